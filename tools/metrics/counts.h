@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One row of counts: a process, a thread, a function, an interval. Sources
+ * fill in cells, one per slot and core type. Writers take readings, one per
+ * event, and never look at cells.
+ */
+#ifndef METRICS_COUNTS_H
+#define METRICS_COUNTS_H
+
+#include <stddef.h>
+
+#include "plan.h"
+
+/* In place of the index of a core type: the total over all of them. */
+#define CORE_ALL	(-1)
+
+struct cell {
+	/* As counted, never scaled. */
+	uint64_t value;
+	/*
+	 * Time counted and time run, in any one unit. A row did not run on a
+	 * core type if @run is 0 in all its cells there. Software counts and
+	 * GPU jobs are always exact and may leave both 0.
+	 */
+	uint64_t counted, run;
+	/* GPU: what was counted while other processes were running too. */
+	uint64_t shared;
+	/* In a sampled row, the number of samples behind @value. */
+	uint64_t samples;
+	/*
+	 * Why time went uncounted, or NULL. It is the reason for absence where
+	 * @counted is 0. The string must outlive the row.
+	 */
+	const char *reason;
+};
+
+struct counts {
+	const struct plan *plan;
+	/* Values are sums of sampling periods, and so estimates. */
+	bool sampled;
+	struct cell cells[];
+};
+
+struct reading {
+	/* Why there is no value, or NULL. */
+	const char *absent;
+	/* Absent only as a total: print each core type's reading instead. */
+	bool apart;
+	/* Sampled, or counted for only part of the time. */
+	bool estimate;
+	/* As counted: this is "value" in JSON. */
+	uint64_t value;
+	/* Time counted over time run. */
+	double coverage;
+	/* Extrapolated to the whole time run. GPU counts are not. */
+	double scaled;
+	uint64_t shared, samples;
+	/* Why the coverage is below 1, if the source said; else NULL. */
+	const char *note;
+};
+
+/* A row is one block of counts_size() bytes. Release it with free(). */
+struct counts *counts_new(const struct plan *plan);
+struct counts *counts_dup(const struct counts *counts);
+size_t counts_size(const struct plan *plan);
+/* Zero a row, or make one in the caller's own memory. */
+void counts_init(struct counts *counts, const struct plan *plan);
+
+static inline struct cell *counts_cell(struct counts *counts, unsigned int slot,
+				       unsigned int core)
+{
+	return &counts->cells[slot * counts->plan->machine.nr_core_types + core];
+}
+
+/* Both rows must have the same plan. A cell that went down becomes absent. */
+void counts_add(struct counts *sum, const struct counts *more);
+void counts_subtract(struct counts *later, const struct counts *earlier);
+
+bool counts_ran_on(const struct counts *counts, unsigned int core);
+struct reading counts_read(const struct counts *counts, const struct event *event, int core);
+
+#endif

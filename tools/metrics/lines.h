@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A report is a list of metrics. On a row, each metric gives a line that a
+ * writer can print without knowing the report. Evaluation allocates nothing.
+ */
+#ifndef METRICS_LINES_H
+#define METRICS_LINES_H
+
+#include "counts.h"
+
+#define REPORT_MAX_METRICS	128
+
+/* A sampled ratio is marked when one of its terms has fewer samples. */
+#define FEW_SAMPLES		30
+
+enum metric_kind {
+	METRIC_RATIO,
+	METRIC_PERCENT,		/* 50 is half; it may pass 100 */
+	METRIC_AMOUNT,		/* adds over time, so "per second" has a meaning */
+	METRIC_VERDICT,		/* no number: see line.text */
+};
+
+/* What a metric is to the others, for comparisons and charts. */
+enum metric_role {
+	ROLE_NONE,
+	ROLE_WORK,		/* work done: pixels, bytes */
+	ROLE_ACTIVE,		/* something was running: GPU, queue */
+	ROLE_CORE,		/* likewise, and the units stand against this one */
+	ROLE_UNIT,		/* one unit's use; units run in parallel */
+};
+
+struct metric {
+	/* The key in JSON. Reports that share a name mean the same by it. */
+	const char *name;
+	const char *title;
+	/* "%", "cycles", "bytes", ... or "". */
+	const char *unit;
+	/* What kind of figure it is, such as "something was running", or "". */
+	const char *label;
+	/* How to read it: a paragraph. */
+	const char *help;
+	enum metric_kind kind;
+	enum metric_role role;
+	/* Its level in the hierarchy, from 0. */
+	unsigned int depth;
+	/* Another view of the metric before it, which may share that one's row. */
+	bool beside;
+	/* 1 if more is better, -1 if less is, else 0. */
+	int better;
+
+	/* private: */
+	struct binding *bindings;
+};
+
+struct report {
+	const char *name;
+	const char *title;
+	const char *help;
+	/* To be printed under the lines, or "". */
+	const char *footer;
+	struct metric *metrics;
+	unsigned int nr_metrics;
+};
+
+struct line {
+	const struct metric *metric;
+	/* Why there is no value, or NULL. */
+	const char *absent;
+	/* Absent only as a total: print each core type's line instead. */
+	bool apart;
+	bool estimate;
+	/* It rests on fewer than FEW_SAMPLES samples of some event. */
+	bool few;
+	double value;
+	/* The least among its events. */
+	double coverage;
+	uint64_t samples;
+	/* A verdict's value, such as "texture" or "stalled"; else NULL. */
+	const char *text;
+	/* To be printed with the value: a stand-in, an assumed price. Or NULL. */
+	const char *note;
+};
+
+/* @core is the index of a core type, or CORE_ALL. */
+struct line metric_evaluate(const struct metric *metric, const struct counts *counts, int core);
+
+/* Look in every report of the plan, or return NULL. */
+const struct metric *plan_find_metric(const struct plan *plan, const char *name);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names and formulas over counts. Nothing here prints or talks to the kernel.
+ *
+ *	machine.h	the hardware that counted
+ *	plan.h		what to count, and in which groups
+ *	counts.h	one row of counts
+ *	lines.h		a report, evaluated on a row
+ *
+ * A function that can fail returns a negative errno value or NULL, and leaves
+ * a sentence for the user in metrics_error(). Running out of memory ends the
+ * program. Every string and object that is handed out lives as long as the
+ * plan that it came from. None of this is thread-safe.
+ */
+#ifndef METRICS_METRICS_H
+#define METRICS_METRICS_H
+
+#include "counts.h"
+#include "lines.h"
+#include "machine.h"
+#include "plan.h"
+
+const char *metrics_error(void);
+
+#endif

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A plan lists events, which people see, and slots, which are counted. A slot
+ * is an event in a group. An event has several slots when several ratios need
+ * it, and two names for the same thing share theirs.
+ *
+ * To count:			To read what was counted earlier:
+ *
+ *	plan_new()			plan_new()
+ *	plan_add_events() ...		plan_add_slot() ...
+ *	plan_add_reports() ...		plan_add_reports() ...
+ *	plan_pack()			plan_bind()
+ *
+ * To store a plan, store the machine and each slot's key and group.
+ */
+#ifndef METRICS_PLAN_H
+#define METRICS_PLAN_H
+
+#include "machine.h"
+
+#define PLAN_MAX_EVENTS		512
+#define PLAN_MAX_REPORTS	16
+
+/* Group 0 is counted all the time. Groups 1 to nr_groups take turns. */
+#define GROUP_ALWAYS		0
+
+enum event_kind {
+	EVENT_CPU,		/* see @code */
+	EVENT_TASK_CLOCK,	/* "task-clock", in ns, per core type */
+	/* The rest are not kept per core type: use core type 0. */
+	EVENT_SWITCHES,		/* "context-switches" */
+	EVENT_MIGRATIONS,	/* "cpu-migrations" */
+	EVENT_FAULTS,		/* "page-faults" */
+	EVENT_DURATION,		/* "duration_time", elapsed ns */
+	EVENT_GPU_JOBS,		/* "gpu.jobs" */
+	EVENT_GPU_LATENCY,	/* "gpu.latency", ns summed over the jobs */
+	EVENT_GPU,		/* "gpu.NAME": see @gpu_block and @gpu_index */
+};
+
+/* In the order of a counter dump. */
+enum gpu_block {
+	GPU_BLOCK_FRONT_END,
+	GPU_BLOCK_TILER,
+	GPU_BLOCK_MEMORY,
+	GPU_BLOCK_SHADER,
+	NR_GPU_BLOCKS
+};
+
+struct event_code {
+	/* Why this core type cannot count the event, or NULL. */
+	const char *absent;
+	/* As in perf_event_attr: PERF_TYPE_RAW, _HARDWARE or _HW_CACHE. */
+	uint32_t type;
+	uint64_t config;
+	/* The hardware's name for it, or NULL. */
+	const char *name;
+};
+
+struct event {
+	/* As the user typed it, or the lower-case name that a report uses. */
+	const char *key;
+	/* "ns", or "" for a plain count. */
+	const char *unit;
+	enum event_kind kind;
+	/* Named with -e, rather than needed by a report or always counted. */
+	bool asked;
+	/* ":u" leaves only @user set and ":k" only @kernel. */
+	bool user, kernel;
+	/* Cycles or instructions with no filter, which take no counter. */
+	bool fixed;
+	/* Why no core type can count it, or NULL. An absent event has no slot. */
+	const char *absent;
+	struct event_code code[MACHINE_MAX_CORE_TYPES];
+	enum gpu_block gpu_block;
+	unsigned int gpu_index;
+
+	/* private: */
+	const char *apart[MACHINE_MAX_CORE_TYPES];
+	const char *meaning[MACHINE_MAX_CORE_TYPES];
+	unsigned int *slots, nr_slots;
+	unsigned int together;
+};
+
+struct slot {
+	const struct event *event;
+	unsigned int group;
+};
+
+struct report;
+
+struct plan {
+	struct machine machine;
+	struct event **events;
+	unsigned int nr_events;
+	/* After plan_pack(), sorted by group. */
+	struct slot *slots;
+	unsigned int nr_slots;
+	/* 0 when everything fits the counters at once. */
+	unsigned int nr_groups;
+	struct report *reports[PLAN_MAX_REPORTS];
+	unsigned int nr_reports;
+
+	/* private: */
+	struct pool *pool;
+	unsigned int nr_braces;
+};
+
+struct plan *plan_new(const struct machine *machine);
+void plan_free(struct plan *plan);
+
+/* The text of -e, such as "cycles,r11:u,{l1d_cache,l1d_cache_refill}". */
+int plan_add_events(struct plan *plan, const char *list);
+
+/*
+ * The text of -M, such as "dcache,tlb:u,./mine.report". The report "default"
+ * holds a few ratios of the module's base set, such as "ipc".
+ */
+int plan_add_reports(struct plan *plan, const char *list);
+
+/*
+ * Make the slots. "cycles", "instructions" and "task-clock" are always among
+ * the events, and each rotating group gets a slot of its own for all three.
+ */
+int plan_pack(struct plan *plan);
+
+/*
+ * Append one slot and return its index. A key that our tables do not know is
+ * accepted, so that a file stays readable without its author's tables.
+ */
+int plan_add_slot(struct plan *plan, const char *key, unsigned int group);
+
+/* Make no more slots: a metric whose events have none is absent. */
+int plan_bind(struct plan *plan);
+
+/* Look up by key, in any letter case. */
+const struct event *plan_find_event(const struct plan *plan, const char *key);
+bool plan_has_kind(const struct plan *plan, enum event_kind kind);
+
+static inline bool event_is_per_core(const struct event *event)
+{
+	return event->kind <= EVENT_TASK_CLOCK;
+}
+
+#endif
