@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A loop whose length in instructions is known. */
+#ifndef SELFTESTS_SPIN_H
+#define SELFTESTS_SPIN_H
+
+#include <stdint.h>
+
+#define SPIN_MIN	8
+
+/*
+ * Executes exactly x0 instructions, at least SPIN_MIN, and touches no data.
+ * Clobbers x0 to x2 and the flags. It jumps into a run of 256 instructions to
+ * use up the remainder, and then repeats the whole run. An emulator gets
+ * through such a run much faster than through a short loop.
+ */
+#define SPIN_ARM64						\
+	"	sub	x0, x0, #8\n"				\
+	"	and	x1, x0, #255\n"				\
+	"	lsr	x0, x0, #8\n"				\
+	"	adr	x2, 8f\n"				\
+	"	sub	x2, x2, x1, lsl #2\n"			\
+	"	br	x2\n"					\
+	"	nop\n"						\
+	"7:	.rept	254\n"					\
+	"	nop\n"						\
+	"	.endr\n"					\
+	"8:	subs	x0, x0, #1\n"				\
+	"	b.hs	7b\n"
+
+/* Exact on arm64, within one on x86-64, and only roughly so elsewhere. */
+static inline __attribute__((always_inline)) void spin(uint64_t instructions)
+{
+#if defined(__aarch64__)
+	register uint64_t x0 asm("x0") = instructions;
+
+	asm volatile(SPIN_ARM64 : "+r" (x0) : : "x1", "x2", "cc", "memory");
+#elif defined(__x86_64__)
+	asm volatile("shr %0\n1: dec %0\njnz 1b" : "+r" (instructions) : : "cc", "memory");
+#else
+	for (instructions /= 2; instructions; instructions--)
+		asm volatile("" : : : "memory");
+#endif
+}
+
+#endif /* SELFTESTS_SPIN_H */

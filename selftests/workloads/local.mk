@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0
+# On arm64 the loop is the whole program: no loader and no C library run.
+ifneq ($(findstring aarch64,$(shell $(CC) -dumpmachine)),)
+$(O)/workloads/loop: private EXTRA = -static -nostartfiles
+endif
