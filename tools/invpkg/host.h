@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The machine that we run on, and its module. */
+#ifndef INVPKG_HOST_H
+#define INVPKG_HOST_H
+
+#include <invpkg.h>
+
+#include "metrics/metrics.h"
+
+struct host {
+	struct invpkg *device;
+	struct invpkg_info info;
+	struct invpkg_gpu_info gpu;
+	/* Its core types are in the order of @info's. */
+	struct machine machine;
+};
+
+/* As root, loads the module if need be. Exits with the cause and the fix. */
+void host_open(struct host *host);
+void host_close(struct host *host);
+
+/* Reads it all again; true if the base set or the cores changed. */
+bool host_refresh(struct host *host);
+
+/* Asks the module if it is there and sysfs if not. It never loads or fails. */
+void host_machine(struct machine *machine);
+
+#endif

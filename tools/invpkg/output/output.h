@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Where data goes and in which form.
+ *
+ *	result.h	counts and reports, by total, process, thread or any name
+ *	table.h		any other rows and columns
+ *	json.h, csv.h	the pieces that those are made of
+ *	text.h		untrusted names, and numbers for people
+ */
+#ifndef INVPKG_OUTPUT_H
+#define INVPKG_OUTPUT_H
+
+#include <stdio.h>
+
+#include "invpkg/cli.h"
+
+enum output_format {
+	OUTPUT_TABLE,
+	OUTPUT_JSON,
+	OUTPUT_CSV,
+};
+
+struct output {
+	enum output_format format;
+	const char *path;	/* NULL or "-" is standard output */
+	FILE *file;
+};
+
+/* Opens @path, unless @file is set already. */
+void output_open(struct output *output);
+
+/* Both exit with the cause if any write has failed. */
+void output_flush(struct output *output);
+void output_close(struct output *output);
+
+#endif
