@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The cache of downloads and builds, which any number of checkouts may share.
+
+cache=${INVPKG_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/invpkg}
+jobs=$(nproc)
+
+say() {
+	echo "board: $*" >&2
+}
+
+# 125 keeps the board's own failures apart from the command's, as in timeout(1).
+die() {
+	say "$@"
+	exit 125
+}
+
+digest() {
+	local sum
+
+	sum=$(sha1sum)
+	echo "${sum:0:12}"
+}
+
+# Print a list file without its comments.
+words() {
+	sed 's/#.*//' "$@" | xargs
+}
+
+# locked NAME COMMAND...
+locked() {
+	mkdir -p "$cache/lock"
+	(
+		flock 9
+		"${@:2}"
+	) 9>"$cache/lock/$1"
+}
+
+# logged LOG COMMAND...: keep COMMAND quiet unless it fails.
+logged() {
+	local status
+
+	# "||" would switch errexit off inside COMMAND.
+	set +e
+	(
+		set -e
+		"${@:2}"
+	) >"$1" 2>&1 </dev/null
+	status=$?
+	set -e
+	if ((status)); then
+		tail -n 60 "$1" >&2
+		die "the build failed; its log is $1"
+	fi
+}
+
+fill_entry() {
+	local entry=$cache/$1
+
+	[[ -e $entry ]] && return
+	say "preparing $1"
+	rm -rf "$entry.new"
+	mkdir -p "$entry.new" "$cache/log"
+	logged "$cache/log/$1" "${@:2}" "$entry.new"
+	mv "$entry.new" "$entry"
+}
+
+# cached NAME COMMAND...: make sure that $cache/NAME exists. COMMAND gets an
+# empty directory to fill as its last argument. An entry never changes once it
+# has its name, so its users need no lock.
+cached() {
+	[[ -e $cache/$1 ]] || locked "$1" fill_entry "$@"
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * "-device board-soc" makes the virt machine look like an Arm board: it gives
+ * each CPU an identity and its events, and describes PMUs and idle states in
+ * the device tree. It has no bus, and acts once, before the guest starts.
+ */
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "hw/arm/fdt.h"
+#include "hw/arm/virt.h"
+#include "hw/qdev-properties.h"
+#include "sysemu/cpu-timers.h"
+#include "sysemu/device_tree.h"
+#include "cpu.h"
+#include "cpregs.h"
+#include "pmu.h"
+
+#define CLUSTER_CPUS	2
+#define FIRST_PMU_SPI	184
+#define PSCI_POWER_DOWN	0x10000
+
+#define TYPE_BOARD_SOC "board-soc"
+OBJECT_DECLARE_SIMPLE_TYPE(BoardSoc, BOARD_SOC)
+
+struct BoardSoc {
+	DeviceState parent;
+	bool cache_model;
+	bool big_little;
+	bool one_pmu;
+	bool no_pmu;
+	bool idle;
+};
+
+static const struct {
+	const char *name;
+	uint32_t midr;
+} cores[PMU_CORES] = {
+	[PMU_A53] = { "cortex-a53", 0x410fd034 },
+	[PMU_A72] = { "cortex-a72", 0x410fd083 },
+	[PMU_A76] = { "cortex-a76", 0x414fd0b1 },
+};
+
+/* The A53 and A72 run the same instructions, so one QEMU CPU type serves both. */
+static enum pmu_core core_of(const BoardSoc *soc, CPUState *cpu)
+{
+	enum pmu_core core = PMU_A53;
+
+	if (soc->big_little)
+		return cpu->cpu_index < CLUSTER_CPUS ? PMU_A53 : PMU_A72;
+	while (core < PMU_A76 && cores[core].midr != ARM_CPU(cpu)->midr)
+		core++;
+	return core;
+}
+
+static ARMCPRegInfo *find_register(ARMCPU *cpu, int op1, int crn, int crm, int op2)
+{
+	uint32_t key = ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, crn, crm, 3, op1, op2);
+
+	return (ARMCPRegInfo *)get_arm_cp_reginfo(cpu->cp_regs, key);
+}
+
+static uint64_t read_pmceid(CPUARMState *env, const ARMCPRegInfo *info)
+{
+	return info->opc2 & 1 ? env_archcpu(env)->pmceid1 : env_archcpu(env)->pmceid0;
+}
+
+/* Bit n is set if common event n counts. QEMU's own list has events that never do. */
+static uint64_t common_events(const BoardSoc *soc, enum pmu_core core)
+{
+	uint64_t events = BIT(PMU_SW_INCR) | BIT(PMU_CPU_CYCLES);
+
+	if (icount_enabled())
+		events |= BIT(PMU_INST_RETIRED);
+	for (int event = 0; soc->cache_model && event < 64; event++)
+		if (pmu_event_tallies(core, event))
+			events |= BIT_ULL(event);
+	return events;
+}
+
+static void advertise(ARMCPU *cpu, uint64_t events)
+{
+	cpu->pmceid0 = extract64(events, 0, 32);
+	cpu->pmceid1 = extract64(events, 32, 32);
+
+	/* A constant would be compiled into code that all CPUs share. */
+	for (int op2 = 6; op2 <= 7; op2++) {
+		ARMCPRegInfo *pmceid = find_register(cpu, 3, 9, 12, op2);
+
+		pmceid->type &= ~ARM_CP_CONST;
+		pmceid->readfn = read_pmceid;
+		pmceid->raw_writefn = arm_cp_write_ignore;
+	}
+}
+
+static void set_up_cpu(const BoardSoc *soc, CPUState *state)
+{
+	enum pmu_core core = core_of(soc, state);
+	ARMCPU *cpu = ARM_CPU(state);
+
+	find_register(cpu, 0, 0, 0, 0)->resetvalue = cores[core].midr;
+	advertise(cpu, common_events(soc, core));
+	if (soc->cache_model)
+		pmu_model_attach(&cpu->env, core);
+}
+
+static char *cpu_node(int index)
+{
+	return g_strdup_printf("/cpus/cpu@%d", index);
+}
+
+/* A PMU for the cluster that starts at this CPU, with an SPI per CPU as on a Juno. */
+static void add_cluster_pmu(VirtMachineState *machine, int first, enum pmu_core core)
+{
+	g_autofree char *node = g_strdup_printf("/pmu-%s", cores[core].name);
+	g_autofree char *compatible = g_strdup_printf("arm,%s-pmu", cores[core].name);
+	uint32_t interrupts[CLUSTER_CPUS][3], affinity[CLUSTER_CPUS];
+	void *fdt = MACHINE(machine)->fdt;
+
+	for (int i = 0; i < CLUSTER_CPUS; i++) {
+		g_autofree char *cpu = cpu_node(first + i);
+		int spi = FIRST_PMU_SPI + first + i;
+
+		qdev_connect_gpio_out_named(DEVICE(qemu_get_cpu(first + i)), "pmu-interrupt", 0,
+					    qdev_get_gpio_in(machine->gic, spi));
+		interrupts[i][0] = cpu_to_be32(GIC_FDT_IRQ_TYPE_SPI);
+		interrupts[i][1] = cpu_to_be32(spi);
+		interrupts[i][2] = cpu_to_be32(GIC_FDT_IRQ_FLAGS_LEVEL_HI);
+		affinity[i] = cpu_to_be32(qemu_fdt_get_phandle(fdt, cpu));
+	}
+	qemu_fdt_add_subnode(fdt, node);
+	qemu_fdt_setprop_string(fdt, node, "compatible", compatible);
+	qemu_fdt_setprop(fdt, node, "interrupts", interrupts, sizeof(interrupts));
+	qemu_fdt_setprop(fdt, node, "interrupt-affinity", affinity, sizeof(affinity));
+}
+
+static void describe_pmus(const BoardSoc *soc, VirtMachineState *machine)
+{
+	bool per_cluster = soc->big_little && !soc->one_pmu && !soc->no_pmu;
+
+	if (per_cluster || soc->no_pmu)
+		qemu_fdt_nop_node(MACHINE(machine)->fdt, "/pmu");
+	if (per_cluster) {
+		add_cluster_pmu(machine, CLUSTER_CPUS, PMU_A72);
+		add_cluster_pmu(machine, 0, PMU_A53);
+	}
+}
+
+/* QEMU only waits in this state, but Linux saves, resets and restores the PMU. */
+static void describe_power_down(MachineState *machine)
+{
+	const char *state = "/cpus/idle-states/power-down";
+	void *fdt = machine->fdt;
+	uint32_t phandle = qemu_fdt_alloc_phandle(fdt);
+
+	qemu_fdt_add_path(fdt, state);
+	qemu_fdt_setprop_string(fdt, "/cpus/idle-states", "entry-method", "psci");
+	qemu_fdt_setprop_string(fdt, state, "compatible", "arm,idle-state");
+	qemu_fdt_setprop_cell(fdt, state, "arm,psci-suspend-param", PSCI_POWER_DOWN);
+	qemu_fdt_setprop_cell(fdt, state, "entry-latency-us", 10);
+	qemu_fdt_setprop_cell(fdt, state, "exit-latency-us", 10);
+	qemu_fdt_setprop_cell(fdt, state, "min-residency-us", 50);
+	qemu_fdt_setprop_cell(fdt, state, "phandle", phandle);
+
+	for (int i = 0; i < machine->smp.cpus; i++) {
+		g_autofree char *cpu = cpu_node(i);
+
+		qemu_fdt_setprop_string(fdt, cpu, "enable-method", "psci");
+		qemu_fdt_setprop_cell(fdt, cpu, "cpu-idle-states", phandle);
+	}
+}
+
+static void board_soc_realize(DeviceState *device, Error **error)
+{
+	VirtMachineState *machine = VIRT_MACHINE(qdev_get_machine());
+	BoardSoc *soc = BOARD_SOC(device);
+	CPUState *cpu;
+
+	if (soc->big_little && MACHINE(machine)->smp.cpus != 2 * CLUSTER_CPUS) {
+		error_setg(error, "big-little needs %d CPUs", 2 * CLUSTER_CPUS);
+		return;
+	}
+	CPU_FOREACH(cpu)
+		set_up_cpu(soc, cpu);
+	describe_pmus(soc, machine);
+	if (soc->idle)
+		describe_power_down(MACHINE(machine));
+}
+
+static Property board_soc_properties[] = {
+	DEFINE_PROP_BOOL("cache-model", BoardSoc, cache_model, false),
+	DEFINE_PROP_BOOL("big-little", BoardSoc, big_little, false),
+	DEFINE_PROP_BOOL("one-pmu", BoardSoc, one_pmu, false),
+	DEFINE_PROP_BOOL("no-pmu", BoardSoc, no_pmu, false),
+	DEFINE_PROP_BOOL("idle", BoardSoc, idle, false),
+	DEFINE_PROP_END_OF_LIST()
+};
+
+static void board_soc_class_init(ObjectClass *object, void *data)
+{
+	DeviceClass *class = DEVICE_CLASS(object);
+
+	class->realize = board_soc_realize;
+	class->hotpluggable = false;
+	device_class_set_props(class, board_soc_properties);
+}
+
+static const TypeInfo board_soc_types[] = { {
+	.name = TYPE_BOARD_SOC,
+	.parent = TYPE_DEVICE,
+	.instance_size = sizeof(BoardSoc),
+	.class_init = board_soc_class_init,
+} };
+
+DEFINE_TYPES(board_soc_types)
