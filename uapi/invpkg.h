@@ -323,13 +323,15 @@ struct invpkg_self_values {
  * An INVPKG_TARGET_SELF session can be mapped, one page, read-only. mmap()
  * fails with EPERM without CAP_PERFMON, and with EOPNOTSUPP where registers
  * cannot be read safely. Inside one rseq critical section, the thread:
- *  1. reads @sequence, and checks that PMUSERENR_EL0 is INVPKG_SELF_GRANT;
+ *  1. reads @sequence; checks that @cpu is its own, which is true only for the
+ *     session's thread, and that PMUSERENR_EL0 is INVPKG_SELF_GRANT;
  *  2. follows @step up to INVPKG_STEP_DONE. Each event's value is
  *     @total + (__u32)(register - @base);
  *  3. checks that @sequence is unchanged.
  * On any failure or at INVPKG_STEP_IOCTL it calls INVPKG_IOC_SELF_READ.
  */
 #define INVPKG_SELF_GRANT	0xe
+#define INVPKG_SELF_NO_CPU	0x7fffffff
 
 /* A step's action is a multiple of this, so that it can index a table of code. */
 #define INVPKG_STEP_STRIDE	32
@@ -344,7 +346,8 @@ struct invpkg_self_step {
 };
 
 struct invpkg_self_page {
-	__u64 sequence;
+	__u32 sequence;
+	__u32 cpu;
 	__u64 reserved;
 	struct invpkg_self_step step[INVPKG_MAX_COUNTERS + 1];
 };
@@ -356,7 +359,7 @@ struct invpkg_self_page {
 
 /*
  * The base set's packages, of live processes and threads. With CAP_PERFMON in
- * the first pid namespace, the idle row and the sums follow.
+ * the first pid namespace, the idle row and the sums come first.
  */
 #define INVPKG_IOC_READ		_IOWR(INVPKG_IOC_TYPE, 0x01, struct invpkg_read)
 

@@ -21,7 +21,7 @@ enum {
 	INVPKG_CMD_SUBSCRIBE,
 	/* do: first sends what has ended so far; the reply carries LOST. */
 	INVPKG_CMD_UNSUBSCRIBE,
-	/* A process's final package, with LOST. Several may share a datagram. */
+	/* A process's final package, with LOST. */
 	INVPKG_CMD_PACKAGE_NTF,
 	/* LOST alone, as soon as a socket that overflowed has room again. */
 	INVPKG_CMD_LOST_NTF,

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Everything that differs between kernels. probes.mk finds out what this one has. */
+#ifndef INVPKG_COMPAT_H
+#define INVPKG_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/sched/coredump.h>
+
+#ifndef CONFIG_PERF_EVENTS
+#error "invpkg needs a kernel with CONFIG_PERF_EVENTS"
+#endif
+#ifndef CONFIG_TRACEPOINTS
+#error "invpkg needs a kernel with CONFIG_TRACEPOINTS: enable CONFIG_FTRACE and any tracer"
+#endif
+#ifndef CONFIG_NET
+#error "invpkg needs a kernel with CONFIG_NET, for netlink"
+#endif
+#ifndef CONFIG_MULTIUSER
+#error "invpkg needs a kernel with CONFIG_MULTIUSER"
+#endif
+
+#ifdef INVPKG_HAVE_CLONE_FLAGS_U64
+#define invpkg_clone_flags u64
+#else
+#define invpkg_clone_flags unsigned long
+#endif
+
+/* What to subtract from arm_pmu's hw.idx, modulo 32, to get the counter's number. */
+#ifdef INVPKG_HAVE_CYCLE_IDX_31
+#define INVPKG_ARM_IDX_BIAS 0
+#else
+#define INVPKG_ARM_IDX_BIAS 1
+#endif
+
+/* @mm is, or until its exit was, @task's. Call under RCU. */
+#ifdef INVPKG_HAVE_EXEC_STATE
+#include <linux/sched/exec_state.h>
+
+static inline bool invpkg_dumpable(struct task_struct *task, struct mm_struct *mm)
+{
+	return READ_ONCE(rcu_dereference(task->exec_state)->dumpable) == TASK_DUMPABLE_OWNER;
+}
+#else
+static inline bool invpkg_dumpable(struct task_struct *task, struct mm_struct *mm)
+{
+	return get_dumpable(mm) == SUID_DUMP_USER;
+}
+#endif
+
+#ifndef INVPKG_HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef INVPKG_HAVE_VM_FLAGS_CLEAR
+static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flags)
+{
+	vma->vm_flags &= ~flags;
+}
+#endif
+
+#endif /* INVPKG_COMPAT_H */

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+# Stable kernels take backports, so a version number does not tell what a
+# kernel has. $(call probe,NAME,header,pattern) defines INVPKG_HAVE_NAME if the
+# header has a line that matches. Only compat.h looks at the answers.
+probe = $(eval ccflags-y += \
+	$(shell grep -Eqs '$(3)' $(srctree)/include/$(2) && echo -DINVPKG_HAVE_$(1)))
+
+$(call probe,CLONE_FLAGS_U64,trace/events/task.h,u64 clone_flags)
+$(call probe,CYCLE_IDX_31,linux/perf/arm_pmuv3.h,ARMV8_PMU_CYCLE_IDX)
+$(call probe,EXEC_STATE,linux/sched/exec_state.h,dumpable)
+$(call probe,HRTIMER_SETUP,linux/hrtimer.h,void hrtimer_setup\b)
+$(call probe,VM_FLAGS_CLEAR,linux/mm.h,void vm_flags_clear\b)
