@@ -73,6 +73,11 @@ depends() {
 	apt-cache depends "$1" | awk -v want="$2" '$1 ~ /Depends:$/ && $2 ~ want { print $2 }'
 }
 
+# These packages and all that they need.
+closure() {
+	apt-get install --simulate --no-install-recommends "$@" | awk '$1 == "Inst" { print $2 }'
+}
+
 # unpack DIR PACKAGE...
 unpack() {
 	local deb

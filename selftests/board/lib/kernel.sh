@@ -53,9 +53,28 @@ pick_modules() {
 	done
 }
 
+# A kernel from a newer Debian wants that Debian's compiler, and its build tools
+# want that C library. Unpack both, and point the programs at the library.
+add_toolchain() {
+	local root=$3/root final=${3%.new}/root gcc libs program
+
+	gcc=$(with_apt "$1" "$arch" depends "$2" '^gcc-[0-9]')
+	gcc=${gcc%-for-host}
+	# shellcheck disable=SC2046
+	with_apt "$1" "$host_arch" unpack "$root" \
+		$(with_apt "$1" "$host_arch" closure "$gcc-$triplet" "$4")
+	libs=$final/usr/lib/$(gcc -dumpmachine)
+	while read -r program; do
+		patchelf --print-interpreter "$program" >/dev/null 2>&1 || continue
+		patchelf --set-interpreter "$libs/$(basename "$(patchelf --print-interpreter "$program")")" \
+			--force-rpath --set-rpath "$libs" "$program"
+	done < <(find "$root"/usr/{bin,libexec,lib/linux-kbuild*} -type f -executable)
+	ln -s "root/usr/bin/$triplet-$gcc" "$3/gcc"
+}
+
 # stock_kernel SUITE META-PACKAGE OUT
 stock_kernel() {
-	local root=$3/root headers release
+	local root=$3/root headers release kbuild
 
 	headers=$(with_apt "$1" "$arch" depends "$2" '^linux-headers-[0-9]')
 	release=${headers#linux-headers-}
@@ -66,9 +85,9 @@ stock_kernel() {
 	with_apt "$1" "$arch" unpack "$root" "$headers" "linux-image-$release" \
 		$(with_apt "$1" "$arch" depends "$headers" '-common') \
 		$(with_apt "$1" "$arch" depends "linux-image-$release" '^linux-(base|binary|modules)-[0-9]')
-	with_apt "$1" "$host_arch" unpack "$root" \
-		"$(with_apt "$1" "$arch" depends "$headers" '^linux-kbuild')"
-	[[ $1 == bookworm ]] || add_toolchain "$1" "$headers" "$3"
+	kbuild=$(with_apt "$1" "$arch" depends "$headers" '^linux-kbuild')
+	with_apt "$1" "$host_arch" unpack "$root" "$kbuild"
+	[[ $1 == bookworm ]] || add_toolchain "$1" "$headers" "$3" "$kbuild"
 
 	cp "$(find "$root" -type f -name 'vmlinuz*')" "$3/image"
 	pick_modules "$root" "$3"
