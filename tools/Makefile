@@ -45,7 +45,7 @@ $(O)/libinvpkg.a $(O)/tools.a: $(members)
 	$(call show,AR) $(RM) $@; $(AR) qcs $@ $(filter %.o,$^)
 
 $(O)/$(soname): $(O)/libinvpkg.a $(wildcard lib/libinvpkg.map)
-	$(call show,LD) $(CC) $(all_ldflags) -shared -Wl,-soname,$(soname) -Wl,-z,defs \
+	$(call show,LD) $(CC) $(all_ldflags) -shared -Wl,-soname,$(soname) \
 		$(addprefix -Xlinker --version-script=,$(filter %.map,$^)) \
 		-o $@ -Wl,--whole-archive $< -Wl,--no-whole-archive $(lib_libs)
 	@ln -sf $(soname) $(O)/libinvpkg.so

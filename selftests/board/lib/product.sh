@@ -43,7 +43,8 @@ publish_disk() {
 
 build_user() {
 	local stage=$product/$arch/stage areas
-	local make=(make -sj "$jobs" "O=$product/$arch" "CROSS_COMPILE=$cross" "DESTDIR=$stage" RST2MAN=)
+	local make=(make -sj "$jobs" "O=$product/$arch" "CROSS_COMPILE=$cross" "DESTDIR=$stage" RST2MAN=
+		    "LDFLAGS=-Wl,--warn-unresolved-symbols")
 
 	areas=$(find "$top/selftests" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' |
 		grep -vxE 'board|fuzz|lib|unit' | xargs) || true
@@ -65,10 +66,10 @@ build_module() {
 	# kbuild runs in KDIR. From this stand-in the sources have the same relative
 	# path in every checkout, which is what ccache needs.
 	find "$kernel/build/" -mindepth 1 -maxdepth 1 -exec ln -st "$kdir" {} +
-	if [[ -e $top/Kbuild ]]; then
+	if [[ -e $top/kmod/main.c ]]; then
 		CCACHE_BASEDIR=$product make -j "$jobs" -C "$top" "O=$product/${kernel##*/}" \
 			"KDIR=$kdir" "ARCH=${arch/amd64/x86}" "CROSS_COMPILE=$triplet-" \
-			"CC=ccache $(kernel_compiler)" modules
+			"CC=ccache $(kernel_compiler)" KBUILD_MODPOST_WARN=1 modules
 		mkdir "$stage/lib/modules/$release/updates"
 		cp "$product/${kernel##*/}/module/"*/invpkg.ko "$stage/lib/modules/$release/updates"
 	fi
