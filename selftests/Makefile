@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Every AREA/NAME.c and AREA/NAME.f90 is a program. Scripts and data are copied
-# beside the programs, so that the output directory runs on any board. An
-# area's local.mk may set flags for one program:
+# AREA/NAME.c becomes the program NAME, and AREA/NAME.f90 NAME-f90. Scripts and
+# data are copied beside them, so that the output directory runs on any board.
+# An area's local.mk may set flags for one program:
 #	$(O)/AREA/NAME: private EXTRA = -fopenmp
 
 include ../tools/config.mk
@@ -22,13 +22,14 @@ vpath examples/% ../tools/lib
 sources		= $(wildcard $(AREAS:%=%/*.$1)) \
 		  $(patsubst ../tools/lib/%,%,$(wildcard ../tools/lib/examples/*.$1))
 c_programs	:= $(patsubst %.c,$(O)/%,$(call sources,c))
-f_programs	:= $(patsubst %.f90,$(O)/%,\
+f_programs	:= $(patsubst %.f90,$(O)/%-f90,\
 			$(if $(shell command -v $(firstword $(FC))),$(call sources,f90)))
 helpers		:= $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
 data		:= $(addprefix $(O)/,$(shell find $(AREAS) $(wildcard lib first-contact) -type f \
 			! -name '*.[chS]' ! -name '*.f90' ! -name '*.mk'))
 outputs		= $(c_programs) $(f_programs) $(data) $(GENERATED)
 
+$(O)/examples/%: private EXTRA = -fopenmp
 include $(wildcard $(AREAS:%=%/local.mk))
 
 # The tools come first, in a make of their own, so that this one sees their age.
@@ -56,7 +57,7 @@ $(c_programs): $(O)/%: %.c $(O)/helpers.a $(tools)/libinvpkg.a $(flags) $(wildca
 $(O)/invpkg.o: $(wildcard ../tools/lib/*.f90) $(flags)
 	$(call show,FC) $(FC) $(FFLAGS) -Wall -J$(O) -c -o $@ $<
 
-$(f_programs): $(O)/%: %.f90 $(O)/invpkg.o $(tools)/libinvpkg.a
+$(f_programs): $(O)/%-f90: %.f90 $(O)/invpkg.o $(tools)/libinvpkg.a
 	$(call show,FC) $(FC) $(FFLAGS) -Wall -I$(O) -J$(@D) $(LDFLAGS) -o $@ $^ $(EXTRA) $(lib_libs)
 
 $(data): $(O)/%: %
