@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * "-device mali-jm": a device with no bus, which adds itself to the virt
+ * machine's memory map, interrupt controller and device tree.
+ */
+#include "qemu/osdep.h"
+#include "exec/address-spaces.h"
+#include "hw/arm/fdt.h"
+#include "hw/arm/virt.h"
+#include "hw/qdev-properties.h"
+#include "qapi/error.h"
+#include "sysemu/device_tree.h"
+
+#include "mali.h"
+
+#define TYPE_MALI	"mali-jm"
+#define FIRST_SPI	176
+#define CLOCK_HZ	(MALI_CYCLES_PER_US * 1000000)
+
+QEMU_BUILD_BUG_ON(sizeof(struct mali_log) > MALI_LOG_SIZE);
+QEMU_BUILD_BUG_ON(HOST_BIG_ENDIAN);
+
+static uint32_t add_node(void *fdt, const char *path, const char *compatible)
+{
+	uint32_t phandle = qemu_fdt_alloc_phandle(fdt);
+
+	qemu_fdt_add_subnode(fdt, path);
+	qemu_fdt_setprop_string(fdt, path, "compatible", compatible);
+	qemu_fdt_setprop_cell(fdt, path, "phandle", phandle);
+	return phandle;
+}
+
+/* One operating point, so that panfrost registers with devfreq as on a board. */
+static void describe_clock(void *fdt)
+{
+	uint32_t clock = add_node(fdt, "/gpu-clock", "fixed-clock");
+	uint32_t points = add_node(fdt, "/gpu-opp-table", "operating-points-v2");
+
+	qemu_fdt_setprop_cell(fdt, "/gpu-clock", "#clock-cells", 0);
+	qemu_fdt_setprop_cell(fdt, "/gpu-clock", "clock-frequency", CLOCK_HZ);
+	qemu_fdt_add_subnode(fdt, "/gpu-opp-table/opp-0");
+	qemu_fdt_setprop_u64(fdt, "/gpu-opp-table/opp-0", "opp-hz", CLOCK_HZ);
+	qemu_fdt_setprop_cell(fdt, MALI_NODE, "clocks", clock);
+	qemu_fdt_setprop_cell(fdt, MALI_NODE, "operating-points-v2", points);
+}
+
+static void describe_interrupts(VirtMachineState *vms, void *fdt)
+{
+	static const char names[] = "gpu\0job\0mmu";
+	g_autofree char *gic = g_strdup_printf("/intc@%" PRIx64, vms->memmap[VIRT_GIC_DIST].base);
+	uint32_t width = qemu_fdt_getprop_cell(fdt, gic, "#interrupt-cells", NULL, &error_fatal);
+	g_autofree uint32_t *cells = g_new0(uint32_t, MALI_LINES * width);
+
+	for (int i = 0; i < MALI_LINES; i++) {
+		cells[i * width] = cpu_to_be32(GIC_FDT_IRQ_TYPE_SPI);
+		cells[i * width + 1] = cpu_to_be32(FIRST_SPI + i);
+		cells[i * width + 2] = cpu_to_be32(GIC_FDT_IRQ_FLAGS_LEVEL_HI);
+	}
+	qemu_fdt_setprop(fdt, MALI_NODE, "interrupts", cells, MALI_LINES * width * sizeof(*cells));
+	qemu_fdt_setprop(fdt, MALI_NODE, "interrupt-names", names, sizeof(names));
+}
+
+/*
+ * panfrost picks AArch64 tables only for some MediaTek chips, and then insists
+ * on their power domains. PSCI's are the only ones that this machine can have.
+ */
+static void describe_as_mt8188(void *fdt)
+{
+	static const char names[] = "core0\0core1\0core2";
+	uint32_t domain = qemu_fdt_alloc_phandle(fdt);
+
+	add_node(fdt, "/gpu-power", "arm,psci-1.0");
+	qemu_fdt_setprop_string(fdt, "/gpu-power", "method", "hvc");
+	qemu_fdt_add_subnode(fdt, "/gpu-power/domain");
+	qemu_fdt_setprop_cell(fdt, "/gpu-power/domain", "#power-domain-cells", 0);
+	qemu_fdt_setprop_cell(fdt, "/gpu-power/domain", "phandle", domain);
+	qemu_fdt_setprop_string(fdt, MALI_NODE, "compatible", "mediatek,mt8188-mali");
+	qemu_fdt_setprop_cells(fdt, MALI_NODE, "power-domains", domain, domain, domain);
+	qemu_fdt_setprop(fdt, MALI_NODE, "power-domain-names", names, sizeof(names));
+}
+
+static void describe(struct mali *m, VirtMachineState *vms)
+{
+	void *fdt = MACHINE(vms)->fdt;
+
+	add_node(fdt, MALI_NODE, m->topology->compatible);
+	qemu_fdt_setprop_string(fdt, MALI_NODE, MALI_NODE_MODEL, m->topology->name);
+	qemu_fdt_setprop_sized_cells(fdt, MALI_NODE, "reg", 2, MALI_REGS_BASE, 2, MALI_REGS_SIZE);
+	if (m->coherent)
+		qemu_fdt_setprop(fdt, MALI_NODE, "dma-coherent", NULL, 0);
+	if (m->aarch64)
+		describe_as_mt8188(fdt);
+	describe_interrupts(vms, fdt);
+	describe_clock(fdt);
+}
+
+static void wire_up(struct mali *m, VirtMachineState *vms)
+{
+	MemoryRegion *memory = get_system_memory();
+
+	memory_region_init_io(&m->regs_region, OBJECT(m), &mali_regs_ops, m, "mali-regs",
+			      MALI_REGS_SIZE);
+	memory_region_init_alias(&m->alias_region, OBJECT(m), "mali-alias", &m->regs_region, 0,
+				 MALI_REGS_SIZE);
+	memory_region_init_io(&m->settings_region, OBJECT(m), &mali_settings_ops, m,
+			      "mali-settings", MALI_SETTINGS_SIZE);
+	memory_region_init_rom_nomigrate(&m->log_region, OBJECT(m), "mali-log", MALI_LOG_SIZE,
+					 &error_fatal);
+	memory_region_add_subregion(memory, MALI_REGS_BASE, &m->regs_region);
+	memory_region_add_subregion(memory, MALI_ALIAS_BASE, &m->alias_region);
+	memory_region_add_subregion(memory, MALI_SETTINGS_BASE, &m->settings_region);
+	memory_region_add_subregion(memory, MALI_LOG_BASE, &m->log_region);
+	m->log = memory_region_get_ram_ptr(&m->log_region);
+	m->ram = memory_region_get_ram_ptr(MACHINE(vms)->ram);
+	m->ram_base = vms->memmap[VIRT_MEM].base;
+	m->ram_size = MACHINE(vms)->ram_size;
+	for (int i = 0; i < MALI_LINES; i++)
+		m->lines[i] = qdev_get_gpio_in(vms->gic, FIRST_SPI + i);
+}
+
+static void on_timer(void *opaque)
+{
+	mali_catch_up(opaque);
+	mali_settle(opaque);
+}
+
+static void realize(DeviceState *device, Error **errp)
+{
+	VirtMachineState *vms = VIRT_MACHINE(qdev_get_machine());
+	struct mali *m = container_of(device, struct mali, parent);
+
+	m->topology = mali_topology_find(m->model ?: "", errp);
+	if (!m->topology)
+		return;
+	if (m->log_path) {
+		m->log_file = fopen(m->log_path, "w");
+		if (!m->log_file) {
+			error_setg_file_open(errp, errno, m->log_path);
+			return;
+		}
+	}
+	memcpy(m->settings, m->defaults, sizeof(m->settings));
+	m->random = g_rand_new_with_seed(1);
+	m->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, on_timer, m);
+	wire_up(m, vms);
+	describe(m, vms);
+	mali_reset(m);
+}
+
+#define SETTING_PROPERTY(id, name, value) \
+	DEFINE_PROP_UINT32(name, struct mali, defaults[MALI_SET_##id], value),
+
+static Property properties[] = {
+	DEFINE_PROP_STRING("model", struct mali, model),
+	DEFINE_PROP_STRING("log", struct mali, log_path),
+	DEFINE_PROP_BOOL("coherent", struct mali, coherent, false),
+	DEFINE_PROP_BOOL("aarch64", struct mali, aarch64, false),
+	MALI_SETTING_LIST(SETTING_PROPERTY)
+	DEFINE_PROP_END_OF_LIST()
+};
+
+static void class_init(ObjectClass *class, void *data)
+{
+	DeviceClass *device = DEVICE_CLASS(class);
+
+	device->desc = "Arm Mali GPU with a job manager";
+	device->realize = realize;
+	device->hotpluggable = false;
+	device_class_set_props(device, properties);
+}
+
+static const TypeInfo types[] = {
+	{
+		.name = TYPE_MALI,
+		.parent = TYPE_DEVICE,
+		.instance_size = sizeof(struct mali),
+		.class_init = class_init,
+	},
+};
+
+DEFINE_TYPES(types)
