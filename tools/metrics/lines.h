@@ -47,8 +47,11 @@ struct metric {
 	bool beside;
 	/* 1 if more is better, -1 if less is, else 0. */
 	int better;
+	/* It has a value per core type, unlike a GPU's metric. */
+	bool per_core;
 
 	/* private: */
+	const struct recipe_metric *recipe;
 	struct binding *bindings;
 };
 
@@ -60,6 +63,13 @@ struct report {
 	const char *footer;
 	struct metric *metrics;
 	unsigned int nr_metrics;
+
+	/* private: */
+	const struct recipe *recipe;
+	/* ":u", ":k" or "", for each of its events. */
+	const char *filter;
+	/* It takes no counter, and shows only what the others' events give. */
+	bool yields;
 };
 
 struct line {

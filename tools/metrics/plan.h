@@ -19,6 +19,7 @@
 #include "machine.h"
 
 #define PLAN_MAX_EVENTS		512
+#define PLAN_MAX_SLOTS		2048
 #define PLAN_MAX_REPORTS	16
 
 /* Group 0 is counted all the time. Groups 1 to nr_groups take turns. */
@@ -75,10 +76,15 @@ struct event {
 	unsigned int gpu_index;
 
 	/* private: */
-	const char *apart[MACHINE_MAX_CORE_TYPES];
+	/* Counts from two core types add only if these strings are equal. */
 	const char *meaning[MACHINE_MAX_CORE_TYPES];
-	unsigned int *slots, nr_slots;
-	unsigned int together;
+	/* The slot that gives its reading, or -1. */
+	int slot;
+	/* Events that stood in one pair of braces share a number other than 0. */
+	unsigned int braces;
+	bool listed;
+	/* It belongs to another architecture, so its absence explains nothing. */
+	bool foreign;
 };
 
 struct slot {
@@ -101,8 +107,12 @@ struct plan {
 	unsigned int nr_reports;
 
 	/* private: */
-	struct pool *pool;
+	struct arena *arena;
+	/* Every name that was resolved, whether or not it is among @events. */
+	struct event **known;
+	unsigned int nr_known;
 	unsigned int nr_braces;
+	bool packed;
 };
 
 struct plan *plan_new(const struct machine *machine);
@@ -113,7 +123,8 @@ int plan_add_events(struct plan *plan, const char *list);
 
 /*
  * The text of -M, such as "dcache,tlb:u,./mine.report". The report "default"
- * holds a few ratios of the module's base set, such as "ipc".
+ * holds a few ratios of the module's base set, such as "ipc". Beside other
+ * events or reports it takes no counter, and shows what those allow.
  */
 int plan_add_reports(struct plan *plan, const char *list);
 

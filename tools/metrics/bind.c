@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding the slots behind every event and every term of a formula. */
+#include <string.h>
+
+#include "event.h"
+#include "program.h"
+
+static int find_slot(const struct plan *plan, const struct event *event, unsigned int core,
+		     unsigned int group)
+{
+	/* Only counters and the clock that times them take turns. */
+	if (!event_is_per_core(event))
+		group = GROUP_ALWAYS;
+	for (unsigned int i = 0; i < plan->nr_slots; i++)
+		if (plan->slots[i].group == group && event_same_on(plan->slots[i].event, event, core))
+			return (int)i;
+	return -1;
+}
+
+bool event_has_slot(const struct plan *plan, const struct event *event, unsigned int core)
+{
+	for (unsigned int i = 0; i < plan->nr_slots; i++)
+		if (event_same_on(plan->slots[i].event, event, core))
+			return true;
+	return false;
+}
+
+static bool bind_to_group(const struct plan *plan, struct window window, unsigned int core,
+			  unsigned int group)
+{
+	for (struct step *step = window.start; step <= window.end; step++) {
+		int slot = step->event ? find_slot(plan, step->event, core, group) : 0;
+
+		if (slot < 0)
+			return false;
+		step->slot = slot;
+	}
+	return true;
+}
+
+bool window_bind(const struct plan *plan, struct window window, unsigned int core)
+{
+	for (unsigned int group = 0; group <= plan->nr_groups; group++)
+		if (bind_to_group(plan, window, core, group))
+			return true;
+	return false;
+}
+
+static void finish_program(struct plan *plan, struct program *program)
+{
+	const struct choice *choice = program->choice;
+	int group = -1;
+
+	for (unsigned int i = 0; i < program->nr_steps; i++) {
+		struct step *step = &program->steps[i];
+		struct arena *scratch = NULL;
+
+		if (step->op == OP_DIVIDE)
+			step->text = arena_printf(&plan->arena, "%.200s is 0",
+						  program_print(&scratch, program->steps, i - 1));
+		arena_free(&scratch);
+		if (step->op != OP_NAME || !event_is_per_core(step->event))
+			continue;
+		/* Even reruns, which each count in full, are not one window. */
+		program->estimate |= group >= 0 && group != (int)plan->slots[step->slot].group;
+		group = (int)plan->slots[step->slot].group;
+	}
+	if (choice->above && program->note)
+		program->note_above = arena_printf(&plan->arena, "%s; %s", program->note,
+						   choice->above);
+	else
+		program->note_above = choice->above;
+}
+
+static bool programs_add(const struct program *a, unsigned int core_a, const struct program *b,
+			 unsigned int core_b)
+{
+	if (a->choice != b->choice || a->nr_steps != b->nr_steps)
+		return false;
+	for (unsigned int i = 0; i < a->nr_steps; i++) {
+		const struct step *x = &a->steps[i], *y = &b->steps[i];
+
+		if (x->op != y->op || x->event != y->event ||
+		    (!x->text && x->number != y->number))
+			return false;
+		if (x->event && strcmp(x->event->meaning[core_a], x->event->meaning[core_b]))
+			return false;
+	}
+	return true;
+}
+
+static bool bindings_add(const struct binding *bindings, unsigned int a, unsigned int b)
+{
+	if (bindings[a].nr_programs != bindings[b].nr_programs)
+		return false;
+	for (unsigned int i = 0; i < bindings[a].nr_programs; i++)
+		if (!programs_add(&bindings[a].programs[i], a, &bindings[b].programs[i], b))
+			return false;
+	return true;
+}
+
+static bool binding_is_per_core(const struct binding *binding, const struct event *missing)
+{
+	for (unsigned int i = 0; i < binding->nr_programs; i++)
+		for (unsigned int j = 0; j < binding->programs[i].nr_steps; j++)
+			if (binding->programs[i].steps[j].event &&
+			    event_is_per_core(binding->programs[i].steps[j].event))
+				return true;
+	return binding->absent && (!missing || event_is_per_core(missing));
+}
+
+static int bind_metric(struct plan *plan, const struct report *report, struct metric *metric)
+{
+	struct supplier supplier = { .plan = plan, .slots = true };
+	unsigned int nr = plan->machine.nr_core_types;
+
+	metric->bindings = arena_alloc(&plan->arena, nr * sizeof(*metric->bindings));
+	for (unsigned int core = 0; core < nr; core++) {
+		struct binding *binding = &metric->bindings[core];
+		struct event *missing;
+
+		if (binding_choose(&supplier, report, metric, core, binding, &missing))
+			return -EINVAL;
+		for (unsigned int i = 0; i < binding->nr_programs; i++)
+			finish_program(plan, &binding->programs[i]);
+		while (!bindings_add(metric->bindings, binding->family, core))
+			binding->family++;
+		metric->per_core |= binding_is_per_core(binding, missing);
+	}
+	return 0;
+}
+
+static bool is_left_out(const struct plan *plan, const struct report *report,
+			const struct metric *metric)
+{
+	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++) {
+		const struct binding *binding = &metric->bindings[core];
+
+		if (!binding->absent || !(report->yields || metric->recipe->optional))
+			return false;
+	}
+	return true;
+}
+
+static int bind_report(struct plan *plan, struct report *report)
+{
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < report->nr_metrics; i++) {
+		if (bind_metric(plan, report, &report->metrics[i]))
+			return -EINVAL;
+		if (!is_left_out(plan, report, &report->metrics[i]))
+			report->metrics[kept++] = report->metrics[i];
+	}
+	report->nr_metrics = kept;
+	return 0;
+}
+
+/*
+ * The windows of two groups may overlap, so an event's slots are never added.
+ * Its reading comes from the first group, the same one in every row, and from
+ * its own slot there rather than a synonym's.
+ */
+static void bind_event(const struct plan *plan, struct event *event)
+{
+	const struct slot *best = NULL;
+
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		const struct slot *slot = &plan->slots[i];
+
+		if (!event_same(plan, slot->event, event))
+			continue;
+		if (!best || slot->group < best->group ||
+		    (slot->group == best->group && slot->event == event))
+			best = slot;
+	}
+	event->slot = best ? (int)(best - plan->slots) : -1;
+}
+
+int plan_bind(struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		bind_event(plan, plan->events[i]);
+	for (unsigned int i = 0; i < plan->nr_reports; i++)
+		if (bind_report(plan, plan->reports[i]))
+			return -EINVAL;
+	return 0;
+}

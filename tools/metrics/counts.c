@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tally.h"
+
+static size_t nr_cells(const struct plan *plan)
+{
+	return (size_t)plan->nr_slots * plan->machine.nr_core_types;
+}
+
+static const struct cell *cell_at(const struct counts *counts, unsigned int slot, unsigned int core)
+{
+	return counts_cell((struct counts *)counts, slot, core);
+}
+
+size_t counts_size(const struct plan *plan)
+{
+	return sizeof(struct counts) + nr_cells(plan) * sizeof(struct cell);
+}
+
+void counts_init(struct counts *counts, const struct plan *plan)
+{
+	memset(counts, 0, counts_size(plan));
+	counts->plan = plan;
+}
+
+struct counts *counts_new(const struct plan *plan)
+{
+	struct counts *counts = calloc(1, counts_size(plan));
+
+	if (!counts)
+		err(EXIT_FAILURE, NULL);
+	counts->plan = plan;
+	return counts;
+}
+
+struct counts *counts_dup(const struct counts *counts)
+{
+	return memcpy(counts_new(counts->plan), counts, counts_size(counts->plan));
+}
+
+static void spoil(struct cell *cell, uint64_t run, const char *reason)
+{
+	*cell = (struct cell){ .run = run ?: 1, .reason = reason };
+}
+
+void counts_add(struct counts *sum, const struct counts *more)
+{
+	size_t nr = nr_cells(sum->plan);
+
+	sum->sampled |= more->sampled;
+	for (size_t i = 0; i < nr; i++) {
+		const struct cell *from = &more->cells[i];
+		struct cell *cell = &sum->cells[i];
+
+		/* A reason matters only where time went uncounted. */
+		if (from->reason && (!cell->reason || (cell->run && cell->counted == cell->run)))
+			cell->reason = from->reason;
+		cell->counted += from->counted;
+		cell->run += from->run;
+		cell->shared += from->shared;
+		cell->samples += from->samples;
+		if (__builtin_add_overflow(cell->value, from->value, &cell->value))
+			spoil(cell, cell->run, "the sum does not fit 64 bits");
+	}
+}
+
+void counts_subtract(struct counts *later, const struct counts *earlier)
+{
+	size_t nr = nr_cells(later->plan);
+
+	for (size_t i = 0; i < nr; i++) {
+		const struct cell *less = &earlier->cells[i];
+		struct cell *cell = &later->cells[i];
+
+		if (cell->value < less->value || cell->counted < less->counted ||
+		    cell->run < less->run || cell->shared < less->shared ||
+		    cell->samples < less->samples) {
+			spoil(cell, cell->run > less->run ? cell->run - less->run : 0,
+			      "the count went down between two readings");
+			continue;
+		}
+		/* Nothing ran in between, so nothing was lost. */
+		if (cell->counted && cell->run == less->run)
+			cell->reason = NULL;
+		cell->value -= less->value;
+		cell->counted -= less->counted;
+		cell->run -= less->run;
+		cell->shared -= less->shared;
+		cell->samples -= less->samples;
+	}
+}
+
+bool counts_ran_on(const struct counts *counts, unsigned int core)
+{
+	const struct plan *plan = counts->plan;
+
+	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
+		const struct cell *cell = cell_at(counts, slot, core);
+
+		if ((cell->run || cell->value) && event_is_per_core(plan->slots[slot].event))
+			return true;
+	}
+	return false;
+}
+
+unsigned int counts_cores(const struct counts *counts, int core)
+{
+	unsigned int nr = counts->plan->machine.nr_core_types, mask = 0;
+
+	if (core != CORE_ALL)
+		return 1U << core;
+	if (nr == 1)
+		return 1;
+	for (unsigned int i = 0; i < nr; i++)
+		mask |= (unsigned int)counts_ran_on(counts, i) << i;
+	return mask;
+}
+
+/* A counter's cell that was never filled in must not pass for a count of 0. */
+static bool is_hole(const struct counts *counts, const struct event *event,
+		    const struct cell *cell, unsigned int core)
+{
+	if (cell->run || cell->counted || cell->value)
+		return false;
+	return cell->reason ||
+	       (event->kind == EVENT_CPU && !counts->sampled && counts_ran_on(counts, core));
+}
+
+void tally_add(struct tally *tally, const struct counts *counts, const struct event *event,
+	       unsigned int slot, unsigned int core)
+{
+	const struct cell *cell = cell_at(counts, slot, core);
+	bool partial = cell->counted < cell->run;
+	bool hole = is_hole(counts, event, cell, core);
+	double value = (double)cell->value;
+
+	tally->value += cell->value;
+	tally->shared += cell->shared;
+	tally->samples += cell->samples;
+	tally->counted += (double)(partial ? cell->counted : cell->run);
+	tally->run += (double)cell->run;
+	tally->hole |= hole;
+	if ((partial || hole) && !tally->reason)
+		tally->reason = cell->reason;
+	if (partial && !cell->counted)
+		return;
+	tally->scaled += partial ? value * (double)cell->run / (double)cell->counted : value;
+	tally->run_seen += (double)cell->run;
+}
+
+struct reading tally_read(const struct tally *tally, const struct counts *counts,
+			  const struct event *event)
+{
+	struct reading reading = {
+		.value = tally->value, .shared = tally->shared, .samples = tally->samples,
+		.scaled = tally->scaled, .coverage = 1,
+		.estimate = counts->sampled && event->kind == EVENT_CPU,
+	};
+
+	if (tally->hole || (tally->run > 0 && tally->counted <= 0)) {
+		reading = (struct reading){ .absent = tally->reason, .shared = tally->shared };
+		if (!reading.absent)
+			reading.absent = tally->shared ? "it never had the GPU to itself" :
+							 "it was not counted while this ran";
+		return reading;
+	}
+	if (tally->counted < tally->run) {
+		reading.coverage = tally->counted / tally->run;
+		reading.estimate = true;
+		reading.note = tally->reason;
+		reading.scaled *= tally->run / tally->run_seen;
+	}
+	/* Time shared with another process is not like time alone. */
+	if (event->kind == EVENT_GPU)
+		reading.scaled = (double)tally->value;
+	return reading;
+}
+
+/* Whether the event has a total over @cores; if not, @reading says why. */
+static bool adds_over(const struct event *event, unsigned int cores, struct reading *reading)
+{
+	const char *meaning = NULL;
+
+	for_each_core(core, cores) {
+		if (event->code[core].absent) {
+			reading->absent = event->code[core].absent;
+			continue;
+		}
+		if (meaning && !reading->absent && strcmp(meaning, event->meaning[core]))
+			reading->absent = DIFFERS_BY_CORE;
+		meaning = event->meaning[core];
+	}
+	reading->apart = reading->absent && meaning;
+	return !reading->absent;
+}
+
+struct reading counts_read(const struct counts *counts, const struct event *event, int core)
+{
+	struct reading absent = { .absent = event->absent };
+	struct tally tally = {};
+	unsigned int cores = 1;
+
+	if (event->absent && core != CORE_ALL)
+		absent.absent = event->code[core].absent;
+	else if (!event->absent && event->slot < 0)
+		absent.absent = "it was not counted";
+	else if (!event_is_per_core(event) && core != CORE_ALL &&
+		 counts->plan->machine.nr_core_types > 1)
+		absent.absent = NOT_PER_CORE;
+	if (absent.absent)
+		return absent;
+
+	if (event_is_per_core(event))
+		cores = counts_cores(counts, core);
+	/* A row that never ran reads as on the first core type that has the event. */
+	for (unsigned int i = 0; !cores; i++)
+		cores = (unsigned int)!event->code[i].absent << i;
+	if (!adds_over(event, cores, &absent))
+		return absent;
+	for_each_core(i, cores)
+		tally_add(&tally, counts, event, event->slot, i);
+	return tally_read(&tally, counts, event);
+}

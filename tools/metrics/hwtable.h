@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tables of cores (NAME.core) and of GPUs (NAME.gpu). */
+#ifndef METRICS_HWTABLE_H
+#define METRICS_HWTABLE_H
+
+#include "datafile.h"
+#include "formula.h"
+#include "plan.h"
+
+#define HWTABLE_MAX_ENTRIES	2048
+#define GPU_BLOCK_WORDS		64
+
+enum hw_kind { HW_CORE, HW_GPU, NR_HW_KINDS };
+
+enum entry_kind {
+	/* Something that the hardware counts, by @code. */
+	ENTRY_EVENT,
+	/* Hides an entry of the table that this one is like. */
+	ENTRY_DROP,
+	/* @text names events; the first that the core has stands for @name. */
+	ENTRY_GENERIC,
+	/* @text tells apart the things that cores mean by event @name. */
+	ENTRY_MEANING,
+	/* @text and @label describe the GPU counter @name, wherever it is. */
+	ENTRY_DESCRIPTION,
+	/* gpu.@name stands for @formula. */
+	ENTRY_DEFINE,
+};
+
+struct hw_entry {
+	enum entry_kind kind;
+	const char *name;
+	/* An event's code, or a GPU's block * GPU_BLOCK_WORDS + index. */
+	unsigned int code;
+	const char *text, *label;
+	const struct formula *formula;
+};
+
+struct hw_model {
+	const char *name, *title;
+	/* MIDR's implementer << 12 | part, or a GPU's product id. */
+	unsigned int id;
+};
+
+struct hw_range {
+	unsigned int first, last;
+};
+
+struct hwtable {
+	const char *name, *path;
+	const char *like_name;
+	unsigned int like_line;
+	/* What this table leaves unsaid is taken from that one. */
+	const struct hwtable *like;
+	struct hw_model *models;
+	struct hw_entry *entries;
+	/* The events of the base table that a core has. */
+	struct hw_range *common;
+	unsigned int nr_models, nr_entries, nr_common;
+};
+
+struct hwtables {
+	struct hwtable *tables;
+	unsigned int nr;
+	/* "armv8" or "mali": the names that all the others share. */
+	const struct hwtable *base;
+};
+
+int hwtable_parse(struct arena **arena, const struct datafile *file, enum hw_kind kind,
+		  struct hwtable *table);
+
+/* Every table of a kind. They are read once, on first use. */
+const struct hwtables *hwtables_get(enum hw_kind kind);
+
+/* These return NULL if there is none, and also if the tables are faulty. */
+const struct hw_model *hwtables_by_name(enum hw_kind kind, const char *name,
+					const struct hwtable **table);
+const struct hw_model *hwtables_by_id(enum hw_kind kind, unsigned int id,
+				      const struct hwtable **table);
+
+/* Look in @table, which may be NULL, and then in those that it is like. */
+const struct hw_entry *hwtable_find(const struct hwtable *table, enum entry_kind kind,
+				    const char *name);
+const struct hw_entry *hwtable_find_code(const struct hwtable *table, unsigned int code);
+bool hwtable_has_common(const struct hwtable *table, unsigned int code);
+
+#endif

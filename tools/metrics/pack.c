@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Packing events into groups that fit the counters, a ratio's terms together. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "event.h"
+#include "program.h"
+
+/* Each rotating group has its own window of these, at no cost in counters. */
+static const char *const clocks[] = { "cycles", "instructions", "task-clock" };
+
+/* Events that take a counter, no two of them the same. */
+struct set {
+	const struct event **events;
+	unsigned int nr;
+};
+
+struct packer {
+	struct plan *plan;
+	struct arena *arena;
+	/* Sets that must each lie within one group. */
+	struct set *needs, *groups;
+	unsigned int nr_needs, nr_groups;
+};
+
+static bool rotates(const struct event *event)
+{
+	return event->kind == EVENT_CPU && !event->fixed && !event->absent;
+}
+
+static bool set_has(const struct plan *plan, const struct set *set, const struct event *event)
+{
+	for (unsigned int i = 0; i < set->nr; i++)
+		if (event_same(plan, set->events[i], event))
+			return true;
+	return false;
+}
+
+static void set_add(struct packer *packer, struct set *set, const struct event *event)
+{
+	if (rotates(event) && !set_has(packer->plan, set, event))
+		*arena_push(&packer->arena, set->events, set->nr) = event;
+}
+
+static void set_merge(struct packer *packer, struct set *set, const struct set *more)
+{
+	for (unsigned int i = 0; i < more->nr; i++)
+		set_add(packer, set, more->events[i]);
+}
+
+static struct set window_set(struct packer *packer, struct window window)
+{
+	struct set set = {};
+
+	for (const struct step *step = window.start; step <= window.end; step++)
+		if (step->op == OP_NAME)
+			set_add(packer, &set, step->event);
+	return set;
+}
+
+/* How many events @set would gain from @more, or UINT_MAX if they do not fit. */
+static unsigned int growth(const struct plan *plan, const struct set *set, const struct set *more)
+{
+	unsigned int used[MACHINE_MAX_CORE_TYPES] = {}, gained = 0;
+
+	for (unsigned int i = 0; i < set->nr + more->nr; i++) {
+		const struct event *event = i < set->nr ? set->events[i] : more->events[i - set->nr];
+
+		if (i >= set->nr && set_has(plan, set, event))
+			continue;
+		gained += i >= set->nr;
+		for (unsigned int core = 0; core < plan->machine.nr_core_types; core++) {
+			unsigned int counters = plan->machine.core_types[core].counters;
+
+			used[core] += event_takes_counter(event, core);
+			/* With no counters at all, the kernel has the better reason. */
+			if (counters && used[core] > counters)
+				return UINT_MAX;
+		}
+	}
+	return gained;
+}
+
+static bool fits(const struct plan *plan, const struct set *set)
+{
+	return growth(plan, &(struct set){}, set) != UINT_MAX;
+}
+
+bool window_fits(const struct plan *plan, struct window window)
+{
+	struct packer packer = { .plan = (struct plan *)plan };
+	struct set set = window_set(&packer, window);
+	bool result = fits(plan, &set);
+
+	arena_free(&packer.arena);
+	return result;
+}
+
+static int need_program(struct packer *packer, const struct supplier *supplier,
+			const struct program *program, unsigned int core)
+{
+	struct window windows[PROGRAM_MAX_STEPS];
+	unsigned int nr = program_windows(supplier, program, core, windows);
+
+	for (unsigned int i = 0; i < nr; i++) {
+		struct set set = window_set(packer, windows[i]);
+
+		if (set.nr)
+			*arena_push(&packer->arena, packer->needs, packer->nr_needs) = set;
+	}
+	for (unsigned int i = 0; i < program->nr_steps; i++)
+		if (program->steps[i].event && event_list(packer->plan, program->steps[i].event))
+			return -EINVAL;
+	return 0;
+}
+
+static int need_metric(struct packer *packer, const struct report *report,
+		       const struct metric *metric, unsigned int core)
+{
+	struct supplier supplier = { .plan = packer->plan };
+	struct binding binding;
+	struct event *missing;
+	int ret = binding_choose(&supplier, report, metric, core, &binding, &missing);
+
+	for (unsigned int i = 0; !ret && i < binding.nr_programs; i++)
+		ret = need_program(packer, &supplier, &binding.programs[i], core);
+	/* Listing it shows the gap among the counts too. */
+	if (!ret && missing && missing->absent && missing->kind == EVENT_CPU &&
+	    !metric->recipe->optional && !report->recipe->passive)
+		ret = event_list(packer->plan, missing);
+	return ret;
+}
+
+static bool takes_counters(const struct plan *plan, const struct report *report)
+{
+	bool alone = plan->nr_reports == 1;
+
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		alone &= !plan->events[i]->asked;
+	return alone || !report->recipe->passive;
+}
+
+static int need_reports(struct packer *packer)
+{
+	const struct plan *plan = packer->plan;
+
+	for (unsigned int i = 0; i < plan->nr_reports; i++) {
+		struct report *report = plan->reports[i];
+
+		report->yields = !takes_counters(plan, report);
+		for (unsigned int j = 0; !report->yields && j < report->nr_metrics; j++)
+			for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
+				if (need_metric(packer, report, &report->metrics[j], core))
+					return -EINVAL;
+	}
+	return 0;
+}
+
+static int need_events(struct packer *packer)
+{
+	const struct plan *plan = packer->plan;
+
+	for (unsigned int braces = 1; braces <= plan->nr_braces; braces++) {
+		struct set *set = arena_push(&packer->arena, packer->needs, packer->nr_needs);
+
+		for (unsigned int i = 0; i < plan->nr_events; i++)
+			if (plan->events[i]->braces == braces)
+				set_add(packer, set, plan->events[i]);
+		if (!fits(plan, set))
+			return failure("%u events in braces do not fit the counters at once", set->nr);
+	}
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		if (rotates(plan->events[i]))
+			set_add(packer, arena_push(&packer->arena, packer->needs, packer->nr_needs),
+				plan->events[i]);
+	return 0;
+}
+
+/* Into the group that it adds least to, or else into a new one. */
+static void place(struct packer *packer, const struct set *need)
+{
+	unsigned int least = UINT_MAX;
+	struct set *best = NULL;
+
+	for (unsigned int i = 0; i < packer->nr_groups; i++) {
+		unsigned int gained = growth(packer->plan, &packer->groups[i], need);
+
+		if (gained < least) {
+			least = gained;
+			best = &packer->groups[i];
+		}
+	}
+	set_merge(packer, best ?: arena_push(&packer->arena, packer->groups, packer->nr_groups),
+		  need);
+}
+
+/* Largest first, and otherwise in the order asked for. */
+static void make_groups(struct packer *packer)
+{
+	unsigned int largest = 0;
+
+	for (unsigned int i = 0; i < packer->nr_needs; i++)
+		if (packer->needs[i].nr > largest)
+			largest = packer->needs[i].nr;
+	for (unsigned int size = largest; size; size--)
+		for (unsigned int i = 0; i < packer->nr_needs; i++)
+			if (packer->needs[i].nr == size)
+				place(packer, &packer->needs[i]);
+}
+
+static int add_slot_once(struct plan *plan, const struct event *event, unsigned int group)
+{
+	int ret;
+
+	if (event->absent)
+		return 0;
+	for (unsigned int i = plan->nr_slots; i-- && plan->slots[i].group == group;)
+		if (event_same(plan, plan->slots[i].event, event))
+			return 0;
+	ret = plan_add_slot(plan, event->key, group);
+	return ret < 0 ? ret : 0;
+}
+
+static int add_clock_slots(struct plan *plan, unsigned int group)
+{
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < ARRAY_SIZE(clocks); i++)
+		ret = add_slot_once(plan, plan_find_event(plan, clocks[i]), group);
+	return ret;
+}
+
+static int make_slots(const struct packer *packer)
+{
+	struct plan *plan = packer->plan;
+	bool rotating = packer->nr_groups > 1;
+	int ret = add_clock_slots(plan, GROUP_ALWAYS);
+
+	for (unsigned int i = 0; !ret && i < plan->nr_events; i++)
+		if (!rotating || !rotates(plan->events[i]))
+			ret = add_slot_once(plan, plan->events[i], GROUP_ALWAYS);
+	for (unsigned int group = 1; !ret && rotating && group <= packer->nr_groups; group++) {
+		const struct set *set = &packer->groups[group - 1];
+
+		ret = add_clock_slots(plan, group);
+		for (unsigned int i = 0; !ret && i < set->nr; i++)
+			ret = add_slot_once(plan, set->events[i], group);
+	}
+	return ret;
+}
+
+static int list_clocks(struct plan *plan)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
+		struct event *event;
+
+		if (!plan_find_event(plan, clocks[i]) &&
+		    (event_resolve(plan, clocks[i], &event) || event_list(plan, event)))
+			return -EINVAL;
+	}
+	return 0;
+}
+
+int plan_pack(struct plan *plan)
+{
+	struct packer packer = { .plan = plan };
+	int ret = list_clocks(plan) ?: need_reports(&packer) ?: need_events(&packer);
+
+	if (!ret) {
+		make_groups(&packer);
+		ret = make_slots(&packer);
+	}
+	arena_free(&packer.arena);
+	plan->packed = true;
+	return ret ?: plan_bind(plan);
+}

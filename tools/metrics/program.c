@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Walking a program as the tree that it is. */
+#include "program.h"
+
+/* An operator's right operand ends just before it, and its left before that. */
+static unsigned int left_of(const struct step *steps, unsigned int last)
+{
+	return steps[last - 1].start - 1;
+}
+
+static bool has_events(const struct step *steps, unsigned int last)
+{
+	for (unsigned int i = steps[last].start; i <= last; i++)
+		if (steps[i].op == OP_NAME)
+			return true;
+	return false;
+}
+
+/*
+ * A sum of ratios may take each from its own window, and so may a constant
+ * multiple of one. The two sides of a ratio or a product never part.
+ */
+static bool may_cut(const struct step *steps, unsigned int last)
+{
+	switch (steps[last].op) {
+	case OP_ADD:
+	case OP_SUBTRACT:
+		return true;
+	case OP_MULTIPLY:
+		return !has_events(steps, left_of(steps, last)) || !has_events(steps, last - 1);
+	case OP_DIVIDE:
+		return !has_events(steps, last - 1);
+	default:
+		return false;
+	}
+}
+
+struct cutter {
+	const struct supplier *supplier;
+	struct step *steps;
+	unsigned int core;
+	struct window *windows;
+	unsigned int nr;
+};
+
+static bool cut(struct cutter *cutter, unsigned int last)
+{
+	const struct plan *plan = cutter->supplier->plan;
+	struct step *steps = cutter->steps;
+	struct window window = { &steps[steps[last].start], &steps[last] };
+
+	if (cutter->supplier->slots ? window_bind(plan, window, cutter->core) :
+				      window_fits(plan, window)) {
+		cutter->windows[cutter->nr++] = window;
+		return true;
+	}
+	return may_cut(steps, last) && cut(cutter, left_of(steps, last)) && cut(cutter, last - 1);
+}
+
+unsigned int program_windows(const struct supplier *supplier, const struct program *program,
+			     unsigned int core, struct window windows[PROGRAM_MAX_STEPS])
+{
+	struct cutter cutter = { supplier, program->steps, core, windows, 0 };
+
+	return cut(&cutter, program->nr_steps - 1) ? cutter.nr : 0;
+}
+
+/* In parentheses, if it binds less tightly than @level. */
+static const char *print_operand(struct arena **arena, const struct step *steps,
+				 unsigned int last, unsigned int level)
+{
+	unsigned int own = op_syntax[steps[last].op].level;
+	const char *text = program_print(arena, steps, last);
+
+	return own && own < level ? arena_printf(arena, "(%s)", text) : text;
+}
+
+/* max(max(a, b), c) reads better as max(a, b, c). */
+static const char *print_arguments(struct arena **arena, const struct step *steps,
+				   unsigned int last, enum op function)
+{
+	if (steps[last].op != function)
+		return program_print(arena, steps, last);
+	return arena_printf(arena, "%s, %s",
+			    print_arguments(arena, steps, left_of(steps, last), function),
+			    print_arguments(arena, steps, last - 1, function));
+}
+
+const char *program_print(struct arena **arena, const struct step *steps, unsigned int last)
+{
+	const struct step *step = &steps[last];
+	const struct op_syntax *syntax = &op_syntax[step->op];
+
+	if (step->op == OP_NAME)
+		return step->event->key;
+	if (step->op == OP_NUMBER)
+		return step->text ?: arena_printf(arena, "%.15g", step->number);
+	if (!syntax->level)
+		return arena_printf(arena, "%s(%s)", syntax->token,
+				    print_arguments(arena, steps, last, step->op));
+	return arena_printf(arena, "%s %s %s",
+			    print_operand(arena, steps, left_of(steps, last), syntax->level),
+			    syntax->token,
+			    print_operand(arena, steps, last - 1, syntax->level + 1));
+}

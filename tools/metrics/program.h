@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A metric on one core type. Its formula is chosen, and every name in it is
+ * replaced until only events and numbers are left. That gives a program for a
+ * stack machine, whose events are then bound to slots.
+ */
+#ifndef METRICS_PROGRAM_H
+#define METRICS_PROGRAM_H
+
+#include "recipe.h"
+
+/* After all names are replaced: steps, and names within names. */
+#define PROGRAM_MAX_STEPS	512
+#define PROGRAM_MAX_NESTING	16
+
+struct step {
+	/* OP_NAME pushes @event's count. */
+	enum op op;
+	/* The first step of the operand that this step completes. */
+	unsigned int start;
+	struct event *event;
+	unsigned int slot;
+	/* NaN for a property of the machine that is not known. */
+	double number;
+	/* The name of such a property, or what to say of a division by 0. */
+	const char *text;
+};
+
+struct program {
+	struct step *steps;
+	unsigned int nr_steps;
+	const struct choice *choice;
+	const char *note, *note_above;
+	bool estimate;
+};
+
+struct binding {
+	const char *absent;
+	/* One program, or one for each case of a verdict. */
+	struct program *programs;
+	unsigned int nr_programs;
+	/* Core types with the same number may be added before dividing. */
+	unsigned int family;
+};
+
+/* The steps from @start to @end, both included, make one operand. */
+struct window {
+	struct step *start, *end;
+};
+
+/* Where a program's events come from. */
+struct supplier {
+	struct plan *plan;
+	/* The plan's slots, rather than whatever would fit the counters. */
+	bool slots;
+};
+
+/* pack.c */
+
+bool window_fits(const struct plan *plan, struct window window);
+
+/* bind.c */
+
+bool event_has_slot(const struct plan *plan, const struct event *event, unsigned int core);
+/* Give each step a slot, if one group has them all. */
+bool window_bind(const struct plan *plan, struct window window, unsigned int core);
+
+/* expand.c */
+
+/* Fail with the file and line of a name that means nothing anywhere. */
+int recipe_check(struct plan *plan, const struct recipe *recipe);
+/*
+ * Fill in @binding. If it is absent for want of an event, @missing is that
+ * event, whether the hardware lacks it or it has no slot.
+ * Fails only if a formula passes a limit.
+ */
+int binding_choose(const struct supplier *supplier, const struct report *report,
+		   const struct metric *metric, unsigned int core, struct binding *binding,
+		   struct event **missing);
+
+/* program.c */
+
+/* Cut a program into as few windows as the supplier allows. Returns 0 if none do. */
+unsigned int program_windows(const struct supplier *supplier, const struct program *program,
+			     unsigned int core, struct window windows[PROGRAM_MAX_STEPS]);
+const char *program_print(struct arena **arena, const struct step *steps, unsigned int last);
+
+#endif

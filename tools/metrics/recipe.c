@@ -1,0 +1,439 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The keywords of NAME.report. */
+#include <limits.h>
+#include <string.h>
+
+#include "failure.h"
+#include "reader.h"
+#include "recipe.h"
+
+#define SUFFIX		".report"
+#define MAX_DEPTH	8
+#define MAX_TEXT	4000
+/* Reports that show metrics of reports that show metrics of ... */
+#define MAX_NESTING	4
+#define MAX_SOURCES	8
+
+struct recipe_reader {
+	struct reader reader;
+	struct recipe *recipe;
+	/* The reports that "show" has loaded. */
+	const struct recipe *sources[MAX_SOURCES];
+	unsigned int nr_sources;
+};
+
+static struct recipe *recipe_of(struct reader *reader)
+{
+	return ((struct recipe_reader *)reader)->recipe;
+}
+
+const struct recipe_metric *recipe_find(const struct recipe *recipe, unsigned int nr,
+					const char *name)
+{
+	for (unsigned int i = 0; i < nr; i++)
+		if (!strcasecmp(recipe->metrics[i].metric.name, name))
+			return &recipe->metrics[i];
+	return NULL;
+}
+
+static struct recipe_metric *last_metric(struct reader *reader)
+{
+	struct recipe *recipe = recipe_of(reader);
+	struct recipe_metric *last;
+
+	last = recipe->nr_metrics ? &recipe->metrics[recipe->nr_metrics - 1] : NULL;
+	if (last && last->owner == recipe)
+		return last;
+	failure_set("this belongs under a 'metric' line");
+	return NULL;
+}
+
+static struct choice *last_choice(struct reader *reader)
+{
+	struct recipe_metric *metric = last_metric(reader);
+
+	if (metric && metric->nr_choices)
+		return &metric->choices[metric->nr_choices - 1];
+	failure_set("this belongs under a 'formula' or 'case' line");
+	return NULL;
+}
+
+static struct recipe_metric *add_metric(struct reader *reader, const char *name)
+{
+	struct recipe *recipe = recipe_of(reader);
+	struct recipe_metric *metric;
+
+	if (recipe_find(recipe, recipe->nr_metrics, name)) {
+		failure_set("'%s' is defined twice", name);
+		return NULL;
+	}
+	if (recipe->nr_metrics == REPORT_MAX_METRICS) {
+		failure_set("a report has at most %d metrics", REPORT_MAX_METRICS);
+		return NULL;
+	}
+	metric = arena_push(reader->arena, recipe->metrics, recipe->nr_metrics);
+	metric->metric = (struct metric){
+		.name = name, .title = name, .unit = "", .label = "", .help = ""
+	};
+	metric->owner = recipe;
+	metric->index = recipe->nr_metrics - 1;
+	metric->line = reader->line;
+	return metric;
+}
+
+static int add_choice(struct reader *reader, const char *verdict)
+{
+	struct recipe_metric *metric = last_metric(reader);
+	struct choice choice = { .line = reader->line, .verdict = verdict };
+
+	if (!metric)
+		return -EINVAL;
+	if (metric->nr_choices == RECIPE_MAX_CHOICES)
+		return failure("a metric has at most %d formulas", RECIPE_MAX_CHOICES);
+	if (metric->nr_choices && !metric->choices[0].verdict != !verdict)
+		return failure("a metric has formulas or cases, not both");
+	choice.text = reader_text(reader);
+	choice.formula = formula_parse(reader->arena, choice.text);
+	if (!choice.formula)
+		return -EINVAL;
+	*arena_push(reader->arena, metric->choices, metric->nr_choices) = choice;
+	return 0;
+}
+
+static int parse_metric(struct reader *reader)
+{
+	const char *name;
+
+	return reader_name(reader, &name) || !add_metric(reader, name) ? -EINVAL : 0;
+}
+
+static int parse_define(struct reader *reader)
+{
+	struct recipe_metric *metric;
+	const char *name;
+	char *left;
+
+	if (reader_assignment(reader, &left) || parse_name(left, &name))
+		return -EINVAL;
+	metric = add_metric(reader, name);
+	if (!metric)
+		return -EINVAL;
+	metric->hidden = true;
+	return add_choice(reader, NULL);
+}
+
+static const struct recipe *load_source(struct recipe_reader *state, const char *name)
+{
+	static unsigned int nesting;
+	const struct recipe *source;
+
+	for (unsigned int i = 0; i < state->nr_sources; i++)
+		if (!strcasecmp(state->sources[i]->name, name))
+			return state->sources[i];
+	if (strchr(name, '/')) {
+		failure_set("'show' takes a report's name, not a path");
+		return NULL;
+	}
+	if (nesting == MAX_NESTING || state->nr_sources == MAX_SOURCES) {
+		failure_set("'show' reaches at most %d reports, %d deep", MAX_SOURCES, MAX_NESTING);
+		return NULL;
+	}
+	nesting++;
+	source = recipe_load(state->reader.arena, name);
+	nesting--;
+	if (source)
+		state->sources[state->nr_sources++] = source;
+	return source;
+}
+
+static int parse_show(struct reader *reader)
+{
+	char *name = reader_word(reader), *report = strsep(&name, ".");
+	const struct recipe_metric *original;
+	const struct recipe *source;
+	struct recipe_metric *copy;
+
+	if (!name)
+		return failure("expected REPORT.METRIC");
+	source = load_source((struct recipe_reader *)reader, report);
+	if (!source)
+		return -EINVAL;
+	original = recipe_find(source, source->nr_metrics, name);
+	if (!original)
+		return failure("the report '%s' has no metric '%.80s'", source->name, name);
+	copy = add_metric(reader, original->metric.name);
+	if (!copy)
+		return -EINVAL;
+	*copy = *original;
+	copy->metric.depth = 0;
+	copy->metric.beside = false;
+	return 0;
+}
+
+static int parse_formula(struct reader *reader)
+{
+	return add_choice(reader, NULL);
+}
+
+static int parse_case(struct reader *reader)
+{
+	char *verdict;
+
+	return reader_assignment(reader, &verdict) ?: add_choice(reader, verdict);
+}
+
+/* Prose may run over several lines that repeat the keyword. */
+static int append(struct reader *reader, const char **text)
+{
+	const char *more = reader_text(reader);
+
+	*text = *text && **text ? arena_printf(reader->arena, "%s %s", *text, more) : more;
+	return strlen(*text) > MAX_TEXT ? failure("a text has at most %d bytes", MAX_TEXT) : 0;
+}
+
+static int parse_title(struct reader *reader)
+{
+	struct recipe *recipe = recipe_of(reader);
+	struct recipe_metric *metric;
+
+	if (!recipe->nr_metrics) {
+		recipe->title = reader_text(reader);
+		return 0;
+	}
+	metric = last_metric(reader);
+	if (!metric)
+		return -EINVAL;
+	metric->metric.title = reader_text(reader);
+	return 0;
+}
+
+static int parse_help(struct reader *reader)
+{
+	struct recipe_metric *metric;
+
+	if (!recipe_of(reader)->nr_metrics)
+		return append(reader, &recipe_of(reader)->help);
+	metric = last_metric(reader);
+	return metric ? append(reader, &metric->metric.help) : -EINVAL;
+}
+
+static int parse_footer(struct reader *reader)
+{
+	return append(reader, &recipe_of(reader)->footer);
+}
+
+static int parse_passive(struct reader *reader)
+{
+	recipe_of(reader)->passive = true;
+	return 0;
+}
+
+static int parse_unit(struct reader *reader)
+{
+	struct recipe_metric *metric = last_metric(reader);
+
+	if (!metric)
+		return -EINVAL;
+	metric->metric.unit = reader_text(reader);
+	return 0;
+}
+
+static int parse_label(struct reader *reader)
+{
+	struct recipe_metric *metric = last_metric(reader);
+
+	return metric ? append(reader, &metric->metric.label) : -EINVAL;
+}
+
+static int parse_otherwise(struct reader *reader)
+{
+	struct recipe_metric *metric = last_metric(reader);
+
+	return metric ? append(reader, &metric->otherwise) : -EINVAL;
+}
+
+static int parse_depth(struct reader *reader)
+{
+	struct recipe_metric *metric = last_metric(reader);
+
+	if (!metric)
+		return -EINVAL;
+	return parse_number(reader_word(reader), 10, MAX_DEPTH, &metric->metric.depth);
+}
+
+static int parse_alias(struct reader *reader)
+{
+	struct recipe_metric *metric = last_metric(reader);
+
+	if (!metric)
+		return -EINVAL;
+	while (*reader->rest) {
+		if (metric->nr_aliases == RECIPE_MAX_ALIASES)
+			return failure("a metric has at most %d aliases", RECIPE_MAX_ALIASES);
+		*arena_push(reader->arena, metric->aliases, metric->nr_aliases) = reader_word(reader);
+	}
+	return 0;
+}
+
+static int set_trait(struct recipe_metric *metric, const char *word)
+{
+	static const char *const roles[] = {
+		[ROLE_WORK] = "work", [ROLE_ACTIVE] = "active",
+		[ROLE_CORE] = "core", [ROLE_UNIT] = "unit",
+	};
+
+	for (enum metric_role role = ROLE_WORK; role < ARRAY_SIZE(roles); role++) {
+		if (!strcmp(word, roles[role])) {
+			metric->metric.role = role;
+			return 0;
+		}
+	}
+	if (!strcmp(word, "amount"))
+		metric->metric.kind = METRIC_AMOUNT;
+	else if (!strcmp(word, "better-high"))
+		metric->metric.better = 1;
+	else if (!strcmp(word, "better-low"))
+		metric->metric.better = -1;
+	else if (!strcmp(word, "beside"))
+		metric->metric.beside = true;
+	else if (!strcmp(word, "optional"))
+		metric->optional = true;
+	else
+		return failure("unknown trait '%.80s'; there are %s", word,
+			       "amount, better-high, better-low, beside, optional, work, active, core and unit");
+	return 0;
+}
+
+static int parse_is(struct reader *reader)
+{
+	struct recipe_metric *metric = last_metric(reader);
+	int ret = metric ? 0 : -EINVAL;
+
+	while (!ret && *reader->rest)
+		ret = set_trait(metric, lower_case(reader_word(reader)));
+	return ret;
+}
+
+static int parse_on(struct reader *reader)
+{
+	struct choice *choice = last_choice(reader);
+
+	if (!choice)
+		return -EINVAL;
+	choice->models = arena_printf(reader->arena, " %s ", lower_case(reader_text(reader)));
+	return 0;
+}
+
+static int parse_note(struct reader *reader)
+{
+	struct choice *choice = last_choice(reader);
+
+	return choice ? append(reader, &choice->note) : -EINVAL;
+}
+
+static int parse_estimate(struct reader *reader)
+{
+	struct choice *choice = last_choice(reader);
+
+	if (!choice)
+		return -EINVAL;
+	choice->estimate = true;
+	return append(reader, &choice->note);
+}
+
+static int parse_above(struct reader *reader)
+{
+	struct choice *choice = last_choice(reader);
+
+	if (!choice || parse_number(reader_word(reader), 10, UINT_MAX, &choice->limit))
+		return -EINVAL;
+	if (!*reader->rest)
+		return failure("a text is missing after the number");
+	return append(reader, &choice->above);
+}
+
+static const struct keyword keywords[] = {
+	{ .name = "help",	.parse = parse_help },
+	{ .name = "formula",	.parse = parse_formula },
+	{ .name = "metric",	.parse = parse_metric },
+	{ .name = "title",	.parse = parse_title },
+	{ .name = "is",		.parse = parse_is },
+	{ .name = "unit",	.parse = parse_unit },
+	{ .name = "note",	.parse = parse_note },
+	{ .name = "estimate",	.parse = parse_estimate },
+	{ .name = "label",	.parse = parse_label },
+	{ .name = "depth",	.parse = parse_depth },
+	{ .name = "alias",	.parse = parse_alias },
+	{ .name = "on",		.parse = parse_on },
+	{ .name = "above",	.parse = parse_above },
+	{ .name = "otherwise",	.parse = parse_otherwise },
+	{ .name = "case",	.parse = parse_case },
+	{ .name = "define",	.parse = parse_define },
+	{ .name = "show",	.parse = parse_show },
+	{ .name = "footer",	.parse = parse_footer },
+	{ .name = "passive",	.parse = parse_passive, .bare = true },
+	{}
+};
+
+static int finish(struct recipe *recipe)
+{
+	bool shown = false;
+
+	for (unsigned int i = 0; i < recipe->nr_metrics; i++) {
+		struct recipe_metric *metric = &recipe->metrics[i];
+
+		if (!metric->nr_choices && !metric->otherwise)
+			return failure("%s:%u: '%s' has no formula", recipe->path, metric->line,
+				       metric->metric.name);
+		if (metric->nr_choices && metric->choices[0].verdict)
+			metric->metric.kind = METRIC_VERDICT;
+		else if (!strcmp(metric->metric.unit, "%"))
+			metric->metric.kind = METRIC_PERCENT;
+		shown |= !metric->hidden;
+	}
+	return shown ? 0 : failure("%s: there is no 'metric' line", recipe->path);
+}
+
+const struct recipe *recipe_parse(struct arena **arena, const struct datafile *file)
+{
+	struct recipe *recipe = arena_alloc(arena, sizeof(*recipe));
+	struct recipe_reader reader = { .reader.arena = arena, .recipe = recipe };
+	const char *name = datafile_name(arena, file->path);
+
+	*recipe = (struct recipe){
+		.name = name, .path = file->path, .title = name, .help = "", .footer = ""
+	};
+	return reader_run(&reader.reader, file, keywords) || finish(recipe) ? NULL : recipe;
+}
+
+bool recipe_is_path(const char *name)
+{
+	return strchr(name, '/') || !strcasecmp(strrchr(name, '.') ?: "", SUFFIX);
+}
+
+static int find_file(struct arena **arena, const char *name, struct datafile *file)
+{
+	struct nearest nearest = { .typed = name };
+	struct datafile *files;
+	int nr = datafile_list(arena, SUFFIX, &files);
+
+	if (nr < 0)
+		return nr;
+	for (int i = 0; i < nr; i++) {
+		*file = files[i];
+		if (!strcasecmp(datafile_name(arena, file->path), name))
+			return 0;
+	}
+	for (int i = 0; i < nr; i++)
+		nearest_offer(&nearest, "", datafile_name(arena, files[i].path));
+	return failure_unknown("report", &nearest);
+}
+
+const struct recipe *recipe_load(struct arena **arena, const char *name)
+{
+	struct datafile file = { .path = arena_strdup(arena, name) };
+
+	if (!recipe_is_path(name) && find_file(arena, name, &file))
+		return NULL;
+	return datafile_read(arena, &file) ? NULL : recipe_parse(arena, &file);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Summing cells into a reading: shared by events and the terms of formulas. */
+#ifndef METRICS_TALLY_H
+#define METRICS_TALLY_H
+
+#include "counts.h"
+
+#define DIFFERS_BY_CORE		"it differs between core types"
+#define NOT_PER_CORE		"it is not kept per core type"
+
+/* Walk the set bits of a mask of core types. */
+#define for_each_core(core, mask)					\
+	for (unsigned int core = 0; (mask) >> (core); (core)++)		\
+		if ((mask) >> (core) & 1)
+
+struct tally {
+	uint64_t value, shared, samples;
+	double counted, run;
+	/* Extrapolated to @run_seen, the run time of the cells that counted at all. */
+	double scaled, run_seen;
+	const char *reason;
+	/* A cell has no count, and no time by which to weigh that. */
+	bool hole;
+};
+
+/* The core types that the row ran on, or only @core if that is not CORE_ALL. */
+unsigned int counts_cores(const struct counts *counts, int core);
+void tally_add(struct tally *tally, const struct counts *counts, const struct event *event,
+	       unsigned int slot, unsigned int core);
+struct reading tally_read(const struct tally *tally, const struct counts *counts,
+			  const struct event *event);
+
+#endif
