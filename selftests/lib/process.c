@@ -43,6 +43,11 @@ bool full_size(void)
 	return getenv("INVPKG_TEST_FULL");
 }
 
+bool board_has(const char *option)
+{
+	return strstr(getenv("INVPKG_BOARD") ?: "", option);
+}
+
 int cpu_count(void)
 {
 	return (int)sysconf(_SC_NPROCESSORS_CONF);

@@ -34,6 +34,9 @@ uint64_t monotonic_ns(void);
 /* Whether to run at full size: INVPKG_TEST_FULL is set. */
 bool full_size(void);
 
+/* Whether this is the emulated board, started with @option. */
+bool board_has(const char *option);
+
 /* CPUs that are present, online or not. */
 int cpu_count(void);
 void pin_to_cpu(int cpu);

@@ -8,6 +8,13 @@
 
 #include "region_thread.h"
 
+/* What happened between one begin and its end. */
+struct call {
+	uint64_t ns;
+	uint64_t value[INVPKG_MAX_COUNTERS];
+	bool partial;
+};
+
 static int find_or_add(struct region_thread *thread, const char *name, struct region **region)
 {
 	*region = invpkg_region_find(&thread->table, name);
@@ -46,25 +53,24 @@ int invpkg_region_begin(const char *name)
 
 	thread->depth++;
 	frame->inherited = false;
+	invpkg_feed_enter(thread->ring, name);
 	invpkg_region_counter_read(&thread->counter, &frame->begin);
 	return 0;
 }
 
-static void measure_call(struct region_call *call, const struct region_counter *counter,
+static void measure_call(struct call *call, const struct region_counter *counter,
 			 const struct region_reading *begin, const struct region_reading *end)
 {
 	bool failed = begin->failed || end->failed;
 
-	call->begin_ns = begin->ns;
-	call->end_ns = end->ns;
-	if (failed || begin->missed_ns != end->missed_ns)
-		call->flags |= REGION_CALL_PARTIAL;
+	call->ns = end->ns - begin->ns;
+	call->partial = failed || begin->missed_ns != end->missed_ns;
 	for (unsigned int i = 0; i < counter->nr_events && !failed; i++)
 		call->value[i] = end->value[i] - begin->value[i];
 }
 
 static void add_call(struct region *region, const struct region_counter *counter,
-		     const struct region_call *call)
+		     const struct call *call)
 {
 	unsigned int counted = 0;
 
@@ -73,7 +79,7 @@ static void add_call(struct region *region, const struct region_counter *counter
 	if (--region->open)
 		return;
 
-	region->ns += call->end_ns - call->begin_ns;
+	region->ns += call->ns;
 	for (unsigned int i = 0; i < counter->nr_events; i++) {
 		unsigned int column = counter->column[i];
 
@@ -83,22 +89,20 @@ static void add_call(struct region *region, const struct region_counter *counter
 		counted |= 1U << column;
 	}
 	region->counted |= counted;
-	region->partial |= call->flags & REGION_CALL_PARTIAL ? ~0U : ~counted;
+	region->partial |= call->partial ? ~0U : ~counted;
 }
 
 static void finish_call(struct region_thread *thread, const struct region_frame *frame,
 			const struct region_reading *end)
 {
-	struct region_call call = { .depth = thread->depth };
+	struct call call = { 0 };
 
 	measure_call(&call, &thread->counter, &frame->begin, end);
+	/* The recorder takes only whole counts of the events that it asked for. */
+	invpkg_feed_leave(thread->ring, call.partial || thread->counter.error ? NULL : call.value);
 
 	pthread_mutex_lock(&thread->lock);
 	add_call(frame->region, &thread->counter, &call);
-	if (thread->outbox) {
-		memcpy(call.name, frame->region->name, sizeof(call.name));
-		invpkg_region_outbox_put(thread->outbox, &call);
-	}
 	pthread_mutex_unlock(&thread->lock);
 }
 

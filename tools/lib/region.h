@@ -7,8 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "invpkg_self.h"
-#include "region_wire.h"
+#include "invpkg.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -71,14 +70,6 @@ void invpkg_region_clear(struct region_table *table);
 void invpkg_region_print_table(FILE *file, const char *title, const struct region_table *table,
 			       const struct region_table *merged);
 void invpkg_region_print_notes(FILE *file, const struct region_table *merged);
-
-/* Calls on their way to a recorder. */
-struct region_outbox;
-
-bool invpkg_region_recorder_init(void);
-struct region_outbox *invpkg_region_outbox_new(const struct region_counter *counter);
-void invpkg_region_outbox_put(struct region_outbox *outbox, const struct region_call *call);
-void invpkg_region_outbox_flush(struct region_outbox *outbox);
 
 #pragma GCC visibility pop
 

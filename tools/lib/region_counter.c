@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "feed.h"
 #include "region.h"
 
 #define DEFAULT_EVENTS	"cycles,instructions,cache-misses,branch-misses"
@@ -45,7 +46,7 @@ static void assign_columns(struct region_counter *counter, const char *events)
 
 void invpkg_region_columns_init(void)
 {
-	const char *events = secure_getenv("INVPKG_REGION_EVENTS");
+	const char *events = invpkg_feed_events() ?: secure_getenv("INVPKG_REGION_EVENTS");
 
 	snprintf(wanted_events, sizeof(wanted_events), "%s",
 		 events && *events ? events : DEFAULT_EVENTS);

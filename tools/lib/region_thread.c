@@ -14,7 +14,6 @@ static _Thread_local struct region_thread *current;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
 static bool ready;
-static bool recorded;
 
 /* Covers what follows it, and comes before a thread's lock. */
 static pthread_mutex_t threads_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -30,7 +29,7 @@ static void thread_start(struct region_thread *thread)
 	thread->tid = gettid();
 	thread->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 	invpkg_region_counter_open(&thread->counter);
-	thread->outbox = invpkg_region_outbox_new(&thread->counter);
+	thread->ring = invpkg_feed_claim();
 	thread->started = true;
 
 	pthread_mutex_lock(&threads_lock);
@@ -51,16 +50,8 @@ static void thread_free(struct region_thread *thread)
 static void thread_stop(struct region_thread *thread)
 {
 	invpkg_region_counter_close(&thread->counter);
-	free(thread->outbox);
-	thread->outbox = NULL;
+	thread->ring = NULL;
 	thread->started = false;
-}
-
-static void thread_flush(struct region_thread *thread)
-{
-	pthread_mutex_lock(&thread->lock);
-	invpkg_region_outbox_flush(thread->outbox);
-	pthread_mutex_unlock(&thread->lock);
 }
 
 static void thread_exit(void *data)
@@ -72,7 +63,6 @@ static void thread_exit(void *data)
 		thread_free(thread);
 		return;
 	}
-	thread_flush(thread);
 
 	pthread_mutex_lock(&threads_lock);
 	thread_stop(thread);
@@ -224,26 +214,19 @@ static void print_to_path(const char *path)
 static void process_exit(void)
 {
 	const char *path = secure_getenv("INVPKG_REGION_OUTPUT");
-	struct region_thread *thread;
 
 	/* This also runs at dlclose(), after which thread_exit() is not there to call. */
 	pthread_key_delete(exit_key);
 
-	pthread_mutex_lock(&threads_lock);
-	TAILQ_FOREACH(thread, &threads, node)
-		thread_flush(thread);
-	pthread_mutex_unlock(&threads_lock);
-
 	if (path && *path)
 		print_to_path(path);
-	else if (!path && !recorded)
+	else if (!path && !invpkg_feed_events())
 		invpkg_region_print(stderr);
 }
 
 static void process_init(void)
 {
 	invpkg_region_columns_init();
-	recorded = invpkg_region_recorder_init();
 	ready = !pthread_key_create(&exit_key, thread_exit) &&
 		!pthread_atfork(lock_threads, unlock_threads, after_fork_in_child) &&
 		!atexit(process_exit);

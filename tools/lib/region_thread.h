@@ -7,6 +7,7 @@
 #include <sys/queue.h>
 #include <sys/types.h>
 
+#include "feed.h"
 #include "region.h"
 
 struct region_frame {
@@ -18,20 +19,20 @@ struct region_frame {
 struct region_thread {
 	TAILQ_ENTRY(region_thread) node;
 	pid_t tid;
-	bool started;		/* @counter and @outbox belong to this process */
+	bool started;		/* @counter and @ring belong to this process */
 	struct region_counter counter;
+	struct feed_ring *ring;	/* NULL unless it is being recorded */
 
 	/* The thread's own; freed when it exits. */
 	struct region_frame *stack;
 	unsigned int depth;
 
 	/*
-	 * Covers @table and @outbox, which another thread reads at exit. It is
-	 * recursive because programs call exit() from signal handlers.
+	 * Covers @table, which another thread reads at exit. It is recursive
+	 * because programs call exit() from signal handlers.
 	 */
 	pthread_mutex_t lock;
 	struct region_table table;
-	struct region_outbox *outbox;
 };
 
 /* The calling thread, counting; NULL for lack of memory. */

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh disable=SC2034
+#
+# What each file in rows/ starts with. A row file names its board in a comment,
+#	# board: --icount --cpus 1
+# and runs as root with the module unloaded. Any failure ends it. It is left
+# out on a real board if it has the comment "# emulated-only".
+
+set -eu
+
+# perf and invpkg both know these names. They are the default base set.
+four_events=cycles,instructions,r03,r10
+
+case ${INVPKG_BOARD-} in
+*--icount*) unit=instructions ;;
+*) unit=cycles ;;
+esac
+
+unload() {
+	[ -n "${BENCH_ON_HOST-}" ] || [ ! -d /sys/module/invpkg ] || rmmod invpkg
+}
+
+# load [PARAMETER...]
+load() {
+	unload
+	modprobe invpkg "$@"
+}
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"; unload' EXIT
+
+# calc EXPRESSION: in floating point.
+calc() {
+	awk "BEGIN { printf \"%.3f\\n\", $1 }"
+}
+
+# row NAME UNIT OURS PEER [MOST]
+# Prints a line of the table. MOST, such as 1/3, is the highest ratio of OURS to
+# PEER that meets the aim. With "-" for PEER, it is a limit on OURS itself.
+row() {
+	awk -v name="$1" -v unit="$2" -v ours="$3" -v peer="$4" -v most="${5-}" '
+	function shown(x) {
+		return x == "-" ? x : sprintf(x + 0 < 100 && x != int(x) ? "%.1f" : "%.0f", x)
+	}
+	BEGIN {
+		if (ours !~ /^-?[0-9]/ || peer !~ /^(-$|-?[0-9])/) {
+			print name ": no measurement" > "/dev/stderr"
+			exit 1
+		}
+		limit = split(most, part, "/") == 2 ? part[1] / part[2] : most + 0
+		met = ours + 0 <= (peer == "-" ? limit : limit * peer)
+		printf "%-52s %-12s %11s %11s %6s %6s %s\n", name, unit, shown(ours), shown(peer),
+			(peer + 0 > 0 ? sprintf("%.3f", ours / peer) : "-"),
+			most, (most == "" ? "" : met ? "met" : "MISSED")
+	}'
+}
+
+# added BARE COMMAND...: the number that the command prints, less BARE.
+added() {
+	added_bare=$1
+	shift
+	added_cost=$("$@") || return
+	calc "$added_cost - $added_bare"
+}

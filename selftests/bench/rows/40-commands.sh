@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# board: --icount --cpus 1
+#
+# Counting a command that does nothing, and one that switches all the time.
+
+# shellcheck source=selftests/bench/lib.sh
+. "${0%/*}/../lib.sh"
+
+true=$(which true)
+perf=$(BENCH_METER=work command-cost 5 perf stat -e $four_events -- "$true")
+load
+row "stat -- true" $unit \
+	"$(BENCH_METER=work command-cost 5 invpkg stat -e $four_events -- "$true")" "$perf" 1/5
+
+# The meter runs inside the counting command, which leaves out its start.
+set -- command-cost 5 hackbench --pipe --groups 2 --loops 100
+unload
+bare=$("$@")
+perf=$(added "$bare" perf stat -o /dev/null -e $four_events -- "$@")
+row "hackbench, nothing counting" $unit "$bare" -
+load
+row "added to hackbench, base set" $unit "$(added "$bare" "$@")" "$perf" 1/3
+row "added to hackbench, under stat" $unit \
+	"$(added "$bare" invpkg stat -o /dev/null -e $four_events -- "$@")" "$perf" 1/3
