@@ -84,7 +84,7 @@ refresh_disk() {
 	say "building $1"
 	mkdir -p "$product"
 	logged "$disk.log" "$3" "$disk"
-	grep -A4 'warning:' "$disk.log" >&2 || true
+	grep -A4 'warning:.*\[-W' "$disk.log" >&2 || true
 	echo "$2" >"$disk.stamp"
 }
 

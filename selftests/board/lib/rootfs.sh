@@ -7,7 +7,7 @@
 make_image() {
 	fakeroot -u sh -c 'chown -hR 0:0 "$0" && exec "$@"' "$1" \
 		mke2fs -q -t ext4 -O ^has_journal,^metadata_csum,^resize_inode -b 4096 -m 0 \
-		-E no_copy_xattrs -d "$1" "$2" "$3"
+		-E no_copy_xattrs -d "$1" "$2" "$3" >/dev/null
 }
 
 # No maintainer script has run, so do the little of their work that matters.

@@ -14,10 +14,10 @@
 #include "cpu.h"
 #include "cpregs.h"
 #include "pmu.h"
+#include "power.h"
 
 #define CLUSTER_CPUS	2
 #define FIRST_PMU_SPI	184
-#define PSCI_POWER_DOWN	0x10000
 
 #define TYPE_BOARD_SOC "board-soc"
 OBJECT_DECLARE_SIMPLE_TYPE(BoardSoc, BOARD_SOC)
@@ -145,7 +145,6 @@ static void describe_pmus(const BoardSoc *soc, VirtMachineState *machine)
 	}
 }
 
-/* QEMU only waits in this state, but Linux saves, resets and restores the PMU. */
 static void describe_power_down(MachineState *machine)
 {
 	const char *state = "/cpus/idle-states/power-down";
