@@ -50,7 +50,7 @@ logged() {
 	status=$?
 	set -e
 	if ((status)); then
-		tail -n 60 "$1" >&2
+		tail -n 40 "$1" | cut -c-300 >&2
 		die "the build failed; its log is $1"
 	fi
 }

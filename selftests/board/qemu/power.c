@@ -4,6 +4,7 @@
 #include "cpu.h"
 #include "internals.h"
 #include "exec/exec-all.h"
+#include "hw/irq.h"
 #include "power.h"
 
 /* Stands for the values that the architecture leaves unknown after a reset. */
