@@ -149,7 +149,7 @@ static int bind_report(struct plan *plan, struct report *report)
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		if (bind_metric(plan, report, &report->metrics[i]))
 			return -EINVAL;
-		if (!is_left_out(plan, report, &report->metrics[i]))
+		if (plan->keep_optional || !is_left_out(plan, report, &report->metrics[i]))
 			report->metrics[kept++] = report->metrics[i];
 	}
 	report->nr_metrics = kept;

@@ -51,7 +51,7 @@ static int parse_model(struct reader *reader)
 
 	if (strlen(model.name) >= MACHINE_NAME_LEN)
 		return failure("a model's name has at most %d characters", MACHINE_NAME_LEN - 1);
-	if (parse_number(reader_word(reader), 16, MAX_MODEL_ID, &model.id))
+	if (word_to_number(reader_word(reader), 16, MAX_MODEL_ID, &model.id))
 		return -EINVAL;
 	model.title = *reader->rest ? reader_text(reader) : model.name;
 	*arena_push(reader->arena, table->models, table->nr_models) = model;
@@ -83,8 +83,8 @@ static int parse_common(struct reader *reader)
 		const char *first = strsep(&last, "-");
 		struct hw_range range;
 
-		if (parse_number(first, 16, MAX_EVENT_CODE, &range.first) ||
-		    parse_number(last ?: first, 16, MAX_EVENT_CODE, &range.last))
+		if (word_to_number(first, 16, MAX_EVENT_CODE, &range.first) ||
+		    word_to_number(last ?: first, 16, MAX_EVENT_CODE, &range.last))
 			return -EINVAL;
 		if (range.first > range.last)
 			return failure("the range %s-%s runs backwards", first, last);
@@ -97,7 +97,7 @@ static int parse_event(struct reader *reader)
 {
 	struct hw_entry entry = { .kind = ENTRY_EVENT };
 
-	if (parse_number(reader_word(reader), 16, MAX_EVENT_CODE, &entry.code) ||
+	if (word_to_number(reader_word(reader), 16, MAX_EVENT_CODE, &entry.code) ||
 	    reader_name(reader, &entry.name))
 		return -EINVAL;
 	entry.text = reader_text(reader);
@@ -126,8 +126,8 @@ static int parse_counter(struct reader *reader, enum gpu_block block, char *word
 
 	if (!word)
 		return failure("expected INDEX=NAME, not '%.80s'", index);
-	if (parse_number(index, 10, GPU_BLOCK_WORDS - 1, &entry.code) ||
-	    parse_name(word, &entry.name))
+	if (word_to_number(index, 10, GPU_BLOCK_WORDS - 1, &entry.code) ||
+	    word_to_name(word, &entry.name))
 		return -EINVAL;
 	if (entry.code < FIRST_GPU_COUNTER)
 		return failure("counters start at index %d", FIRST_GPU_COUNTER);
@@ -178,7 +178,7 @@ static int parse_define(struct reader *reader)
 	struct hw_entry entry = { .kind = ENTRY_DEFINE };
 	char *name;
 
-	if (reader_assignment(reader, &name) || parse_name(name, &entry.name))
+	if (reader_assignment(reader, &name) || word_to_name(name, &entry.name))
 		return -EINVAL;
 	entry.formula = formula_parse(reader->arena, reader_text(reader));
 	return entry.formula ? add_entry(reader, entry) : -EINVAL;

@@ -105,6 +105,8 @@ struct plan {
 	unsigned int nr_groups;
 	struct report *reports[PLAN_MAX_REPORTS];
 	unsigned int nr_reports;
+	/* Set it to keep the metrics that reports leave out on this hardware. */
+	bool keep_optional;
 
 	/* private: */
 	struct arena *arena;

@@ -44,7 +44,7 @@ char *reader_text(struct reader *reader)
 	return text;
 }
 
-int parse_name(char *word, const char **name)
+int word_to_name(char *word, const char **name)
 {
 	size_t len = 0;
 
@@ -64,7 +64,7 @@ int parse_name(char *word, const char **name)
 
 int reader_name(struct reader *reader, const char **name)
 {
-	return parse_name(reader_word(reader), name);
+	return word_to_name(reader_word(reader), name);
 }
 
 int reader_assignment(struct reader *reader, char **left)
@@ -79,7 +79,7 @@ int reader_assignment(struct reader *reader, char **left)
 	return 0;
 }
 
-int parse_number(const char *word, int base, unsigned int max, unsigned int *number)
+int word_to_number(const char *word, int base, unsigned int max, unsigned int *number)
 {
 	unsigned long value;
 	char *end;

@@ -35,8 +35,8 @@ int reader_name(struct reader *reader, const char **name);
 /* "NAME = ", as before a formula. */
 int reader_assignment(struct reader *reader, char **left);
 
-int parse_name(char *word, const char **name);
-int parse_number(const char *word, int base, unsigned int max, unsigned int *number);
+int word_to_name(char *word, const char **name);
+int word_to_number(const char *word, int base, unsigned int max, unsigned int *number);
 char *lower_case(char *text);
 char *trim_blanks(char *text);
 

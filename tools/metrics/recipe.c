@@ -113,7 +113,7 @@ static int parse_define(struct reader *reader)
 	const char *name;
 	char *left;
 
-	if (reader_assignment(reader, &left) || parse_name(left, &name))
+	if (reader_assignment(reader, &left) || word_to_name(left, &name))
 		return -EINVAL;
 	metric = add_metric(reader, name);
 	if (!metric)
@@ -258,7 +258,7 @@ static int parse_depth(struct reader *reader)
 
 	if (!metric)
 		return -EINVAL;
-	return parse_number(reader_word(reader), 10, MAX_DEPTH, &metric->metric.depth);
+	return word_to_number(reader_word(reader), 10, MAX_DEPTH, &metric->metric.depth);
 }
 
 static int parse_alias(struct reader *reader)
@@ -345,7 +345,7 @@ static int parse_above(struct reader *reader)
 {
 	struct choice *choice = last_choice(reader);
 
-	if (!choice || parse_number(reader_word(reader), 10, UINT_MAX, &choice->limit))
+	if (!choice || word_to_number(reader_word(reader), 10, UINT_MAX, &choice->limit))
 		return -EINVAL;
 	if (!*reader->rest)
 		return failure("a text is missing after the number");

@@ -69,7 +69,7 @@ int catalog_find_topics(struct plan *plan, const char *name, struct topic topics
 
 	if (recipe_is_path(name)) {
 		topics[0] = (struct topic){ TOPIC_REPORT, arena_strdup(&plan->arena, name), NULL };
-		return 1;
+		return plan_add_reports(plan, name) ?: 1;
 	}
 	if (search_reports(plan, &search))
 		return -EINVAL;
