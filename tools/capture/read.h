@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Reading a recording. Memory grows with its tasks and code locations, not
- * with its length: the walks decode one batch at a time. What a callback is
+ * with its length: the walks decode one batch at a time. Only capture_frames()
+ * and BY_SAMPLED_REGION keep a few words for each span. What a callback is
  * given lasts until it returns, but for strings and tasks, which last until
  * capture_close(). A callback that returns non-zero ends the walk, and the walk
  * returns that value.
@@ -37,6 +38,9 @@ struct capture {
 
 	/* If set, long walks call this with the share done, from 0 to 1. */
 	void (*progress)(double done);
+
+	/* If set before the first query: an unstripped program, or a directory of them. */
+	const char *symbols;
 
 	/* private: */
 	struct reader *reader;
@@ -88,6 +92,7 @@ struct capture_row {
 
 	/* private: */
 	void *sums;
+	double weight;
 };
 
 struct capture_table {
@@ -101,7 +106,8 @@ struct capture_table {
 	size_t nr_rows;
 
 	/* private: */
-	struct counts *scratch;
+	struct capture *capture;
+	struct counts *scratch, *exposure;
 	void (*expand)(struct capture_table *table, const struct capture_row *row);
 };
 
@@ -122,7 +128,7 @@ struct capture_point {
  * Walk the timeline in order of time, BY_TOTAL, BY_PROCESS or BY_THREAD.
  * Intervals that start in the same multiple of @step_ns are merged; 0 merges
  * none. A task has no point where it did nothing, but BY_TOTAL has one for
- * every interval. Steps of a second or more read only the batches' sums.
+ * every interval. Steps that are multiples of 250 ms read only the batches' sums.
  */
 int capture_timeline(struct capture *capture, const struct capture_window *window,
 		     enum capture_by by, uint64_t step_ns,

@@ -93,6 +93,8 @@ struct capture_span {
 	uint64_t start_ns, end_ns;
 	/* The thread or the recording ended inside it. */
 	bool unfinished;
+	/* A span around it has the same name, and so includes it. */
+	bool recursive;
 	/* One for each slot of the regions' plan, or NULL if it was not counted. */
 	const uint64_t *values;
 };

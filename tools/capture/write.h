@@ -14,7 +14,7 @@
 
 struct writer;
 
-/* A commit should cover the intervals that start in one multiple of this. */
+/* The intervals of a batch start in one multiple of this. */
 #define WRITER_BATCH_NS		250000000ULL
 
 struct writer_plans {
@@ -30,6 +30,8 @@ int writer_commit(struct writer *writer);
 /* Commit and free. @cut_short says why it ends early, or is NULL. */
 int writer_close(struct writer *writer, const char *cut_short);
 
+/* A fact for people who query with SQL, or a setting for the reader. */
+void writer_meta(struct writer *writer, const char *key, const char *value);
 void writer_note(struct writer *writer, const char *sentence);
 void writer_no_samples(struct writer *writer, const char *why);
 void writer_gap(struct writer *writer, const struct capture_gap *gap);
@@ -42,8 +44,8 @@ void writer_task(struct writer *writer, struct capture_task *task);
 
 /*
  * Begin the next interval, which runs from the end of the last one, or from 0.
- * Then give what each task did in it. A process's own point holds only what is
- * in none of its threads' points.
+ * Then give what each task did in it. A process's point includes its threads',
+ * which may follow it.
  */
 void writer_interval(struct writer *writer, uint64_t end_ns);
 void writer_point(struct writer *writer, unsigned int task, const struct counts *change);

@@ -80,6 +80,9 @@ void invpkg_feed_enter(struct feed_ring *ring, const char *name)
 		memcpy(span->name, name, length);
 		span->name[length] = '\0';
 		span->depth = ring->depth;
+		span->recursive = false;
+		for (unsigned int i = 0; i < ring->depth; i++)
+			span->recursive |= !strcmp(ring->open[i].name, span->name);
 		span->start_ns = now_ns();
 	}
 	__atomic_store_n(&ring->depth, ring->depth + 1, __ATOMIC_RELEASE);

@@ -18,7 +18,7 @@
 #define FEED_MAGIC		0x3164656566706e69ULL	/* changes with the layout */
 #define FEED_RINGS		256
 #define FEED_SPANS		8192
-#define FEED_DEPTH		32
+#define FEED_DEPTH		64
 #define FEED_VALUES		8
 #define FEED_NAME_LEN		64
 
@@ -26,7 +26,7 @@ struct feed_span {
 	/* CLOCK_MONOTONIC. */
 	uint64_t start_ns, end_ns;
 	uint32_t depth;
-	uint32_t counted;
+	uint16_t counted, recursive;
 	uint64_t values[FEED_VALUES];
 	char name[FEED_NAME_LEN];
 };

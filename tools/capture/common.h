@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the files of this directory share. */
+#ifndef CAPTURE_COMMON_H
+#define CAPTURE_COMMON_H
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "invpkg/cli.h"
+#include "recording.h"
+
+/* Set capture_error() and return @error. */
+__printf(2, 3) int capture_fail(int error, const char *format, ...);
+
+void *array_extend(void *array, size_t count, size_t size);
+
+/*
+ * Append a zeroed element and give its address. The room doubles whenever
+ * @count reaches a power of two, so no capacity is kept.
+ */
+#define ARRAY_APPEND(array, count) ({					\
+	__auto_type array_ = &(array);					\
+	size_t at_ = (count)++;						\
+									\
+	*array_ = array_extend(*array_, at_, sizeof(__typeof__(**array_))); \
+	*array_ + at_;							\
+})
+
+/* For qsort(). */
+static inline int compare_u64(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+/*
+ * In an array sorted by a uint64_t at the start of each element, the number of
+ * elements whose key is at most @key.
+ */
+size_t count_up_to(const void *array, size_t count, size_t size, uint64_t key);
+/* Sort such an array. */
+void sort_by_key(void *array, size_t count, size_t size);
+
+#endif

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "format.h"
+
+const char format_schema[] =
+	"CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;"
+	"CREATE TABLE notes (text TEXT);"
+	"CREATE TABLE names (id INTEGER PRIMARY KEY, text TEXT);"
+	"CREATE TABLE core_types (id INTEGER PRIMARY KEY, name TEXT, pmu TEXT, model TEXT, arch, midr, pmceid0, pmceid1, counters);"
+	"CREATE TABLE gpu (product_id, cores, l2_slices, bus_bytes, absent TEXT);"
+	"CREATE TABLE slots (plan, slot, event TEXT, event_group, period);"
+	"CREATE TABLE tasks (id INTEGER PRIMARY KEY, process, kind, pid, tid, ppid, comm TEXT, flags, exit_status, start_ns, end_ns);"
+	"CREATE TABLE totals (task, slot, core_type, value, counted, run, shared);"
+	"CREATE TABLE timeline (first_ns, last_ns, end_ns, sums BLOB, data BLOB);"
+	"CREATE TABLE spans (first_ns, last_ns, count, data BLOB);"
+	"CREATE TABLE samples (first_ns, last_ns, count, data BLOB);"
+	"CREATE TABLE exposures (start_ns, end_ns, slot, core_type, sampled_ns, run_ns);"
+	"CREATE TABLE modules (id INTEGER PRIMARY KEY, path TEXT, build_id TEXT);"
+	"CREATE TABLE functions (id INTEGER PRIMARY KEY, module, name TEXT);"
+	"CREATE TABLE locations (id INTEGER PRIMARY KEY, module, file_offset, function, file, line);"
+	"CREATE TABLE stacks (id INTEGER PRIMARY KEY, caller, location);"
+	"CREATE TABLE sensors (id INTEGER PRIMARY KEY, kind, name TEXT);"
+	"CREATE TABLE readings (sensor, time_ns, value REAL);"
+	"CREATE TABLE gaps (kind, start_ns, end_ns, count);";
+
+/*
+ * A cell's tag holds the number of empty cells before it, above these bits,
+ * which say what follows. The slots of one core type are adjacent because they
+ * mostly share their times.
+ */
+#define CELL_VALUE	(1 << 0)	/* else 0 */
+#define CELL_SHARED	(1 << 1)	/* else 0 */
+#define CELL_COUNTED	(1 << 2)	/* else as in the cell before */
+#define CELL_RUN	(1 << 3)	/* likewise */
+#define CELL_REASON	(1 << 4)	/* likewise */
+#define CELL_FLAG_BITS	5
+#define CELL_MAX_SIZE	(6 * VARINT_MAX)
+
+static unsigned int cell_flags(const struct cell *cell, const struct cell *last)
+{
+	return (cell->value ? CELL_VALUE : 0) |
+	       (cell->shared ? CELL_SHARED : 0) |
+	       (cell->counted != last->counted ? CELL_COUNTED : 0) |
+	       (cell->run != last->run ? CELL_RUN : 0) |
+	       (cell->reason != last->reason ? CELL_REASON : 0);
+}
+
+void cells_pack(struct buffer *buffer, const struct counts *counts,
+		unsigned int (*name_id)(void *data, const char *text), void *data)
+{
+	static const struct cell empty;
+	size_t nr_slots = counts->plan->nr_slots, nr_cores = counts->plan->machine.nr_core_types;
+	uint8_t *at = buffer_reserve(buffer, nr_slots * nr_cores * CELL_MAX_SIZE);
+	const struct cell *last = &empty;
+	uint64_t skipped = 0;
+
+	for (size_t core = 0; core < nr_cores; core++) {
+		for (size_t slot = 0; slot < nr_slots; slot++) {
+			const struct cell *cell = &counts->cells[slot * nr_cores + core];
+			unsigned int flags;
+
+			if (!(cell->value | cell->shared | cell->counted | cell->run) &&
+			    !cell->reason) {
+				skipped++;
+				continue;
+			}
+			flags = cell_flags(cell, last);
+			at = put_varint(at, skipped << CELL_FLAG_BITS | flags);
+			if (flags & CELL_VALUE)
+				at = put_varint(at, cell->value);
+			if (flags & CELL_SHARED)
+				at = put_varint(at, cell->shared);
+			if (flags & CELL_COUNTED)
+				at = put_varint(at, cell->counted);
+			if (flags & CELL_RUN)
+				at = put_varint(at, cell->run);
+			if (flags & CELL_REASON)
+				at = put_varint(at, cell->reason ? name_id(data, cell->reason) : 0);
+			last = cell;
+			skipped = 0;
+		}
+	}
+	buffer->size = at - buffer->data;
+}
+
+bool cells_add(struct counts *sum, struct cursor cells, char *const *names, size_t nr_names)
+{
+	size_t nr_slots = sum->plan->nr_slots, nr_cores = sum->plan->machine.nr_core_types;
+	uint64_t slot = 0, core = 0, counted = 0, run = 0;
+	const char *reason = NULL;
+
+	for (; cursor_more(&cells); slot++) {
+		uint64_t tag = unpack(&cells);
+		struct cell *cell;
+
+		for (slot += tag >> CELL_FLAG_BITS; slot >= nr_slots; slot -= nr_slots)
+			if (++core >= nr_cores)
+				return false;
+		cell = &sum->cells[slot * nr_cores + core];
+		if (tag & CELL_VALUE)
+			cell->value += unpack(&cells);
+		if (tag & CELL_SHARED)
+			cell->shared += unpack(&cells);
+		if (tag & CELL_COUNTED)
+			counted = unpack(&cells);
+		if (tag & CELL_RUN)
+			run = unpack(&cells);
+		if (tag & CELL_REASON)
+			reason = names[unpack_below(&cells, nr_names)];
+		cell->counted += counted;
+		cell->run += run;
+		if (reason)
+			cell->reason = reason;
+	}
+	return !cells.bad;
+}

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Opening a recording: its identity and its small tables. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "reader.h"
+
+char *reader_keep(struct reader *reader, char *text)
+{
+	*ARRAY_APPEND(reader->strings, reader->nr_strings) = text;
+	return text;
+}
+
+char *reader_text(struct reader *reader, sqlite3_stmt *query, int column)
+{
+	return reader_keep(reader, xstrdup(db_text(query, column)));
+}
+
+bool reader_next_id(struct reader *reader, sqlite3_stmt *query, uint64_t expected,
+		    const char *table)
+{
+	if (db_int(query, 0) != expected)
+		db_damaged(&reader->db, table);
+	return !reader->db.error;
+}
+
+void reader_note(struct capture *capture, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	*ARRAY_APPEND(capture->notes, capture->nr_notes) = reader_keep(capture->reader,
+								       xstrdup(text));
+}
+
+struct capture_window reader_window(const struct capture_window *window)
+{
+	struct capture_window whole = window ? *window : (struct capture_window){};
+
+	whole.from_ns = MIN(whole.from_ns, INT64_MAX);
+	whole.to_ns = whole.to_ns ? MIN(whole.to_ns, INT64_MAX) : INT64_MAX;
+	return whole;
+}
+
+void reader_progress(const struct capture *capture, uint64_t time_ns)
+{
+	if (capture->progress && time_ns < capture->duration_ns)
+		capture->progress((double)time_ns / (double)capture->duration_ns);
+}
+
+bool capture_is_database(const char *path)
+{
+	static const char magic[] = "SQLite format 3";
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char start[sizeof(magic)];
+	bool found;
+
+	if (fd < 0)
+		return false;
+	found = pread(fd, start, sizeof(start), 0) == sizeof(start) &&
+		!memcmp(start, magic, sizeof(magic));
+	close(fd);
+	return found;
+}
+
+static int open_database(struct db *db, const char *path)
+{
+	uint64_t version, size;
+	struct stat status;
+
+	if (stat(path, &status) || access(path, R_OK))
+		return capture_fail(-errno, "cannot open %s: %m", path);
+	if (!capture_is_database(path))
+		return capture_fail(-EINVAL, "%s is not an invpkg recording%s", path,
+				    S_ISREG(status.st_mode) && !status.st_size ? ": it is empty" : "");
+	/* Only to undo a commit that the recorder died in. SQLite falls back to reading. */
+	db_open(db, path, SQLITE_OPEN_READWRITE);
+	/* One transaction, so that the tables agree even while the file grows. */
+	db_script(db, "PRAGMA query_only = ON; BEGIN");
+	if (db_number(db, "PRAGMA application_id") != FORMAT_APPLICATION_ID)
+		return db->error ?: capture_fail(-EINVAL,
+			"%s is an SQLite database, but not an invpkg recording", path);
+	version = db_number(db, "PRAGMA user_version");
+	if (version != FORMAT_VERSION)
+		return db->error ?: capture_fail(-EINVAL,
+			"%s is a recording of version %" PRIu64 ", and this invpkg reads version %d",
+			path, version, FORMAT_VERSION);
+	/* SQLite would read the missing end of a last page as zeroes. */
+	size = db_number(db, "PRAGMA page_count") * db_number(db, "PRAGMA page_size");
+	if (!stat(path, &status) && (uint64_t)status.st_size < size)
+		return capture_fail(-EBADMSG, "%s is truncated: it has %jd of %" PRIu64 " bytes",
+				    path, (intmax_t)status.st_size, size);
+	return db->error;
+}
+
+static const char *meta_text(struct reader *reader, const char *key, const char *missing)
+{
+	sqlite3_stmt *query = db_query(&reader->db, "SELECT value FROM meta WHERE key = ?", "s", key);
+	const char *text = missing;
+
+	while (db_next(&reader->db, query))
+		text = reader_text(reader, query, 0);
+	return text;
+}
+
+static int64_t meta_number(struct reader *reader, const char *key)
+{
+	return strtoll(meta_text(reader, key, ""), NULL, 10);
+}
+
+static void load_header(struct capture *capture)
+{
+	struct reader *reader = capture->reader;
+	struct db *db = &reader->db;
+
+	capture->header = (struct capture_header){
+		.target = meta_text(reader, "target", ""),
+		.host = meta_text(reader, "host", ""),
+		.kernel = meta_text(reader, "kernel", ""),
+		.events = meta_text(reader, "events", ""),
+		.reports = meta_text(reader, "reports", ""),
+		.date = meta_number(reader, "date"),
+		.interval_ns = meta_number(reader, "interval_ns"),
+		.stacks = meta_number(reader, "stacks"),
+	};
+	reader->resolved = meta_number(reader, "resolved");
+	capture->cut_short = meta_text(reader, "cut_short", NULL);
+	capture->no_samples = meta_text(reader, "no_samples", NULL);
+	capture->duration_ns = db_number(db, "SELECT end_ns FROM timeline ORDER BY rowid DESC");
+	capture->nr_samples = db_number(db, "SELECT sum(count) FROM samples");
+	capture->nr_spans = db_number(db, "SELECT sum(count) FROM spans");
+	if (capture->duration_ns > INT64_MAX)
+		db_damaged(db, "timeline");
+}
+
+static void load_names(struct reader *reader)
+{
+	sqlite3_stmt *query = db_query(&reader->db, "SELECT id, text FROM names ORDER BY id", "");
+
+	ARRAY_APPEND(reader->names, reader->nr_names);
+	while (db_next(&reader->db, query))
+		if (reader_next_id(reader, query, reader->nr_names, "names"))
+			*ARRAY_APPEND(reader->names, reader->nr_names) = reader_text(reader, query, 1);
+}
+
+static bool task_is_sound(const struct capture *capture, const struct capture_task *task)
+{
+	if (task->kind != TASK_THREAD)
+		return task->kind < NR_TASK_KINDS && task->process == task->id;
+	return task->process && task->process < task->id &&
+	       capture->tasks[task->process].kind != TASK_THREAD;
+}
+
+static void load_tasks(struct capture *capture)
+{
+	struct reader *reader = capture->reader;
+	sqlite3_stmt *query = db_query(&reader->db,
+		"SELECT id, process, kind, pid, tid, ppid, comm, flags, exit_status, start_ns, end_ns FROM tasks ORDER BY id",
+		"");
+
+	ARRAY_APPEND(capture->tasks, capture->nr_tasks)->comm = "[unknown]";
+	while (db_next(&reader->db, query)) {
+		struct capture_task task = {
+			.id = capture->nr_tasks,
+			.process = db_int(query, 1),
+			.kind = db_int(query, 2),
+			.pid = (int)db_int(query, 3),
+			.tid = (int)db_int(query, 4),
+			.ppid = (int)db_int(query, 5),
+			.comm = reader_text(reader, query, 6),
+			.flags = db_int(query, 7),
+			.exit_status = (int)db_int(query, 8),
+			.start_ns = db_int(query, 9),
+			.exited = sqlite3_column_type(query, 10) != SQLITE_NULL,
+			.end_ns = db_int(query, 10),
+		};
+
+		if (!task_is_sound(capture, &task))
+			db_damaged(&reader->db, "tasks");
+		if (reader_next_id(reader, query, task.id, "tasks"))
+			*ARRAY_APPEND(capture->tasks, capture->nr_tasks) = task;
+	}
+}
+
+static void load_sensors(struct capture *capture)
+{
+	struct reader *reader = capture->reader;
+	sqlite3_stmt *query = db_query(&reader->db, "SELECT id, kind, name FROM sensors ORDER BY id",
+				       "");
+
+	while (db_next(&reader->db, query)) {
+		struct capture_sensor sensor = { db_int(query, 1), reader_text(reader, query, 2) };
+
+		if (sensor.kind >= NR_SENSOR_KINDS)
+			db_damaged(&reader->db, "sensors");
+		if (reader_next_id(reader, query, capture->nr_sensors, "sensors"))
+			*ARRAY_APPEND(capture->sensors, capture->nr_sensors) = sensor;
+	}
+}
+
+static void load_gaps(struct capture *capture, uint64_t counts[NR_GAP_KINDS])
+{
+	struct db *db = &capture->reader->db;
+	sqlite3_stmt *query = db_query(db,
+		"SELECT kind, start_ns, end_ns, count FROM gaps ORDER BY start_ns", "");
+
+	while (db_next(db, query)) {
+		struct capture_gap gap = {
+			db_int(query, 0), db_int(query, 1), db_int(query, 2), db_int(query, 3)
+		};
+
+		/* A later writer may know more kinds. */
+		if (gap.kind >= NR_GAP_KINDS)
+			continue;
+		counts[gap.kind] += gap.count;
+		*ARRAY_APPEND(capture->gaps, capture->nr_gaps) = gap;
+	}
+}
+
+static void load_notes(struct capture *capture)
+{
+	struct db *db = &capture->reader->db;
+	uint64_t gaps[NR_GAP_KINDS] = {};
+	sqlite3_stmt *query;
+
+	if (capture->cut_short)
+		reader_note(capture, "%s", capture->cut_short);
+	if (capture->no_samples)
+		reader_note(capture, "There are no samples: %s.", capture->no_samples);
+	for (query = db_query(db, "SELECT text FROM notes", ""); db_next(db, query);)
+		reader_note(capture, "%s", db_text(query, 0));
+
+	load_gaps(capture, gaps);
+	capture->lost_samples = gaps[GAP_LOST_SAMPLES];
+	if (gaps[GAP_LOST_SAMPLES])
+		reader_note(capture,
+			    "%" PRIu64 " samples were lost, which lowers coverage. Record with a larger -m or -c.",
+			    gaps[GAP_LOST_SAMPLES]);
+	if (gaps[GAP_THROTTLED])
+		reader_note(capture,
+			    "The kernel throttled sampling %" PRIu64 " times, so the busiest code may be under-counted. Record with a larger -c.",
+			    gaps[GAP_THROTTLED]);
+	if (gaps[GAP_LOST_REGIONS])
+		reader_note(capture,
+			    "%" PRIu64 " passes through regions came too fast and were lost. Figures by region and by frame leave them out.",
+			    gaps[GAP_LOST_REGIONS]);
+}
+
+struct capture *capture_open(const char *path, const char *reports)
+{
+	struct capture *capture = xcalloc(1, sizeof(*capture));
+	struct reader *reader = xcalloc(1, sizeof(*reader));
+
+	capture->reader = reader;
+	reader->db.error = open_database(&reader->db, path);
+	load_header(capture);
+	load_names(reader);
+	load_tasks(capture);
+	load_sensors(capture);
+	load_notes(capture);
+	reader_load_plans(capture, reports);
+	if (!reader->db.error)
+		return capture;
+	capture_close(capture);
+	return NULL;
+}
+
+void capture_close(struct capture *capture)
+{
+	struct reader *reader;
+
+	if (!capture)
+		return;
+	reader = capture->reader;
+	db_close(&reader->db);
+	for (size_t i = 0; i < reader->nr_strings; i++)
+		free(reader->strings[i]);
+	free(reader->strings);
+	free(reader->names);
+	free(reader->periods);
+	free(reader->modules);
+	free(reader->locations);
+	free(reader->stacks);
+	names_free(&reader->files);
+	free(reader);
+	plan_free(capture->plan);
+	plan_free(capture->sampled_plan);
+	plan_free(capture->region_plan);
+	free(capture->notes);
+	free(capture->tasks);
+	free(capture->sensors);
+	free(capture->gaps);
+	free(capture);
+}

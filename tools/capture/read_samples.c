@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sampled rows: by module, function and line, and whole stacks. */
+#include <inttypes.h>
+
+#include "reader.h"
+
+static size_t nr_cells(const struct plan *plan)
+{
+	return (size_t)plan->nr_slots * plan->machine.nr_core_types;
+}
+
+void walk_samples(struct capture *capture, const struct capture_window *window, sample_fn *visit,
+		  void *data)
+{
+	struct db *db = &capture->reader->db;
+	uint64_t nr_stacks = db_number(db, "SELECT max(id) FROM stacks") + 1;
+	uint64_t cells = nr_cells(capture->sampled_plan);
+	sqlite3_stmt *query = db_query(db,
+		"SELECT data, last_ns FROM samples WHERE last_ns >= ? AND first_ns < ?",
+		"ll", window->from_ns, window->to_ns);
+
+	while (db_next(db, query)) {
+		struct cursor batch = db_blob(query, 0);
+		struct stored_sample sample = {};
+
+		while (cursor_more(&batch)) {
+			sample.time_ns = unpack_difference(&batch, sample.time_ns);
+			sample.thread = unpack_below(&batch, capture->nr_tasks);
+			sample.cell = unpack_below(&batch, cells);
+			sample.stack = unpack_below(&batch, nr_stacks);
+			if (batch.bad || !sample.stack)
+				db_damaged(db, "samples");
+			else if (window_has(capture, window, sample.time_ns, sample.thread))
+				visit(&sample, data);
+		}
+		reader_progress(capture, db_int(query, 1));
+	}
+}
+
+void tally_sample(const struct capture_table *table, struct capture_row *row, unsigned int cell)
+{
+	if (!row->sums)
+		row->sums = xcalloc(nr_cells(table->plan), sizeof(uint64_t));
+	((uint64_t *)row->sums)[cell]++;
+	row->samples++;
+}
+
+/* The times that all sampled rows share. An exposure that the window cuts counts in part. */
+static void load_exposure(struct capture_table *table, const struct capture_window *window)
+{
+	struct db *db = &table->capture->reader->db;
+	sqlite3_stmt *query = db_query(db,
+		"SELECT slot, core_type, total(sampled_ns * part), total(run_ns * part) FROM (SELECT *, 1.0 * (min(end_ns, ?2) - max(start_ns, ?1)) / (end_ns - start_ns) AS part FROM exposures WHERE end_ns > ?1 AND start_ns < ?2) GROUP BY 1, 2",
+		"ll", window->from_ns, window->to_ns);
+
+	table->exposure = counts_new(table->plan);
+	while (db_next(db, query)) {
+		uint64_t slot = db_int(query, 0), core = db_int(query, 1);
+		struct cell *cell;
+
+		if (slot >= table->plan->nr_slots || core >= table->plan->machine.nr_core_types) {
+			db_damaged(db, "exposures");
+			continue;
+		}
+		cell = counts_cell(table->exposure, slot, core);
+		cell->run = db_int(query, 3);
+		/* The two times are read a moment apart. */
+		cell->counted = MIN(db_int(query, 2), cell->run);
+		if (!cell->counted)
+			cell->reason = "no counter was free to sample it";
+	}
+}
+
+static void expand_tally(struct capture_table *table, const struct capture_row *row)
+{
+	size_t nr_cores = table->plan->machine.nr_core_types, cells = nr_cells(table->plan);
+	const uint64_t *periods = table->capture->reader->periods, *tally = row->sums;
+
+	table->scratch->sampled = true;
+	for (size_t core = 0; tally && core < nr_cores; core++) {
+		bool ran = false;
+
+		for (size_t i = core; i < cells; i += nr_cores)
+			ran |= tally[i] != 0;
+		for (size_t i = core; ran && i < cells; i += nr_cores) {
+			struct cell *cell = &table->scratch->cells[i];
+
+			*cell = table->exposure->cells[i];
+			cell->samples = tally[i];
+			cell->value = tally[i] * periods[i / nr_cores];
+		}
+	}
+}
+
+/* The first event that was asked for orders the rows; failing that, cycles do. */
+static const struct event *leading_event(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_slots; i++)
+		if (plan->slots[i].event->asked)
+			return plan->slots[i].event;
+	return plan_find_event(plan, "cycles");
+}
+
+void tally_finish(struct capture_table *table, const struct capture_window *window, bool total)
+{
+	const struct plan *plan = table->plan;
+	const struct event *leader = leading_event(plan);
+	uint64_t *all = xcalloc(nr_cells(plan) + 1, sizeof(*all));
+
+	load_exposure(table, window);
+	table->expand = expand_tally;
+	for (size_t r = 0; r < table->nr_rows; r++) {
+		struct capture_row *row = &table->rows[r];
+		const uint64_t *tally = row->sums;
+
+		row->weight = 1 - 1 / ((double)row->samples + 1);
+		for (size_t i = 0; tally && i < nr_cells(plan); i++) {
+			all[i] += tally[i];
+			if (plan->slots[i / plan->machine.nr_core_types].event == leader)
+				row->weight += (double)tally[i];
+		}
+	}
+	if (total)
+		table->total = counts_dup(capture_row_counts(table, &(struct capture_row){ .sums = all }));
+	free(all);
+}
+
+struct placing {
+	struct capture_table *table;
+	enum capture_by by;
+	/* For each stack, its row plus one, once it has been met. */
+	unsigned int *row_of;
+	struct index rows;
+	struct names files;
+};
+
+static const char *row_name(struct reader *reader, const struct capture_location *place,
+			    enum capture_by by)
+{
+	if (by == BY_MODULE)
+		return place->module;
+	if (by == BY_FUNCTION)
+		return place->function ?: "[unknown]";
+	if (place->file)
+		return reader_keep(reader, xasprintf("%s:%u", place->file, place->line));
+	if (place->function)
+		return "[no line]";
+	return reader_keep(reader, xasprintf("%s+0x%" PRIx64, basename(place->module),
+					     place->offset));
+}
+
+static unsigned int find_row(struct placing *placing, const struct stored_location *location)
+{
+	const struct capture_location *place = &location->place;
+	struct capture_table *table = placing->table;
+	/* Functions have the even scopes, and what is left of each module the odd. */
+	uint32_t scope = placing->by != BY_MODULE && location->function ?
+			 2 * location->function : 2 * location->module + 1;
+	uint64_t key = 0;
+	unsigned int id;
+
+	if (placing->by == BY_LINE && place->file)
+		key = (uint64_t)names_add(&placing->files, place->file) << 32 | place->line;
+	else if (placing->by == BY_LINE && !place->function)
+		key = place->offset;
+	id = index_get(&placing->rows, scope, key);
+	if (id)
+		return id;
+	*ARRAY_APPEND(table->rows, table->nr_rows) = (struct capture_row){
+		.name = row_name(table->capture->reader, place, placing->by),
+		.location = *place,
+	};
+	index_set(&placing->rows, scope, key, table->nr_rows);
+	return table->nr_rows;
+}
+
+static void place_sample(const struct stored_sample *sample, void *data)
+{
+	struct placing *placing = data;
+	struct capture_table *table = placing->table;
+	const struct reader *reader = table->capture->reader;
+	unsigned int *row = &placing->row_of[sample->stack];
+
+	if (!*row)
+		*row = find_row(placing, &reader->locations[reader->stacks[sample->stack].location]);
+	tally_sample(table, &table->rows[*row - 1], sample->cell);
+}
+
+void query_places(struct capture_table *table, const struct capture_window *window,
+		  enum capture_by by)
+{
+	struct placing placing = { .table = table, .by = by };
+
+	reader_load_places(table->capture);
+	placing.row_of = xcalloc(table->capture->reader->nr_stacks, sizeof(*placing.row_of));
+	walk_samples(table->capture, window, place_sample, &placing);
+	tally_finish(table, window, true);
+	free(placing.row_of);
+	index_free(&placing.rows);
+	names_free(&placing.files);
+}
+
+struct stack_sum {
+	unsigned int process, stack;
+	uint64_t samples, value;
+};
+
+struct stacking {
+	struct capture *capture;
+	const struct event *event;
+	struct index index;
+	struct stack_sum *sums;
+	unsigned int nr_sums;
+};
+
+static void stack_sample(const struct stored_sample *sample, void *data)
+{
+	struct stacking *stacking = data;
+	const struct capture *capture = stacking->capture;
+	unsigned int slot = sample->cell / capture->sampled_plan->machine.nr_core_types;
+	unsigned int process = capture->tasks[sample->thread].process, id;
+
+	if (capture->sampled_plan->slots[slot].event != stacking->event)
+		return;
+	id = index_get(&stacking->index, process, sample->stack);
+	if (!id) {
+		*ARRAY_APPEND(stacking->sums, stacking->nr_sums) = (struct stack_sum){
+			.process = process,
+			.stack = sample->stack,
+		};
+		id = stacking->nr_sums;
+		index_set(&stacking->index, process, sample->stack, id);
+	}
+	stacking->sums[id - 1].samples++;
+	stacking->sums[id - 1].value += capture->reader->periods[slot];
+}
+
+int capture_stacks(struct capture *capture, const struct capture_window *window,
+		   const struct event *event,
+		   int (*visit)(const struct capture_stack *stack, void *data), void *data)
+{
+	struct stacking stacking = { .capture = capture, .event = event };
+	struct capture_window part = reader_window(window);
+	const struct capture_location *frames[STACK_MAX_DEPTH];
+	struct reader *reader = capture->reader;
+	int stop = 0;
+
+	reader_load_places(capture);
+	walk_samples(capture, &part, stack_sample, &stacking);
+	for (unsigned int i = 0; i < stacking.nr_sums && !stop && !reader->db.error; i++) {
+		const struct stack_sum *sum = &stacking.sums[i];
+		struct capture_stack stack = {
+			.process = &capture->tasks[sum->process],
+			.frames = frames,
+			.samples = sum->samples,
+			.value = sum->value,
+		};
+
+		for (unsigned int id = sum->stack; id && stack.depth < STACK_MAX_DEPTH;
+		     id = reader->stacks[id].caller)
+			frames[stack.depth++] = &reader->locations[reader->stacks[id].location].place;
+		stop = visit(&stack, data);
+	}
+	free(stacking.sums);
+	index_free(&stacking.index);
+	return reader->db.error ?: stop;
+}

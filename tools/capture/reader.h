@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of an open recording. */
+#ifndef CAPTURE_READER_H
+#define CAPTURE_READER_H
+
+#include "db.h"
+#include "format.h"
+#include "read.h"
+
+struct stored_module {
+	const char *path, *build_id;
+};
+
+struct stored_location {
+	struct capture_location place;
+	/* Ids; two functions may share a name. */
+	unsigned int module, function;
+};
+
+struct stored_stack {
+	unsigned int caller, location;
+};
+
+/* Arrays indexed by id have an entry 0, which is empty. */
+struct reader {
+	struct db db;
+	/* Every string that we hand out. */
+	char **strings;
+	size_t nr_strings;
+	char **names;
+	unsigned int nr_names;
+	/* For each slot of the sampled plan. */
+	uint64_t *periods;
+	/* The recorder lived to look up every symbol and line. */
+	bool resolved;
+
+	/* Loaded by the first query that needs them. */
+	struct stored_module *modules;
+	struct stored_location *locations;
+	struct stored_stack *stacks;
+	/* Source files that were looked up on this machine. */
+	struct names files;
+	unsigned int nr_modules, nr_functions, nr_locations, nr_stacks;
+};
+
+/* Take over @text, to free it with the recording. */
+char *reader_keep(struct reader *reader, char *text);
+/* A column as a string that lasts. */
+char *reader_text(struct reader *reader, sqlite3_stmt *query, int column);
+/* Check that the first column, an id, is @expected. */
+bool reader_next_id(struct reader *reader, sqlite3_stmt *query, uint64_t expected,
+		    const char *table);
+
+/* @window, or the whole, with an end that is never 0. */
+struct capture_window reader_window(const struct capture_window *window);
+void reader_progress(const struct capture *capture, uint64_t time_ns);
+
+static inline bool window_has(const struct capture *capture, const struct capture_window *window,
+			      uint64_t time_ns, unsigned int task)
+{
+	return time_ns >= window->from_ns && time_ns < window->to_ns &&
+	       (!window->process || capture->tasks[task].process == window->process);
+}
+
+void reader_load_plans(struct capture *capture, const char *reports);
+void reader_load_places(struct capture *capture);
+__printf(2, 3) void reader_note(struct capture *capture, const char *format, ...);
+
+/* Each fills in a table that has only its window and its plan. */
+void query_tasks(struct capture_table *table, const struct capture_window *window,
+		 enum capture_by by);
+void query_places(struct capture_table *table, const struct capture_window *window,
+		  enum capture_by by);
+void query_regions(struct capture_table *table, const struct capture_window *window);
+void query_sampled_regions(struct capture_table *table, const struct capture_window *window);
+
+struct stored_sample {
+	uint64_t time_ns;
+	unsigned int thread, stack;
+	/* As in struct counts: its slot times the core types, plus its core type. */
+	unsigned int cell;
+};
+
+typedef void sample_fn(const struct stored_sample *sample, void *data);
+
+void walk_samples(struct capture *capture, const struct capture_window *window, sample_fn *visit,
+		  void *data);
+
+/* A sampled row's @sums is a tally of samples for each cell. */
+void tally_sample(const struct capture_table *table, struct capture_row *row, unsigned int cell);
+/* Weigh the rows, and make the total of all samples unless the rows may overlap. */
+void tally_finish(struct capture_table *table, const struct capture_window *window, bool total);
+
+#endif
