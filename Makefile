@@ -91,7 +91,7 @@ silicon: selftests
 	@$(out)/selftests/first-contact
 
 lint:
-	@O=$(out) tools/packaging/lint $(FILES)
+	@O=$(out) .ci/lint $(FILES)
 
 deb:
 	@O=$(out) tools/packaging/make-deb

@@ -20,12 +20,14 @@ objects		:= $(lib_objects) $(tool_objects)
 flags		:= $(call remember,flags,$(CC) $(all_cflags) $(all_ldflags) $(static))
 members		:= $(call remember,members,$(objects))
 
-pages		:= $(if $(RST2MAN),$(wildcard $(top)/Documentation/man/*.rst))
+pages		:= $(if $(RST2MAN)$(filter uninstall,$(MAKECMDGOALS)),$(wildcard $(top)/Documentation/man/*.rst))
 manuals		:= $(pages:$(top)/Documentation/man/%.rst=$(O)/man/%)
 command		:= $(if $(wildcard invpkg/main.c),$(O)/bin/invpkg)
+configured	:= $(patsubst packaging/%.in,$(O)/%,$(wildcard packaging/*.in))
 shared		:= $(if $(static),,$(O)/$(soname))
 
-all: $(command) $(shared) $(O)/libinvpkg.a $(O)/tools.a $(O)/libinvpkg.pc $(manuals)
+all: $(command) $(shared) $(O)/libinvpkg.a $(O)/tools.a $(configured) $(manuals) \
+     $(O)/completion/invpkg
 
 $(lib_objects): private EXTRA = -fPIC -fno-semantic-interposition
 
@@ -55,8 +57,11 @@ $(O)/bin/invpkg: $(tool_objects) $(O)/libinvpkg.a
 
 substitute = sed -e 's|@VERSION@|$(VERSION)|g; s|@BINDIR@|$(BINDIR)|g; s|@LIBDIR@|$(LIBDIR)|g' \
 		 -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|g'
-$(O)/%: packaging/%.in $(call remember,paths,$(substitute))
+$(configured): $(O)/%: packaging/%.in $(call remember,paths,$(substitute))
 	$(call show,GEN) $(substitute) $< >$@
+
+$(O)/completion/invpkg: packaging/invpkg.bash
+	$(call show,GEN) cp $< $@
 
 $(O)/man/%: $(top)/Documentation/man/%.rst
 	$(call show,MAN) $(RST2MAN) --halt=warning $< $@
@@ -68,6 +73,9 @@ files = $(call put,755,$(command),$(BINDIR)) \
 	$(call put,644,$(O)/libinvpkg.pc,$(LIBDIR)/pkgconfig) \
 	$(call put,644,$(wildcard lib/invpkg*.h lib/*.f90),$(INCLUDEDIR)) \
 	$(call put,644,$(wildcard $(top)/uapi/*.h),$(INCLUDEDIR)/invpkg_uapi) \
+	$(call put,644,$(O)/completion/invpkg,$(DATADIR)/bash-completion/completions) \
+	$(call put,644,packaging/70-invpkg.rules,$(UDEVDIR)) \
+	$(call put,644,$(filter %.service,$(configured)) $(wildcard packaging/*.timer),$(SYSTEMDDIR)) \
 	$(foreach page,$(manuals),644:$(page):$(MANDIR)/man$(subst .,,$(suffix $(page))))
 field = $(word $1,$(subst :, ,$2))
 target = $(DESTDIR)$(call field,3,$1)/$(notdir $(call field,2,$1))
@@ -84,6 +92,7 @@ install: all
 
 uninstall:
 	$(RM) $(foreach file,$(files),$(call target,$(file))) $(DESTDIR)$(LIBDIR)/libinvpkg.so
+	[ ! -d $(DESTDIR)$(INCLUDEDIR)/invpkg_uapi ] || rmdir $(DESTDIR)$(INCLUDEDIR)/invpkg_uapi
 	$(if $(DESTDIR),,-ldconfig)
 
 -include $(objects:.o=.d)
