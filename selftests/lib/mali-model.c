@@ -2,6 +2,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -18,6 +19,25 @@ const char *model_name(void)
 	found = fgets(name, sizeof(name), file);
 	fclose(file);
 	return found;
+}
+
+const struct gpu_shape *model_shape(void)
+{
+	static const struct gpu_shape shapes[] = {
+		{ "t860",	0x0860, 0xf,	 1, 16, 8, true },
+		{ "g52",	0x7212, 0x3,	 1, 16, 8, false },
+		{ "g57",	0x9091, 0x50045, 4, 16, 8, false },
+		{ "g57-2l2",	0x9091, 0x50045, 2, 16, 8, false },
+		{ "g57-mp2",	0x9091, 0x5,	 1, 32, 8, false },
+		{ "g52-4as",	0x7212, 0x3,	 1, 16, 4, false },
+		{ "t720",	0x0720, 0x3,	 1, 16, 4, true },
+	};
+	const char *name = model_name();
+
+	for (size_t i = 0; name && i < sizeof(shapes) / sizeof(*shapes); i++)
+		if (!strcmp(name, shapes[i].name))
+			return &shapes[i];
+	errx(1, "this machine has no Mali model that the tests know");
 }
 
 void *model_map(uint64_t base, uint64_t size)

@@ -10,7 +10,18 @@
 /* "t860", "g52" and so on; NULL on a machine without the model. */
 const char *model_name(void);
 
+/* What a test should find, written down apart from the model's own table. */
+struct gpu_shape {
+	const char *name;
+	uint32_t product;
+	uint32_t cores;		/* a mask */
+	unsigned int slices, bus_bytes, spaces;
+	bool midgard;
+};
+
 /* The rest need root and the model, and exit if they lack either. */
+const struct gpu_shape *model_shape(void);
+
 void model_set(enum mali_setting setting, uint32_t value);
 uint32_t model_get(enum mali_setting setting);
 void model_defaults(void);

@@ -60,25 +60,6 @@ static void describe_interrupts(VirtMachineState *vms, void *fdt)
 	qemu_fdt_setprop(fdt, MALI_NODE, "interrupt-names", names, sizeof(names));
 }
 
-/*
- * panfrost picks AArch64 tables only for some MediaTek chips, and then insists
- * on their power domains. PSCI's are the only ones that this machine can have.
- */
-static void describe_as_mt8188(void *fdt)
-{
-	static const char names[] = "core0\0core1\0core2";
-	uint32_t domain = qemu_fdt_alloc_phandle(fdt);
-
-	add_node(fdt, "/gpu-power", "arm,psci-1.0");
-	qemu_fdt_setprop_string(fdt, "/gpu-power", "method", "hvc");
-	qemu_fdt_add_subnode(fdt, "/gpu-power/domain");
-	qemu_fdt_setprop_cell(fdt, "/gpu-power/domain", "#power-domain-cells", 0);
-	qemu_fdt_setprop_cell(fdt, "/gpu-power/domain", "phandle", domain);
-	qemu_fdt_setprop_string(fdt, MALI_NODE, "compatible", "mediatek,mt8188-mali");
-	qemu_fdt_setprop_cells(fdt, MALI_NODE, "power-domains", domain, domain, domain);
-	qemu_fdt_setprop(fdt, MALI_NODE, "power-domain-names", names, sizeof(names));
-}
-
 static void describe(struct mali *m, VirtMachineState *vms)
 {
 	void *fdt = MACHINE(vms)->fdt;
@@ -89,7 +70,7 @@ static void describe(struct mali *m, VirtMachineState *vms)
 	if (m->coherent)
 		qemu_fdt_setprop(fdt, MALI_NODE, "dma-coherent", NULL, 0);
 	if (m->aarch64)
-		describe_as_mt8188(fdt);
+		mali_pose_as_mt8188(m, fdt);
 	describe_interrupts(vms, fdt);
 	describe_clock(fdt);
 }

@@ -112,6 +112,8 @@ struct mali {
 
 	const struct mali_topology *topology;
 	MemoryRegion regs_region, alias_region, settings_region, log_region;
+	MemoryRegion domain_region;
+	uint32_t domain_state;
 	qemu_irq lines[MALI_LINES];
 	QEMUTimer *timer;
 	GRand *random;
@@ -157,6 +159,9 @@ static inline void mali_set_reg64(struct mali *m, unsigned int offset, uint64_t 
 const struct mali_topology *mali_topology_find(const char *name, Error **errp);
 void mali_topology_describe(struct mali *m);
 void mali_topology_lay_out(struct mali *m);
+
+/* mali-mt8188.c */
+void mali_pose_as_mt8188(struct mali *m, void *fdt);
 
 /* mali-control.c */
 extern const MemoryRegionOps mali_regs_ops;
