@@ -2,8 +2,8 @@
 #
 #   make && sudo make install	the module for the running kernel, and user space
 #   make demo | test | test-all | bench	on the emulated board
-#   make silicon		on a real board: tests, self-check, benchmark
-#   make lint [FILES=...] | deb | uninstall | clean
+#   sudo make silicon	on a real board: tests, self-check, benchmark
+#   make lint [FILES=...] | deb | static | uninstall | clean
 #
 # Documentation/install.rst describes the variables.
 
@@ -43,7 +43,7 @@ ifndef KERNEL_SRC
 	@find $(module_dir) -xtype l -delete
 	@cp -rsf $(addprefix $(CURDIR)/,Kbuild kmod uapi) $(module_dir)
 endif
-	+$(kbuild) modules
+	+$(kbuild) $(or $(MODULE_GOALS),modules)
 
 modules_install:
 	+$(kbuild) INSTALL_MOD_PATH=$(INSTALL_MOD_PATH) INSTALL_MOD_DIR=$(INSTALL_MOD_DIR) \
@@ -69,7 +69,7 @@ clean:
 ifdef KERNEL_SRC
 	+$(kbuild) clean
 else
-	$(RM) -r $(addprefix $(out)/,module tools selftests deb lint)
+	$(RM) -r $(addprefix $(out)/,module tools selftests deb lint static)
 endif
 
 setup:
@@ -87,14 +87,18 @@ test-all: setup
 bench: setup
 	@selftests/bench/run
 
-silicon: selftests
-	@$(out)/selftests/first-contact
+silicon: install
+	$(MAKE) -C selftests O=$(out)
+	@$(out)/selftests/silicon/first-contact
 
 lint:
 	@O=$(out) .ci/lint $(FILES)
+
+static: setup
+	@O=$(out) tools/packaging/make-static
 
 deb:
 	@O=$(out) tools/packaging/make-deb
 
 .PHONY: all modules modules_install tools selftests install uninstall clean
-.PHONY: setup demo test test-all bench silicon lint deb
+.PHONY: setup demo test test-all bench silicon lint static deb

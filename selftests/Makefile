@@ -25,7 +25,7 @@ c_programs	:= $(patsubst %.c,$(O)/%,$(call sources,c))
 f_programs	:= $(patsubst %.f90,$(O)/%-f90,\
 			$(if $(shell command -v $(firstword $(FC))),$(call sources,f90)))
 helpers		:= $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
-data		:= $(addprefix $(O)/,$(shell find $(AREAS) $(wildcard lib first-contact) -type f \
+data		:= $(addprefix $(O)/,$(shell find $(AREAS) lib -type f \
 			! -name '*.[chS]' ! -name '*.f90' ! -name '*.mk'))
 outputs		= $(c_programs) $(f_programs) $(data) $(GENERATED)
 
@@ -70,5 +70,9 @@ install: all
 uninstall:
 	$(RM) -r $(destination)
 
-.PHONY: programs
+# For the linters: one flag a line, valid in any directory.
+print-cflags:
+	@printf '%s\n' $(patsubst -I.%,-I$(CURDIR)/.%,$(all_cflags)) | sed 's/"/\\"/g'
+
+.PHONY: programs print-cflags
 -include $(helpers:.o=.d) $(c_programs:=.d)

@@ -53,7 +53,7 @@ endif
 package_cflags	:= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(packages)))
 lib_libs	:= $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(lib_packages))
 all_libs	:= $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(packages)) \
-		   $(call with,LIBPFM,-lpfm) -lm
+		   $(call with,LIBPFM,-lpfm) -lm $(LDLIBS)
 endif
 
 all_cflags	= -std=gnu11 -D_GNU_SOURCE -pthread -Wall -Wextra -Wno-unused-parameter \
