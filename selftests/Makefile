@@ -13,7 +13,7 @@ KSELFTEST	:= $(if $(filter clean uninstall,$(MAKECMDGOALS)),,$(KSELFTEST))
 AREAS		?= $(filter-out board fuzz lib,$(patsubst %/,%,$(wildcard */)))
 destination	:= $(DESTDIR)$(LIBEXECDIR)/invpkg/selftests
 
-all_cflags	+= -I. -isystem $(KSELFTEST)
+all_cflags	+= -I. -idirafter $(KSELFTEST)
 flags		:= $(call remember,flags,$(CC) $(all_cflags) $(all_ldflags))
 tools		:= $(out)/tools
 
@@ -25,7 +25,7 @@ c_programs	:= $(patsubst %.c,$(O)/%,$(call sources,c))
 f_programs	:= $(patsubst %.f90,$(O)/%-f90,\
 			$(if $(shell command -v $(firstword $(FC))),$(call sources,f90)))
 helpers		:= $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
-data		:= $(addprefix $(O)/,$(shell find $(AREAS) lib -type f \
+data		:= $(addprefix $(O)/,$(shell find $(wildcard $(AREAS)) lib -type f \
 			! -name '*.[chS]' ! -name '*.f90' ! -name '*.mk'))
 outputs		= $(c_programs) $(f_programs) $(data) $(GENERATED)
 

@@ -87,26 +87,23 @@ FIXTURE_VARIANT(model) {
 	double per_round;
 };
 
-#define CASE(name, work, cpu, event, per_round) \
-	FIXTURE_VARIANT_ADD(model, name) { work, cpu, event, per_round }
-
-CASE(l1_hits, fit_l1, A72, 0x42, 0);
-CASE(l1_reads, fit_l1, A72, 0x40, 1);
-CASE(l1_misses, fit_l2, A72, 0x42, 1);
-CASE(l2_hits, fit_l2, A72, 0x52, 0);
-CASE(l2_misses, miss_all, A53, 0x17, 1);
-CASE(tlb_misses, miss_all, A53, 0x05, 1);
-CASE(load_stalls, miss_all, A53, 0xe7, 10 + 30 + 2 + 30);
-CASE(interlock, chase, A53, 0xe5, 2);
-CASE(instructions, alternate, A53, 0x08, 3.5);
-CASE(taken, alternate, A53, 0x0c, 1.5);
-CASE(mispredicts, alternate, A72, 0x10, 1);
-CASE(cycles, alternate, A72, 0x11, 3.5 + 10);
-CASE(simd, mixed, A72, 0x74, 1);
-CASE(floats, mixed, A72, 0x75, 2);
-CASE(system_registers, mixed, A53, 0x3f0, 1);
-CASE(barriers, mixed, A53, 0x3f1, 1);
-CASE(no_walk_event_on_a72, miss_all, A72, 0x34, 0);
+FIXTURE_VARIANT_ADD(model, l1_hits) { fit_l1, A72, 0x42, 0 };
+FIXTURE_VARIANT_ADD(model, l1_reads) { fit_l1, A72, 0x40, 1 };
+FIXTURE_VARIANT_ADD(model, l1_misses) { fit_l2, A72, 0x42, 1 };
+FIXTURE_VARIANT_ADD(model, l2_hits) { fit_l2, A72, 0x52, 0 };
+FIXTURE_VARIANT_ADD(model, l2_misses) { miss_all, A53, 0x17, 1 };
+FIXTURE_VARIANT_ADD(model, tlb_misses) { miss_all, A53, 0x05, 1 };
+FIXTURE_VARIANT_ADD(model, load_stalls) { miss_all, A53, 0xe7, 10 + 30 + 2 + 30 };
+FIXTURE_VARIANT_ADD(model, interlock) { chase, A53, 0xe5, 2 };
+FIXTURE_VARIANT_ADD(model, instructions) { alternate, A53, 0x08, 3.5 };
+FIXTURE_VARIANT_ADD(model, taken) { alternate, A53, 0x0c, 1.5 };
+FIXTURE_VARIANT_ADD(model, mispredicts) { alternate, A72, 0x10, 1 };
+FIXTURE_VARIANT_ADD(model, cycles) { alternate, A72, 0x11, 3.5 + 10 };
+FIXTURE_VARIANT_ADD(model, simd) { mixed, A72, 0x74, 1 };
+FIXTURE_VARIANT_ADD(model, floats) { mixed, A72, 0x75, 2 };
+FIXTURE_VARIANT_ADD(model, system_registers) { mixed, A53, 0x3f0, 1 };
+FIXTURE_VARIANT_ADD(model, barriers) { mixed, A53, 0x3f1, 1 };
+FIXTURE_VARIANT_ADD(model, no_walk_event_on_a72) { miss_all, A72, 0x34, 0 };
 
 FIXTURE_SETUP(model)
 {

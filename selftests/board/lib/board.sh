@@ -14,7 +14,15 @@ PATH+=:/usr/sbin:/sbin
 # The board's builds are its own, even when a make has started it.
 unset MAKEFLAGS MAKELEVEL MFLAGS O CROSS_COMPILE DESTDIR PREFIX KDIR CC CFLAGS STATIC
 
-for part in cache debian qemu kernel rootfs product; do
-	# shellcheck disable=SC1090
-	. "$board/lib/$part.sh"
-done
+# shellcheck source=selftests/board/lib/cache.sh
+. "$board/lib/cache.sh"
+# shellcheck source=selftests/board/lib/debian.sh
+. "$board/lib/debian.sh"
+# shellcheck source=selftests/board/lib/qemu.sh
+. "$board/lib/qemu.sh"
+# shellcheck source=selftests/board/lib/kernel.sh
+. "$board/lib/kernel.sh"
+# shellcheck source=selftests/board/lib/rootfs.sh
+. "$board/lib/rootfs.sh"
+# shellcheck source=selftests/board/lib/product.sh
+. "$board/lib/product.sh"

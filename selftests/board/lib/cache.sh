@@ -4,6 +4,7 @@
 # The cache of downloads and builds, which any number of checkouts may share.
 
 cache=${INVPKG_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/invpkg}
+# shellcheck disable=SC2034
 jobs=$(nproc)
 
 say() {

@@ -91,7 +91,7 @@ stock_kernel() {
 
 	cp "$(find "$root" -type f -name 'vmlinuz*')" "$3/image"
 	pick_modules "$root" "$3"
-	rm -rf "$root/boot" "$root/lib/modules"
+	rm -rf "${root:?}/boot" "$root/lib/modules"
 	sed -i "s|/usr/src/|${root/.new\//\/}/usr/src/|" "$root/usr/src/$headers/Makefile"
 	# Without vmlinux, kbuild does not look for pahole.
 	rm -f "$root/usr/src/$headers/vmlinux"

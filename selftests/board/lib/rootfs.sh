@@ -5,6 +5,7 @@
 
 # make_image TREE IMAGE SIZE, with every file owned by root.
 make_image() {
+	# shellcheck disable=SC2016
 	fakeroot -u sh -c 'chown -hR 0:0 "$0" && exec "$@"' "$1" \
 		mke2fs -q -t ext4 -O ^has_journal,^metadata_csum,^resize_inode -b 4096 -m 0 \
 		-E no_copy_xattrs -d "$1" "$2" "$3" >/dev/null
@@ -32,7 +33,6 @@ configure_root() {
 }
 
 build_rootfs() {
-	# shellcheck disable=SC2016
 	mmdebstrap --mode=chrootless --variant=extract --skip=check/chrootless \
 		--architectures="$arch" --keyring="$keyring" \
 		--include="$(words "$board/guest/packages")" \
