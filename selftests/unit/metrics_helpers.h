@@ -24,8 +24,8 @@
 		TH_LOG("'%s' lacks '%s'", said ?: "(null)", part);		\
 } while (0)
 
-#define EXPECT_VALUE(expected, line) do {					\
-	struct line got = line;							\
+#define EXPECT_VALUE(expected, actual) do {				\
+	struct line got = actual;							\
 	double want = expected;							\
 										\
 	EXPECT_TRUE(!got.absent && fabs(got.value - want) <= 1e-9 * fabs(want))	\
