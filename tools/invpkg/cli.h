@@ -6,6 +6,7 @@
 #ifndef INVPKG_CLI_H
 #define INVPKG_CLI_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -45,8 +46,14 @@ __printf(1, 2) _Noreturn void usage_error(const char *format, ...);
 
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);
+/* Makes room for one more in an array of @count that only this has allocated. */
+void *xgrow(void *array, size_t count, size_t size);
 char *xstrdup(const char *text);
 __printf(1, 2) char *xasprintf(const char *format, ...);
+__printf(1, 0) char *xvasprintf(const char *format, va_list args);
+
+/* Adds to *@text, which is NULL or was allocated, with @separator in between. */
+__printf(3, 4) void append(char **text, const char *separator, const char *format, ...);
 
 /* CLOCK_MONOTONIC, the clock of every time that the module gives. */
 uint64_t now_ns(void);

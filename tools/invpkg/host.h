@@ -7,6 +7,17 @@
 
 #include "metrics/metrics.h"
 
+#if defined(__aarch64__)
+#define HOST_ARCH	CORE_ARCH_ARM64
+#elif defined(__x86_64__) || defined(__i386__)
+#define HOST_ARCH	CORE_ARCH_X86
+#else
+#define HOST_ARCH	CORE_ARCH_OTHER
+#endif
+
+/* The first of the second range of Arm's common events. */
+#define ARM_EXTENDED_EVENTS	0x4000
+
 struct host {
 	struct invpkg *device;
 	struct invpkg_info info;
@@ -24,5 +35,11 @@ bool host_refresh(struct host *host);
 
 /* Asks the module if it is there and sysfs if not. It never loads or fails. */
 void host_machine(struct machine *machine);
+
+/* The part of that which needs no module. */
+void sysfs_machine(struct machine *machine);
+
+/* Sets the bit of one of Arm's common events in @type's pmceid. */
+void core_type_advertise(struct core_type *type, unsigned int event);
 
 #endif

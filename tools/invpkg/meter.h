@@ -49,8 +49,16 @@ bool meter_wait(struct meter *meter, struct pollfd *fds, unsigned int nr_fds,
 /* Forgets all that was counted up to the last reading. */
 void meter_rebase(struct meter *meter);
 
+/* The flags of every row so far, such as INVPKG_ROW_INCOMPLETE. */
+unsigned int meter_flags(const struct meter *meter);
+
+/* Whether others hold counters that the plan reckoned with. */
+bool meter_is_cramped(const struct meter *meter);
+
 /* As of the last reading. The total has duration_time. */
+uint64_t meter_start_ns(const struct meter *meter);
 uint64_t meter_time_ns(const struct meter *meter);
+uint64_t meter_elapsed_ns(const struct meter *meter);
 const struct counts *meter_total(const struct meter *meter);
 
 /* Each process with its whole counts, oldest first, and after each its threads. */

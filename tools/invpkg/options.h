@@ -37,7 +37,7 @@ void parse_options(const struct argp *argp, int argc, char **argv, void *input);
 /* The value of @option, which must be a whole number from @min to @max. */
 long parse_number(const char *option, const char *text, long min, long max);
 
-/* A packed plan. @fallback names the reports to use if nothing is selected. */
+/* A packed plan. @fallback names the reports to use if nothing is selected, or is NULL. */
 struct plan *selection_plan(const struct selection *selection, const struct machine *machine,
 			    const char *fallback);
 

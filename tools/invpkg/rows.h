@@ -33,6 +33,15 @@ void row_map_free(struct row_map *map);
 void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
 		   struct counts *counts);
 
+/* The name of a row's process or thread, or of the sum that it is. Untrusted. */
+const char *row_name(const struct invpkg_row *row);
+
+/* "process", "thread", "idle", ... or NULL for a row that holds no task's counts. */
+const char *row_kind_name(const struct invpkg_row *row);
+
+/* Whether a session on @plan counts the units of the GPU. */
+bool plan_counts_gpu(const struct plan *plan);
+
 /* Sets duration_time, which no row knows. */
 void counts_set_duration(struct counts *counts, uint64_t ns);
 

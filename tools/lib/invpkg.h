@@ -124,6 +124,7 @@ uint64_t invpkg_watch_lost(const struct invpkg_watch *watch);
 
 /* Loads the module as modprobe would, with @options added. 1: it was there already. */
 int invpkg_load(const char *options);
+int invpkg_unload(void);
 
 enum invpkg_severity {
 	INVPKG_FINE,

@@ -39,6 +39,9 @@ void json_stream_member(struct json_stream *stream, const char *key, struct json
 /* The array lasts until the next member, the next array or the end. */
 void json_stream_array(struct json_stream *stream, const char *key);
 void json_stream_item(struct json_stream *stream, struct json_object *value);
+/* An item that ends in the array @key, which takes items until json_stream_leave(). */
+void json_stream_enter(struct json_stream *stream, struct json_object *object, const char *key);
+void json_stream_leave(struct json_stream *stream);
 void json_stream_end(struct json_stream *stream);
 
 /* Adds "counts", "metrics" and, if @core_types, "core_types" to @object. */

@@ -26,6 +26,9 @@ struct output {
 	FILE *file;
 };
 
+/* JSON or CSV on standard output, which nothing else may then write to. */
+bool output_is_data_on_stdout(const struct output *output);
+
 /* Opens @path, unless @file is set already. */
 void output_open(struct output *output);
 

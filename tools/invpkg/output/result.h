@@ -47,7 +47,7 @@ __printf(2, 3) void result_note(struct result *result, const char *format, ...);
 /* @title is for people, and untrusted. */
 void result_total(struct result *result, const char *title, const struct counts *total);
 
-/* The same for the mean of @runs, with its spread. JSON gains "runs". */
+/* The same for the mean of @runs, with its spread. JSON gains "stddev". */
 void result_mean(struct result *result, const char *title, const struct counts *mean,
 		 struct counts *const *runs, unsigned int nr_runs);
 

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counts, tasks and machines as JSON. Documentation/output.rst describes them. */
+#include <sys/wait.h>
+
+#include "invpkg/rows.h"
+#include "json.h"
+
+static struct json_object *json_absent(const char *reason)
+{
+	struct json_object *object = json_object_new_object();
+
+	json_set(object, "value", NULL);
+	json_set_text(object, "reason", reason);
+	return object;
+}
+
+static struct json_object *json_reading(const struct counts *counts, const struct event *event,
+					int core)
+{
+	struct reading reading = counts_read(counts, event, core);
+	struct json_object *object;
+
+	if (reading.absent) {
+		object = json_absent(reading.absent);
+	} else {
+		object = json_object_new_object();
+		json_set_u64(object, "value", reading.value);
+		json_set_real(object, "coverage", reading.coverage);
+		if (reading.estimate && event->kind != EVENT_GPU)
+			json_set_real(object, "scaled", reading.scaled);
+		if (reading.note)
+			json_set_text(object, "reason", reading.note);
+		if (counts->sampled)
+			json_set_u64(object, "samples", reading.samples);
+	}
+	if (event->kind == EVENT_GPU && !event->absent)
+		json_set_u64(object, "shared", reading.shared);
+	return object;
+}
+
+static struct json_object *json_line(const struct counts *counts, const struct metric *metric,
+				     int core)
+{
+	struct line line = metric_evaluate(metric, counts, core);
+	struct json_object *object;
+
+	if (line.absent)
+		return json_absent(line.absent);
+	object = json_object_new_object();
+	json_set(object, "value", line.text ? json_text(line.text) : json_real(line.value));
+	json_set_bool(object, "estimate", line.estimate);
+	if (line.coverage < 1)
+		json_set_real(object, "coverage", line.coverage);
+	if (line.note)
+		json_set_text(object, "note", line.note);
+	if (counts->sampled) {
+		json_set_u64(object, "samples", line.samples);
+		json_set_bool(object, "few_samples", line.few);
+	}
+	return object;
+}
+
+static struct json_object *json_readings(const struct counts *counts, int core)
+{
+	struct json_object *object = json_object_new_object();
+	const struct plan *plan = counts->plan;
+
+	for (unsigned int i = 0; i < plan->nr_events; i++) {
+		const struct event *event = plan->events[i];
+
+		if (core == CORE_ALL || event_is_per_core(event))
+			json_set(object, event->key, json_reading(counts, event, core));
+	}
+	return object;
+}
+
+static struct json_object *json_lines(const struct counts *counts, int core)
+{
+	struct json_object *object = json_object_new_object();
+	const struct plan *plan = counts->plan;
+
+	for (unsigned int i = 0; i < plan->nr_reports; i++) {
+		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
+			const struct metric *metric = &plan->reports[i]->metrics[j];
+
+			if (core == CORE_ALL || metric->per_core)
+				json_set(object, metric->name, json_line(counts, metric, core));
+		}
+	}
+	return object;
+}
+
+void json_add_counts(struct json_object *object, const struct counts *counts, bool core_types)
+{
+	const struct machine *machine = &counts->plan->machine;
+	struct json_object *types;
+
+	json_set(object, "counts", json_readings(counts, CORE_ALL));
+	json_set(object, "metrics", json_lines(counts, CORE_ALL));
+	if (!core_types)
+		return;
+
+	types = json_object_new_object();
+	for (unsigned int core = 0; core < machine->nr_core_types; core++) {
+		struct json_object *type = json_object_new_object();
+
+		json_set(type, "counts", json_readings(counts, (int)core));
+		json_set(type, "metrics", json_lines(counts, (int)core));
+		json_set(types, machine->core_types[core].name, type);
+	}
+	json_set(object, "core_types", types);
+}
+
+static void add_process(struct json_object *object, const struct invpkg_row *row)
+{
+	json_set_text(object, "kind", row_kind_name(row));
+	if (row->kind != INVPKG_ROW_PROCESS)
+		return;
+	json_set_int(object, "ppid", row->ppid);
+	json_set_int(object, "uid", row->uid);
+	json_set_u64(object, "start_ns", row->start_ns);
+	json_set_u64(object, "cgroup", row->cgroup);
+	if (!(row->flags & INVPKG_ROW_FINAL))
+		json_set_int(object, "nr_threads", row->nr_threads);
+	else if (WIFSIGNALED(row->exit_status))
+		json_set_int(object, "signal", WTERMSIG(row->exit_status));
+	else
+		json_set_int(object, "exit_status", WEXITSTATUS(row->exit_status));
+}
+
+struct json_object *json_task(const struct invpkg_row *row, const struct counts *counts)
+{
+	static const struct {
+		unsigned int flag;
+		const char *key;
+	} flags[] = {
+		{ INVPKG_ROW_KERNEL, "kernel" },
+		{ INVPKG_ROW_BEFORE_LOAD, "before_load" },
+		{ INVPKG_ROW_INCOMPLETE, "incomplete" },
+		{ INVPKG_ROW_DENIED, "denied" },
+	};
+	struct json_object *object = json_object_new_object();
+	bool thread = row->kind == INVPKG_ROW_THREAD;
+
+	json_set_int(object, thread ? "tid" : "pid", thread ? row->tid : row->pid);
+	json_set_text(object, "comm", row_name(row));
+	json_set_bool(object, "exited", row->flags & INVPKG_ROW_FINAL);
+	if (!thread)
+		add_process(object, row);
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
+		if (row->flags & flags[i].flag)
+			json_set_bool(object, flags[i].key, true);
+	}
+	json_add_counts(object, counts, !thread || counts->plan->machine.nr_core_types > 1);
+	return object;
+}
+
+static struct json_object *json_u64_array(const uint64_t *values, size_t count)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (size_t i = 0; i < count; i++)
+		json_object_array_add(array, json_object_new_uint64(values[i]));
+	return array;
+}
+
+static struct json_object *json_core_type(const struct core_type *type)
+{
+	struct json_object *object = json_object_new_object();
+
+	json_set_text(object, "name", type->name);
+	json_set_text(object, "pmu", type->pmu);
+	json_set_text(object, "model", type->model);
+	json_set_int(object, "arch", type->arch);
+	json_set_int(object, "midr", type->midr);
+	json_set(object, "pmceid", json_u64_array(type->pmceid, ARRAY_SIZE(type->pmceid)));
+	json_set_int(object, "counters", type->counters);
+	return object;
+}
+
+static struct json_object *json_gpu(const struct gpu_type *gpu)
+{
+	struct json_object *object;
+
+	if (!gpu->product_id)
+		return NULL;
+	object = json_object_new_object();
+	json_set_text(object, "name", gpu_type_title(gpu));
+	json_set_int(object, "product_id", gpu->product_id);
+	json_set_int(object, "cores", gpu->cores);
+	json_set_int(object, "l2_slices", gpu->l2_slices);
+	json_set_int(object, "bus_bytes", gpu->bus_bytes);
+	json_set_text(object, "absent", gpu->absent);
+	return object;
+}
+
+struct json_object *json_machine(const struct machine *machine)
+{
+	struct json_object *object = json_object_new_object(), *types = json_object_new_array();
+
+	for (unsigned int i = 0; i < machine->nr_core_types; i++)
+		json_object_array_add(types, json_core_type(&machine->core_types[i]));
+	json_set(object, "core_types", types);
+	json_set(object, "gpu", json_gpu(&machine->gpu));
+	return object;
+}
+
+struct json_object *json_slots(const struct plan *plan)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		struct json_object *slot = json_object_new_object();
+
+		json_set_text(slot, "key", plan->slots[i].event->key);
+		json_set_int(slot, "group", plan->slots[i].group);
+		json_object_array_add(array, slot);
+	}
+	return array;
+}
+
+struct json_object *json_cells(const struct counts *counts)
+{
+	struct json_object *slots = json_object_new_array();
+	const struct cell *cell = counts->cells;
+
+	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++) {
+		struct json_object *cores = json_object_new_array();
+
+		for (unsigned int i = 0; i < counts->plan->machine.nr_core_types; i++, cell++) {
+			uint64_t values[] = { cell->value, cell->counted, cell->run, cell->shared };
+
+			json_object_array_add(cores, json_u64_array(values, ARRAY_SIZE(values)));
+		}
+		json_object_array_add(slots, cores);
+	}
+	return slots;
+}

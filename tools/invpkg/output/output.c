@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "output.h"
+
+static bool is_file(const struct output *output)
+{
+	return output->path && strcmp(output->path, "-") != 0;
+}
+
+bool output_is_data_on_stdout(const struct output *output)
+{
+	return output->format != OUTPUT_TABLE && !is_file(output);
+}
+
+static _Noreturn void write_failed(const struct output *output)
+{
+	fatal("cannot write %s: %m", is_file(output) ? output->path : "the output");
+}
+
+void output_open(struct output *output)
+{
+	if (!output->file)
+		output->file = is_file(output) ? fopen(output->path, "we") : stdout;
+	if (!output->file)
+		write_failed(output);
+}
+
+void output_flush(struct output *output)
+{
+	if (fflush(output->file) || ferror(output->file))
+		write_failed(output);
+}
+
+void output_close(struct output *output)
+{
+	output_flush(output);
+	if (is_file(output) && fclose(output->file))
+		write_failed(output);
+	output->file = NULL;
+}

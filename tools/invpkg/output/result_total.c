@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A total for people: a line for each count, then each report. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "writer.h"
+
+struct sheet {
+	struct table *table;
+	const struct total *total;
+	/* The core types that get a column: those that ran, if several did. */
+	int cores[MACHINE_MAX_CORE_TYPES];
+	unsigned int nr_cores;
+	/* A long reason is given once, for a run of lines. */
+	const char *last_reason;
+};
+
+static bool is_time(const struct field *field)
+{
+	return field->event && !strcmp(field->event->unit, "ns");
+}
+
+const char *text_figure(char buffer[FIGURE_LEN], const struct field *field,
+			const struct figure *figure)
+{
+	bool scaled = figure->estimate && figure->value < 1e19;
+	char *digits = buffer + 1, *start;
+
+	if (figure->absent || figure->text)
+		return figure->text ?: "-";
+	if (is_time(field))
+		start = (char *)text_fixed(digits, figure->value / NSEC_PER_MSEC, 3);
+	else if (field->event)
+		start = (char *)text_count(digits, scaled ? (uint64_t)figure->value : figure->count);
+	else if (field->metric->kind == METRIC_AMOUNT && figure->value == floor(figure->value) &&
+		 fabs(figure->value) < 1e18)
+		start = (char *)text_fixed(digits, figure->value, 0);
+	else
+		start = (char *)text_real(digits, figure->value);
+	if (figure->estimate)
+		*--start = '~';
+	if (figure->few)
+		memcpy(start + strlen(start), "?", sizeof("?"));
+	return start;
+}
+
+void text_separate(struct result *result)
+{
+	if (result->printed)
+		fputc('\n', result->output->file);
+	result->printed = true;
+}
+
+static void begin_sheet(struct sheet *sheet, struct result *result, const char *title)
+{
+	const struct machine *machine = &result->plan->machine;
+
+	text_separate(result);
+	sheet->last_reason = NULL;
+	sheet->table = table_new(result->output);
+	table_column(sheet->table, title, 0);
+	table_column(sheet->table, sheet->nr_cores ? "Total" : "", COLUMN_RIGHT);
+	table_column(sheet->table, "", COLUMN_OPTIONAL);
+	for (unsigned int i = 0; i < sheet->nr_cores; i++)
+		table_column(sheet->table, machine->core_types[sheet->cores[i]].name,
+			     COLUMN_RIGHT | COLUMN_OPTIONAL);
+	table_column(sheet->table, "", COLUMN_RIGHT | COLUMN_OPTIONAL);
+	table_column(sheet->table, "", COLUMN_OPTIONAL);
+	table_column(sheet->table, "", COLUMN_RIGHT | COLUMN_OPTIONAL);
+	table_column(sheet->table, "", COLUMN_WRAP | COLUMN_OPTIONAL);
+}
+
+/* Never "100%" for less than all, nor "0%" for more than none. */
+double coverage_percent(double coverage)
+{
+	return fmin(fmax(100 * coverage, 0.1), 99.9);
+}
+
+static void remark_once(char **remarks, const char *text)
+{
+	if (text && *text && !(*remarks && strstr(*remarks, text)))
+		append(remarks, "; ", "%s", text);
+}
+
+static void remark_on(char **remarks, const struct field *field, const struct figure *figure)
+{
+	char number[NUMBER_LEN];
+
+	if (field->event && !figure->absent && figure->coverage < 1) {
+		append(remarks, "; ", "coverage %.1f%%", coverage_percent(figure->coverage));
+		if (field->event->kind == EVENT_CPU)
+			append(remarks, ", ", "scaled from %s", text_count(number, figure->count));
+	}
+	if (figure->shared)
+		append(remarks, ", ", "%s more while shared", text_count(number, figure->shared));
+	if (figure->few)
+		remark_once(remarks, "too few samples");
+}
+
+static void put_core_types(struct sheet *sheet, const struct field *field, bool apart,
+			   char **remarks)
+{
+	char buffer[FIGURE_LEN];
+
+	for (unsigned int i = 0; i < sheet->nr_cores; i++) {
+		struct figure figure;
+
+		if (!field_is_per_core(field)) {
+			table_text(sheet->table, "");
+			continue;
+		}
+		figure = field_figure(field, sheet->total->counts, sheet->cores[i]);
+		table_text(sheet->table, text_figure(buffer, field, &figure));
+		if (apart)
+			remark_once(remarks, figure.absent ?: figure.note);
+	}
+}
+
+static void put_beside(struct sheet *sheet, const struct metric *metric, char **remarks)
+{
+	struct field field = { .metric = metric };
+	struct figure figure = { .absent = "" };
+	char buffer[FIGURE_LEN];
+
+	if (metric)
+		figure = field_figure(&field, sheet->total->counts, CORE_ALL);
+	if (figure.absent) {
+		table_text(sheet->table, "");
+		table_text(sheet->table, "");
+		return;
+	}
+	table_printf(sheet->table, "%s%s%s", text_figure(buffer, &field, &figure),
+		     *metric->unit && *metric->unit != '%' ? " " : "", metric->unit);
+	table_text(sheet->table, *metric->label ? metric->label : metric->title);
+	remark_once(remarks, figure.note);
+}
+
+/* As in perf: the standard error of the mean, over the mean. */
+static void put_spread(struct sheet *sheet, const struct field *field, const struct figure *figure)
+{
+	double error = field_stddev(field, sheet->total) / sqrt(sheet->total->nr_runs);
+
+	if (figure->absent || isnan(error) || figure->value == 0)
+		table_text(sheet->table, "");
+	else
+		table_printf(sheet->table, "+- %.2f%%", 100 * error / fabs(figure->value));
+}
+
+static void put_line(struct sheet *sheet, const struct field *field, const struct metric *beside)
+{
+	struct figure figure = field_figure(field, sheet->total->counts, CORE_ALL);
+	const char *reason = figure.absent ?: figure.note;
+	const struct metric *metric = field->metric;
+	char buffer[FIGURE_LEN], *remarks = NULL;
+
+	table_row(sheet->table);
+	table_printf(sheet->table, "%*s%s", 2 + (metric ? 2 * (int)metric->depth : 0), "",
+		     metric ? metric->title : field->key);
+	table_text(sheet->table, text_figure(buffer, field, &figure));
+	table_text(sheet->table, figure.absent ? "" : metric ? metric->unit :
+				 is_time(field) ? "ms" : field->event->unit);
+
+	if (metric && !figure.absent)
+		remark_once(&remarks, metric->label);
+	remark_on(&remarks, field, &figure);
+	if (reason && sheet->last_reason && !strcmp(reason, sheet->last_reason) && !figure.apart)
+		remark_once(&remarks, figure.absent ? "likewise" : NULL);
+	else
+		remark_once(&remarks, reason);
+	sheet->last_reason = reason;
+
+	put_core_types(sheet, field, figure.apart, &remarks);
+	put_beside(sheet, beside, &remarks);
+	put_spread(sheet, field, &figure);
+	table_text(sheet->table, remarks);
+	free(remarks);
+}
+
+static void put_report(struct sheet *sheet, struct result *result, const struct report *report)
+{
+	const struct metric *end = report->metrics + report->nr_metrics;
+
+	begin_sheet(sheet, result, report->title);
+	for (const struct metric *metric = report->metrics; metric < end; metric++) {
+		/* Columns for the core types leave no room beside a line. */
+		bool pair = metric + 1 < end && metric[1].beside &&
+			    !(sheet->nr_cores && metric[1].per_core);
+
+		put_line(sheet, &(struct field){ .metric = metric }, pair ? metric + 1 : NULL);
+		metric += pair;
+	}
+	table_end(sheet->table);
+	text_paragraph(result->output->file, 2, report->footer);
+}
+
+void text_total(struct result *result, const struct total *total)
+{
+	const struct plan *plan = result->plan;
+	struct sheet sheet = { .total = total };
+
+	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++) {
+		if (counts_ran_on(total->counts, core))
+			sheet.cores[sheet.nr_cores++] = (int)core;
+	}
+	if (sheet.nr_cores == 1)
+		sheet.nr_cores = 0;
+
+	if (total->title) {
+		text_separate(result);
+		text_paragraph(result->output->file, 0, total->title);
+	}
+	begin_sheet(&sheet, result, "Counts");
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		put_line(&sheet, &result->fields[i], NULL);
+	table_end(sheet.table);
+
+	for (unsigned int i = 0; i < plan->nr_reports; i++) {
+		if (plan->reports[i]->nr_metrics)
+			put_report(&sheet, result, plan->reports[i]);
+	}
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <libsmartcols/libsmartcols.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "csv.h"
+#include "table.h"
+#include "text.h"
+
+#define GAP	"  "
+
+struct column {
+	char *heading;
+	unsigned int flags, width;
+	bool used;
+};
+
+struct table {
+	struct output *output;
+	struct column *columns;
+	unsigned int nr_columns;
+	/* The next cell of the current row. */
+	unsigned int cell;
+	bool live, headless, started;
+
+	struct csv csv;
+	struct libscols_table *scols;
+	struct libscols_line *line;
+	/* Live: blanks that are owed, and are dropped at a line's end. */
+	size_t blanks;
+};
+
+static void check(bool done)
+{
+	if (!done)
+		fatal("cannot lay out a table");
+}
+
+struct table *table_new(struct output *output)
+{
+	struct table *table = xcalloc(1, sizeof(*table));
+
+	table->output = output;
+	table->csv.file = output->format == OUTPUT_CSV ? output->file : NULL;
+	return table;
+}
+
+void table_column(struct table *table, const char *heading, unsigned int flags)
+{
+	table->columns = xgrow(table->columns, table->nr_columns, sizeof(struct column));
+	table->columns[table->nr_columns++] = (struct column){
+		.heading = text_escape(heading), .flags = flags, .width = strlen(heading),
+	};
+}
+
+void table_width(struct table *table, unsigned int width)
+{
+	struct column *column = &table->columns[table->nr_columns - 1];
+
+	if (width > column->width)
+		column->width = width;
+}
+
+void table_hide_headings(struct table *table)
+{
+	table->headless = true;
+}
+
+void table_live(struct table *table)
+{
+	table->live = true;
+}
+
+static void start_scols(struct table *table)
+{
+	FILE *file = table->output->file;
+
+	table->scols = scols_new_table();
+	check(table->scols);
+	scols_table_set_stream(table->scols, file);
+	scols_table_set_column_separator(table->scols, GAP);
+	scols_table_enable_noencoding(table->scols, true);
+	scols_table_enable_noheadings(table->scols, table->headless);
+	scols_table_set_termforce(table->scols, SCOLS_TERMFORCE_NEVER);
+	for (unsigned int i = 0; i < table->nr_columns; i++) {
+		const struct column *column = &table->columns[i];
+		int flags = (column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0) |
+			    (column->flags & COLUMN_WRAP ? SCOLS_FL_WRAP : 0);
+
+		check(scols_table_new_column(table->scols, column->heading, 0, flags));
+		/* Fitting a terminal may cut a cell, which only prose can bear. */
+		if (flags & SCOLS_FL_WRAP && isatty(fileno(file)))
+			scols_table_set_termforce(table->scols, SCOLS_TERMFORCE_ALWAYS);
+	}
+}
+
+static void put_live(struct table *table, const struct column *column, const char *text)
+{
+	size_t length = strlen(text), padding = column->width > length ? column->width - length : 0;
+	FILE *file = table->output->file;
+
+	table->blanks += column->flags & COLUMN_RIGHT ? padding : 0;
+	for (; length && table->blanks; table->blanks--)
+		putc_unlocked(' ', file);
+	while (*text)
+		putc_unlocked(*text++, file);
+	table->blanks += strlen(GAP) + (column->flags & COLUMN_RIGHT ? 0 : padding);
+	if (table->cell == table->nr_columns) {
+		putc_unlocked('\n', file);
+		table->blanks = 0;
+	}
+}
+
+/* @text needs no escaping. */
+static void put(struct table *table, const char *text)
+{
+	struct column *column = &table->columns[table->cell++];
+
+	if (table->live) {
+		put_live(table, column, text);
+	} else if (*text) {
+		column->used = true;
+		check(!scols_line_set_data(table->line, table->cell - 1, text));
+	}
+}
+
+/* Returns the writer for the next cell, or NULL if this is no CSV. */
+static struct csv *next_csv_cell(struct table *table)
+{
+	if (!table->csv.file)
+		return NULL;
+	table->cell++;
+	return &table->csv;
+}
+
+static void finish_row(struct table *table)
+{
+	while (table->cell < table->nr_columns)
+		table_text(table, "");
+	if (table->csv.file)
+		csv_end_row(&table->csv);
+}
+
+static void start(struct table *table)
+{
+	table->started = true;
+	if (!table->csv.file && !table->live) {
+		start_scols(table);
+		return;
+	}
+	for (unsigned int i = 0; (table->csv.file || !table->headless) && i < table->nr_columns; i++)
+		table_text(table, table->columns[i].heading);
+	table->cell = table->nr_columns;
+}
+
+void table_row(struct table *table)
+{
+	if (!table->started)
+		start(table);
+	if (table->scols) {
+		table->line = scols_table_new_line(table->scols, NULL);
+		check(table->line);
+	} else {
+		finish_row(table);
+	}
+	table->cell = 0;
+}
+
+void table_text(struct table *table, const char *text)
+{
+	struct csv *csv = next_csv_cell(table);
+	char *safe;
+
+	if (csv) {
+		csv_text(csv, text);
+	} else if (!text || text_is_plain(text)) {
+		put(table, text ?: "");
+	} else {
+		safe = text_escape(text);
+		put(table, safe);
+		free(safe);
+	}
+}
+
+void table_printf(struct table *table, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	table_text(table, text);
+	free(text);
+}
+
+void table_count(struct table *table, uint64_t value)
+{
+	struct csv *csv = next_csv_cell(table);
+	char number[NUMBER_LEN];
+
+	if (csv)
+		csv_u64(csv, value);
+	else
+		put(table, text_count(number, value));
+}
+
+void table_real(struct table *table, double value)
+{
+	struct csv *csv = next_csv_cell(table);
+	char number[NUMBER_LEN];
+
+	if (csv)
+		csv_real(csv, value);
+	else
+		put(table, text_real(number, value));
+}
+
+static void print_scols(struct table *table)
+{
+	for (unsigned int i = 0; i < table->nr_columns; i++) {
+		struct libscols_column *column = scols_table_get_column(table->scols, i);
+
+		if (table->columns[i].flags & COLUMN_OPTIONAL && !table->columns[i].used)
+			scols_column_set_flags(column, SCOLS_FL_HIDDEN);
+	}
+	check(!scols_print_table(table->scols));
+	scols_unref_table(table->scols);
+}
+
+void table_end(struct table *table)
+{
+	if (!table->started)
+		start(table);
+	if (table->scols)
+		print_scols(table);
+	else
+		finish_row(table);
+	for (unsigned int i = 0; i < table->nr_columns; i++)
+		free(table->columns[i].heading);
+	free(table->columns);
+	free(table);
+}

@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+/* invpkg stat: count a target, once or repeatedly. */
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "stat.h"
+
+#define MAX_REPEATS		1000000
+#define FLUSH_PERIOD_NS		(50 * NSEC_PER_MSEC)
+#define DEFAULT_EVENTS		"task-clock,cycles,instructions,cache-misses,branch-misses," \
+				"context-switches,cpu-migrations,page-faults"
+
+enum {
+	OPT_RERUN = 0x100,
+	OPT_PER_THREAD,
+};
+
+static void check_options(const struct stat_options *options)
+{
+	const struct target *target = &options->target;
+	bool repeats = options->repeats != 1 || options->rerun;
+
+	if (!target->argv && target_is_command(target))
+		usage_error("say what to count: -- COMMAND, -p PID, -t TID or -a");
+	if (repeats && !target->argv)
+		usage_error("-r and --rerun need a command to run");
+	if (repeats && options->interval_ns)
+		usage_error("-I cannot be used with -r or --rerun");
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct stat_options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->selection;
+		state->child_inputs[1] = &options->target;
+		state->child_inputs[2] = &options->output;
+		return 0;
+	case 'I':
+		options->interval_ns = parse_number("-I", arg, 1, INT_MAX) * NSEC_PER_MSEC;
+		return 0;
+	case 'D':
+		options->delay_ns = parse_number("-D", arg, 0, INT_MAX) * NSEC_PER_MSEC;
+		return 0;
+	case 'r':
+		options->repeats = parse_number("-r", arg, 0, MAX_REPEATS);
+		return 0;
+	case OPT_RERUN:
+		options->rerun = true;
+		return 0;
+	case OPT_PER_THREAD:
+		options->per_thread = true;
+		return 0;
+	case ARGP_KEY_SUCCESS:
+		check_options(options);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp stat_argp = {
+	.parser = parse_option,
+	.options = (const struct argp_option[]){
+		{ "interval-print", 'I', "MS", 0, "Also print the counts of every MS milliseconds", 0 },
+		{ "delay", 'D', "MS", 0, "Leave out the first MS milliseconds", 0 },
+		{ "repeat", 'r', "N", 0, "Run the command N times, 0 for ever: mean and spread", 0 },
+		{ "rerun", OPT_RERUN, NULL, 0,
+		  "Run it once for each group of events, so that none rotates", 0 },
+		{ "per-thread", OPT_PER_THREAD, NULL, 0, "List every process and thread", 0 },
+		{}
+	},
+	.children = (const struct argp_child[]){
+		{ .argp = &select_argp }, { .argp = &target_argp }, { .argp = &output_argp }, {}
+	},
+	.args_doc = "-- COMMAND [ARG...]\n-p PIDS | -t TIDS | -a [-- COMMAND [ARG...]]",
+	.doc = "Count a command with all its descendants, running processes, or everything.\v"
+	       "Beside a command the table goes to standard error. JSON and CSV go to standard "
+	       "output, and the command's own output then goes to standard error. With -o FILE "
+	       "the command keeps both. The exit status is the command's.",
+};
+
+/* People get what perf gives them, and programs a stream with nothing else in it. */
+static void open_output(struct stat_options *options)
+{
+	struct output *output = &options->output;
+
+	/* A stream of our own, as stderr has no buffer. */
+	if (options->target.argv && !output->path && output->format == OUTPUT_TABLE)
+		output->file = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3), "w");
+	output_open(output);
+}
+
+static struct meter *open_meter(struct stat_job *job, unsigned int group)
+{
+	struct stat_options *options = &job->options;
+	struct meter_config config = {
+		.plan = job->plan,
+		.group = group,
+		.gpu_exclusive = options->selection.gpu_exclusive,
+		.threads = options->per_thread || options->output.format == OUTPUT_JSON,
+	};
+
+	return meter_open(&job->host, &options->target, &config);
+}
+
+/*
+ * Only a session tells how many counters others have pinned. If they leave too
+ * few, smaller groups keep each ratio's terms together.
+ */
+static struct meter *open_first_meter(struct stat_job *job)
+{
+	struct machine machine = job->host.machine;
+
+	for (;;) {
+		struct meter *meter = open_meter(job, job->options.rerun && job->plan->nr_groups);
+		bool shrunk = false;
+
+		for (unsigned int i = 0; meter_is_cramped(meter) && i < machine.nr_core_types; i++) {
+			if (machine.core_types[i].counters > 2) {
+				machine.core_types[i].counters--;
+				shrunk = true;
+			}
+		}
+		if (!shrunk)
+			return meter;
+		meter_close(meter);
+		plan_free(job->plan);
+		job->plan = selection_plan(&job->options.selection, &machine, NULL);
+	}
+}
+
+static void print_intervals(struct stat_job *job, struct meter *meter)
+{
+	struct counts *before = counts_new(job->plan), *interval = counts_new(job->plan);
+	uint64_t period = job->options.interval_ns, start = 0, flushed = 0;
+	uint64_t origin = meter_start_ns(meter);
+	size_t size = counts_size(job->plan);
+	bool running;
+
+	result_section(job->result, "intervals", "interval");
+	do {
+		uint64_t end;
+
+		/* Deadlines keep to the grid. A late reading makes one longer interval. */
+		running = meter_wait(meter, NULL, 0, origin + (start / period + 1) * period);
+		end = meter_elapsed_ns(meter);
+		memcpy(interval, meter_total(meter), size);
+		counts_subtract(interval, before);
+		memcpy(before, meter_total(meter), size);
+		result_interval(job->result, start, end, interval);
+		if (end + period - flushed > FLUSH_PERIOD_NS) {
+			output_flush(&job->options.output);
+			flushed = end;
+		}
+		start = end;
+	} while (running);
+	free(before);
+	free(interval);
+}
+
+static struct meter *start_meter(struct stat_job *job, unsigned int pass)
+{
+	struct stat_options *options = &job->options;
+	struct meter *meter;
+
+	target_prepare(&options->target);
+	if (job->result)
+		return open_meter(job, options->rerun && job->plan->nr_groups ? pass : 0);
+
+	/* No file is overwritten for a target that cannot be counted. */
+	meter = open_first_meter(job);
+	open_output(options);
+	return meter;
+}
+
+/* Runs the target once. @pass counts from 1. */
+static struct meter *measure(struct stat_job *job, unsigned int pass)
+{
+	struct meter *meter = start_meter(job, pass);
+	struct stat_options *options = &job->options;
+	struct target *target = &options->target;
+	bool running = true;
+
+	target_start(target);
+	if (!job->result)
+		job->result = result_begin(&options->output, job->plan, 0);
+	if (options->delay_ns) {
+		running = meter_wait(meter, NULL, 0, target->start_ns + options->delay_ns);
+		meter_rebase(meter);
+	}
+
+	if (!running)
+		result_note(job->result, "The target ended before the delay did, so nothing was counted.");
+	else if (options->interval_ns)
+		print_intervals(job, meter);
+	else
+		meter_wait(meter, NULL, 0, NO_DEADLINE);
+
+	job->exit_status = target->exit_status ?: job->exit_status;
+	job->row_flags |= meter_flags(meter);
+	return meter;
+}
+
+/* Takes from a pass the slots that it counted. Those always counted come from the last. */
+static void merge_pass(struct counts **merged, const struct counts *counts, unsigned int pass)
+{
+	const struct plan *plan = counts->plan;
+	size_t cores = plan->machine.nr_core_types;
+
+	if (!*merged)
+		*merged = counts_dup(counts);
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		if (plan->slots[i].group == GROUP_ALWAYS || plan->slots[i].group == pass)
+			memcpy(counts_cell(*merged, i, 0), &counts->cells[i * cores],
+			       cores * sizeof(struct cell));
+	}
+}
+
+struct repeat {
+	struct meter *meter;
+	struct counts *total, *first_process;
+	unsigned int pass, processes;
+};
+
+/* The command's own process is the only one that is sure to be the same in every pass. */
+static void merge_first_process(const struct invpkg_row *row, const struct counts *counts,
+				void **cookie, void *data)
+{
+	struct repeat *repeat = data;
+
+	if (!repeat->processes++)
+		merge_pass(&repeat->first_process, counts, repeat->pass);
+}
+
+static void run_passes(struct stat_job *job, struct repeat *repeat)
+{
+	do {
+		if (repeat->meter)
+			meter_close(repeat->meter);
+		repeat->meter = measure(job, ++repeat->pass);
+		merge_pass(&repeat->total, meter_total(repeat->meter), repeat->pass);
+		if (!job->options.rerun)
+			return;
+		repeat->processes = 0;
+		if (target_is_command(&job->options.target))
+			meter_for_each(repeat->meter, merge_first_process, repeat);
+	} while (repeat->pass < job->plan->nr_groups && !target_interrupted());
+}
+
+static void drop_last_repeat(struct stat_job *job)
+{
+	if (job->meter)
+		meter_close(job->meter);
+	free(job->first_process);
+	job->meter = NULL;
+	job->first_process = NULL;
+}
+
+static void run_repeat(struct stat_job *job)
+{
+	struct repeat repeat = {};
+
+	/* Orphans of the last repeat must not hold on to counters, or to the GPU. */
+	drop_last_repeat(job);
+	run_passes(job, &repeat);
+	job->meter = repeat.meter;
+	job->first_process = repeat.first_process;
+
+	if (target_interrupted() && job->nr_runs) {
+		result_note(job->result, "Run %u was interrupted, and is left out of the mean.",
+			    job->nr_runs + 1);
+		free(repeat.total);
+		return;
+	}
+	job->runs = xgrow(job->runs, job->nr_runs, sizeof(*job->runs));
+	job->elapsed_ns = xgrow(job->elapsed_ns, job->nr_runs, sizeof(*job->elapsed_ns));
+	job->runs[job->nr_runs] = repeat.total;
+	job->elapsed_ns[job->nr_runs++] = meter_elapsed_ns(repeat.meter);
+}
+
+static void free_job(struct stat_job *job)
+{
+	drop_last_repeat(job);
+	for (unsigned int i = 0; i < job->nr_runs; i++)
+		free(job->runs[i]);
+	free(job->runs);
+	free(job->elapsed_ns);
+	plan_free(job->plan);
+	host_close(&job->host);
+	free(job->options.selection.events);
+	free(job->options.selection.reports);
+}
+
+int cmd_stat(int argc, char **argv)
+{
+	struct stat_job job = { .options.repeats = 1 };
+	struct stat_options *options = &job.options;
+	struct selection *selection = &options->selection;
+
+	parse_options(&stat_argp, argc, argv, options);
+	if (!selection->events && !selection->reports)
+		selection->events = xstrdup(DEFAULT_EVENTS);
+	options->target.divert_stdout = output_is_data_on_stdout(&options->output);
+
+	host_open(&job.host);
+	job.plan = selection_plan(selection, &job.host.machine, NULL);
+	if (selection->gpu_exclusive && !plan_counts_gpu(job.plan) && !job.host.machine.gpu.absent[0])
+		usage_error("--gpu-exclusive needs -M gpu, or a GPU counter in -e");
+
+	do {
+		run_repeat(&job);
+		if (options->repeats != 1)
+			progress("Runs", job.nr_runs, options->repeats);
+	} while (job.nr_runs < (options->repeats ?: MAX_REPEATS) && !target_interrupted());
+	progress_end();
+
+	stat_print(&job);
+	result_end(job.result);
+	output_close(&options->output);
+	free_job(&job);
+	return job.exit_status;
+}

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The netlink family: a dump of the packages, and a subscription to final ones. */
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <time.h>
+
+#include <netlink/genl/ctrl.h>
+#include <netlink/genl/genl.h>
+
+#include "invpkg_uapi/invpkg_netlink.h"
+#include "package.h"
+
+/* The kernel's datagrams are at most this large. */
+#define DATAGRAM_SIZE	(64 * 1024)
+
+/* A limit, not an allocation: tens of thousands of exits while the reader is held up. */
+#define QUEUE_SIZE	(32 * 1024 * 1024)
+
+struct link {
+	struct nl_sock *sock;
+	struct nl_cb *callbacks;
+	int family;
+	struct invpkg_rows *rows;
+	uint64_t lost;
+	bool answered;
+	int err;
+};
+
+struct invpkg_watch {
+	struct link link;
+	/* The offset in link.rows of the first row that has not been handed out. */
+	size_t next;
+};
+
+/* libnl has codes of its own. The kernel's answers do not pass through here. */
+static int from_libnl(int code)
+{
+	switch (-code) {
+	case NLE_AGAIN:
+		return -EAGAIN;
+	case NLE_NOMEM:
+		return -ENOMEM;
+	case NLE_OBJ_NOTFOUND:
+		return -ENODEV;
+	case NLE_PERM:
+	case NLE_NOACCESS:
+		return -EPERM;
+	default:
+		return code < 0 ? -EIO : 0;
+	}
+}
+
+static int on_message(struct nl_msg *message, void *data)
+{
+	struct genlmsghdr *header = genlmsg_hdr(nlmsg_hdr(message));
+	struct link *link = data;
+	int err;
+
+	if (!genlmsg_valid_hdr(nlmsg_hdr(message), 0))
+		err = -EBADMSG;
+	else
+		err = invpkg_parse_package(genlmsg_attrdata(header, 0), genlmsg_attrlen(header, 0),
+					   link->rows, &link->lost);
+	if (err)
+		link->err = err;
+	return NL_OK;
+}
+
+static int on_ack(struct nl_msg *message __attribute__((unused)), void *data)
+{
+	((struct link *)data)->answered = true;
+	return NL_OK;
+}
+
+/* A dump that fails says so in its last message, which libnl does not read. */
+static int on_done(struct nl_msg *message, void *data)
+{
+	struct nlmsghdr *header = nlmsg_hdr(message);
+	struct link *link = data;
+
+	if (!link->err && nlmsg_datalen(header) >= (int)sizeof(int))
+		link->err = *(int *)nlmsg_data(header);
+	link->answered = true;
+	return NL_STOP;
+}
+
+static int on_error(struct sockaddr_nl *from __attribute__((unused)), struct nlmsgerr *error,
+		    void *data)
+{
+	struct link *link = data;
+
+	link->err = error->error;
+	link->answered = true;
+	return NL_STOP;
+}
+
+static int link_open(struct link *link)
+{
+	int code;
+
+	link->sock = nl_socket_alloc();
+	if (!link->sock)
+		return -ENOMEM;
+	link->callbacks = nl_socket_get_cb(link->sock);
+	code = genl_connect(link->sock);
+	if (code)
+		return from_libnl(code);
+	link->family = genl_ctrl_resolve(link->sock, INVPKG_FAMILY_NAME);
+	if (link->family < 0)
+		return from_libnl(link->family);
+
+	nl_socket_disable_seq_check(link->sock);
+	nl_socket_disable_msg_peek(link->sock);
+	nl_socket_set_msg_buf_size(link->sock, DATAGRAM_SIZE);
+	nl_cb_set(link->callbacks, NL_CB_VALID, NL_CB_CUSTOM, on_message, link);
+	nl_cb_set(link->callbacks, NL_CB_ACK, NL_CB_CUSTOM, on_ack, link);
+	nl_cb_set(link->callbacks, NL_CB_FINISH, NL_CB_CUSTOM, on_done, link);
+	nl_cb_err(link->callbacks, NL_CB_CUSTOM, on_error, link);
+
+	/* The kernel answers within sendmsg() or recvmsg(), so nothing needs to wait. */
+	return from_libnl(nl_socket_set_nonblocking(link->sock));
+}
+
+static void link_close(struct link *link)
+{
+	nl_cb_put(link->callbacks);
+	nl_socket_free(link->sock);
+}
+
+/* Takes one datagram, or a whole dump. */
+static int link_receive(struct link *link)
+{
+	int count;
+
+	link->err = 0;
+	count = nl_recvmsgs_report(link->sock, link->callbacks);
+	if (link->err)
+		return link->err;
+	return count ? from_libnl(count) : -EAGAIN;
+}
+
+/* -EAGAIN: the answer was dropped, as the socket was full. */
+static int link_await(struct link *link, int sent)
+{
+	int err = from_libnl(sent);
+
+	link->answered = false;
+	while (!err && !link->answered)
+		err = link_receive(link);
+	return err;
+}
+
+static int link_command(struct link *link, int command)
+{
+	return link_await(link, genl_send_simple(link->sock, link->family, command,
+						 INVPKG_FAMILY_VERSION, 0));
+}
+
+static int link_dump(struct link *link, pid_t pid, unsigned int flags)
+{
+	struct nl_msg *request = nlmsg_alloc();
+	int err = -ENOMEM;
+
+	if (request &&
+	    genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, link->family, 0, NLM_F_DUMP,
+			INVPKG_CMD_PACKAGE_GET, INVPKG_FAMILY_VERSION) &&
+	    (!pid || !nla_put_u32(request, INVPKG_A_PID, pid)) &&
+	    (!(flags & INVPKG_READ_THREADS) || !nla_put_flag(request, INVPKG_A_THREADS)))
+		err = link_await(link, nl_send_auto(link->sock, request));
+	nlmsg_free(request);
+	return err;
+}
+
+int invpkg_dump(pid_t pid, unsigned int flags, struct invpkg_rows **rows)
+{
+	struct link link = {};
+	struct timespec now;
+	int err;
+
+	if (pid < 0 || flags & ~INVPKG_READ_THREADS)
+		return -EINVAL;
+	err = invpkg_rows_reset(rows);
+	if (err)
+		return err;
+	link.rows = *rows;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	link.rows->time_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
+
+	err = link_open(&link);
+	if (!err)
+		err = link_dump(&link, pid, flags);
+	if (err)
+		link.rows->used = 0;
+	link_close(&link);
+	return err;
+}
+
+static int prepare_queue(int fd)
+{
+	int size = QUEUE_SIZE, on = 1;
+
+	/* Without CAP_NET_ADMIN the queue is as large as net.core.rmem_max allows. */
+	if (setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)) &&
+	    setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof(size)))
+		return -errno;
+	/* The module counts what it drops, which says more than ENOBUFS does. */
+	return setsockopt(fd, SOL_NETLINK, NETLINK_NO_ENOBUFS, &on, sizeof(on)) ? -errno : 0;
+}
+
+int invpkg_watch_open(struct invpkg_watch **watch)
+{
+	struct invpkg_watch *new = calloc(1, sizeof(*new));
+	int err;
+
+	if (!new)
+		return -ENOMEM;
+	err = invpkg_rows_reset(&new->link.rows);
+	if (!err)
+		err = link_open(&new->link);
+	if (!err)
+		err = prepare_queue(invpkg_watch_fd(new));
+	if (!err)
+		err = link_command(&new->link, INVPKG_CMD_SUBSCRIBE);
+	if (err) {
+		invpkg_watch_close(new);
+		return err;
+	}
+	*watch = new;
+	return 0;
+}
+
+void invpkg_watch_close(struct invpkg_watch *watch)
+{
+	if (!watch)
+		return;
+	link_close(&watch->link);
+	invpkg_rows_free(watch->link.rows);
+	free(watch);
+}
+
+int invpkg_watch_fd(const struct invpkg_watch *watch)
+{
+	return nl_socket_get_fd(watch->link.sock);
+}
+
+int invpkg_watch_next(struct invpkg_watch *watch, const struct invpkg_row **row)
+{
+	struct invpkg_rows *rows = watch->link.rows;
+
+	while (watch->next == rows->used) {
+		int err;
+
+		watch->next = 0;
+		rows->used = 0;
+		err = link_receive(&watch->link);
+		if (err)
+			return err;
+	}
+	*row = (const struct invpkg_row *)(rows->data + watch->next);
+	watch->next += (*row)->size;
+	return 0;
+}
+
+int invpkg_watch_stop(struct invpkg_watch *watch)
+{
+	int err;
+
+	/* Make room first: the answer has the last word on what was lost. */
+	do
+		err = link_receive(&watch->link);
+	while (!err && watch->link.rows->used < 2 * (size_t)QUEUE_SIZE);
+	if (err && err != -EAGAIN)
+		return err;
+	return link_command(&watch->link, INVPKG_CMD_UNSUBSCRIBE);
+}
+
+uint64_t invpkg_watch_lost(const struct invpkg_watch *watch)
+{
+	return watch->link.lost;
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* From netlink attributes to the row that the device would have given. */
+#include <errno.h>
+#include <string.h>
+
+#include "invpkg_uapi/invpkg_netlink.h"
+#include "package.h"
+
+#define FIELD(name) { offsetof(struct invpkg_row, name), sizeof(((struct invpkg_row *)0)->name) }
+
+static const struct field {
+	unsigned char offset, size;
+} fields[INVPKG_A_MAX + 1] = {
+	[INVPKG_A_KIND]		= FIELD(kind),
+	[INVPKG_A_FLAGS]	= FIELD(flags),
+	[INVPKG_A_ID]		= FIELD(id),
+	[INVPKG_A_START_NS]	= FIELD(start_ns),
+	[INVPKG_A_CGROUP]	= FIELD(cgroup),
+	[INVPKG_A_SWITCHES]	= FIELD(switches),
+	[INVPKG_A_MIGRATIONS]	= FIELD(migrations),
+	[INVPKG_A_FAULTS]	= FIELD(faults),
+	[INVPKG_A_PID]		= FIELD(pid),
+	[INVPKG_A_TID]		= FIELD(tid),
+	[INVPKG_A_PPID]		= FIELD(ppid),
+	[INVPKG_A_UID]		= FIELD(uid),
+	[INVPKG_A_NR_THREADS]	= FIELD(nr_threads),
+	[INVPKG_A_EXIT_STATUS]	= FIELD(exit_status),
+	[INVPKG_A_GENERATION]	= FIELD(generation),
+};
+
+static int parse_u64(const struct nlattr *attr, void *to)
+{
+	if (nla_len(attr) != sizeof(uint64_t))
+		return -EBADMSG;
+	memcpy(to, nla_data(attr), sizeof(uint64_t));
+	return 0;
+}
+
+static int parse_field(const struct nlattr *attr, const struct field *field,
+		       struct invpkg_row *row)
+{
+	void *to = (char *)row + field->offset;
+
+	if (field->size == sizeof(uint64_t))
+		return parse_u64(attr, to);
+	if (nla_len(attr) != sizeof(uint32_t))
+		return -EBADMSG;
+	if (field->size == sizeof(uint32_t))
+		*(uint32_t *)to = nla_get_u32(attr);
+	else
+		*(uint16_t *)to = nla_get_u32(attr);
+	return 0;
+}
+
+/* The attributes come in the order of struct invpkg_counts: run time, then pairs. */
+static int parse_counts(struct nlattr *nest, struct invpkg_row *row)
+{
+	char *block = (char *)row + row->size;
+	unsigned int words = 0;
+	struct nlattr *attr;
+	int left;
+
+	nla_for_each_nested(attr, nest, left) {
+		int due = words % 2 ? INVPKG_A_COUNTS_VALUE : INVPKG_A_COUNTS_COUNTED_NS;
+		int type = nla_type(attr);
+
+		if (type < INVPKG_A_COUNTS_RUN_NS || type > INVPKG_A_COUNTS_COUNTED_NS)
+			continue;
+		if (type != (words ? due : INVPKG_A_COUNTS_RUN_NS) ||
+		    parse_u64(attr, block + words * sizeof(uint64_t)))
+			return -EBADMSG;
+		words++;
+	}
+	if (words % 2 == 0 || (row->nr_core_types && words / 2 != row->nr_events))
+		return -EBADMSG;
+	row->nr_events = words / 2;
+	row->nr_core_types++;
+	row->size += words * sizeof(uint64_t);
+	return 0;
+}
+
+static int parse_gpu(const struct nlattr *attr, struct invpkg_row *row)
+{
+	size_t size = nla_len(attr);
+
+	if (size < sizeof(struct invpkg_gpu_block) || size % sizeof(uint64_t))
+		return -EBADMSG;
+	memcpy((char *)row + row->size, nla_data(attr), size);
+	row->gpu_offset = row->size;
+	row->size += size;
+	return 0;
+}
+
+int invpkg_parse_package(struct nlattr *head, int length, struct invpkg_rows *rows,
+			 uint64_t *lost)
+{
+	struct nlattr *attr, *kind = NULL, *gpu = NULL;
+	struct invpkg_row *row;
+	int left, err;
+
+	/* What follows the header is no larger than the attributes that carry it. */
+	err = invpkg_rows_reserve(rows, sizeof(*row) + length);
+	if (err)
+		return err;
+	row = (struct invpkg_row *)(rows->data + rows->used);
+	*row = (struct invpkg_row){ .size = sizeof(*row), .counts_offset = sizeof(*row) };
+
+	nla_for_each_attr(attr, head, length, left) {
+		int type = nla_type(attr);
+
+		if (type == INVPKG_A_KIND)
+			kind = attr;
+		if (type == INVPKG_A_COUNTS)
+			err = parse_counts(attr, row);
+		else if (type == INVPKG_A_GPU)
+			gpu = attr;
+		else if (type == INVPKG_A_COMM)
+			nla_strlcpy(row->comm, attr, sizeof(row->comm));
+		else if (type == INVPKG_A_LOST)
+			err = parse_u64(attr, lost);
+		else if (type <= INVPKG_A_MAX && fields[type].size)
+			err = parse_field(attr, &fields[type], row);
+		if (err)
+			return err;
+	}
+	if (gpu)
+		err = parse_gpu(gpu, row);
+	if (kind && !err)
+		rows->used += row->size;
+	return err;
+}
