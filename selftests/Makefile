@@ -10,7 +10,7 @@ include ../tools/config.mk
 # A kernel tree's tools/testing/selftests; by default, from Debian's source package.
 KSELFTEST	?= $(shell board/fetch-harness)
 KSELFTEST	:= $(if $(filter clean uninstall,$(MAKECMDGOALS)),,$(KSELFTEST))
-AREAS		?= $(filter-out board fuzz lib,$(patsubst %/,%,$(wildcard */)))
+AREAS		?= $(filter-out board fuzz lib packaging $(SKIP),$(patsubst %/,%,$(wildcard */)) examples)
 destination	:= $(DESTDIR)$(LIBEXECDIR)/invpkg/selftests
 
 all_cflags	+= -I. -idirafter $(KSELFTEST)
@@ -20,7 +20,7 @@ tools		:= $(out)/tools
 # The library's examples build as if they were the area examples/.
 vpath examples/% ../tools/lib
 sources		= $(wildcard $(AREAS:%=%/*.$1)) \
-		  $(patsubst ../tools/lib/%,%,$(wildcard ../tools/lib/examples/*.$1))
+		  $(patsubst ../tools/lib/%,%,$(wildcard $(AREAS:%=../tools/lib/%/*.$1)))
 c_programs	:= $(patsubst %.c,$(O)/%,$(call sources,c))
 f_programs	:= $(patsubst %.f90,$(O)/%-f90,\
 			$(if $(shell command -v $(firstword $(FC))),$(call sources,f90)))
@@ -62,6 +62,11 @@ $(f_programs): $(O)/%-f90: %.f90 $(O)/invpkg.o $(tools)/libinvpkg.a
 
 $(data): $(O)/%: %
 	@mkdir -p $(@D); cp -f $< $@
+
+# libFuzzer's targets. fuzz/run builds these with the compiler and flags that they need.
+$(O)/fuzz/%: fuzz/%.c $(tools)/tools.a $(tools)/libinvpkg.a $(flags)
+	$(call show,CC) $(CC) $(all_cflags) $(all_ldflags) -fsanitize=fuzzer -o $@ $< \
+		$(filter %.a,$^) $(all_libs)
 
 install: all
 	mkdir -p $(destination)

@@ -76,8 +76,10 @@ static char *read_script(const char *path)
 static void switch_root(void)
 {
 	mount_at(await("/dev/vda"), "/root", "ext4", MS_NOATIME);
-	mount_at(await("/dev/vdb"), "/root/usr/local", "ext4", MS_NOATIME);
-	mount_at(await("/dev/vdc"), "/root/usr/local/lib/modules", "ext4", MS_NOATIME);
+	if (!getenv("BOARD_OWN_ROOT")) {
+		mount_at(await("/dev/vdb"), "/root/usr/local", "ext4", MS_NOATIME);
+		mount_at(await("/dev/vdc"), "/root/usr/local/lib/modules", "ext4", MS_NOATIME);
+	}
 	mount_at("/dev", "/root/dev", NULL, MS_MOVE);
 	if (chdir("/root") || mount(".", "/", NULL, MS_MOVE, NULL) || chroot("."))
 		err(1, "switch root");
@@ -211,7 +213,7 @@ int main(void)
 	klogctl(SYSLOG_CONSOLE_LEVEL, NULL, LEVEL_UP_TO_INFO);
 
 	status = run(script);
-	syncfs(open("/mnt", O_RDONLY));
+	sync();
 	dprintf(open_port(PORT_STATUS), "%d\n", status);
 	return reboot(RB_POWER_OFF);
 }

@@ -127,6 +127,8 @@ need_kernel() {
 	6.12) cached "$name" stock_kernel bookworm linux-headers-6.12-arm64 ;;
 	rt) cached "$name" stock_kernel bookworm linux-headers-6.12-rt-arm64 ;;
 	x86-64) cached "$name" stock_kernel bookworm linux-headers-6.12-amd64 ;;
+	x86-64-cloud-6.1) cached "$name" stock_kernel bookworm linux-headers-cloud-amd64 ;;
+	x86-64-cloud) cached "$name" stock_kernel bookworm linux-headers-6.12-cloud-amd64 ;;
 	latest) cached "$name" stock_kernel trixie linux-headers-arm64/trixie-backports ;;
 	debug)
 		name+=-$(words "$config" | digest)

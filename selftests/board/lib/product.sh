@@ -42,17 +42,15 @@ publish_disk() {
 }
 
 build_user() {
-	local stage=$product/$arch/stage areas
+	local stage=$product/$arch/stage
 	local make=(make -sj "$jobs" "O=$product/$arch" "CROSS_COMPILE=$cross" "DESTDIR=$stage" RST2MAN=
 		    "LDFLAGS=-Wl,--warn-unresolved-symbols")
 
-	areas=$(find "$top/selftests" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' |
-		grep -vxE 'board|fuzz|lib|unit' | xargs) || true
 	export CCACHE_BASEDIR=$top
 	rm -rf "$stage"
 	mkdir -p "$stage/usr/local/lib/modules"
 	"${make[@]}" -C "$top/tools" install
-	[[ ! $areas ]] || "${make[@]}" -C "$top/selftests" "AREAS=$areas" install
+	"${make[@]}" -C "$top/selftests" SKIP=unit install
 	publish_disk "$stage/usr/local" "$1"
 }
 
@@ -96,7 +94,7 @@ up_to_date() {
 	stamp=$(cd "$top" && {
 		echo "$2"
 		find "${@:4}" Makefile uapi "$board/lib/product.sh" \
-			\( -path selftests/board -o -path selftests/unit \) -prune -o \
+			-regex 'selftests/\(board\|fuzz\|packaging\|unit\)' -prune -o \
 			-type f -printf '%p %s %T@ %m\n' 2>/dev/null || true
 	} | digest)
 	locked "${product##*/}-$1" refresh_disk "$1" "$stamp" "$3"

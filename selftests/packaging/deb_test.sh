@@ -1,0 +1,71 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The Debian packages in a clean guest: install, let DKMS build, count as a
+# member of the group, upgrade the kernel from 6.1 to 6.12, reboot, purge. The
+# guest is x86-64, since only there can the host run the packages' scripts to
+# make a true Debian system. It has no PMU, so what is counted is run time.
+#
+# board-all: none
+
+# shellcheck source=selftests/board/lib/board.sh
+. "${0%/*}/../board/lib/board.sh"
+
+# Debian 12 as a user might have it, with the files for a kernel upgrade at hand.
+build_system() {
+	local needs=dkms,gcc-12,udev,adduser,jq,tiny-initramfs,linux-image-cloud-amd64
+
+	needs+=,linux-headers-cloud-amd64,libnl-genl-3-dev,libkmod-dev,libjson-c5,libsqlite3-0
+	needs+=,libncursesw6,libdw1,libpfm4
+	mmdebstrap --variant=apt "--include=$needs" "--keyring=$keyring" \
+		--customize-hook="chroot \"\$1\" apt-get install -y --download-only ${upgrade[*]}" \
+		--customize-hook='mkdir "$1/upgrade" && mv "$1"/var/cache/apt/archives/*.deb "$1/upgrade"' \
+		bookworm "$1/system.tar" "deb $(debian_mirror) bookworm main" \
+		"deb $(security_mirror) bookworm-security main"
+}
+
+upgrade=(linux-image-6.12-cloud-amd64 linux-headers-6.12-cloud-amd64)
+"$board/setup" lintian >&2
+cached debian-system build_system
+set +e
+# shellcheck source=selftests/lib/ktap.sh
+. "$top/selftests/lib/ktap.sh"
+
+# shellcheck disable=SC2016
+make_disk() {
+	mkdir "$scratch/tree" && fakeroot sh -c '
+		tar -xC "$0/tree" -f "$1" --exclude="./dev/*" && cp "$0"/deb/*invpkg*_*.deb "$0/tree/root" &&
+		rm -f "$0"/tree/root/*dbgsym* && mke2fs -q -t ext4 -d "$0/tree" "$0/disk" 4G
+	' "$scratch" "$cache/debian-system/system.tar"
+}
+
+# guest KERNEL COMMAND
+guest() {
+	"$board/run" --kernel "$1" --parallel --root "$scratch/disk" --timeout 3000 \
+		"set -e; export DEBIAN_FRONTEND=noninteractive; /lib/systemd/systemd-udevd --daemon 2>/dev/null
+		 $2"
+}
+
+# shellcheck disable=SC2016
+count='modprobe invpkg; udevadm settle
+	as() { user=$1; shift; setpriv --reuid $user --regid $user --init-groups "$@"; }
+	as member invpkg stat --json -o /tmp/counts -- sleep 1
+	jq -e ".processes[0].comm == \"sleep\"" /tmp/counts
+	if as outsider cat /dev/invpkg; then exit 1; fi'
+
+check "make deb" env "O=$scratch" "$top/tools/packaging/make-deb"
+check_equal "four packages" "invpkg invpkg-dkms libinvpkg-dev libinvpkg0" \
+	"$(find "$scratch/deb" -name '*.deb' ! -name '*dbgsym*' -printf '%f\n' |
+	   cut -d_ -f1 | LC_ALL=C sort | xargs)"
+check "lintian is content" lintian --allow-root --fail-on error,warning "$scratch"/deb/*.changes
+check "a clean system" make_disk
+
+check "they install, and DKMS builds the module" guest x86-64-cloud-6.1 '
+	dpkg -i /root/*.deb; modinfo invpkg; useradd -G invpkg member; useradd outsider'
+check "a member of the group can count, and no one else" guest x86-64-cloud-6.1 "$count"
+check "the kernel upgrades" guest x86-64-cloud-6.1 'dpkg -i /upgrade/*.deb'
+check "the same on the new kernel" guest x86-64-cloud "$count"
+check "they purge" guest x86-64-cloud 'dpkg -P invpkg invpkg-dkms libinvpkg0 libinvpkg-dev'
+check_equal "nothing is left" "" \
+	"$(guest x86-64-cloud 'find /etc /usr /var/lib -xdev -name "*invpkg*"' 2>&1)"
+finish
