@@ -4,8 +4,6 @@
 
 #include "reader.h"
 
-#define MAX_SLOTS	4096
-
 static void load_core_types(struct reader *reader, struct machine *machine)
 {
 	sqlite3_stmt *query = db_query(&reader->db,
@@ -58,8 +56,7 @@ static void load_slots(struct reader *reader, struct plan *plan, enum plan_id id
 	while (db_next(&reader->db, query)) {
 		int slot = (int)plan->nr_slots;
 
-		if (!reader_next_id(reader, query, slot, "slots") || slot >= MAX_SLOTS ||
-		    db_int(query, 2) > MAX_SLOTS ||
+		if (!reader_next_id(reader, query, slot, "slots") ||
 		    plan_add_slot(plan, db_text(query, 1), db_int(query, 2)) != slot)
 			db_damaged(&reader->db, "slots");
 		if (id == PLAN_SAMPLED)

@@ -66,7 +66,7 @@ struct thread_extents {
 	unsigned int count;
 };
 
-struct regions {
+struct grouping {
 	struct capture_table *table;
 	struct capture_window window;
 	struct index rows;
@@ -74,19 +74,19 @@ struct regions {
 	struct thread_extents *threads;
 };
 
-static struct capture_row *region_row(struct regions *regions, const struct capture_span *span)
+static struct capture_row *region_row(struct grouping *grouping, const struct capture_span *span)
 {
-	struct capture_table *table = regions->table;
-	unsigned int id = index_get(&regions->rows, 0, (uintptr_t)span->name);
+	struct capture_table *table = grouping->table;
+	unsigned int id = index_get(&grouping->rows, 0, (uintptr_t)span->name);
 	struct capture_row *row;
 
 	if (!id) {
 		ARRAY_APPEND(table->rows, table->nr_rows)->name = span->name;
 		id = table->nr_rows;
-		index_set(&regions->rows, 0, (uintptr_t)span->name, id);
+		index_set(&grouping->rows, 0, (uintptr_t)span->name, id);
 	}
 	row = &table->rows[id - 1];
-	if (span->start_ns >= regions->window.from_ns) {
+	if (span->start_ns >= grouping->window.from_ns) {
 		row->calls++;
 		row->time_ns += span->recursive ? 0 : span->end_ns - span->start_ns;
 	}
@@ -95,9 +95,9 @@ static struct capture_row *region_row(struct regions *regions, const struct capt
 
 static int count_span(const struct capture_span *span, void *data)
 {
-	struct regions *regions = data;
-	const struct plan *plan = regions->table->plan;
-	struct capture_row *row = region_row(regions, span);
+	struct grouping *grouping = data;
+	const struct plan *plan = grouping->table->plan;
+	struct capture_row *row = region_row(grouping, span);
 	uint64_t time_ns = MAX(span->end_ns - span->start_ns, 1);
 
 	if (!row->sums)
@@ -125,27 +125,27 @@ static void expand_region(struct capture_table *table, const struct capture_row 
 
 void query_regions(struct capture_table *table, const struct capture_window *window)
 {
-	struct regions regions = { .table = table, .window = *window };
+	struct grouping grouping = { .table = table, .window = *window };
 
 	table->expand = expand_region;
-	capture_spans(table->capture, window, count_span, &regions);
-	index_free(&regions.rows);
+	capture_spans(table->capture, window, count_span, &grouping);
+	index_free(&grouping.rows);
 }
 
 static int keep_span(const struct capture_span *span, void *data)
 {
-	struct regions *regions = data;
-	struct thread_extents *thread = &regions->threads[span->thread];
+	struct grouping *grouping = data;
+	struct thread_extents *thread = &grouping->threads[span->thread];
 	const struct capture_row *row;
 
-	if (span->end_ns < regions->window.from_ns)
+	if (span->end_ns < grouping->window.from_ns)
 		return 0;
-	row = region_row(regions, span);
+	row = region_row(grouping, span);
 	if (span->thread && !span->recursive)
 		*ARRAY_APPEND(thread->extents, thread->count) = (struct extent){
 			.start_ns = span->start_ns,
 			.end_ns = span->end_ns,
-			.row = row - regions->table->rows,
+			.row = row - grouping->table->rows,
 		};
 	return 0;
 }
@@ -174,8 +174,8 @@ static void nest_extents(struct thread_extents *thread)
 
 static void region_sample(const struct stored_sample *sample, void *data)
 {
-	struct regions *regions = data;
-	const struct thread_extents *thread = &regions->threads[sample->thread];
+	struct grouping *grouping = data;
+	const struct thread_extents *thread = &grouping->threads[sample->thread];
 	size_t at = count_up_to(thread->extents, thread->count, sizeof(struct extent),
 				sample->time_ns);
 
@@ -183,7 +183,7 @@ static void region_sample(const struct stored_sample *sample, void *data)
 		const struct extent *extent = &thread->extents[at - 1];
 
 		if (sample->time_ns < extent->end_ns)
-			tally_sample(regions->table, &regions->table->rows[extent->row],
+			tally_sample(grouping->table, &grouping->table->rows[extent->row],
 				     sample->cell);
 		at = extent->parent;
 	}
@@ -192,22 +192,22 @@ static void region_sample(const struct stored_sample *sample, void *data)
 void query_sampled_regions(struct capture_table *table, const struct capture_window *window)
 {
 	struct capture *capture = table->capture;
-	struct regions regions = { .table = table, .window = *window };
+	struct grouping grouping = { .table = table, .window = *window };
 	struct capture_window earlier = *window;
 
 	/* A span that began before the window still holds samples inside it. */
 	earlier.from_ns = 0;
-	regions.threads = xcalloc(capture->nr_tasks, sizeof(*regions.threads));
-	capture_spans(capture, &earlier, keep_span, &regions);
+	grouping.threads = xcalloc(capture->nr_tasks, sizeof(*grouping.threads));
+	capture_spans(capture, &earlier, keep_span, &grouping);
 	for (unsigned int i = 0; i < capture->nr_tasks; i++)
-		nest_extents(&regions.threads[i]);
+		nest_extents(&grouping.threads[i]);
 	if (table->nr_rows)
-		walk_samples(capture, window, region_sample, &regions);
+		walk_samples(capture, window, region_sample, &grouping);
 	tally_finish(table, window, false);
 	for (unsigned int i = 0; i < capture->nr_tasks; i++)
-		free(regions.threads[i].extents);
-	free(regions.threads);
-	index_free(&regions.rows);
+		free(grouping.threads[i].extents);
+	free(grouping.threads);
+	index_free(&grouping.rows);
 }
 
 struct framing {

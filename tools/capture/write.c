@@ -92,6 +92,7 @@ static void write_schema(struct writer *writer)
 static void writer_free(struct writer *writer)
 {
 	writer_free_batches(writer);
+	free(writer->tasks);
 	names_free(&writer->names);
 	db_close(&writer->db);
 	free(writer);
@@ -150,6 +151,8 @@ int writer_close(struct writer *writer, const char *cut_short)
 {
 	int error;
 
+	writer_flush_batches(writer);
+	writer_flush_totals(writer);
 	if (cut_short)
 		writer_meta(writer, "cut_short", cut_short);
 	else
@@ -188,8 +191,11 @@ void writer_gap(struct writer *writer, const struct capture_gap *gap)
 
 void writer_task(struct writer *writer, struct capture_task *task)
 {
-	if (!task->id)
-		task->id = ++writer->nr_tasks;
+	if (!task->id) {
+		ARRAY_APPEND(writer->tasks, writer->nr_tasks)->thread = task->kind == TASK_THREAD;
+		task->id = writer->nr_tasks;
+	}
+	writer->tasks[task->id - 1].exited = task->exited;
 	if (task->kind != TASK_THREAD)
 		task->process = task->id;
 	db_run(&writer->db,
@@ -199,18 +205,42 @@ void writer_task(struct writer *writer, struct capture_task *task)
 	       task->exited, task->end_ns);
 }
 
-void writer_total(struct writer *writer, unsigned int task, const struct counts *total)
+/* The reader sums the timeline. This is for people who query with SQL. */
+static void write_total(struct writer *writer, unsigned int id)
 {
-	unsigned int nr_cores = total->plan->machine.nr_core_types;
+	struct counts *total = writer->tasks[id - 1].total;
+	unsigned int nr_cores = writer->plans.counted->machine.nr_core_types;
 
-	for (unsigned int i = 0; i < total->plan->nr_slots * nr_cores; i++) {
+	for (unsigned int i = 0; total && i < total->plan->nr_slots * nr_cores; i++) {
 		const struct cell *cell = &total->cells[i];
 
 		if (cell->value | cell->run | cell->shared)
 			db_run(&writer->db, "INSERT INTO totals VALUES (?, ?, ?, ?, ?, ?, ?)",
-			       "iiillll", task, i / nr_cores, i % nr_cores, cell->value,
+			       "iiillll", id, i / nr_cores, i % nr_cores, cell->value,
 			       cell->counted, cell->run, cell->shared);
 	}
+	free(total);
+	writer->tasks[id - 1].total = NULL;
+}
+
+void writer_add_total(struct writer *writer, unsigned int id, const struct counts *more)
+{
+	struct written_task *task = &writer->tasks[id - 1];
+
+	if (task->thread)
+		return;
+	if (task->total)
+		counts_add(task->total, more);
+	else
+		task->total = counts_dup(more);
+	if (task->exited)
+		write_total(writer, id);
+}
+
+void writer_flush_totals(struct writer *writer)
+{
+	for (unsigned int id = 1; id <= writer->nr_tasks; id++)
+		write_total(writer, id);
 }
 
 unsigned int writer_sensor(struct writer *writer, const struct capture_sensor *sensor)

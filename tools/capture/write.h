@@ -49,8 +49,6 @@ void writer_task(struct writer *writer, struct capture_task *task);
  */
 void writer_interval(struct writer *writer, uint64_t end_ns);
 void writer_point(struct writer *writer, unsigned int task, const struct counts *change);
-/* A process's counts at its end, threads included, for those who query with SQL. */
-void writer_total(struct writer *writer, unsigned int task, const struct counts *total);
 
 /* Returns the sensor's index. */
 unsigned int writer_sensor(struct writer *writer, const struct capture_sensor *sensor);

@@ -83,6 +83,7 @@ static void flush_timeline(struct writer *writer)
 	writer->last_cells.size = 0;
 	for (unsigned int i = 0; i < writer->nr_sums; i++) {
 		pack_point(writer, &sums, writer->sums[i].task, writer->sums[i].counts);
+		writer_add_total(writer, writer->sums[i].task, writer->sums[i].counts);
 		free(writer->sums[i].counts);
 	}
 	writer->nr_sums = 0;

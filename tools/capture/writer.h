@@ -19,12 +19,19 @@ struct task_sum {
 	struct counts *counts;
 };
 
+struct written_task {
+	bool thread, exited;
+	/* What a process did in earlier batches. */
+	struct counts *total;
+};
+
 struct writer {
 	struct db db;
 	struct writer_plans plans;
 	struct names names;
 	/* The ids of cells' reasons, by address. */
 	struct index reasons;
+	struct written_task *tasks;
 	unsigned int nr_tasks, nr_sensors, nr_modules, nr_functions, nr_locations, nr_stacks;
 
 	struct batch timeline, samples, spans;
@@ -38,6 +45,8 @@ struct writer {
 };
 
 unsigned int writer_name(struct writer *writer, const char *text);
+void writer_add_total(struct writer *writer, unsigned int id, const struct counts *more);
+void writer_flush_totals(struct writer *writer);
 void writer_flush_batches(struct writer *writer);
 void writer_free_batches(struct writer *writer);
 

@@ -97,7 +97,7 @@ void invpkg_feed_leave(struct feed_ring *ring, const uint64_t *values)
 	ring->depth--;
 	if (ring->depth >= FEED_DEPTH ||
 	    ring->head - __atomic_load_n(&ring->tail, __ATOMIC_ACQUIRE) >= FEED_SPANS) {
-		__atomic_store_n(&ring->lost, ring->lost + 1, __ATOMIC_RELAXED);
+		__atomic_fetch_add(&ring->lost, 1, __ATOMIC_RELAXED);
 		return;
 	}
 	span = &ring->spans[ring->head % FEED_SPANS];

@@ -36,7 +36,7 @@ struct feed_ring {
 	uint64_t head, lost;
 	uint32_t depth, nr_values;
 	struct feed_span open[FEED_DEPTH];
-	/* The recorder writes this. */
+	/* The recorder writes this, and clears @lost. */
 	uint64_t tail;
 	struct feed_span spans[FEED_SPANS];
 };

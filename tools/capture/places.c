@@ -1,0 +1,360 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
+#include <inttypes.h>
+#include <link.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common.h"
+#include "index.h"
+#include "places.h"
+#include "symbols.h"
+
+struct module {
+	char *path, *build_id;
+	/* NULL if it could not be read. */
+	struct symfile *file;
+	/* In the recording, once it has been sampled. */
+	unsigned int id;
+	/* An earlier module that stands for this one, or 0. */
+	unsigned int same_as;
+};
+
+struct area {
+	uint64_t start, end, offset;
+	unsigned int module;
+};
+
+/* A process's areas, in order and without overlap. */
+struct space {
+	struct area *areas;
+	size_t count;
+};
+
+struct location {
+	uint64_t offset;
+	unsigned int module, id;
+};
+
+struct places {
+	struct writer *writer;
+	struct symbols kernel;
+	/* A module's number is that of its key, and its index plus one. */
+	struct names module_keys;
+	struct module *modules;
+	struct space *spaces;
+	struct location *locations;
+	unsigned int nr_modules, nr_spaces, nr_locations;
+	struct index space_of, location_of, function_of, stack_of;
+};
+
+struct places *places_new(struct writer *writer, bool kernel)
+{
+	struct places *places = xcalloc(1, sizeof(*places));
+
+	places->writer = writer;
+	if (kernel)
+		symbols_read_kernel(&places->kernel, "/proc/kallsyms");
+	if (kernel && !places->kernel.count)
+		writer_note(writer, "Kernel functions have no names: /proc/kallsyms hides its addresses (kernel.kptr_restrict).");
+	return places;
+}
+
+/* Every process of our own word size has the vDSO that we have. */
+static struct symfile *open_vdso(const struct mapping *mapping)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	struct symfile *file = NULL;
+	char path[32];
+	int fd;
+
+	if (!image || (mapping->start > UINT32_MAX) != (sizeof(image) > 4))
+		return NULL;
+	fd = memfd_create("vdso", MFD_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (write(fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) > 0)
+		file = symfile_open(path, "", 0);
+	close(fd);
+	return file;
+}
+
+static struct symfile *open_mapped(pid_t pid, const struct mapping *mapping)
+{
+	/* The second serves a process in a container, and the third a deleted file. */
+	char *paths[] = {
+		xstrdup(mapping->path),
+		xasprintf("/proc/%d/root%s", pid, mapping->path),
+		xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start,
+			  mapping->end),
+	};
+	struct symfile *file = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		file = file ?: symfile_open(paths[i], mapping->build_id, mapping->inode);
+		free(paths[i]);
+	}
+	return file;
+}
+
+static bool is_file(const char *path)
+{
+	return path[0] == '/';
+}
+
+/* Files are opened at once, since a short-lived program may soon be deleted. */
+static unsigned int find_module(struct places *places, pid_t pid, const struct mapping *mapping)
+{
+	bool vdso = !strcmp(mapping->path, "[vdso]");
+	char *key = xasprintf("%s %" PRIu64 " %s", mapping->build_id,
+			      vdso ? mapping->start > UINT32_MAX : mapping->inode, mapping->path);
+	unsigned int number = names_add(&places->module_keys, key);
+	struct module *module;
+
+	free(key);
+	if (number <= places->nr_modules)
+		return number;
+	module = ARRAY_APPEND(places->modules, places->nr_modules);
+	module->path = xstrdup(mapping->path);
+	if (vdso)
+		module->file = open_vdso(mapping);
+	else if (is_file(mapping->path))
+		module->file = open_mapped(pid, mapping);
+	module->build_id = xstrdup(module->file ? symfile_build_id(module->file) : mapping->build_id);
+
+	/* A file may be known by its inode in one process and by its build id in the next. */
+	for (unsigned int i = 0; *module->build_id && i + 1 < number; i++) {
+		if (!strcmp(places->modules[i].build_id, module->build_id) &&
+		    !strcmp(places->modules[i].path, module->path)) {
+			module->same_as = i + 1;
+			break;
+		}
+	}
+	return number;
+}
+
+static unsigned int named_module(struct places *places, const char *name)
+{
+	return find_module(places, 0, &(struct mapping){ .path = name, .build_id = "" });
+}
+
+static struct space *find_space(struct places *places, pid_t pid)
+{
+	unsigned int id = index_get(&places->space_of, 0, pid);
+
+	if (!id) {
+		ARRAY_APPEND(places->spaces, places->nr_spaces);
+		id = places->nr_spaces;
+		index_set(&places->space_of, 0, pid, id);
+	}
+	return &places->spaces[id - 1];
+}
+
+/* The kernel reports no unmapping: a new area just hides what was there. */
+static void insert_area(struct space *space, const struct area *area)
+{
+	struct area *areas = xcalloc(space->count + 2, sizeof(*areas));
+	size_t count = 0;
+
+	for (size_t i = 0; i < space->count && space->areas[i].start < area->start; i++) {
+		areas[count] = space->areas[i];
+		areas[count++].end = MIN(space->areas[i].end, area->start);
+	}
+	areas[count++] = *area;
+	for (size_t i = 0; i < space->count; i++) {
+		struct area old = space->areas[i];
+
+		if (old.end <= area->end)
+			continue;
+		if (old.start < area->end) {
+			old.offset += area->end - old.start;
+			old.start = area->end;
+		}
+		areas[count++] = old;
+	}
+	free(space->areas);
+	*space = (struct space){ areas, count };
+}
+
+void places_map(struct places *places, pid_t pid, const struct mapping *mapping)
+{
+	struct area area = { mapping->start, mapping->end, mapping->offset, 0 };
+
+	if (area.start >= area.end)
+		return;
+	if (!*mapping->path || !strcmp(mapping->path, "//anon")) {
+		area.module = named_module(places, "[anonymous]");
+		area.offset = area.start;
+	} else {
+		area.module = find_module(places, pid, mapping);
+		area.module = places->modules[area.module - 1].same_as ?: area.module;
+	}
+	insert_area(find_space(places, pid), &area);
+}
+
+void places_read_maps(struct places *places, pid_t pid)
+{
+	char *path = xasprintf("/proc/%d/maps", pid), *line = NULL;
+	FILE *maps = fopen(path, "re");
+	size_t room = 0;
+
+	while (maps && getline(&line, &room, maps) > 0) {
+		struct mapping mapping = { .build_id = "" };
+		char access[5];
+		int name = 0;
+
+		line[strcspn(line, "\n")] = '\0';
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+			   &mapping.start, &mapping.end, access, &mapping.offset, &mapping.inode,
+			   &name) != 5 || !strchr(access, 'x'))
+			continue;
+		mapping.path = line + name;
+		places_map(places, pid, &mapping);
+	}
+	if (maps)
+		fclose(maps);
+	free(line);
+	free(path);
+}
+
+void places_forget(struct places *places, pid_t pid)
+{
+	struct space *space = find_space(places, pid);
+
+	free(space->areas);
+	*space = (struct space){};
+}
+
+void places_fork(struct places *places, pid_t parent, pid_t child)
+{
+	struct space from = *find_space(places, parent), *to = find_space(places, child);
+
+	to->areas = xreallocarray(to->areas, from.count + 1, sizeof(*to->areas));
+	to->count = from.count;
+	if (from.count)
+		memcpy(to->areas, from.areas, from.count * sizeof(*to->areas));
+}
+
+static unsigned int find_function(struct places *places, unsigned int module,
+				  const struct symbol *symbol)
+{
+	unsigned int id = index_get(&places->function_of, module, symbol->start);
+
+	if (!id) {
+		id = writer_function(places->writer, module, symbol->name);
+		index_set(&places->function_of, module, symbol->start, id);
+	}
+	return id;
+}
+
+static unsigned int add_location(struct places *places, unsigned int number, uint64_t offset,
+				 const struct symbol *symbol)
+{
+	struct module *module = &places->modules[number - 1];
+	unsigned int id;
+
+	if (!module->id)
+		module->id = writer_module(places->writer, module->path, module->build_id);
+	id = writer_location(places->writer, module->id, offset,
+			     symbol ? find_function(places, module->id, symbol) : 0);
+	if (module->file)
+		*ARRAY_APPEND(places->locations, places->nr_locations) =
+			(struct location){ offset, number, id };
+	return id;
+}
+
+/* We keep no lines for the kernel, so one location serves a whole function. */
+static unsigned int kernel_location(struct places *places, uint64_t address)
+{
+	const struct symbol *symbol = symbols_find(&places->kernel, address);
+	uint64_t start = symbol ? symbol->start : 0;
+	unsigned int id = index_get(&places->location_of, 0, start);
+
+	if (!id) {
+		const char *module = symbol && symbol->module ? symbol->module : "[kernel]";
+
+		id = add_location(places, named_module(places, module), 0, symbol);
+		index_set(&places->location_of, 0, start, id);
+	}
+	return id;
+}
+
+static unsigned int user_location(struct places *places, pid_t pid, uint64_t address)
+{
+	const struct space *space = find_space(places, pid);
+	size_t count = count_up_to(space->areas, space->count, sizeof(struct area), address);
+	const struct area *area = count ? &space->areas[count - 1] : NULL;
+	bool mapped = area && address < area->end;
+	unsigned int module = mapped ? area->module : named_module(places, "[unknown]");
+	uint64_t offset = mapped ? address - area->start + area->offset : 0;
+	unsigned int id = index_get(&places->location_of, module, offset);
+
+	if (!id) {
+		struct symfile *file = places->modules[module - 1].file;
+
+		id = add_location(places, module, offset, file ? symfile_symbol(file, offset) : NULL);
+		index_set(&places->location_of, module, offset, id);
+	}
+	return id;
+}
+
+unsigned int places_stack(struct places *places, unsigned int caller, pid_t pid, uint64_t address)
+{
+	unsigned int location = pid ? user_location(places, pid, address) :
+				      kernel_location(places, address);
+	unsigned int id = index_get(&places->stack_of, caller, location);
+
+	if (!id) {
+		id = writer_stack(places->writer, caller, location);
+		index_set(&places->stack_of, caller, location, id);
+	}
+	return id;
+}
+
+static void write_lines(struct places *places)
+{
+	for (unsigned int i = 0; i < places->nr_locations; i++) {
+		const struct location *location = &places->locations[i];
+		unsigned int line;
+		char *source = symfile_line(places->modules[location->module - 1].file,
+					    location->offset, &line);
+
+		if (source)
+			writer_line(places->writer, location->id, source, line);
+		free(source);
+		progress("finding source lines", i, places->nr_locations);
+	}
+	progress_end();
+}
+
+void places_finish(struct places *places)
+{
+	bool resolved = true;
+
+	write_lines(places);
+	for (unsigned int i = 0; i < places->nr_modules; i++) {
+		struct module *module = &places->modules[i];
+
+		resolved &= !module->id || module->file || !is_file(module->path);
+		symfile_close(module->file);
+		free(module->path);
+		free(module->build_id);
+	}
+	writer_meta(places->writer, "resolved", resolved ? "1" : "0");
+	for (unsigned int i = 0; i < places->nr_spaces; i++)
+		free(places->spaces[i].areas);
+	symbols_free(&places->kernel);
+	names_free(&places->module_keys);
+	index_free(&places->space_of);
+	index_free(&places->location_of);
+	index_free(&places->function_of);
+	index_free(&places->stack_of);
+	free(places->modules);
+	free(places->spaces);
+	free(places->locations);
+	free(places);
+}

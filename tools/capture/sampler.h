@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Sampling through perf_event_open(). Each event is sampled on its own
+ * overflow, on whichever counters the module leaves free; perf rotates the
+ * events over those.
+ */
+#ifndef CAPTURE_SAMPLER_H
+#define CAPTURE_SAMPLER_H
+
+#include "invpkg/host.h"
+#include "invpkg/target.h"
+#include "roster.h"
+#include "write.h"
+
+struct sampler_config {
+	/* Events for each sample, or 0 for a period that suits each event. */
+	uint64_t period;
+	/* Of each CPU's buffer: a power of two. */
+	unsigned int pages;
+	bool stacks;
+};
+
+struct sampler;
+
+/*
+ * Sample every slot of @plan on a prepared target. On failure capture_error()
+ * is a clause that says why.
+ */
+struct sampler *sampler_open(const struct host *host, const struct target *target,
+			     const struct plan *plan, const struct sampler_config *config);
+/* Do the slow part of starting. */
+void sampler_attach(struct sampler *sampler, struct writer *writer, const struct roster *roster);
+void sampler_start(struct sampler *sampler);
+void sampler_stop(struct sampler *sampler);
+void sampler_close(struct sampler *sampler);
+
+/* Write the samples up to a time by which the roster knows every thread. */
+void sampler_drain(struct sampler *sampler, uint64_t until_ns);
+/* A process has ended, and its samples have been drained. */
+void sampler_forget(struct sampler *sampler, pid_t pid);
+/* Write for how long each event has been sampled since the last call, and the losses. */
+void sampler_account(struct sampler *sampler, uint64_t until_ns);
+
+#endif

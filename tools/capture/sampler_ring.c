@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The records in the rings, taken in order of time so that mappings precede their samples. */
+#include <unistd.h>
+
+#include "sampling.h"
+#include "symbols.h"
+
+struct sample_record {
+	struct perf_event_header header;
+	uint64_t id, ip;
+	uint32_t pid, tid;
+	uint64_t time_ns;
+	/* With stacks. */
+	uint64_t depth, chain[];
+};
+
+/* It ends every other record. */
+struct trailer {
+	uint32_t pid, tid;
+	uint64_t time_ns, id;
+};
+
+struct mmap_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	uint64_t start, size, offset;
+	union {
+		struct {
+			uint64_t device, inode, generation;
+		};
+		struct {
+			uint8_t build_id_size, reserved[3], build_id[BUILD_ID_MAX];
+		};
+	};
+	uint32_t protection, flags;
+	char path[];
+};
+
+/* A fork; a change of name starts with a pid too. */
+struct task_record {
+	struct perf_event_header header;
+	uint32_t pid, parent;
+};
+
+static const struct trailer *trailer_of(const struct perf_event_header *header)
+{
+	return (const struct trailer *)((const char *)header + header->size) - 1;
+}
+
+static struct source *source_of(struct sampler *sampler, uint64_t id)
+{
+	unsigned int number = index_get(&sampler->source_of, 0, id);
+	struct source *source = number ? &sampler->sources[number - 1] : NULL;
+
+	return source && source->slot != TRACKER ? source : NULL;
+}
+
+/* The chain has the kernel's frames, then the user's, each after a marker and innermost first. */
+static unsigned int chain_stack(struct sampler *sampler, const struct sample_record *record)
+{
+	const uint64_t *chain = record->chain;
+	unsigned int stack = 0;
+	size_t end = record->depth;
+
+	for (size_t marker = end; marker--;) {
+		pid_t pid = chain[marker] == (uint64_t)PERF_CONTEXT_USER ? (pid_t)record->pid : 0;
+
+		if (chain[marker] < (uint64_t)PERF_CONTEXT_MAX)
+			continue;
+		/* A return address is past its call, and may be past the function's end. */
+		for (size_t i = end - 1; i > marker; i--)
+			stack = places_stack(sampler->places, stack, pid,
+					     chain[i] - (i > marker + 1));
+		end = marker;
+	}
+	return stack;
+}
+
+static void take_sample(struct sampler *sampler, const struct sample_record *record)
+{
+	bool user = (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+	const struct source *source = source_of(sampler, record->id);
+	unsigned int stack;
+
+	if (!source)
+		return;
+	sampler_account_of(sampler, source)->samples++;
+	stack = sampler->config.stacks ? chain_stack(sampler, record) : 0;
+	writer_sample(sampler->writer, &(struct sample){
+		.time_ns = roster_time(sampler->roster, record->time_ns),
+		.thread = roster_find(sampler->roster, (pid_t)record->pid, (pid_t)record->tid),
+		.slot = source->slot,
+		.core = source->core,
+		.stack = stack ?: places_stack(sampler->places, 0, user ? (pid_t)record->pid : 0,
+					       record->ip),
+	});
+}
+
+static void take_mapping(struct sampler *sampler, const struct mmap_record *record)
+{
+	char build_id[BUILD_ID_TEXT] = "";
+	struct mapping mapping = {
+		.start = record->start,
+		.end = record->start + record->size,
+		.offset = record->offset,
+		.path = record->path,
+		.build_id = build_id,
+	};
+
+	if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+		build_id_text(build_id, record->build_id, record->build_id_size);
+	else
+		mapping.inode = record->inode;
+	places_map(sampler->places, (pid_t)record->pid, &mapping);
+}
+
+/* A pause ends at the next tick, or, if the thread stops running first, when it runs again. */
+static void take_throttle(struct sampler *sampler, const struct perf_event_header *header)
+{
+	const struct trailer *trailer = trailer_of(header);
+	struct source *source = source_of(sampler, trailer->id);
+
+	if (!source)
+		return;
+	if (header->type == PERF_RECORD_THROTTLE) {
+		source->throttled_since_ns = trailer->time_ns;
+		sampler->throttles++;
+	} else if (source->throttled_since_ns) {
+		sampler_account_of(sampler, source)->throttled_ns +=
+			MIN(trailer->time_ns - source->throttled_since_ns, sampler->tick_ns);
+		source->throttled_since_ns = 0;
+	}
+}
+
+static void take_record(struct sampler *sampler, const struct perf_event_header *header)
+{
+	const struct task_record *task = (const void *)header;
+
+	switch (header->type) {
+	case PERF_RECORD_SAMPLE:
+		take_sample(sampler, (const void *)header);
+		break;
+	case PERF_RECORD_MMAP2:
+		take_mapping(sampler, (const void *)header);
+		break;
+	case PERF_RECORD_FORK:
+		if (task->pid != task->parent)
+			places_fork(sampler->places, (pid_t)task->parent, (pid_t)task->pid);
+		break;
+	case PERF_RECORD_COMM:
+		if (header->misc & PERF_RECORD_MISC_COMM_EXEC)
+			places_forget(sampler->places, (pid_t)task->pid);
+		break;
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		take_throttle(sampler, header);
+		break;
+	default:
+		break;
+	}
+}
+
+/* The record at the ring's tail, in one piece. */
+static const struct perf_event_header *peek(struct sampler *sampler, const struct ring *ring)
+{
+	const char *data = (const char *)ring->page + ring->page->data_offset;
+	size_t at = ring->tail & (sampler->ring_size - 1), room = sampler->ring_size - at;
+	const struct perf_event_header *header = (const void *)(data + at);
+
+	if (header->size <= room)
+		return header;
+	memcpy(mempcpy(sampler->record, header, room), data, header->size - room);
+	return (const void *)sampler->record;
+}
+
+static void find_next_time(struct sampler *sampler, struct ring *ring)
+{
+	const struct perf_event_header *header;
+
+	ring->next_ns = UINT64_MAX;
+	if (ring->tail == ring->head)
+		return;
+	header = peek(sampler, ring);
+	ring->next_ns = header->type == PERF_RECORD_SAMPLE ?
+			((const struct sample_record *)header)->time_ns : trailer_of(header)->time_ns;
+}
+
+static struct ring *earliest_ring(struct sampler *sampler)
+{
+	struct ring *earliest = sampler->rings;
+
+	for (unsigned int i = 1; i < sampler->nr_rings; i++)
+		if (sampler->rings[i].next_ns < earliest->next_ns)
+			earliest = &sampler->rings[i];
+	return earliest;
+}
+
+void sampler_drain(struct sampler *sampler, uint64_t until_ns)
+{
+	struct ring *ring;
+
+	for (ring = sampler->rings; ring < sampler->rings + sampler->nr_rings; ring++) {
+		/* The kernel's records are whole before it moves the head. */
+		if (ring->page)
+			ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+		find_next_time(sampler, ring);
+	}
+	while ((ring = earliest_ring(sampler))->next_ns <= until_ns) {
+		const struct perf_event_header *header = peek(sampler, ring);
+
+		ring->tail += header->size;
+		take_record(sampler, header);
+		/* Our reads of the record end before the kernel may write over it. */
+		__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+		find_next_time(sampler, ring);
+	}
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of a sampler. */
+#ifndef CAPTURE_SAMPLING_H
+#define CAPTURE_SAMPLING_H
+
+#include <linux/perf_event.h>
+
+#include "places.h"
+#include "sampler.h"
+
+#define SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
+/* In place of a slot: the software event that carries mappings and times the target. */
+#define TRACKER		UINT32_MAX
+
+struct ring {
+	int cpu, fd;
+	unsigned int core, perf_type;
+	struct perf_event_mmap_page *page;
+	uint64_t head, tail;
+	/* The time of the record at @tail, or UINT64_MAX if there is none. */
+	uint64_t next_ns;
+};
+
+/* One descriptor: a slot, on a CPU, for a thread and those that it makes. */
+struct source {
+	int fd;
+	unsigned int slot, core;
+	uint64_t throttled_since_ns;
+	/* As of the last account. */
+	uint64_t running_ns, lost;
+};
+
+/* A slot on a core type, since the last account. */
+struct account {
+	uint64_t running_ns, throttled_ns, samples, lost;
+};
+
+struct sampler {
+	const struct target *target;
+	const struct plan *plan;
+	struct sampler_config config;
+	uint64_t *periods;
+	size_t ring_size;
+	bool user_only;
+
+	struct ring *rings;
+	struct source *sources;
+	unsigned int nr_rings, nr_sources;
+	/* From perf's id of an event to its source, plus one. */
+	struct index source_of;
+
+	struct writer *writer;
+	const struct roster *roster;
+	struct places *places;
+	struct account *accounts;
+	uint64_t accounted_ns, throttles, tick_ns;
+	/* Records of mappings were lost too. */
+	bool lost_mappings;
+	/* A record that wraps around its ring is copied here. */
+	uint64_t record[65536 / sizeof(uint64_t)];
+};
+
+static inline struct account *sampler_account_of(struct sampler *sampler, const struct source *source)
+{
+	return &sampler->accounts[source->slot * sampler->plan->machine.nr_core_types + source->core];
+}
+
+/* Leave the time up to now out of the accounts. */
+void sampler_skip_time(struct sampler *sampler);
+
+/* A sampling period for each slot of @plan. */
+uint64_t *choose_periods(const struct plan *plan, uint64_t asked);
+
+#endif
