@@ -15,7 +15,7 @@ char *reader_keep(struct reader *reader, char *text)
 	return text;
 }
 
-char *reader_text(struct reader *reader, sqlite3_stmt *query, int column)
+char *reader_string(struct reader *reader, sqlite3_stmt *query, int column)
 {
 	return reader_keep(reader, xstrdup(db_text(query, column)));
 }
@@ -106,7 +106,7 @@ static const char *meta_text(struct reader *reader, const char *key, const char 
 	const char *text = missing;
 
 	while (db_next(&reader->db, query))
-		text = reader_text(reader, query, 0);
+		text = reader_string(reader, query, 0);
 	return text;
 }
 
@@ -147,7 +147,7 @@ static void load_names(struct reader *reader)
 	ARRAY_APPEND(reader->names, reader->nr_names);
 	while (db_next(&reader->db, query))
 		if (reader_next_id(reader, query, reader->nr_names, "names"))
-			*ARRAY_APPEND(reader->names, reader->nr_names) = reader_text(reader, query, 1);
+			*ARRAY_APPEND(reader->names, reader->nr_names) = reader_string(reader, query, 1);
 }
 
 static bool task_is_sound(const struct capture *capture, const struct capture_task *task)
@@ -174,7 +174,7 @@ static void load_tasks(struct capture *capture)
 			.pid = (int)db_int(query, 3),
 			.tid = (int)db_int(query, 4),
 			.ppid = (int)db_int(query, 5),
-			.comm = reader_text(reader, query, 6),
+			.comm = reader_string(reader, query, 6),
 			.flags = db_int(query, 7),
 			.exit_status = (int)db_int(query, 8),
 			.start_ns = db_int(query, 9),
@@ -196,7 +196,7 @@ static void load_sensors(struct capture *capture)
 				       "");
 
 	while (db_next(&reader->db, query)) {
-		struct capture_sensor sensor = { db_int(query, 1), reader_text(reader, query, 2) };
+		struct capture_sensor sensor = { db_int(query, 1), reader_string(reader, query, 2) };
 
 		if (sensor.kind >= NR_SENSOR_KINDS)
 			db_damaged(&reader->db, "sensors");

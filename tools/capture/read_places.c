@@ -12,7 +12,7 @@ static void load_modules(struct reader *reader)
 	while (db_next(&reader->db, query))
 		if (reader_next_id(reader, query, reader->nr_modules, "modules"))
 			*ARRAY_APPEND(reader->modules, reader->nr_modules) = (struct stored_module){
-				reader_text(reader, query, 1), reader_text(reader, query, 2)
+				reader_string(reader, query, 1), reader_string(reader, query, 2)
 			};
 }
 

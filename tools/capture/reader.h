@@ -46,7 +46,7 @@ struct reader {
 /* Take over @text, to free it with the recording. */
 char *reader_keep(struct reader *reader, char *text);
 /* A column as a string that lasts. */
-char *reader_text(struct reader *reader, sqlite3_stmt *query, int column);
+char *reader_string(struct reader *reader, sqlite3_stmt *query, int column);
 /* Check that the first column, an id, is @expected. */
 bool reader_next_id(struct reader *reader, sqlite3_stmt *query, uint64_t expected,
 		    const char *table);
