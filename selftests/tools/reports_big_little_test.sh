@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# board: --cache-model --big-little
+# board: --kernel 6.12 --cache-model --big-little
 #
 # The CPU reports on a Cortex-A53 and a Cortex-A72, which lack many events.
 . "$(dirname "$0")/../lib/ktap.sh"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# board: --cache-model
+# board: --kernel 6.12 --cache-model
 #
 # Each CPU report on a Cortex-A76, against arithmetic on the loop of mix.c and
 # the model's prices.

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# board: --cache-model
-# board-all: --cache-model --core a53
-# board-all: --cache-model --core a72
+# board: --kernel 6.12 --cache-model
+# board-all: --kernel 6.12 --cache-model --core a53
+# board-all: --kernel 6.12 --cache-model --core a72
 #
 # The manual's TLB example. A column of the matrix spans 1000 pages at a stride
 # of 4096 bytes and 977 at 4000, against 512 TLB entries. It falls into 8 sets
