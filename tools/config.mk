@@ -35,7 +35,7 @@ have		= $(shell $(PKG_CONFIG) --exists $1 && echo 1)
 NCURSES		?= $(call have,ncursesw)
 LIBDW		?= $(call have,libdw)
 # libpfm4 has no pkg-config file, and only x86 takes event names from it.
-LIBPFM		?= $(shell $(CC) -dumpmachine | grep -q '86-' && \
+LIBPFM		?= $(shell $(CC) -dumpmachine | grep -Eq '^(x86_64|i.86)-' && \
 			$(CC) -E -include perfmon/pfmlib.h -xc /dev/null >/dev/null 2>&1 && echo 1)
 optional	:= $(foreach name,NCURSES LIBDW LIBPFM,$(if $(filter 1,$($(name))),$(name)))
 with		= $(if $(filter $1,$(optional)),$2)
