@@ -3,11 +3,18 @@
 #
 # bash completion for invpkg. Commands and options come from its --help.
 
+# The names of the rows of "invpkg list" whose kind matches.
+_invpkg_list() {
+	invpkg list --csv 2>/dev/null | sed -nE "s/^($1),[^,]*,([^,]*).*/\2/p"
+}
+
 _invpkg_words() {
 	case $3 in
-	-M | --report) echo dcache tlb branch eta10 gpu ;;
+	-M | --metrics) _invpkg_list report ;;
+	--cpu) _invpkg_list core ;;
 	--by) echo thread region module function line ;;
-	-e | --event | explain) invpkg list --csv 2>/dev/null | cut -d, -f2 | tail -n +2 ;;
+	-e | --event) _invpkg_list 'event|counter' ;;
+	explain) _invpkg_list 'event|counter|report' ;;
 	-p | --pid | -t | --tid) (cd /proc && echo [0-9]*) ;;
 	--user) compgen -u ;;
 	"$1") invpkg --help | sed -nE 's/^  ([a-z]+)  .*/\1/p' ;;
@@ -16,7 +23,7 @@ _invpkg_words() {
 }
 
 _invpkg() {
-	local i done=''
+	local i listed=''
 
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		if [[ ${COMP_WORDS[i]} == -- ]]; then
@@ -24,8 +31,8 @@ _invpkg() {
 			return
 		fi
 	done
-	[[ $2 != *,* ]] || done=${2%,*},
-	mapfile -t COMPREPLY < <(compgen -P "$done" -W "$(_invpkg_words "$@")" -- "${2##*,}")
+	[[ $2 != *,* ]] || listed=${2%,*},
+	mapfile -t COMPREPLY < <(compgen -P "$listed" -W "$(_invpkg_words "$@")" -- "${2##*,}")
 }
 
 complete -o default -F _invpkg invpkg
