@@ -189,3 +189,27 @@ void gate_wait(struct gate gate)
 
 	must(!TEMP_FAILURE_RETRY(eventfd_read(gate.fd, &value)));
 }
+
+void set_cpu_online(int cpu, bool online)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
+	must(!put_file(path, online ? "1" : "0"));
+}
+
+long long process_number(pid_t pid, const char *file, const char *key)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, file);
+	return file_number(path, key);
+}
+
+uint64_t test_seed(void)
+{
+	uint64_t seed = strtoull(getenv("INVPKG_TEST_SEED") ?: "1", NULL, 0);
+
+	fprintf(stderr, "# INVPKG_TEST_SEED=%llu\n", (unsigned long long)seed);
+	return seed;
+}

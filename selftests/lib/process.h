@@ -34,6 +34,9 @@ uint64_t monotonic_ns(void);
 /* Whether to run at full size: INVPKG_TEST_FULL is set. */
 bool full_size(void);
 
+/* Prints and returns the seed for random choices: INVPKG_TEST_SEED, or 1. */
+uint64_t test_seed(void);
+
 /* Whether this is the emulated board, started with @option. */
 bool board_has(const char *option);
 
@@ -41,6 +44,7 @@ bool board_has(const char *option);
 int cpu_count(void);
 void pin_to_cpu(int cpu);
 void unpin(void);
+void set_cpu_online(int cpu, bool online);
 
 /* Takes @uid as every user and group id, with no capabilities; stays dumpable. */
 void become_user(uid_t uid);
@@ -60,6 +64,9 @@ int put_file(const char *path, const char *text);
 
 /* The number after the first @key in a text file, or -1. @key may be "". */
 long long file_number(const char *path, const char *key);
+
+/* The same, of a file in the directory of @pid in /proc. */
+long long process_number(pid_t pid, const char *file, const char *key);
 
 /* Zeroed memory that children share with their parent. */
 void *shared_memory(size_t size);

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the tests of CPU counters share. */
+#ifndef SELFTESTS_CPU_FIXTURE_H
+#define SELFTESTS_CPU_FIXTURE_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "kselftest_harness.h"
+#include "lib/device.h"
+#include "lib/listener.h"
+#include "lib/module.h"
+#include "lib/peer.h"
+#include "lib/process.h"
+#include "lib/runner.h"
+#include "lib/spin.h"
+
+/* The harness copies a literal 0 into an int before it compares. */
+#pragma GCC diagnostic ignored "-Wsign-compare"
+
+/* An emulated board on a busy host is slow. The runner has the limit that matters. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	3600
+
+/* A base set with an event whose count is known. */
+#define KNOWN_EVENTS	"cycles,instructions,instructions:u,branch-misses"
+#define KNOWN_BASE	"events=" KNOWN_EVENTS
+enum { CYCLES, INSTRUCTIONS, USER_INSTRUCTIONS, BRANCH_MISSES, NR_KNOWN };
+
+/* How far from a loop's length an exact count may be. */
+#define SLACK		20
+
+#define MILLION		1000000ULL
+
+/*
+ * A fixture that loads the module with @parameters, which may use "variant".
+ * The harness's parent process unloads it, when the test's descriptors are closed.
+ */
+#define MODULE_FIXTURE(name, parameters)			\
+	FIXTURE(name) {						\
+	};							\
+	FIXTURE_SETUP(name)					\
+	{							\
+		ASSERT_EQ(0, load_module(parameters));		\
+	}							\
+	FIXTURE_TEARDOWN_PARENT(name)				\
+	{							\
+		for (int cpu = 1; cpu < cpu_count(); cpu++)	\
+			set_cpu_online(cpu, true);		\
+		EXPECT_EQ(0, unload_module());			\
+	}
+
+/* The same, with each test run once on each way of reading the counters. */
+#define BOTH_PATHS_FIXTURE(name)						\
+	FIXTURE_VARIANT(name) {							\
+		const char *parameters;						\
+	};									\
+	MODULE_FIXTURE(name, variant->parameters)				\
+	FIXTURE_VARIANT_ADD(name, direct) { KNOWN_BASE };			\
+	FIXTURE_VARIANT_ADD(name, portable) { KNOWN_BASE " portable=1" }
+
+static inline void expect_between(struct __test_metadata *_metadata, int line, const char *what,
+				  int64_t low, int64_t high, int64_t actual)
+{
+	EXPECT_TRUE(low <= actual && actual <= high) {
+		TH_LOG("line %d: %s is %" PRId64 ", not %" PRId64 " to %" PRId64,
+		       line, what, actual, low, high);
+	}
+}
+
+static inline void expect_exact(struct __test_metadata *_metadata, int line, int64_t expected,
+				struct tally tally)
+{
+	expect_between(_metadata, line, "the count", expected - SLACK, expected + SLACK, tally.value);
+	expect_between(_metadata, line, "the run time", 1, INT64_MAX, tally.run_ns);
+	/* A difference of two readings may round each time differently. */
+	expect_between(_metadata, line, "the time not counted", -4, 4,
+		       tally.run_ns - tally.counted_ns);
+}
+
+/* A count that is not exact must be too low, and its coverage must say so. */
+static inline void expect_honest(struct __test_metadata *_metadata, int line, int64_t expected,
+				 struct tally tally)
+{
+	if ((int64_t)(tally.run_ns - tally.counted_ns) <= 4)
+		expect_exact(_metadata, line, expected, tally);
+	else
+		expect_between(_metadata, line, "the partial count", 0, expected + SLACK, tally.value);
+}
+
+#define EXPECT_BETWEEN(low, high, actual) \
+	expect_between(_metadata, __LINE__, #actual, low, high, actual)
+#define EXPECT_EXACT(expected, tally)	expect_exact(_metadata, __LINE__, expected, tally)
+#define EXPECT_HONEST(expected, tally)	expect_honest(_metadata, __LINE__, expected, tally)
+
+/* The base set's user instructions in one job of a runner. */
+static inline struct tally base_count_of(struct runner runner, uint64_t instructions)
+{
+	struct tally before = tally_process(runner.pid, USER_INSTRUCTIONS);
+
+	runner_run(runner, instructions);
+	return tally_since(before, tally_process(runner.pid, USER_INSTRUCTIONS));
+}
+
+/* An event of one process in a session, since the session began. */
+static inline struct tally session_count(struct dev_session *session, pid_t pid, unsigned int event)
+{
+	return tally_row(dev_row(dev_session_rows(session), INVPKG_ROW_PROCESS, pid), event);
+}
+
+static inline bool all_counters_held(void)
+{
+	struct invpkg_info info = dev_info();
+
+	for (unsigned int type = 0; type < info.nr_core_types; type++)
+		if (info.core_types[type].held != info.core_types[type].wanted)
+			return false;
+	return true;
+}
+
+/* 0, or the negative errno value of an ioctl. */
+static inline int try_ioctl(int fd, unsigned long command, void *argument)
+{
+	return ioctl(fd, command, argument) ? -errno : 0;
+}
+
+static inline void next_pid_is(pid_t pid)
+{
+	char last[16];
+
+	snprintf(last, sizeof(last), "%d", pid - 1);
+	must(!put_file("/proc/sys/kernel/ns_last_pid", last));
+}
+
+static inline void spawn_and_reap(unsigned int count)
+{
+	while (count--) {
+		pid_t pid = fork_child();
+
+		if (!pid)
+			_exit(0);
+		must(!wait_child(pid));
+	}
+}
+
+#endif /* SELFTESTS_CPU_FIXTURE_H */
