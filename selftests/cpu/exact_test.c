@@ -190,7 +190,7 @@ static void expect_whole_machine(struct __test_metadata *_metadata, int device,
 	struct reading reading = { 0 };
 	struct bracket first, last;
 	struct tally counted;
-	int fds[CPU_SETSIZE];
+	int fds[CPU_SETSIZE] = { 0 };
 
 	for (int cpu = 0; cpu < cpus; cpu++) {
 		struct perf_event_attr attr = peer_event(cpu, ARM_INSTRUCTIONS);

@@ -140,15 +140,27 @@ static inline void next_pid_is(pid_t pid)
 	must(!put_file("/proc/sys/kernel/ns_last_pid", last));
 }
 
+static inline int return_at_once(void *unused)
+{
+	return 0;
+}
+
+/* The cheapest processes that there are. */
 static inline void spawn_and_reap(unsigned int count)
 {
 	while (count--) {
-		pid_t pid = fork_child();
+		static char stack[4096] __attribute__((aligned(16)));
+		pid_t pid = clone(return_at_once, stack + sizeof(stack),
+				  CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, NULL);
 
-		if (!pid)
-			_exit(0);
-		must(!wait_child(pid));
+		must(pid > 0 && !wait_child(pid));
 	}
+}
+
+/* The module has a package for each of the kernel's threads, and no others. */
+static inline bool packages_match_threads(void)
+{
+	return dev_info().nr_threads == file_number("/proc/loadavg", "/");
 }
 
 #endif /* SELFTESTS_CPU_FIXTURE_H */

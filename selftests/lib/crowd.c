@@ -11,6 +11,7 @@
 #include "lib/process.h"
 
 #define STACK_SIZE	1024
+#define THREADS_MAX	"/proc/sys/kernel/threads-max"
 
 static unsigned int arrived;
 
@@ -54,8 +55,12 @@ static void lead(unsigned int count, enum crowd_kind kind, struct gate ready)
 pid_t crowd_start(unsigned int count, enum crowd_kind kind)
 {
 	struct gate ready = gate_new();
-	pid_t leader = fork_child();
+	pid_t leader;
 
+	/* The default limit, which goes by memory, can be too low on a small board. */
+	if (file_number(THREADS_MAX, "") < 2LL * count)
+		must(!run_shell("echo %u > " THREADS_MAX, 2 * count));
+	leader = fork_child();
 	if (!leader)
 		lead(count, kind, ready);
 	gate_wait(ready);

@@ -3,3 +3,5 @@
 ifneq ($(findstring aarch64,$(shell $(CC) -dumpmachine)),)
 $(O)/workloads/loop: private EXTRA = -static -nostartfiles
 endif
+
+$(O)/workloads/region-cases: private EXTRA = -fopenmp

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * No loop holds interrupts off for longer as threads grow. A timer samples the
+ * CPU, and the longest gap between samples is the longest such stretch. Under
+ * --icount on one CPU that is a count of instructions, not a timing.
+ *
+ * board-all: --kernel 6.12 --icount --cpus 1
+ */
+#include <sys/mman.h>
+
+#include "cpu/fixture.h"
+#include "lib/crowd.h"
+
+#define PERIOD_NS	50000
+#define RING_BYTES	(16 << 20)
+
+MODULE_FIXTURE(latency, "")
+
+struct sample {
+	struct perf_event_header header;
+	uint64_t time;
+};
+
+static uint64_t longest_gap_ns(void (*operation)(pid_t crowd), pid_t crowd)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = PERIOD_NS,
+		.sample_type = PERF_SAMPLE_TIME,
+		.disabled = 1,
+	};
+	size_t size = getpagesize() + RING_BYTES;
+	int fd = peer_open(&attr, -1, 0, -1);
+	struct perf_event_mmap_page *ring;
+	uint64_t last = 0, longest = 0;
+	const struct sample *sample;
+
+	ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	must(ring != MAP_FAILED && !ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+	operation(crowd);
+	must(!ioctl(fd, PERF_EVENT_IOC_DISABLE, 0) && ring->data_head < RING_BYTES - 4096);
+
+	for (uint64_t at = 0; at < ring->data_head; at += sample->header.size) {
+		sample = (void *)((char *)ring + getpagesize() + at);
+		/* perf throttles the timer while the tick is stopped in idle. */
+		if (sample->header.type == PERF_RECORD_SAMPLE && last && sample->time - last > longest)
+			longest = sample->time - last;
+		last = sample->header.type == PERF_RECORD_SAMPLE ? sample->time : 0;
+	}
+	munmap(ring, size);
+	close(fd);
+	must(longest);
+	return longest;
+}
+
+static void reload(pid_t crowd)
+{
+	must(!load_module(""));
+}
+
+static void read_everything(pid_t crowd)
+{
+	struct invpkg_rows *rows = NULL;
+	struct reading reading = { 0 };
+
+	must(!dev_read_base(0, INVPKG_READ_THREADS, &reading));
+	must(!invpkg_dump(0, INVPKG_READ_THREADS, &rows));
+	must(!run_shell("cat " INVPKG_DEVICE " > /dev/null"));
+}
+
+static void change_events(pid_t crowd)
+{
+	must(!set_base_events(KNOWN_EVENTS));
+}
+
+static void use_sessions(pid_t crowd)
+{
+	struct dev_session one, all;
+
+	must(!dev_session_open(&one, INVPKG_TARGET_PROCESS, crowd, "r04,r05"));
+	must(!dev_session_open(&all, INVPKG_TARGET_ALL, 0, "r04"));
+	dev_session_rows(&one);
+	dev_session_rows(&all);
+	dev_session_close(&one);
+	dev_session_close(&all);
+}
+
+static const struct {
+	const char *name;
+	void (*run)(pid_t crowd);
+} operations[] = {
+	{ "reload", reload },
+	{ "read", read_everything },
+	{ "change events", change_events },
+	{ "sessions", use_sessions },
+};
+
+TEST_F(latency, does_not_grow_with_threads)
+{
+	uint64_t few[ARRAY_SIZE(operations)];
+	pid_t crowd = crowd_start(20, CROWD_THREADS);
+
+	for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
+		few[i] = longest_gap_ns(operations[i].run, crowd);
+	crowd_stop(crowd);
+
+	crowd = crowd_start(20000, CROWD_THREADS);
+	for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
+		uint64_t many = longest_gap_ns(operations[i].run, crowd);
+
+		TH_LOG("%s: %" PRIu64 " ns with 20 threads, %" PRIu64 " with 20,000",
+		       operations[i].name, few[i], many);
+		/* Five instructions for each thread would show. */
+		EXPECT_GT(few[i] + 2 * PERIOD_NS, many);
+	}
+	crowd_stop(crowd);
+}
+
+TEST_HARNESS_MAIN

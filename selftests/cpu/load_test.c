@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Many threads and many processes. The full sizes take too long on the debug
+ * kernel, whose allocator also holds freed memory back.
+ *
+ * board: --icount --idle
+ * board-all: --kernel 6.12 --icount --idle
+ */
+#include "cpu/fixture.h"
+#include "lib/crowd.h"
+
+MODULE_FIXTURE(load, KNOWN_BASE)
+
+static bool debug_kernel(void)
+{
+	return !access("/sys/kernel/debug/kmemleak", F_OK);
+}
+
+static unsigned int size_of(unsigned int small, unsigned int full)
+{
+	if (!full_size())
+		return small;
+	return debug_kernel() ? full / 20 : full;
+}
+
+static long long kernel_kb(void)
+{
+	run_shell("for cache in /sys/kernel/slab/*/shrink; do echo 1 > $cache; done");
+	return file_number("/proc/meminfo", "SUnreclaim") +
+	       file_number("/proc/meminfo", "VmallocUsed");
+}
+
+/* A leak of 32 bytes in each of 100,000 processes, or 100 in 20,000 threads, is more. */
+static void expect_memory_back(struct __test_metadata *_metadata, long long before_kb)
+{
+	EXPECT_TRUE(eventually(packages_match_threads()));
+	if (!before_kb)
+		return;
+	for (int i = 0; i < 10 && kernel_kb() > before_kb + 1500; i++)
+		sleep(2);
+	EXPECT_BETWEEN(0, before_kb + 1500, kernel_kb());
+}
+
+static long long memory_at_start(void)
+{
+	return full_size() && !debug_kernel() ? kernel_kb() : 0;
+}
+
+TEST_F(load, live_threads)
+{
+	const unsigned int count = size_of(200, 20000);
+	struct runner runner = runner_start(0);
+	long long before_kb = memory_at_start();
+	struct reading reading = { 0 };
+	struct dev_session session;
+	pid_t crowd;
+
+	crowd = crowd_start(count, CROWD_THREADS);
+	for (int pass = 0; pass < 2; pass++) {
+		ASSERT_EQ(0, dev_read_base(crowd, INVPKG_READ_THREADS, &reading));
+		EXPECT_EQ(count + 1, dev_count_rows(&reading, INVPKG_ROW_THREAD));
+		EXPECT_EQ(0, dev_info().untracked);
+		EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));
+		/* The first pass saw them born, and the second finds them at load. */
+		if (!pass) {
+			ASSERT_EQ(0, load_module(KNOWN_BASE));
+		}
+	}
+
+	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_PROCESS, crowd, "instructions"));
+	crowd_stop(crowd);
+	EXPECT_EQ(count + 1, dev_count_rows(dev_session_rows(&session), INVPKG_ROW_THREAD));
+	dev_session_close(&session);
+	expect_memory_back(_metadata, before_kb);
+}
+
+TEST_F(load, short_lived_processes)
+{
+	const unsigned int count = size_of(300, 100000);
+	struct invpkg_watch *watch = listener_open();
+	long long before_kb = memory_at_start();
+	const struct invpkg_row *row;
+	unsigned int finals = 0;
+	pid_t parents[2];
+
+	for (int cpu = 0; cpu < 2; cpu++) {
+		parents[cpu] = fork_child();
+		if (!parents[cpu]) {
+			pin_to_cpu(cpu);
+			spawn_and_reap(count / 2);
+			_exit(0);
+		}
+	}
+	while (finals < count && (row = listener_next(watch, 60000))) {
+		struct tally tally = tally_row(row, USER_INSTRUCTIONS);
+
+		if (row->ppid != parents[0] && row->ppid != parents[1])
+			continue;
+		finals++;
+		ASSERT_TRUE(tally.value > 0 && tally.value < 100 && tally.counted_ns == tally.run_ns);
+	}
+	EXPECT_EQ(count, finals);
+	EXPECT_EQ(0, invpkg_watch_lost(watch));
+	EXPECT_EQ(0, dev_info().untracked);
+	EXPECT_EQ(0, wait_child(parents[0]) + wait_child(parents[1]));
+	expect_memory_back(_metadata, before_kb);
+}
+
+TEST_HARNESS_MAIN
