@@ -17,6 +17,7 @@
 #include <linux/seqlock.h>
 
 #include "uapi/invpkg.h"
+#include "access.h"
 #include "index.h"
 
 /* Also covers the core types, the base set and the sessions. Nests in cpus_read_lock(). */
@@ -99,6 +100,7 @@ struct invpkg_store {
 	struct invpkg_process *idle, *untracked, *exited;
 	/* Tallies in a thread. */
 	unsigned int nr_tallies;
+	/* The end of time, until the probes see every birth. */
 	u64 loaded_ns;
 	/* Under invpkg_store_lock. */
 	u64 last_id;
@@ -121,6 +123,12 @@ static inline struct task_struct *invpkg_thread_task(const struct invpkg_thread 
 	return READ_ONCE(thread->entry.key);
 }
 
+/* An idle task goes by its CPU's number. */
+static inline pid_t invpkg_task_tid(struct task_struct *task, struct pid_namespace *ns)
+{
+	return task->pid ? task_pid_nr_ns(task, ns) : task_cpu(task);
+}
+
 static inline void invpkg_add_words(void *sum, const void *term, size_t size)
 {
 	for (size_t i = 0; i < size / sizeof(u64); i++)
@@ -131,11 +139,8 @@ static inline void invpkg_add_words(void *sum, const void *term, size_t size)
 void invpkg_soft_add(struct invpkg_soft *sum, const struct invpkg_thread *thread, int sign);
 void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct *task);
 
-/*
- * Gives @task a package. Returns it; NULL if the task has one or is exiting; or
- * ERR_PTR(-ENOMEM). @flags are INVPKG_ROW_*, for a process that this creates.
- */
-struct invpkg_thread *invpkg_thread_create(struct task_struct *task, u16 flags, bool may_sleep);
+/* Gives @task a package. -EEXIST if it has one or is exiting. */
+int invpkg_thread_create(struct task_struct *task, bool may_sleep);
 /* Notes that @task was born without a package. */
 void invpkg_thread_missed(struct task_struct *task);
 void invpkg_thread_bind_idle(struct invpkg_thread *thread, struct task_struct *task);
@@ -147,6 +152,9 @@ bool invpkg_thread_retire(struct invpkg_thread *thread);
 void invpkg_process_retire(struct invpkg_process *process);
 /* Under invpkg_lock: the process that has @pid in the caller's namespace, or NULL. */
 struct invpkg_process *invpkg_process_find(pid_t pid);
+/* Under invpkg_lock: whether the access rules let @viewer see every thread that is alive. */
+bool invpkg_process_visible(const struct invpkg_process *process,
+			    const struct invpkg_viewer *viewer);
 
 /* A reference, or NULL. @measured: a session counts the calling thread's GPU work. */
 struct invpkg_process *invpkg_process_get_current(bool *measured);

@@ -328,16 +328,15 @@ struct invpkg_self_values {
  *  2. follows @step up to INVPKG_STEP_DONE. Each event's value is
  *     @total + (__u32)(register - @base);
  *  3. checks that @sequence is unchanged.
- * On any failure or at INVPKG_STEP_IOCTL it calls INVPKG_IOC_SELF_READ.
+ * On any failure it calls INVPKG_IOC_SELF_READ.
  */
 #define INVPKG_SELF_GRANT	0xe
 #define INVPKG_SELF_NO_CPU	0x7fffffff
 
-/* A step's action is a multiple of this, so that it can index a table of code. */
+/* A step's action is one of these times the stride, so that it can index a table of code. */
 #define INVPKG_STEP_STRIDE	32
-#define INVPKG_STEP_IOCTL	0
-#define INVPKG_STEP_DONE	1
-#define INVPKG_STEP_COUNTER	2	/* plus n: PMEVCNTR<n>_EL0; plus 31: PMCCNTR_EL0 */
+#define INVPKG_STEP_DONE	0
+#define INVPKG_STEP_COUNTER	1	/* plus n: PMEVCNTR<n>_EL0; plus 31: PMCCNTR_EL0 */
 
 struct invpkg_self_step {
 	__u64 total;

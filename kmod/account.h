@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Keeps a session's accounts and ended members, within its user's quota. */
+#ifndef INVPKG_ACCOUNT_H
+#define INVPKG_ACCOUNT_H
+
+#include "member.h"
+
+/* Under invpkg_store_lock, once the session has a member. */
+void invpkg_account_link(struct invpkg_account *account, struct invpkg_session *session,
+			 struct invpkg_process *process);
+
+/* The rest is under invpkg_lock. */
+int invpkg_account_mark_gpu(struct invpkg_account *account);
+/* Parts a dead thread from its members, and wakes their sessions' readers. */
+void invpkg_accounts_reap(struct invpkg_thread *thread);
+/* Folds a reaped member into its account. */
+void invpkg_member_drop(struct invpkg_member *member);
+/* Forgets an account that has no members. */
+void invpkg_account_drop(struct invpkg_account *account);
+
+int invpkg_accounts_init(struct invpkg_session *session);
+/* Takes the session off every thread. A grace period later, its accounts can be freed. */
+void invpkg_accounts_detach(struct invpkg_session *session);
+/* Needs no lock. */
+void invpkg_accounts_free(struct invpkg_session *session);
+
+#endif /* INVPKG_ACCOUNT_H */

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "adopt.h"
+#include "base.h"
+#include "chardev.h"
+#include "cpu.h"
+#include "gpu/gpu.h"
+#include "hooks.h"
+#include "netlink.h"
+#include "pmu/reserve.h"
+#include "reaper.h"
+#include "self.h"
+
+static bool portable;
+module_param(portable, bool, 0444);
+MODULE_PARM_DESC(portable, "Read counters through the perf driver, not from their registers");
+
+/* Everything that a probe can set going stops after the probes, and before the counters. */
+static void stop_counting(void)
+{
+	invpkg_adopt_exit();
+	invpkg_reaper_exit();
+	invpkg_self_exit();
+	invpkg_reserve_exit();
+}
+
+static int __init start_counting(void)
+{
+	int err;
+
+	invpkg_cpus_init();
+	err = invpkg_reserve_init();
+	if (err)
+		return err;
+	err = invpkg_hooks_init();
+	if (err)
+		goto stop;
+	WRITE_ONCE(invpkg_store.loaded_ns, ktime_get_ns());
+	err = invpkg_adopt();
+	if (err)
+		goto unhook;
+	invpkg_cpus_start();
+	return 0;
+unhook:
+	invpkg_hooks_exit();
+stop:
+	stop_counting();
+	return err;
+}
+
+static int __init invpkg_init(void)
+{
+	int err;
+
+	err = invpkg_types_init(portable) ?: invpkg_index_init();
+	if (err)
+		return err;
+	err = invpkg_store_init();
+	if (err)
+		goto exit_index;
+	err = invpkg_sessions_init();
+	if (err)
+		goto exit_store;
+	err = start_counting();
+	if (err)
+		goto exit_sessions;
+	err = invpkg_gpu_init();
+	if (err)
+		goto stop;
+	err = invpkg_netlink_init();
+	if (err)
+		goto exit_gpu;
+	err = invpkg_chardev_init();
+	if (err)
+		goto exit_netlink;
+	invpkg_base_start();
+	return 0;
+
+exit_netlink:
+	invpkg_netlink_exit();
+exit_gpu:
+	invpkg_gpu_exit();
+stop:
+	invpkg_hooks_exit();
+	stop_counting();
+exit_sessions:
+	invpkg_sessions_exit();
+exit_store:
+	invpkg_store_exit();
+exit_index:
+	invpkg_index_exit();
+	return err;
+}
+
+static void __exit invpkg_exit(void)
+{
+	invpkg_base_stop();
+	invpkg_chardev_exit();
+	invpkg_netlink_exit();
+	invpkg_gpu_exit();
+	invpkg_hooks_exit();
+	stop_counting();
+	invpkg_sessions_exit();
+	invpkg_store_exit();
+	invpkg_index_exit();
+}
+
+module_init(invpkg_init);
+module_exit(invpkg_exit);
+MODULE_DESCRIPTION("CPU and Mali GPU counters for every process");
+MODULE_LICENSE("GPL");

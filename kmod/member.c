@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/signal.h>
+
+#include "account.h"
+#include "cpu.h"
+#include "gpu/gpu.h"
+
+void invpkg_member_aim(struct invpkg_member *member, unsigned int type)
+{
+	const struct invpkg_layout *layout = &member->account->session->layout[type];
+	unsigned int round = member->turn % layout->nr_rounds;
+
+	member->type = type;
+	member->round = &layout->rounds[round];
+	member->run = &member->words[layout->offset];
+	member->sums = (struct invpkg_round_sums *)(member->run + 1) + round;
+}
+
+static void member_name(struct invpkg_member *member, struct task_struct *task)
+{
+	member->tid = invpkg_task_tid(task, member->account->session->owner.pid_ns);
+	strscpy_pad(member->comm, task->comm, sizeof(member->comm));
+}
+
+/* Under invpkg_store_lock. */
+static void member_start(struct invpkg_member *member)
+{
+	struct invpkg_account *account = member->account;
+
+	invpkg_soft_add(&member->soft, member->thread, -1);
+	WRITE_ONCE(member->state, INVPKG_MEMBER_READY);
+	WRITE_ONCE(account->started, true);
+	WRITE_ONCE(account->session->started, true);
+}
+
+/* Under invpkg_store_lock, on the thread's own CPU. */
+static void member_end(struct invpkg_member *member)
+{
+	if (member->state == INVPKG_MEMBER_WAITING || member->state == INVPKG_MEMBER_ENDED)
+		return;
+	invpkg_soft_add(&member->soft, member->thread, 1);
+	strscpy_pad(member->comm, current->comm, sizeof(member->comm));
+	invpkg_identity_update(&member->account->identity, current);
+	WRITE_ONCE(member->state, INVPKG_MEMBER_ENDED);
+}
+
+void invpkg_members_end(struct invpkg_thread *thread)
+{
+	struct invpkg_member *member;
+
+	invpkg_for_each_member(member, thread)
+		member_end(member);
+}
+
+/*
+ * No tracepoint tells of a change in credentials or dumpability, so the slice
+ * in which one happened is the first that the session does not get.
+ */
+bool invpkg_member_allowed(struct invpkg_member *member)
+{
+	struct mm_struct *mm = current->mm;
+
+	/* An exiting task keeps its old address space as the active one until it is switched out. */
+	if (!mm && !member->exiting)
+		mm = current->active_mm;
+	member->exiting = !current->mm;
+	if (invpkg_may_see_current(&member->account->session->owner, mm))
+		return true;
+
+	raw_spin_lock(&invpkg_store_lock);
+	member_end(member);
+	member->denied = true;
+	member->account->flags |= INVPKG_ROW_DENIED;
+	raw_spin_unlock(&invpkg_store_lock);
+	return false;
+}
+
+static void member_link(struct invpkg_member *member, struct invpkg_thread *thread,
+			struct invpkg_account *account, bool waits)
+{
+	struct invpkg_session *session = account->session;
+	struct task_struct *task = invpkg_thread_task(thread);
+
+	member->thread = thread;
+	member->account = account;
+	member->id = ++session->last_id;
+	/* Threads too short for a second turn still cover every round between them. */
+	member->turn = member->id - 1;
+	member->type = U8_MAX;
+	member->rotates = session->rotates;
+	member->guarded = !session->owner.privileged && session->target != INVPKG_TARGET_SELF;
+	member->seq_sent = 1;
+	if (task) {
+		member->start_ns = task->start_time;
+		member_name(member, task);
+	}
+	if (!waits)
+		member_start(member);
+
+	account->nr_attached++;
+	WRITE_ONCE(session->nr_attached, session->nr_attached + 1);
+	list_add_tail_rcu(&member->node, &account->members);
+	RCU_INIT_POINTER(member->next, rcu_dereference_raw(thread->members));
+	rcu_assign_pointer(thread->members, member);
+}
+
+/* For a thread that joins late, because there was no memory at its birth. */
+static struct invpkg_account *sibling_account(const struct invpkg_thread *thread,
+					      const struct invpkg_session *session)
+{
+	struct invpkg_thread *first = list_first_entry(&thread->process->threads,
+						       struct invpkg_thread, sibling);
+	struct invpkg_member *member = invpkg_member_of(first, session);
+
+	return member ? member->account : NULL;
+}
+
+/* What joining a session may need. What is used is set to NULL. */
+struct parts {
+	struct invpkg_member *member;
+	struct invpkg_account *account;
+};
+
+/* Returns the thread's account; NULL if it had none and there was no point in joining. */
+static struct invpkg_account *join(struct invpkg_session *session, struct invpkg_thread *thread,
+				   struct invpkg_account *account, struct parts *parts, bool waits)
+{
+	struct invpkg_member *member;
+	unsigned long flags;
+
+	rcu_read_lock();
+	raw_spin_lock_irqsave(&invpkg_store_lock, flags);
+	member = invpkg_member_of(thread, session);
+	if (member) {
+		account = member->account;
+	} else if (!thread->dead && !session->closing) {
+		account = account ?: sibling_account(thread, session);
+		if (!account) {
+			swap(account, parts->account);
+			invpkg_account_link(account, session, thread->process);
+		}
+		swap(member, parts->member);
+		member_link(member, thread, account, waits);
+	}
+	raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);
+	rcu_read_unlock();
+	return account;
+}
+
+static bool parts_get(struct parts *parts, struct invpkg_session *session, bool with_account,
+		      void *(*allocate)(struct invpkg_pool *))
+{
+	parts->member = allocate(&session->member_pool);
+	parts->account = with_account ? allocate(&session->account_pool) : NULL;
+	return parts->member && (parts->account || !with_account);
+}
+
+static void parts_put(struct parts *parts, struct invpkg_session *session)
+{
+	invpkg_pool_put(&session->member_pool, parts->member);
+	invpkg_pool_put(&session->account_pool, parts->account);
+}
+
+int invpkg_member_attach(struct invpkg_session *session, struct invpkg_thread *thread,
+			 struct invpkg_account **account)
+{
+	bool first = !*account;
+	struct parts parts;
+	int err = -ENOMEM;
+
+	lockdep_assert_held(&invpkg_lock);
+	if (parts_get(&parts, session, first, invpkg_pool_alloc)) {
+		*account = join(session, thread, *account, &parts,
+				session->target == INVPKG_TARGET_EXEC);
+		/* An account that is ours is for a process that may have used the GPU before. */
+		err = first && !parts.account ? invpkg_account_mark_gpu(*account) : 0;
+	}
+	parts_put(&parts, session);
+	return err;
+}
+
+static bool inherit(struct invpkg_member *parent, struct invpkg_thread *child)
+{
+	struct invpkg_session *session = parent->account->session;
+	struct invpkg_account *account = parent->account;
+	struct parts parts;
+	bool ok;
+
+	if (account->process != child->process)
+		account = NULL;
+	ok = parts_get(&parts, session, !account, invpkg_pool_get);
+	if (ok)
+		join(session, child, account, &parts,
+		     READ_ONCE(parent->state) == INVPKG_MEMBER_WAITING);
+	parts_put(&parts, session);
+	return ok;
+}
+
+void invpkg_members_inherit(struct invpkg_thread *parent, struct invpkg_thread *child)
+{
+	struct invpkg_member *member;
+	unsigned long flags;
+
+	invpkg_for_each_member(member, parent) {
+		struct invpkg_account *account = member->account;
+
+		if (!account->session->inherits || READ_ONCE(member->state) == INVPKG_MEMBER_ENDED)
+			continue;
+		if (child && inherit(member, child))
+			continue;
+		raw_spin_lock_irqsave(&invpkg_store_lock, flags);
+		account->flags |= INVPKG_ROW_INCOMPLETE;
+		/* The loss needs a row to stand in, even if this account was to have none. */
+		WRITE_ONCE(account->started, true);
+		raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);
+	}
+}
+
+void invpkg_members_exec(struct invpkg_thread *thread)
+{
+	struct invpkg_member *member;
+	unsigned long flags;
+
+	if (!rcu_access_pointer(thread->members))
+		return;
+	raw_spin_lock_irqsave(&invpkg_store_lock, flags);
+	raw_write_seqcount_begin(&thread->seq);
+	invpkg_for_each_member(member, thread) {
+		/* A thread that was not the leader now has the leader's number. */
+		if (member->state != INVPKG_MEMBER_ENDED)
+			member_name(member, current);
+		if (member->state == INVPKG_MEMBER_WAITING)
+			member_start(member);
+	}
+	raw_write_seqcount_end(&thread->seq);
+	raw_spin_unlock(&invpkg_store_lock);
+	invpkg_cpu_refresh();
+	local_irq_restore(flags);
+}
+
+bool invpkg_members_measure_gpu(const struct invpkg_thread *thread)
+{
+	struct invpkg_member *member;
+
+	invpkg_for_each_member(member, thread) {
+		u8 state = READ_ONCE(member->state);
+
+		if (member->account->session->gpu &&
+		    (state == INVPKG_MEMBER_READY || state == INVPKG_MEMBER_COUNTING))
+			return true;
+	}
+	return false;
+}

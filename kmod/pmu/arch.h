@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What an architecture gives the direct path. Without one, every counter is
+ * read through the perf driver.
+ */
+#ifndef INVPKG_PMU_ARCH_H
+#define INVPKG_PMU_ARCH_H
+
+#include <linux/perf_event.h>
+
+#include "uapi/invpkg.h"
+
+#ifdef CONFIG_ARM64
+#include "arm64/registers.h"
+#else
+
+#include <linux/sched/clock.h>
+
+/* Run time is kept in this clock's ticks. The two forms agree where both are allowed. */
+static inline u64 invpkg_clock(void) { return local_clock(); }
+static inline u64 invpkg_clock_quick(void) { return local_clock(); }
+static inline u64 invpkg_clock_hz(void) { return NSEC_PER_SEC; }
+
+/* On the CPU itself: fills in what its registers tell. True if it can take the direct path. */
+static inline bool invpkg_arch_identify(struct invpkg_core_type *info) { return false; }
+/* On the CPU itself: whether it needs the slower, safer way to read counters and the clock. */
+static inline bool invpkg_arch_needs_care(void) { return true; }
+
+/*
+ * Equal for events that count the same thing, or 0 if the core lacks this one.
+ * On the direct path it is also what invpkg_arch_program() takes.
+ */
+static inline u64 invpkg_arch_key(const struct invpkg_core_type *info,
+				  const struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	return attr->config | (u64)attr->type << 52 | (u64)attr->exclude_user << 61 |
+	       (u64)attr->exclude_kernel << 62 | BIT_ULL(63);
+}
+
+/* Whether perf may have put the event on a counter that can count nothing else. */
+static inline bool invpkg_arch_is_fixed(u64 key) { return true; }
+static inline bool invpkg_arch_is_cycles(u64 key) { return false; }
+
+/* These need interrupts off, and fail if the event has no counter. */
+static inline bool invpkg_arch_read(struct perf_event *event, u64 *total) { return false; }
+static inline bool invpkg_arch_program(struct perf_event *event, u64 key) { return false; }
+/* Call between programming counters and reading them. */
+static inline void invpkg_arch_sync(void) {}
+
+/* What lets user space read the counters; INVPKG_SELF_GRANT is our pattern. */
+static inline u64 invpkg_arch_user_access(void) { return 0; }
+static inline void invpkg_arch_set_user_access(u64 value) {}
+/* The step's action and base for an event whose total was @total. False if it has none. */
+static inline bool invpkg_arch_self_step(struct perf_event *event, u64 total,
+					 struct invpkg_self_step *step)
+{
+	return false;
+}
+
+#endif /* CONFIG_ARM64 */
+#endif /* INVPKG_PMU_ARCH_H */

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bitfield.h>
+#include <asm/arch_timer.h>
+#include <asm/cpufeature.h>
+#include <asm/cputype.h>
+
+#include "pmu/arch.h"
+
+#define EVENT_CODE(key)		((u16)(key))
+#define EVENT_INSTRUCTIONS	0x08
+#define EVENT_CYCLES		0x11
+#define EVENT_CHAIN		0x1e
+/* Tells the key of event 0 with no filter from "absent". It is never written. */
+#define KEY_VALID		BIT_ULL(63)
+
+#define PMUVER_V3P1		4
+#define PMUVER_IMP_DEF		0xf
+#define PMCR_COUNTERS		GENMASK(15, 11)
+
+#ifdef CONFIG_ARM64_BTI_KERNEL
+#define READER_START	".balign 16\n hint #34\n"
+#else
+#define READER_START	""
+#endif
+
+#define EACH_COUNTER \
+	".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15," \
+		"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+
+/*
+ * A register's number is part of the instruction, and selecting one through
+ * PMSELR_EL0 would cost an ISB. These tables are called at entry n, pass the
+ * value in x16, and touch no other register.
+ */
+asm(".pushsection .text\n"
+    ".global invpkg_arm_readers\n"
+    ".balign 16\n"
+    "invpkg_arm_readers:\n"
+    EACH_COUNTER READER_START "mrs x16, pmevcntr\\n\\()_el0\n ret\n"
+    ".endr\n"
+    READER_START "mrs x16, pmccntr_el0\n ret\n"
+    READER_START "mrs x16, s3_3_c9_c4_0\n ret\n"	/* PMICNTR_EL0 */
+    ".balign 16\n"
+    "invpkg_arm_typers:\n"
+    EACH_COUNTER READER_START "msr pmevtyper\\n\\()_el0, x16\n ret\n"
+    ".endr\n"
+    ".popsection\n");
+
+static void write_type(unsigned int counter, u64 type)
+{
+	register u64 value asm("x16") = type;
+
+	asm volatile("adr x17, invpkg_arm_typers\n"
+		     "add x17, x17, %1\n"
+		     "blr x17"
+		     : : "r" (value), "r" ((u64)counter << INVPKG_ARM_READER_SHIFT) : "x17", "x30");
+}
+
+bool invpkg_arch_program(struct perf_event *event, u64 key)
+{
+	int idx = event->hw.idx;
+
+	/* perf restores the register from here after idle, and when it reschedules. */
+	event->hw.config_base = key & ~KEY_VALID;
+	/* It also chooses the counter by it, so it may have moved us to a fixed one. */
+	if (idx < 0 || invpkg_arm_counter(idx) >= INVPKG_ARM_CYCLE_COUNTER)
+		return false;
+	write_type(invpkg_arm_counter(idx), event->hw.config_base);
+	return true;
+}
+
+static unsigned int pmu_version(u64 dfr0)
+{
+	return cpuid_feature_extract_unsigned_field(dfr0, ID_AA64DFR0_EL1_PMUVer_SHIFT);
+}
+
+bool invpkg_arch_identify(struct invpkg_core_type *info)
+{
+	unsigned int version = pmu_version(read_sysreg(id_aa64dfr0_el1));
+	u64 low, high;
+
+	info->midr = read_cpuid_id() & MIDR_CPU_MODEL_MASK;
+	/* Without a driver, firmware may not have opened the registers to us. */
+	if (!version || version == PMUVER_IMP_DEF || !info->pmu[0])
+		return false;
+
+	low = read_sysreg(pmceid0_el0);
+	high = read_sysreg(pmceid1_el0);
+	info->advertised[0] = lower_32_bits(low) | (u64)lower_32_bits(high) << 32;
+	info->advertised[1] = upper_32_bits(low) | (u64)upper_32_bits(high) << 32;
+	info->counters = FIELD_GET(PMCR_COUNTERS, read_sysreg(pmcr_el0));
+	return true;
+}
+
+/* A pseudo-NMI can rewrite a counter while we read it, and some timers need a workaround. */
+bool invpkg_arch_needs_care(void)
+{
+	return system_uses_irq_prio_masking() || has_erratum_handler(read_cntvct_el0);
+}
+
+/* The driver takes any raw code, and one that the core lacks would count 0. */
+static bool core_lacks(const struct invpkg_core_type *info, u16 code)
+{
+	if (!info->counters)
+		return false;
+	if (code == EVENT_CHAIN)
+		return true;
+	if (code < 0x40)
+		return !(info->advertised[0] & BIT_ULL(code));
+	if (code >= 0x4000 && code < 0x4040)
+		return !(info->advertised[1] & BIT_ULL(code - 0x4000));
+	return code > 0x3ff && pmu_version(read_sanitised_ftr_reg(SYS_ID_AA64DFR0_EL1)) < PMUVER_V3P1;
+}
+
+u64 invpkg_arch_key(const struct invpkg_core_type *info, const struct perf_event *event)
+{
+	u64 key = event->hw.config_base;
+	bool raw = event->attr.type != PERF_TYPE_HARDWARE && event->attr.type != PERF_TYPE_HW_CACHE;
+
+	if ((raw && event->attr.config != EVENT_CODE(key)) || core_lacks(info, EVENT_CODE(key)))
+		return 0;
+	return key | KEY_VALID;
+}
+
+bool invpkg_arch_is_cycles(u64 key)
+{
+	return EVENT_CODE(key) == EVENT_CYCLES;
+}
+
+bool invpkg_arch_is_fixed(u64 key)
+{
+	return invpkg_arch_is_cycles(key) || EVENT_CODE(key) == EVENT_INSTRUCTIONS;
+}

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* PMUv3 beside the arm_pmu driver. ../arch.h says what each function is for. */
+#ifndef INVPKG_PMU_ARM64_REGISTERS_H
+#define INVPKG_PMU_ARM64_REGISTERS_H
+
+#include <clocksource/arm_arch_timer.h>
+#include <linux/delay.h>
+
+#include "compat.h"
+
+#define INVPKG_ARM_CYCLE_COUNTER	31
+
+/* Each entry of invpkg_arm_readers has room for a BTI landing pad where one is needed. */
+#define INVPKG_ARM_READER_SHIFT		(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 4 : 3)
+
+extern const char invpkg_arm_readers[];
+
+static inline u64 invpkg_clock(void)
+{
+	return arch_timer_read_counter();
+}
+
+/* No ISB: an exception or a context switch lies between any two calls. */
+static __always_inline u64 invpkg_clock_quick(void)
+{
+	return read_sysreg(cntvct_el0);
+}
+
+/* The timer's rate as udelay() knows it. Firmware often gets CNTFRQ_EL0 wrong. */
+static inline u64 invpkg_clock_hz(void)
+{
+	return (u64)loops_per_jiffy * HZ;
+}
+
+bool invpkg_arch_identify(struct invpkg_core_type *info);
+bool invpkg_arch_needs_care(void);
+u64 invpkg_arch_key(const struct invpkg_core_type *info, const struct perf_event *event);
+bool invpkg_arch_is_fixed(u64 key);
+bool invpkg_arch_is_cycles(u64 key);
+bool invpkg_arch_program(struct perf_event *event, u64 key);
+
+static inline void invpkg_arch_sync(void)
+{
+	isb();
+}
+
+/* @idx is an event's hw.idx, and not negative. */
+static __always_inline unsigned int invpkg_arm_counter(int idx)
+{
+	return INVPKG_ARM_IDX_BIAS ? (idx - INVPKG_ARM_IDX_BIAS) & 31 : idx;
+}
+
+/*
+ * perf rewrites the register at every overflow, at least every 2^31 events, and
+ * may move the event to another counter, so nothing here can be remembered.
+ */
+static __always_inline bool invpkg_arch_read(struct perf_event *event, u64 *total)
+{
+	int idx = READ_ONCE(event->hw.idx);
+	register u64 value asm("x16");
+	const void *reader;
+
+	if (unlikely(idx < 0))
+		return false;
+	reader = invpkg_arm_readers + ((u64)invpkg_arm_counter(idx) << INVPKG_ARM_READER_SHIFT);
+	asm volatile("blr %1" : "=r" (value) : "r" (reader) : "x30");
+	*total = (u32)(value - local64_read(&event->hw.prev_count));
+	*total += local64_read(&event->count);
+	return true;
+}
+
+static inline u64 invpkg_arch_user_access(void)
+{
+	return read_sysreg(pmuserenr_el0);
+}
+
+/* The return to user space synchronises this. */
+static inline void invpkg_arch_set_user_access(u64 value)
+{
+	write_sysreg(value, pmuserenr_el0);
+}
+
+static inline bool invpkg_arch_self_step(struct perf_event *event, u64 total,
+					 struct invpkg_self_step *step)
+{
+	unsigned int counter = invpkg_arm_counter(event->hw.idx);
+
+	if (counter > INVPKG_ARM_CYCLE_COUNTER)
+		return false;
+	step->base = total - local64_read(&event->count) + local64_read(&event->hw.prev_count);
+	step->action = (INVPKG_STEP_COUNTER + counter) * INVPKG_STEP_STRIDE;
+	return true;
+}
+
+#endif /* INVPKG_PMU_ARM64_REGISTERS_H */

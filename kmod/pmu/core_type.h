@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef INVPKG_PMU_CORE_TYPE_H
+#define INVPKG_PMU_CORE_TYPE_H
+
+#include <linux/cpumask.h>
+
+#include "event.h"
+
+/*
+ * The CPUs that share a PMU and a MIDR. Each of them holds the same slots: a
+ * slot is one pinned perf event, and so one counter. Slot n belongs to base
+ * event n where the core has that event; sessions take the others.
+ * All of it is under invpkg_lock.
+ */
+struct invpkg_type {
+	struct invpkg_core_type info;
+	cpumask_t cpus;
+	bool direct;
+	/* @base is worked out: not yet so for a new type, nor while the base set changes. */
+	bool base_ready;
+	/* Masks of slots: those to hold, and those of them that are the base set's. */
+	u8 slots;
+	u8 base;
+	/* What each slot's perf event is created to count. */
+	struct invpkg_code code[INVPKG_MAX_COUNTERS];
+};
+
+extern struct invpkg_type invpkg_types[INVPKG_MAX_CORE_TYPES];
+/* The second is fixed at load, and leaves room for cores that are offline then. */
+extern unsigned int invpkg_nr_types, invpkg_max_types;
+
+static inline unsigned int invpkg_type_index(const struct invpkg_type *type)
+{
+	return type - invpkg_types;
+}
+
+/* Finds or adds the type of an online CPU. NULL if there is no room for a new one. */
+struct invpkg_type *invpkg_type_of(unsigned int cpu);
+/* An online CPU of the type, or nr_cpu_ids or more. */
+unsigned int invpkg_type_any_cpu(const struct invpkg_type *type);
+
+int invpkg_types_init(bool portable);
+
+#endif /* INVPKG_PMU_CORE_TYPE_H */

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From what a user calls an event to what a core counts. */
+#ifndef INVPKG_PMU_EVENT_H
+#define INVPKG_PMU_EVENT_H
+
+#include <linux/perf_event.h>
+
+#include "uapi/invpkg.h"
+
+struct invpkg_type;
+
+/* An event on one core type. */
+struct invpkg_code {
+	u64 config;
+	/* From invpkg_arch_key(); 0 if the event is absent. */
+	u64 key;
+	u32 type;
+	u8 flags;
+};
+
+/* Checks @event, and rewrites a named one. -ENOENT if no event has the name. */
+int invpkg_event_parse(struct invpkg_event *event);
+/* Fills in @code, and @event's absence on @type. Needs the CPUs held online. */
+int invpkg_event_resolve(struct invpkg_event *event, const struct invpkg_type *type,
+			 struct invpkg_code *code);
+
+struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
+				      bool enabled);
+
+#endif /* INVPKG_PMU_EVENT_H */

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "gpu/gpu.h"
+#include "pmu/core_type.h"
+#include "rows.h"
+
+static_assert(sizeof(struct invpkg_event) == 72);
+static_assert(sizeof(struct invpkg_core_type) == 128);
+static_assert(sizeof(struct invpkg_info) == 1056);
+static_assert(sizeof(struct invpkg_row) == 112);
+static_assert(sizeof(struct invpkg_read) == 32);
+static_assert(sizeof(struct invpkg_session_open) == 40);
+static_assert(sizeof(struct invpkg_self_page) == 160);
+
+#define FIRST_ROOM 2048
+
+int invpkg_rows_reserve(struct invpkg_rows *rows, size_t size)
+{
+	void *data;
+
+	if (size <= rows->room)
+		return 0;
+	size = max3(size, 2 * rows->room, (size_t)FIRST_ROOM);
+	data = kvmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!data)
+		return -ENOMEM;
+	if (rows->size)
+		memcpy(data, rows->data, rows->size);
+	kvfree(rows->data);
+	rows->data = data;
+	rows->room = size;
+	return 0;
+}
+
+struct invpkg_row *invpkg_rows_add(struct invpkg_rows *rows, unsigned int nr_events,
+				   const struct invpkg_gpu_package *gpu)
+{
+	size_t counts_end = sizeof(struct invpkg_row) +
+			    invpkg_nr_types * INVPKG_COUNTS_SIZE(nr_events);
+	size_t size = counts_end + (gpu ? invpkg_gpu_block_size(gpu) : 0);
+	struct invpkg_row *row;
+
+	if (invpkg_rows_reserve(rows, rows->size + size))
+		return NULL;
+	row = memset(rows->data + rows->size, 0, size);
+	rows->size += size;
+	row->size = size;
+	row->nr_core_types = invpkg_nr_types;
+	row->nr_events = nr_events;
+	row->counts_offset = sizeof(*row);
+	row->gpu_offset = size > counts_end ? counts_end : 0;
+	return row;
+}
+
+void invpkg_rows_free(struct invpkg_rows *rows)
+{
+	kvfree(rows->data);
+	*rows = (struct invpkg_rows){};
+}
+
+void invpkg_row_describe(struct invpkg_row *row, const struct invpkg_viewer *viewer,
+			 const struct invpkg_process *process,
+			 const struct invpkg_identity *identity, const struct invpkg_soft *soft)
+{
+	row->kind = process->kind;
+	row->flags = READ_ONCE(process->flags);
+	row->id = process->id;
+	row->start_ns = process->start_ns;
+	row->pid = pid_nr_ns(process->pid, viewer->pid_ns);
+	row->ppid = pid_nr_ns(process->parent, viewer->pid_ns);
+	row->uid = from_kuid_munged(viewer->caller->user_ns, identity->uid);
+	row->cgroup = identity->cgroup;
+	row->exit_status = identity->exit_status;
+	memcpy(row->comm, identity->comm, sizeof(row->comm) - 1);
+	row->switches = soft->switches;
+	row->migrations = soft->migrations;
+	row->faults = soft->faults;
+}
+
+void invpkg_row_fill_gpu(struct invpkg_row *row, const struct invpkg_viewer *viewer,
+			 const struct invpkg_gpu_package *gpu, const struct invpkg_gpu_mark *since)
+{
+	if (row->gpu_offset)
+		invpkg_gpu_block_fill(gpu, since, viewer->privileged, (void *)row + row->gpu_offset,
+				      row->size - row->gpu_offset);
+}
+
+int invpkg_rows_add_shared(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
+			   unsigned int nr_events, const struct invpkg_gpu_mark *since)
+{
+	const struct invpkg_gpu_package *shared = invpkg_gpu_shared();
+	struct invpkg_row *row;
+
+	if (!shared || !viewer->privileged)
+		return 0;
+	row = invpkg_rows_add(rows, nr_events, shared);
+	if (!row)
+		return -ENOMEM;
+	row->kind = INVPKG_ROW_GPU_SHARED;
+	strscpy(row->comm, "gpu-shared", sizeof(row->comm));
+	invpkg_row_fill_gpu(row, viewer, shared, since);
+	return 0;
+}
+
+int invpkg_rows_to_user(const struct invpkg_rows *rows, struct invpkg_read *read)
+{
+	bool fits = rows->size <= read->size;
+
+	read->size = rows->size;
+	read->time_ns = rows->time_ns;
+	if (!fits)
+		return -ENOSPC;
+	return copy_to_user(u64_to_user_ptr(read->rows), rows->data, rows->size) ? -EFAULT : 0;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The threads that a session starts with. Both calls are under one hold of invpkg_lock. */
+#ifndef INVPKG_TARGET_H
+#define INVPKG_TARGET_H
+
+#include "session.h"
+
+/* One thread; or without it, one process; or without both, everything. */
+struct invpkg_target_set {
+	struct invpkg_process *process;
+	struct invpkg_thread *thread;
+};
+
+/* Applies the access rules, and sets ->overlaps in every session that has one of the threads. */
+int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *session, pid_t pid);
+int invpkg_target_attach(const struct invpkg_target_set *target, struct invpkg_session *session);
+
+#endif /* INVPKG_TARGET_H */
