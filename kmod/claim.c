@@ -58,7 +58,7 @@ static int resolve_event(struct claim *claim, unsigned int i)
 }
 
 /* A slot that the other session keeps on one event can be shared; any other is off limits. */
-static void yield_to(struct claim *claim, const struct invpkg_layout *other)
+static void make_way_for(struct claim *claim, const struct invpkg_layout *other)
 {
 	unsigned long slots = slots_of(other->rounds, other->nr_rounds);
 	struct invpkg_offer *offer = &claim->offer;
@@ -102,7 +102,7 @@ static void make_offer(struct claim *claim)
 	/* On the portable path a slot counts one event for everybody. */
 	list_for_each_entry(other, &invpkg_sessions, node)
 		if (other->overlaps || !type->direct)
-			yield_to(claim, &other->layout[invpkg_type_index(type)]);
+			make_way_for(claim, &other->layout[invpkg_type_index(type)]);
 }
 
 /* Counters that the core has beyond the base set's, as far as we can tell. */

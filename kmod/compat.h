@@ -66,4 +66,10 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flag
 }
 #endif
 
+#ifdef INVPKG_HAVE_GENL_INFO_DUMP
+#define invpkg_dump_attrs(cb) (genl_info_dump(cb)->attrs)
+#else
+#define invpkg_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
+#endif
+
 #endif /* INVPKG_COMPAT_H */

@@ -88,7 +88,7 @@ static void set_pages(struct invpkg_cpu *cpu, bool readable)
 		if (!member->mapped)
 			continue;
 		page = member->account->session->page;
-		page->sequence++;
+		page->step[member->account->session->nr_events].total = ++page->sequence;
 		WRITE_ONCE(page->cpu, readable && publish(cpu, member) ? smp_processor_id() :
 									 INVPKG_SELF_NO_CPU);
 	}

@@ -327,7 +327,7 @@ struct invpkg_self_values {
  *     session's thread, and that PMUSERENR_EL0 is INVPKG_SELF_GRANT;
  *  2. follows @step up to INVPKG_STEP_DONE. Each event's value is
  *     @total + (__u32)(register - @base);
- *  3. checks that @sequence is unchanged.
+ *  3. checks that the last step's @total is still that @sequence.
  * On any failure it calls INVPKG_IOC_SELF_READ.
  */
 #define INVPKG_SELF_GRANT	0xe

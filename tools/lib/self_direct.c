@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* invpkg_self_read(), with no system call where that is safe. uapi/invpkg.h has the protocol. */
+#include <assert.h>
+#include <sys/mman.h>
+
+#include "invpkg_self.h"
+#include "self_private.h"
+
+#ifdef INVPKG_SELF_DIRECT
+
+#include <sys/rseq.h>
+
+static_assert(offsetof(struct invpkg_self, actions) == 24, "the reader loads it from there");
+static_assert(offsetof(struct invpkg_self_page, step) == 16, "the reader steps to it");
+static_assert(INVPKG_STEP_STRIDE == 32 && INVPKG_STEP_COUNTER == 1, "the table is laid out so");
+
+#define TEXT_OF(x)	#x
+#define TEXT(x)		TEXT_OF(x)
+
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+#define CALL_TARGET	"bti c\n"
+#define JUMP_TARGET	"bti j\n"
+#else
+#define CALL_TARGET	""
+#define JUMP_TARGET	""
+#endif
+
+/* x12 is the step's total, and x13 its base and its action. */
+#define NEXT_STEP				\
+	"ldp x12, x13, [x2, #16]!\n"		\
+	"add x14, x6, x13, lsr #32\n"		\
+	"br x14\n"
+
+#define ACTION(counter)				\
+	".balign 32\n" JUMP_TARGET		\
+	"mrs x9, " counter "\n"			\
+	"sub w9, w9, w13\n"			\
+	"add x9, x12, w9, uxtw\n"		\
+	"str x9, [x11], #8\n"			\
+	NEXT_STEP
+
+/*
+ * A register's number is part of the instruction, so each step jumps straight to
+ * the code for the next. The table lies inside the rseq section: a preemption, a
+ * migration or a signal anywhere in it leads to the ioctl. So does a debugger's
+ * single step, which would never get through a section that tried again.
+ */
+__asm__(".pushsection .text\n"
+	".balign 32\n"
+	".global invpkg_self_read\n"
+	".type invpkg_self_read, %function\n"
+	"invpkg_self_read:\n"
+	".cfi_startproc\n"
+	CALL_TARGET
+	"ldp x2, x3, [x0]\n"			/* the page, and where rseq's area is */
+	"cbz x2, invpkg_self_read_ioctl\n"
+	"ldp x5, x6, [x0, #16]\n"		/* the section, and the table */
+	"mrs x4, tpidr_el0\n"
+	"add x4, x4, x3\n"
+	"str x5, [x4, #8]\n"			/* rseq_cs */
+	".Lstart:\n"
+	"ldp w7, w8, [x2]\n"			/* the page's sequence and CPU */
+	"ldr w9, [x4, #4]\n"			/* cpu_id */
+	"cmp w8, w9\n"
+	"b.ne .Labort\n"
+	"mrs x9, pmuserenr_el0\n"
+	"cmp x9, #" TEXT(INVPKG_SELF_GRANT) "\n"
+	"b.ne .Labort\n"
+	"mov x11, x1\n"
+	NEXT_STEP
+	".balign 32\n"
+	"invpkg_self_actions:\n"
+	JUMP_TARGET
+	"cmp w12, w7\n"
+	"b.ne .Labort\n"
+	"str xzr, [x4, #8]\n"			/* the library may be unloaded */
+	"mov w0, #0\n"
+	"ret\n"
+	".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"
+		"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+	ACTION("pmevcntr\\n\\()_el0")
+	".endr\n"
+	ACTION("pmccntr_el0")
+	".Lend:\n"
+	".inst " TEXT(RSEQ_SIG_CODE) "\n"
+	".Labort:\n"
+	"str xzr, [x4, #8]\n"
+	"b invpkg_self_read_ioctl\n"
+	".cfi_endproc\n"
+	".size invpkg_self_read, . - invpkg_self_read\n"
+	".section .data.rel.ro, \"aw\"\n"
+	".balign 32\n"
+	"invpkg_self_section:\n"
+	".long 0, 0\n"
+	".quad .Lstart, .Lend - .Lstart, .Labort\n"
+	".popsection\n");
+
+extern const char invpkg_self_actions[] __attribute__((visibility("hidden")));
+extern const struct rseq_cs invpkg_self_section __attribute__((visibility("hidden")));
+
+void invpkg_self_go_direct(struct invpkg_self *self)
+{
+	void *page;
+
+	if (!__rseq_size)
+		return;
+	page = mmap(NULL, sizeof(*self->page), PROT_READ, MAP_SHARED, self->fd, 0);
+	if (page == MAP_FAILED)
+		return;
+	self->page = page;
+	self->rseq_offset = __rseq_offset;
+	self->rseq_section = &invpkg_self_section;
+	self->actions = invpkg_self_actions;
+}
+
+#else
+
+void invpkg_self_go_direct(struct invpkg_self *self)
+{
+}
+
+int invpkg_self_read(struct invpkg_self *self, uint64_t *values)
+{
+	return invpkg_self_read_ioctl(self, values);
+}
+
+#endif /* INVPKG_SELF_DIRECT */

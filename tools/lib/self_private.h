@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef INVPKG_SELF_PRIVATE_H
+#define INVPKG_SELF_PRIVATE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "uapi/invpkg.h"
+
+#if defined(__aarch64__) && defined(__AARCH64EL__) && defined(__GLIBC__)
+#if __GLIBC_PREREQ(2, 35)
+#define INVPKG_SELF_DIRECT
+#endif
+#endif
+
+struct invpkg_self {
+	/* The direct reader loads these four in pairs. Without a page it uses none. */
+	struct invpkg_self_page *page;
+	ptrdiff_t rseq_offset;
+	const void *rseq_section;
+	const void *actions;
+
+	int fd;
+	unsigned int nr_events;
+};
+
+#pragma GCC visibility push(hidden)
+int invpkg_self_read_ioctl(struct invpkg_self *self, uint64_t *values);
+/* Maps the page if this thread may read the registers. */
+void invpkg_self_go_direct(struct invpkg_self *self);
+#pragma GCC visibility pop
+
+#endif /* INVPKG_SELF_PRIVATE_H */
