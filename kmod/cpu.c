@@ -11,15 +11,8 @@
 
 /* How long a thread runs on one round of a rotation. */
 #define TURN_NS		NSEC_PER_MSEC
-
-/* Straight-line code over the slots in @mask: a loop would cost a third more. */
-#define for_each_slot(i, mask)							\
-	_Pragma("GCC unroll 8")							\
-	for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS && (mask) >> i; i++)	\
-		for_each_if((mask) & BIT(i))
-#ifndef for_each_if
-#define for_each_if(condition) if (!(condition)) {} else
-#endif
+/* The default base set. */
+#define USUAL_SLOTS	4
 
 DEFINE_PER_CPU_ALIGNED(struct invpkg_cpu, invpkg_cpus);
 
@@ -106,7 +99,8 @@ static __always_inline void book_members(struct invpkg_cpu *cpu, struct invpkg_t
 		if (unlikely(member->round->slots & ~cpu->active))
 			continue;
 		sums->time += ticks;
-		for_each_slot(i, U8_MAX)
+#pragma GCC unroll 8
+		for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++)
 			sums->count[i] += delta[i];
 	}
 }
@@ -120,7 +114,12 @@ static __always_inline void __end_slice(struct invpkg_cpu *cpu, bool plain, bool
 	u64 ticks = advance_clock(cpu, careful), delta[INVPKG_MAX_COUNTERS] = {};
 
 	raw_write_seqcount_begin(&thread->seq);
-	for_each_slot(i, active) {
+#pragma GCC unroll 8
+	for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++) {
+		if (i == USUAL_SLOTS && !(active >> i))
+			break;
+		if (!(active & BIT(i)))
+			continue;
 		delta[i] = advance_slot(cpu, i, careful);
 		if (i < INVPKG_MAX_BASE_EVENTS && own & BIT(i))
 			tally->count[i] += delta[i];

@@ -75,7 +75,6 @@ void invpkg_reserve_update(const struct invpkg_type *type)
 {
 	unsigned int nr;
 
-	lockdep_assert_cpus_held();
 	for_each_cpu_and(nr, &type->cpus, cpu_online_mask)
 		update_cpu(nr, type);
 }
