@@ -8,7 +8,7 @@ const char format_schema[] =
 	"CREATE TABLE core_types (id INTEGER PRIMARY KEY, name TEXT, pmu TEXT, model TEXT, arch, midr, pmceid0, pmceid1, counters);"
 	"CREATE TABLE gpu (product_id, cores, l2_slices, bus_bytes, absent TEXT);"
 	"CREATE TABLE slots (plan, slot, event TEXT, event_group, period);"
-	"CREATE TABLE tasks (id INTEGER PRIMARY KEY, process, kind, pid, tid, ppid, comm TEXT, flags, exit_status, start_ns, end_ns);"
+	"CREATE TABLE tasks (id INTEGER PRIMARY KEY, process, kind, pid, tid, ppid, comm TEXT, flags, exit_status, start_ns, end_ns, uid, cgroup);"
 	"CREATE TABLE totals (task, slot, core_type, value, counted, run, shared);"
 	"CREATE TABLE timeline (first_ns, last_ns, end_ns, sums BLOB, data BLOB);"
 	"CREATE TABLE spans (first_ns, last_ns, count, data BLOB);"
@@ -82,7 +82,8 @@ void cells_pack(struct buffer *buffer, const struct counts *counts,
 	buffer->size = at - buffer->data;
 }
 
-bool cells_add(struct counts *sum, struct cursor cells, char *const *names, size_t nr_names)
+bool cells_add(struct counts *sum, struct cursor cells, bool shared, char *const *names,
+	       size_t nr_names)
 {
 	size_t nr_slots = sum->plan->nr_slots, nr_cores = sum->plan->machine.nr_core_types;
 	uint64_t slot = 0, core = 0, counted = 0, run = 0;
@@ -99,7 +100,7 @@ bool cells_add(struct counts *sum, struct cursor cells, char *const *names, size
 		if (tag & CELL_VALUE)
 			cell->value += unpack(&cells);
 		if (tag & CELL_SHARED)
-			cell->shared += unpack(&cells);
+			cell->shared += unpack(&cells) * shared;
 		if (tag & CELL_COUNTED)
 			counted = unpack(&cells);
 		if (tag & CELL_RUN)

@@ -33,7 +33,8 @@ extern const char format_schema[];
 void cells_pack(struct buffer *buffer, const struct counts *counts,
 		unsigned int (*name_id)(void *data, const char *text), void *data);
 
-/* Add packed cells to @sum. Returns false if they are damaged. */
-bool cells_add(struct counts *sum, struct cursor cells, char *const *names, size_t nr_names);
+/* Add packed cells to @sum, their @shared part or not. Returns false if they are damaged. */
+bool cells_add(struct counts *sum, struct cursor cells, bool shared, char *const *names,
+	       size_t nr_names);
 
 #endif

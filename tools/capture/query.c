@@ -13,6 +13,12 @@ static int busiest_first(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
+void capture_table_sort(struct capture_table *table)
+{
+	if (table->nr_rows)
+		qsort(table->rows, table->nr_rows, sizeof(*table->rows), busiest_first);
+}
+
 static const struct plan *plan_for(const struct capture *capture, enum capture_by by)
 {
 	if (by < BY_REGION)
@@ -43,8 +49,7 @@ struct capture_table *capture_query(struct capture *capture, const struct captur
 		capture_table_free(table);
 		return NULL;
 	}
-	if (table->nr_rows)
-		qsort(table->rows, table->nr_rows, sizeof(*table->rows), busiest_first);
+	capture_table_sort(table);
 	return table;
 }
 

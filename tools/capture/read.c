@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "reader.h"
+#include "uapi/invpkg.h"
 
 char *reader_keep(struct reader *reader, char *text)
 {
@@ -158,12 +159,14 @@ static bool task_is_sound(const struct capture *capture, const struct capture_ta
 	       capture->tasks[task->process].kind != TASK_THREAD;
 }
 
-static void load_tasks(struct capture *capture)
+/* Returns the flags of all of them. */
+static unsigned int load_tasks(struct capture *capture)
 {
 	struct reader *reader = capture->reader;
 	sqlite3_stmt *query = db_query(&reader->db,
-		"SELECT id, process, kind, pid, tid, ppid, comm, flags, exit_status, start_ns, end_ns FROM tasks ORDER BY id",
+		"SELECT id, process, kind, pid, tid, ppid, comm, flags, exit_status, start_ns, end_ns, uid, cgroup FROM tasks ORDER BY id",
 		"");
+	unsigned int flags = 0;
 
 	ARRAY_APPEND(capture->tasks, capture->nr_tasks)->comm = "[unknown]";
 	while (db_next(&reader->db, query)) {
@@ -180,13 +183,22 @@ static void load_tasks(struct capture *capture)
 			.start_ns = db_int(query, 9),
 			.exited = sqlite3_column_type(query, 10) != SQLITE_NULL,
 			.end_ns = db_int(query, 10),
+			.uid = db_int(query, 11),
+			.cgroup = db_int(query, 12),
 		};
 
 		if (!task_is_sound(capture, &task))
 			db_damaged(&reader->db, "tasks");
-		if (reader_next_id(reader, query, task.id, "tasks"))
-			*ARRAY_APPEND(capture->tasks, capture->nr_tasks) = task;
+		if (!reader_next_id(reader, query, task.id, "tasks"))
+			continue;
+		if (task.kind == TASK_GPU_SHARED)
+			reader->gpu_shared = task.id;
+		if (task.kind == TASK_THREAD && !task.exited)
+			capture->tasks[task.process].nr_threads++;
+		flags |= task.flags;
+		*ARRAY_APPEND(capture->tasks, capture->nr_tasks) = task;
 	}
+	return flags;
 }
 
 static void load_sensors(struct capture *capture)
@@ -253,6 +265,14 @@ static void load_notes(struct capture *capture)
 			    gaps[GAP_LOST_REGIONS]);
 }
 
+static void note_tasks(struct capture *capture, unsigned int flags)
+{
+	if (flags & INVPKG_ROW_INCOMPLETE)
+		reader_note(capture, "The counts are too low: the module missed a thread or a child for lack of memory.");
+	if (flags & INVPKG_ROW_DENIED)
+		reader_note(capture, "The counts are too low: a process gained privileges and was lost from view. Record under sudo, with --user.");
+}
+
 struct capture *capture_open(const char *path, const char *reports)
 {
 	struct capture *capture = xcalloc(1, sizeof(*capture));
@@ -262,9 +282,9 @@ struct capture *capture_open(const char *path, const char *reports)
 	reader->db.error = open_database(&reader->db, path);
 	load_header(capture);
 	load_names(reader);
-	load_tasks(capture);
 	load_sensors(capture);
 	load_notes(capture);
+	note_tasks(capture, load_tasks(capture));
 	reader_load_plans(capture, reports);
 	if (!reader->db.error)
 		return capture;

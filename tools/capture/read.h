@@ -51,7 +51,7 @@ bool capture_is_database(const char *path);
 
 /*
  * @reports is the text of -M, or NULL for those that were recorded. The report
- * "default" is always added, last.
+ * "default" is always added, first.
  */
 struct capture *capture_open(const char *path, const char *reports);
 void capture_close(struct capture *capture);
@@ -89,10 +89,11 @@ struct capture_row {
 	uint64_t calls, time_ns;
 	/* In a sampled row, over all events. */
 	uint64_t samples;
+	/* What rows are ordered by. */
+	double weight;
 
 	/* private: */
 	void *sums;
-	double weight;
 };
 
 struct capture_table {
@@ -115,6 +116,8 @@ struct capture_table *capture_query(struct capture *capture, const struct captur
 				    enum capture_by by);
 /* A row's counts, which last until the next call on this table. */
 const struct counts *capture_row_counts(struct capture_table *table, const struct capture_row *row);
+/* Order the rows again, after changing their weights. */
+void capture_table_sort(struct capture_table *table);
 void capture_table_free(struct capture_table *table);
 
 struct capture_point {

@@ -77,6 +77,22 @@ static void add_reports(struct capture *capture, struct plan *plan, const char *
 	}
 }
 
+/* The GPU's work belongs to no function or region. */
+static void keep_cpu_reports(struct plan *plan)
+{
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < plan->nr_reports; i++) {
+		bool on_cpu = false;
+
+		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++)
+			on_cpu |= plan->reports[i]->metrics[j].per_core;
+		if (on_cpu)
+			plan->reports[kept++] = plan->reports[i];
+	}
+	plan->nr_reports = kept;
+}
+
 static void load_plan(struct capture *capture, struct plan **plan, const struct machine *machine,
 		      enum plan_id id, const char *reports)
 {
@@ -95,9 +111,12 @@ static void load_plan(struct capture *capture, struct plan **plan, const struct 
 	/* This marks them as asked for. One that our tables lack still has its slot. */
 	if (*capture->header.events)
 		plan_add_events(*plan, capture->header.events);
-	add_reports(capture, *plan, reports);
-	if (!db->error && (plan_add_reports(*plan, "default") || plan_bind(*plan)))
+	if (!plan_add_reports(*plan, "default"))
+		add_reports(capture, *plan, reports);
+	if (!db->error && plan_bind(*plan))
 		db->error = capture_fail(-EINVAL, "%s", metrics_error());
+	if (!db->error && id != PLAN_COUNTED)
+		keep_cpu_reports(*plan);
 }
 
 void reader_load_plans(struct capture *capture, const char *reports)

@@ -15,12 +15,21 @@ struct walk {
 	int stop;
 };
 
-static void add_cells(const struct capture *capture, struct counts *sum, struct cursor cells)
+static void add_cells(const struct capture *capture, struct counts *sum, struct cursor cells,
+		      bool shared)
 {
 	struct reader *reader = capture->reader;
 
-	if (!cells_add(sum, cells, reader->names, reader->nr_names))
+	if (!cells_add(sum, cells, shared, reader->names, reader->nr_names))
 		db_damaged(&reader->db, "timeline");
+}
+
+/* An overlap on the GPU stands in each process that took part, and once in its own task. */
+static bool adds_shared(const struct walk *walk, unsigned int task)
+{
+	unsigned int once = walk->capture->reader->gpu_shared;
+
+	return !once || walk->window.process || task == once;
 }
 
 static bool wants_task(const struct walk *walk, const struct capture_task *task)
@@ -125,7 +134,7 @@ static void unpack_sums(const struct capture *capture, struct counts *counts,
 	if (!sums->packed)
 		memcpy(counts, sums->data, sums->size);
 	while (sums->packed && cursor_more(&points))
-		add_cells(capture, counts, unpack_bytes(&points));
+		add_cells(capture, counts, unpack_bytes(&points), true);
 }
 
 static struct task_sums *sums_add(struct capture_table *table, struct task_sums *sums,
@@ -152,7 +161,7 @@ static struct task_sums *sums_add(struct capture_table *table, struct task_sums 
 		free(sums);
 		sums = row;
 	}
-	add_cells(table->capture, (struct counts *)sums->data, cells);
+	add_cells(table->capture, (struct counts *)sums->data, cells, true);
 	return sums;
 }
 
@@ -171,8 +180,8 @@ static void sum_point(struct walk *walk, unsigned int task, struct cursor cells)
 	struct summing *summing = (struct summing *)walk;
 	struct task_sums **sums = &summing->sums[task];
 
-	add_cells(walk->capture, summing->table->total, cells);
-	if (walk->by == BY_TOTAL || !cursor_more(&cells))
+	add_cells(walk->capture, summing->table->total, cells, adds_shared(walk, task));
+	if (walk->by == BY_TOTAL || task == walk->capture->reader->gpu_shared || !cursor_more(&cells))
 		return;
 	if (!*sums) {
 		*sums = xcalloc(1, sizeof(**sums));
@@ -296,8 +305,12 @@ static void bin_interval(struct walk *walk, uint64_t start_ns, uint64_t end_ns)
 
 static void bin_point(struct walk *walk, unsigned int task, struct cursor cells)
 {
-	add_cells(walk->capture,
-		  bin_counts((struct binning *)walk, walk->by == BY_TOTAL ? 0 : task), cells);
+	struct binning *binning = (struct binning *)walk;
+
+	if (walk->by == BY_TOTAL)
+		add_cells(walk->capture, bin_counts(binning, 0), cells, adds_shared(walk, task));
+	else if (task != walk->capture->reader->gpu_shared)
+		add_cells(walk->capture, bin_counts(binning, task), cells, true);
 }
 
 int capture_timeline(struct capture *capture, const struct capture_window *window,

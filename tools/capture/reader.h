@@ -31,6 +31,8 @@ struct reader {
 	unsigned int nr_names;
 	/* For each slot of the sampled plan. */
 	uint64_t *periods;
+	/* The id of the TASK_GPU_SHARED, or 0. */
+	unsigned int gpu_shared;
 	/* The recorder lived to look up every symbol and line. */
 	bool resolved;
 

@@ -20,7 +20,7 @@ enum task_kind {
 	TASK_IDLE,
 	TASK_EXITED,		/* the sum of processes that ended too fast to list */
 	TASK_UNTRACKED,		/* the sum of threads that had no package */
-	TASK_GPU_SHARED,	/* GPU work that overlapped */
+	TASK_GPU_SHARED,	/* GPU overlaps, each once: it is in totals and has no row */
 	NR_TASK_KINDS
 };
 
@@ -50,6 +50,10 @@ struct capture_task {
 	unsigned int process;
 	enum task_kind kind;
 	int pid, tid, ppid;
+	unsigned int uid;
+	uint64_t cgroup;
+	/* Those of a process's threads that outlived the recording. The reader counts them. */
+	unsigned int nr_threads;
 	/* The last name that it had. */
 	const char *comm;
 	/* INVPKG_ROW_*. */

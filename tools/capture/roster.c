@@ -34,6 +34,8 @@ static unsigned int write_task(struct roster *roster, struct writer *writer, uns
 		.pid = row->pid,
 		.tid = row->tid,
 		.ppid = row->ppid,
+		.uid = row->uid,
+		.cgroup = row->cgroup,
 		.comm = row->comm,
 		.flags = row->flags,
 		.exit_status = row->exit_status,

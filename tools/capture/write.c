@@ -199,10 +199,10 @@ void writer_task(struct writer *writer, struct capture_task *task)
 	if (task->kind != TASK_THREAD)
 		task->process = task->id;
 	db_run(&writer->db,
-	       "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CASE WHEN ? THEN ? END)",
-	       "iiiiiisiilil", task->id, task->process, task->kind, task->pid, task->tid,
+	       "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CASE WHEN ? THEN ? END, ?, ?)",
+	       "iiiiiisiililll", task->id, task->process, task->kind, task->pid, task->tid,
 	       task->ppid, task->comm, task->flags, task->exit_status, task->start_ns,
-	       task->exited, task->end_ns);
+	       task->exited, task->end_ns, (uint64_t)task->uid, task->cgroup);
 }
 
 /* The reader sums the timeline. This is for people who query with SQL. */

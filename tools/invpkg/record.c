@@ -36,7 +36,7 @@ struct recorder {
 	char *no_sampler, *no_regions;
 };
 
-enum { OPTION_NO_SAMPLES = 0x1000 };
+enum { OPTION_NO_SAMPLES = 0x100 };
 
 static const struct argp_option options[] = {
 	{ "output", 'o', "FILE", 0, "Write the recording to FILE", 0 },
@@ -286,22 +286,44 @@ static void start(struct recorder *recorder)
 	unstarted = NULL;
 }
 
+/* What overlapped on the GPU since the last reading, which only the meter's total has once. */
+static void take_gpu_overlap(struct recorder *recorder, struct counts *seen, struct counts *change)
+{
+	static const struct invpkg_row row = { .kind = INVPKG_ROW_GPU_SHARED };
+	const struct counts *total = meter_total(recorder->meter);
+	unsigned int nr_cores = recorder->plan->machine.nr_core_types;
+	uint64_t any = 0;
+
+	for (unsigned int i = 0; i < recorder->plan->nr_slots * nr_cores; i += nr_cores) {
+		change->cells[i].shared = total->cells[i].shared - seen->cells[i].shared;
+		seen->cells[i].shared = total->cells[i].shared;
+		any |= change->cells[i].shared;
+	}
+	if (any)
+		scribe_row(recorder->scribe, &row, change);
+}
+
 /* Returns false if the file failed before the target ended. */
 static bool follow(struct recorder *recorder)
 {
 	uint64_t start_ns = recorder->roster.start_ns, step_ns = recorder->interval_ns;
 	uint64_t time_ns = start_ns, off_ns = meter_gpu(recorder->meter)->off_ns;
+	struct counts *seen = counts_dup(meter_total(recorder->meter));
+	struct counts *change = counts_new(recorder->plan);
+	bool gpu = plan_counts_gpu(recorder->plan), running = true, writable = true;
 
-	for (;;) {
-		uint64_t deadline_ns = time_ns + step_ns - (time_ns - start_ns) % step_ns;
-		bool running = meter_wait(recorder->meter, NULL, 0, deadline_ns), writable;
-
+	while (running && writable) {
+		running = meter_wait(recorder->meter, NULL, 0,
+				     time_ns + step_ns - (time_ns - start_ns) % step_ns);
 		time_ns = meter_time_ns(recorder->meter);
+		if (gpu)
+			take_gpu_overlap(recorder, seen, change);
 		writable = scribe_interval(recorder->scribe, time_ns,
 					   meter_gpu(recorder->meter)->off_ns - off_ns);
-		if (!running || !writable)
-			return !running;
 	}
+	free(seen);
+	free(change);
+	return !running;
 }
 
 static void note_gate(struct recorder *recorder)
