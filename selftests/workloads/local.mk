@@ -5,3 +5,4 @@ $(O)/workloads/loop: private EXTRA = -static -nostartfiles
 endif
 
 $(O)/workloads/region-cases: private EXTRA = -fopenmp
+$(O)/workloads/two-functions: private EXTRA = -O2 -g -fPIE -pie -fno-omit-frame-pointer

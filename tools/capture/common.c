@@ -27,8 +27,7 @@ int capture_fail(int error, const char *format, ...)
 
 void *array_extend(void *array, size_t count, size_t size)
 {
-	if (!(count & (count - 1)))
-		array = xreallocarray(array, count ? 2 * count : 1, size);
+	array = xgrow(array, count, size);
 	memset((char *)array + count * size, 0, size);
 	return array;
 }

@@ -16,10 +16,7 @@ __printf(2, 3) int capture_fail(int error, const char *format, ...);
 
 void *array_extend(void *array, size_t count, size_t size);
 
-/*
- * Append a zeroed element and give its address. The room doubles whenever
- * @count reaches a power of two, so no capacity is kept.
- */
+/* Append a zeroed element to an array that xgrow() manages, and give its address. */
 #define ARRAY_APPEND(array, count) ({					\
 	__auto_type array_ = &(array);					\
 	size_t at_ = (count)++;						\

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "options.h"
-#include "output/html_report.h"
 #include "output/table.h"
 #include "output/text.h"
 #include "report.h"
@@ -285,7 +284,7 @@ int cmd_report(int argc, char **argv)
 	open_recording(&request);
 	output_open(&job->output);
 	if (request.html)
-		report_check(report_html(job->output.file, job->capture, &job->window));
+		fatal("this build writes no pages");
 	else
 		print(job);
 	output_close(&job->output);
