@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "comparison.h"
+
+enum basis sides_basis(const struct side *before, const struct side *after)
+{
+	if (before->framed && after->framed)
+		return PER_FRAME;
+	return before->whole && after->whole ? PER_RUN : PER_SECOND;
+}
+
+struct comparison *comparison_new(struct side *before, struct side *after, enum basis basis)
+{
+	struct comparison *comparison = xcalloc(1, sizeof(*comparison));
+
+	comparison->side[BEFORE] = before;
+	comparison->side[AFTER] = after;
+	comparison->basis = basis;
+	list_changes(comparison);
+	judge_changes(comparison);
+	find_stall(comparison);
+	write_findings(comparison);
+	return comparison;
+}
+
+static void sentences_free(struct sentences *sentences)
+{
+	for (size_t i = 0; i < sentences->count; i++)
+		free(sentences->text[i]);
+	free(sentences->text);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	sentences_free(&comparison->findings);
+	sentences_free(&comparison->warnings);
+	free(comparison->stall.stretches);
+	for (size_t i = 0; i < comparison->nr_changes; i++)
+		free(comparison->changes[i].title);
+	free(comparison->changes);
+	free(comparison);
+}

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cgroups.h"
+#include "exporter.h"
+#include "invpkg/output/prometheus.h"
+#include "invpkg/output/text.h"
+#include "tracker.h"
+
+struct exporter {
+	const struct exporter_config *config;
+	struct host host;
+	struct row_map *map;
+	struct tracker *tracker;
+	struct ledger ledger;
+};
+
+static const char *name_of(const struct exporter *exporter, const struct invpkg_row *row)
+{
+	if (row->kind != INVPKG_ROW_PROCESS)
+		return row->kind == INVPKG_ROW_EXITED ? "(exited)" : LEDGER_OTHER;
+	/* Workers rename themselves for each job, and would use up every place. */
+	if (row->flags & INVPKG_ROW_KERNEL)
+		return "(kernel)";
+	if (exporter->config->by_cgroup)
+		return cgroup_path(row->cgroup);
+	/* To Prometheus, an empty label is no label. */
+	return row->comm[0] ? row->comm : "(unnamed)";
+}
+
+static void book(const struct invpkg_row *row, const struct counts *gain, void **cookie, void *data)
+{
+	struct exporter *exporter = data;
+	/* Two names that read alike must be one series. */
+	char *name = text_escape(name_of(exporter, row));
+
+	ledger_book(&exporter->ledger, name, gain,
+		    row->kind == INVPKG_ROW_PROCESS && row->flags & INVPKG_ROW_FINAL);
+	free(name);
+}
+
+static void begin(struct exporter *exporter, bool from_load)
+{
+	struct tracker_config config = { .from_load = from_load, .changed = book, .data = exporter };
+
+	exporter->map = row_map_base(&exporter->host, NULL);
+	ledger_init(&exporter->ledger, exporter->map->plan, exporter->config->max_names);
+	exporter->tracker = tracker_open(&exporter->host, exporter->map, &config);
+}
+
+static void end(struct exporter *exporter)
+{
+	tracker_close(exporter->tracker);
+	ledger_free(&exporter->ledger);
+	row_map_free(exporter->map);
+}
+
+static void read_and_write(struct exporter *exporter, FILE *file)
+{
+	ledger_settle(&exporter->ledger, tracker_update(exporter->tracker, 0));
+	prometheus_write(file, &exporter->ledger, exporter->config->by_cgroup ? "cgroup" : "comm",
+			 tracker_lost(exporter->tracker));
+}
+
+static void open_host(struct exporter *exporter)
+{
+	host_open(&exporter->host);
+	if (!(exporter->host.info.flags & INVPKG_INFO_PRIVILEGED))
+		fatal("--prometheus needs CAP_PERFMON, to see every process and its exit");
+}
+
+void exporter_print(const struct exporter_config *config, FILE *file)
+{
+	struct exporter exporter = { .config = config };
+
+	open_host(&exporter);
+	begin(&exporter, true);
+	read_and_write(&exporter, file);
+	end(&exporter);
+	host_close(&exporter.host);
+}
+
+/* A collector must never see half a file. It reads only names that end in ".prom". */
+static void replace(struct exporter *exporter, const char *path)
+{
+	char *temporary = xasprintf("%s.XXXXXX", path);
+	int fd = mkostemp(temporary, O_CLOEXEC);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+	mode_t mask = umask(0);
+	bool failed;
+
+	umask(mask);
+	if (!file)
+		fatal("cannot write beside %s: %m", path);
+	read_and_write(exporter, file);
+	failed = fflush(file) || ferror(file) || fchmod(fd, 0666 & ~mask);
+	/* The sums are only in memory, so a full disk is waited out. */
+	if (fclose(file) || failed || rename(temporary, path)) {
+		notice("cannot write %s: %m", path);
+		unlink(temporary);
+	}
+	free(temporary);
+}
+
+/* Renaming would destroy a device, a link or somebody's data. */
+static void check_replaceable(const char *path)
+{
+	static const char ours[] = "# HELP invpkg_";
+	char start[sizeof(ours)] = "";
+	struct stat status;
+	FILE *file;
+
+	if (lstat(path, &status))
+		return;
+	file = S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+	if (!file || (fgets(start, sizeof(start), file) && strcmp(start, ours) != 0))
+		fatal("%s exists, and is not a file that this exporter wrote", path);
+	fclose(file);
+}
+
+void exporter_serve(const struct exporter_config *config, const char *path)
+{
+	struct exporter exporter = { .config = config };
+	struct target target = { .all = true };
+	bool stop = false;
+
+	check_replaceable(path);
+	open_host(&exporter);
+	target_prepare(&target);
+	begin(&exporter, false);
+	for (;;) {
+		if (host_refresh(&exporter.host)) {
+			notice("the base set or the cores changed, so the counters start again");
+			end(&exporter);
+			begin(&exporter, false);
+		}
+		replace(&exporter, path);
+		if (stop)
+			break;
+		stop = tracker_wait(exporter.tracker, &target, NULL, 0,
+				    now_ns() + config->interval_ns) == TARGET_ENDED;
+	}
+	end(&exporter);
+	host_close(&exporter.host);
+}

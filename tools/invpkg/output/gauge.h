@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A metric or a plain count, on one core type or on all. */
+#ifndef INVPKG_OUTPUT_GAUGE_H
+#define INVPKG_OUTPUT_GAUGE_H
+
+#include "writer.h"
+
+struct gauge {
+	/* One of these two. */
+	const struct metric *metric;
+	const struct event *event;
+	/* The index of a core type, or CORE_ALL. */
+	int core;
+};
+
+static inline struct field gauge_field(const struct gauge *gauge)
+{
+	return (struct field){ .event = gauge->event, .metric = gauge->metric };
+}
+
+struct figure gauge_read(const struct gauge *gauge, const struct counts *counts);
+
+/* Such as "Pixels" or "GPU active, cycles". free() it. */
+char *unit_heading(const char *title, const char *unit);
+
+/* Whether @event, which may be NULL, has a slot. A report can name one that has none. */
+bool plan_counted(const struct plan *plan, const struct event *event);
+
+/* It describes the GPU's core and units. */
+bool report_is_gpu(const struct report *report);
+
+#endif

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "prometheus.h"
+
+enum field { VALUE, NANOSECONDS, COUNTED_NS };
+
+static const struct family {
+	const char *name;
+	enum event_kind kind;
+	enum field field;
+	const char *help;
+} families[] = {
+	{ "cpu_seconds", EVENT_TASK_CLOCK, NANOSECONDS, "Time on a CPU." },
+	{ "cpu_events", EVENT_CPU, VALUE, "Hardware events as counted, never scaled." },
+	{ "cpu_events_counted_seconds", EVENT_CPU, COUNTED_NS,
+	  "The part of the time on a CPU in which the event was counted." },
+	{ "context_switches", EVENT_SWITCHES, VALUE, "Context switches." },
+	{ "cpu_migrations", EVENT_MIGRATIONS, VALUE, "Moves between CPUs." },
+	{ "page_faults", EVENT_FAULTS, VALUE, "Page faults, minor and major." },
+	{ "gpu_jobs", EVENT_GPU_JOBS, VALUE, "GPU jobs that have ended." },
+	{ "gpu_job_latency_seconds", EVENT_GPU_LATENCY, NANOSECONDS,
+	  "Time from queueing to the end, summed over the jobs. It is not GPU use." },
+};
+
+static void put_header(FILE *file, const char *name, const char *help)
+{
+	fprintf(file, "# HELP invpkg_%s_total %s\n# TYPE invpkg_%s_total counter\n", name, help, name);
+}
+
+static void put_label(FILE *file, char separator, const char *label, const char *value)
+{
+	fprintf(file, "%c%s=\"", separator, label);
+	for (; *value; value++) {
+		if (*value == '\\' || *value == '"' || *value == '\n')
+			fputc('\\', file);
+		fputc(*value == '\n' ? 'n' : *value, file);
+	}
+	fputc('"', file);
+}
+
+static void put_value(FILE *file, const struct cell *cell, enum field field)
+{
+	unsigned long long value = field == COUNTED_NS ? cell->counted : cell->value;
+
+	if (field == VALUE)
+		fprintf(file, "} %llu\n", value);
+	else
+		fprintf(file, "} %llu.%09llu\n", value / NSEC_PER_SEC, value % NSEC_PER_SEC);
+}
+
+static void put_slot(FILE *file, const struct family *family, const struct account *account,
+		     const char *label, unsigned int slot)
+{
+	const struct plan *plan = account->counts->plan;
+	const struct event *event = plan->slots[slot].event;
+	bool per_core = event_is_per_core(event);
+
+	for (unsigned int core = 0; core < (per_core ? plan->machine.nr_core_types : 1); core++) {
+		const struct cell *cell = counts_cell(account->counts, slot, core);
+
+		/* What was never counted has no series, where a 0 would be a wrong number. */
+		if (event->kind == EVENT_CPU && family->field == VALUE && !cell->counted)
+			continue;
+		fprintf(file, "invpkg_%s_total", family->name);
+		put_label(file, '{', label, account->name);
+		if (per_core)
+			put_label(file, ',', "core_type", plan->machine.core_types[core].name);
+		if (event->kind == EVENT_CPU)
+			put_label(file, ',', "event", event->key);
+		put_value(file, cell, family->field);
+	}
+}
+
+static void put_family(FILE *file, const struct family *family, const struct ledger *ledger,
+		       const char *label)
+{
+	const struct plan *plan = ledger->accounts[0]->counts->plan;
+
+	if (!plan_has_kind(plan, family->kind))
+		return;
+	put_header(file, family->name, family->help);
+	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
+		const struct event *event = plan->slots[slot].event;
+		bool repeated = false;
+
+		/* node_exporter refuses a whole file over one series that stands twice. */
+		for (unsigned int earlier = 0; earlier < slot; earlier++)
+			repeated |= plan->slots[earlier].event == event;
+		for (size_t i = 0; event->kind == family->kind && !repeated && i < ledger->count; i++)
+			put_slot(file, family, ledger->accounts[i], label, slot);
+	}
+}
+
+void prometheus_write(FILE *file, const struct ledger *ledger, const char *label, uint64_t lost)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
+		put_family(file, &families[i], ledger, label);
+	put_header(file, "exits", "Processes that ended while the exporter ran.");
+	for (size_t i = 0; i < ledger->count; i++) {
+		fputs("invpkg_exits_total", file);
+		put_label(file, '{', label, ledger->accounts[i]->name);
+		fprintf(file, "} %llu\n", (unsigned long long)ledger->accounts[i]->exits);
+	}
+	put_header(file, "lost_exits", "Processes whose last counts the exporter was too slow to take.");
+	fprintf(file, "invpkg_lost_exits_total %llu\n", (unsigned long long)lost);
+}
