@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "html/html.h"
 #include "options.h"
 #include "output/table.h"
 #include "output/text.h"
@@ -284,7 +285,7 @@ int cmd_report(int argc, char **argv)
 	open_recording(&request);
 	output_open(&job->output);
 	if (request.html)
-		fatal("this build writes no pages");
+		html_report(job->output.file, job->capture, &job->window);
 	else
 		print(job);
 	output_close(&job->output);
