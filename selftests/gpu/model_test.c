@@ -6,9 +6,8 @@
  * board: --icount --gpu g57
  * board-all: --icount --gpu t860
  * board-all: --icount --gpu g52
- * board-all: --icount --gpu g57-mp2,coherent=on
- * board-all: --icount --kernel 6.1 --gpu g57-2l2
- * board-all: --icount --kernel latest --gpu g57,aarch64=on
+ * board-all: --kernel 6.12 --icount --gpu g57-mp2,coherent=on
+ * board-all: --kernel latest --icount --gpu g57,aarch64=on
  */
 #include "kselftest_harness.h"
 
