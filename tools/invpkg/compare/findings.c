@@ -60,11 +60,16 @@ static bool put_less_work(FILE *file, const struct comparison *comparison)
 
 static void tell_rise(struct comparison *comparison)
 {
+	const struct change *core = comparison->stall.core;
 	FILE *file = sentence(&comparison->findings);
 
 	fputs(put_less_work(file, comparison) ? ") while the" : "The", file);
 	fputs(" execution core's cycles rose ", file);
-	put_span(file, comparison->stall.core);
+	put_span(file, core);
+	if (core->basis != PER_RUN)
+		fprintf(file, ", and went from %s to %s in all",
+			words_quantity(core->side[BEFORE].value[PER_RUN], "").text,
+			words_quantity(core->side[AFTER].value[PER_RUN], "").text);
 	fputc('.', file);
 	fclose(file);
 }
@@ -123,10 +128,10 @@ static void tell_when(struct comparison *comparison)
 
 	if (stall->nr_stretches) {
 		put_stretches(file, stall);
-		fprintf(file, ". There no unit was %.0f%% busy, for %s%s; A has %s like them.",
-			stall->below, words_quantity(stall->cycles[AFTER], "cycles").text,
+		fprintf(file, ". In them every unit was under %.0f%% busy. They hold %s cycles%s, against %s in A.",
+			stall->below, words_quantity(stall->cycles[AFTER], "").text,
 			basis_suffixes[comparison->basis],
-			words_quantity(stall->cycles[BEFORE], "cycles").text);
+			words_quantity(stall->cycles[BEFORE], "").text);
 	} else {
 		fputs("To see in which milliseconds, compare two recordings.", file);
 	}

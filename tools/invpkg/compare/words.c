@@ -46,6 +46,12 @@ static struct words digits(double value)
 	return say("%#.3g", value);
 }
 
+/* A symbol stands with the number, as in "500 MHz", and a word with the title. */
+static bool is_symbol(const char *unit)
+{
+	return *unit && strlen(unit) <= 2;
+}
+
 struct words words_quantity(double value, const char *unit)
 {
 	static const char *const prefixes[] = { "", " k", " M", " G", " T", " P", " E" };
@@ -59,9 +65,9 @@ struct words words_quantity(double value, const char *unit)
 		value /= 1000;
 	if (is_time)
 		return say("%s %s", digits(value).text, times[power]);
-	/* A symbol joins its prefix, as in MHz, and a word does not. */
-	return say("%s%s%s%s", digits(value).text, prefixes[power],
-		   !*unit || (power && strlen(unit) <= 2) ? "" : " ", unit);
+	if (!is_symbol(unit))
+		return say("%s%s", digits(value).text, prefixes[power]);
+	return say("%s%s%s", digits(value).text, power ? prefixes[power] : " ", unit);
 }
 
 struct words words_measure(const struct change *change, int side)
@@ -78,12 +84,21 @@ struct words words_measure(const struct change *change, int side)
 
 struct words words_cell(const struct change *change, int side)
 {
-	static const char *const per[NR_BASES] = { "", "/s", "/frame" };
-	double value = change_value(change, side);
-	double spread = 100 * change->side[side].stddev[change->basis] / fabs(value);
+	double spread = 100 * change->side[side].stddev[change->basis] /
+			fabs(change_value(change, side));
 
-	return say("%s%s%s", words_measure(change, side).text, isnan(value) ? "" : per[change->basis],
+	return say("%s%s", words_measure(change, side).text,
 		   isfinite(spread) ? say(" +-%.1f%%", spread).text : "");
+}
+
+char *words_label(const struct change *change)
+{
+	static const char *const per[NR_BASES] = { "", "/s", "/frame" };
+	bool plain = is_symbol(change->unit) || !*change->unit || strchr(change->unit, '/');
+
+	if (plain)
+		return xasprintf("%s%s", change->title, per[change->basis]);
+	return xasprintf("%s, %s%s", change->title, change->unit, per[change->basis]);
 }
 
 char *words_side(const struct side *side)

@@ -10,17 +10,19 @@ struct words {
 	char text[96];
 };
 
-/* "287 M cycles", "16.7 ms", "45.0%". */
+/* "287 M", "16.7 ms", "45.0%". A unit that is a word is left out. */
 struct words words_quantity(double value, const char *unit);
 /* One side's figure, in the basis of the verdict; "~" marks an estimate. */
 struct words words_measure(const struct change *change, int side);
-/* The same with its basis and spread: "4.5 M cycles/frame +-1.2%". */
+/* The same with its spread: "4.50 M +-1.2%". */
 struct words words_cell(const struct change *change, int side);
 /* "+6.3%", or "" if unknown. */
 struct words words_relative(const struct change *change, enum basis basis);
 /* "rose: worse", "no verdict: coverage", or why it is absent. */
 struct words words_verdict(const struct change *change);
 
+/* "GPU active, cycles/frame". The text is untrusted; free() it. */
+char *words_label(const struct change *change);
 /* Its file, length and target. The text is untrusted; free() it. */
 char *words_side(const struct side *side);
 

@@ -84,8 +84,11 @@ static void begin_table(FILE *file, const struct comparison *comparison, const c
 
 static void write_change(FILE *file, const struct comparison *comparison, const struct change *change)
 {
+	char *label = words_label(change);
+
 	page_row(file);
-	page_cell(file, change->title);
+	page_cell(file, label);
+	free(label);
 	for (int side = 0; side < NR_SIDES; side++)
 		page_number(file, change_value(change, side), words_cell(change, side).text,
 			    change->side[side].absent);

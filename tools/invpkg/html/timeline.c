@@ -168,8 +168,8 @@ void page_timeline(FILE *file, const struct page_source *sources, int nr_sources
 		return;
 	}
 	page_element(file, "p", "note", "%sDrag to zoom, and double-click to see it all. %s",
-		     nr_sources > 1 ? "A is dashed and B is solid. " : "",
-		     "A line breaks where its figure is absent.");
+		     nr_sources > 1 ? "A is pale and B is dark. " : "",
+		     "Click a name to hide its line. A line breaks where its figure is absent.");
 	for (int side = 0; side < nr_sources; side++)
 		sampling_take(&timeline.samplings[side], &sources[side],
 			      sources[side].capture->header.interval_ns ?: NSEC_PER_MSEC,

@@ -138,6 +138,13 @@ class Chart extends Figure {
 					pen.fillStyle = colour;
 					pen.fillRect(0, 4, 18, 3);
 				}));
+		for (const [name, { parentNode: key }] of this.readings)
+			key.onclick = () => this.hide(name, key.classList.toggle("hidden"));
+	}
+
+	hide(name, hidden) {
+		this.graph.setVisibility(this.series.map((series, n) =>
+			series.name === name ? !hidden : this.graph.visibility()[n]));
 	}
 
 	rows(from, to) {
@@ -154,8 +161,7 @@ class Chart extends Figure {
 	options() {
 		const labels = this.series.map((_, n) => "s" + n);
 		const styles = this.series.map((series, n) => [labels[n], {
-			color: series.colour,
-			strokePattern: series.before ? [3, 3] : null,
+			color: series.colour + (series.before ? "50" : ""),
 			strokeWidth: series.before ? 1 : 1.5,
 		}]);
 
@@ -187,15 +193,14 @@ class Chart extends Figure {
 }
 
 // dygraphs' own step plot drops the last interval before a gap.
-function plotSteps({ drawingContext: pen, points, color, strokeWidth, dygraph, setName }) {
+function plotSteps({ drawingContext: pen, points, color, strokeWidth }) {
 	let joined = false;
 
 	pen.strokeStyle = color;
 	pen.lineWidth = strokeWidth;
-	pen.setLineDash(dygraph.getOption("strokePattern", setName) || []);
 	pen.beginPath();
 	points.slice(0, -1).forEach((point, i) => {
-		const present = point.yval !== null;
+		const present = Number.isFinite(point.yval);
 
 		if (present) {
 			pen[joined ? "lineTo" : "moveTo"](point.canvasx, point.canvasy);

@@ -52,9 +52,11 @@ static struct table *begin_table(struct output *output, const char *heading)
 static void print_change(struct table *table, const struct change *change, bool indent)
 {
 	int depth = indent && change->metric ? (int)change->metric->depth : 0;
+	char *label = words_label(change);
 
 	table_row(table);
-	table_printf(table, "%*s%s", 2 + 2 * depth, "", change->title);
+	table_printf(table, "%*s%s", 1 + depth, "", label);
+	free(label);
 	for (int side = 0; side < NR_SIDES; side++)
 		table_text(table, words_cell(change, side).text);
 	for (int basis = 0; basis < NR_BASES; basis++)
