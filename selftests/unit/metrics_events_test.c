@@ -205,17 +205,15 @@ FIXTURE_VARIANT(intel) {
 	const char *lacks;
 };
 
-#define INTEL(name, ...)	FIXTURE_VARIANT_ADD(intel, name) { #name, __VA_ARGS__ }
-
-INTEL(nhm, 0x010b, 0x18040b1, 0x0208, 0, "load_stalls l1_reach");
-INTEL(wsm, 0x010b, 0x18040b1, 0x0208, 0x0408, "load_stalls l1_reach");
-INTEL(snb, 0x81d0, 0x18001b1, 0x0108, 0x0408, "l1_reach");
-INTEL(ivb, 0x81d0, 0x18001b1, 0x8108, 0x8408, "l1_reach");
-INTEL(hsw, 0x81d0, 0x18001b1, 0x0108, 0x1008, "l1_reach");
-INTEL(bdw, 0x81d0, 0x40004a3, 0x0108, 0x1008, "l1_reach");
-INTEL(skl, 0x81d0, 0x40004a3, 0x0108, 0x1001008, "l1_reach");
-INTEL(icl, 0x81d0, 0x40004a3, 0x0e08, 0x1001008, "l1_reach");
-INTEL(spr, 0x81d0, 0x40004a3, 0x0e12, 0x1001012, "l1_reach");
+FIXTURE_VARIANT_ADD(intel, nhm) { "nhm", 0x010b, 0x18040b1, 0x0208, 0, "load_stalls l1_reach" };
+FIXTURE_VARIANT_ADD(intel, wsm) { "wsm", 0x010b, 0x18040b1, 0x0208, 0x0408, "load_stalls l1_reach" };
+FIXTURE_VARIANT_ADD(intel, snb) { "snb", 0x81d0, 0x18001b1, 0x0108, 0x0408, "l1_reach" };
+FIXTURE_VARIANT_ADD(intel, ivb) { "ivb", 0x81d0, 0x18001b1, 0x8108, 0x8408, "l1_reach" };
+FIXTURE_VARIANT_ADD(intel, hsw) { "hsw", 0x81d0, 0x18001b1, 0x0108, 0x1008, "l1_reach" };
+FIXTURE_VARIANT_ADD(intel, bdw) { "bdw", 0x81d0, 0x40004a3, 0x0108, 0x1008, "l1_reach" };
+FIXTURE_VARIANT_ADD(intel, skl) { "skl", 0x81d0, 0x40004a3, 0x0108, 0x1001008, "l1_reach" };
+FIXTURE_VARIANT_ADD(intel, icl) { "icl", 0x81d0, 0x40004a3, 0x0e08, 0x1001008, "l1_reach" };
+FIXTURE_VARIANT_ADD(intel, spr) { "spr", 0x81d0, 0x40004a3, 0x0e12, 0x1001012, "l1_reach" };
 
 TEST_F(intel, reports)
 {

@@ -62,10 +62,10 @@ TEST(estimates_carry_through)
 
 TEST(as_people_save_them)
 {
-	static const char wide[] = "\xff\xfem\0e\0t\0r\0i\0c\0 \0x\0\n\0f\0o\0r\0m\0u\0l\0a\0 \0" "7\0";
+	static const char wide[] = "\xff\xfem\0e\0t\0r\0i\0c\0 \0x\0\n\0f\0o\0r\0m\0u\0l\0a\0 \0\x37\0";
 
 	EXPECT_VALUE(12, x_of(write_report("\xef\xbb\xbfMETRIC X \r\n\r\n\tFormula\tcycles # all\r\n")));
-	EXPECT_VALUE(12, x_of(write_report("metric x\r\xc2\xa0" "formula cycles\r")));
+	EXPECT_VALUE(12, x_of(write_report("metric x\r\302\240formula cycles\r")));
 	EXPECT_VALUE(7, x_of(write_bytes(wide, sizeof(wide) - 1)));
 }
 
@@ -113,6 +113,7 @@ TEST(a_name_keeps_one_meaning)
 							      "metric l1_mpki\nformula 2"), 1, "");
 	struct counts *row = counts_new(packed(machine_of("a76"), NULL, list));
 
+	free(list);
 	EXPECT_VALUE(1, line_of(row, "ipc", CORE_ALL));
 	EXPECT_NE(NULL, plan_find_metric(row->plan, "default.ipc"));
 	EXPECT_SAYS(row->plan->reports[2]->metrics[1].name, ".l1_mpki");

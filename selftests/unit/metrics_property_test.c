@@ -35,8 +35,11 @@ static double random_formula(FILE *text, unsigned int depth)
 	fputc(')', text);
 	if (isnan(left) || isnan(right) || (op == 3 && right == 0))
 		return NAN;
-	return (double[]){ left + right, left - right, left * right, left / right,
-			   left < right ? left : right, left > right ? left : right }[op];
+	if (op >= 4)
+		return op == 4 ? fmin(left, right) : fmax(left, right);
+	if (op >= 2)
+		return op == 2 ? left * right : left / right;
+	return op ? left - right : left + right;
 }
 
 static struct line evaluate(const char *formula, struct plan **plan)

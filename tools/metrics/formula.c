@@ -41,7 +41,7 @@ static bool take(struct parser *parser, const char *token)
 	return true;
 }
 
-static struct formula *expected(const struct parser *parser, const char *what)
+static struct formula *syntax_error(const struct parser *parser, const char *what)
 {
 	if (*parser->at)
 		failure_set("expected %s at '%.20s'", what, parser->at);
@@ -99,7 +99,7 @@ static struct formula *parse_enclosed(struct parser *parser, enum op function)
 	while (node && function != NR_OPS && take(parser, ","))
 		node = join(parser, function, node, parse_level(parser, 1));
 	parser->depth--;
-	return !node || take(parser, ")") ? node : expected(parser, "')'");
+	return !node || take(parser, ")") ? node : syntax_error(parser, "')'");
 }
 
 /* A hyphen subtracts, except within one of perf's names, such as branch-misses. */
@@ -141,7 +141,7 @@ static struct formula *parse_operand(struct parser *parser)
 		return parse_literal(parser);
 	if (isalpha((unsigned char)*parser->at) || *parser->at == '_')
 		return parse_word(parser);
-	return expected(parser, "a number, a name or '('");
+	return syntax_error(parser, "a number, a name or '('");
 }
 
 /* Backwards, so that "<=" is tried before "<". */
@@ -175,5 +175,5 @@ const struct formula *formula_parse(struct arena **arena, const char *text)
 	struct parser parser = { .arena = arena, .at = text };
 	const struct formula *formula = parse_level(&parser, 1);
 
-	return formula && *parser.at ? expected(&parser, "an operator") : formula;
+	return formula && *parser.at ? syntax_error(&parser, "an operator") : formula;
 }

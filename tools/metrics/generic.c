@@ -9,21 +9,10 @@
 	{ name, alias, EVENT_CPU, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id, text }
 #define SOFTWARE(name, alias, kind, text) \
 	{ name, alias, kind, PERF_TYPE_SOFTWARE, 0, text }
-#define CACHE_EVENT(name, id, op, result, text)				\
+#define CACHE(name, id, op, result, text)				\
 	{ name, NULL, EVENT_CPU, PERF_TYPE_HW_CACHE,			\
 	  PERF_COUNT_HW_CACHE_##id | PERF_COUNT_HW_CACHE_OP_##op << 8 |	\
 	  PERF_COUNT_HW_CACHE_RESULT_##result << 16, text }
-#define LOADS(name, id, what)						\
-	CACHE_EVENT(name "-loads", id, READ, ACCESS, "Reads of " what),	\
-	CACHE_EVENT(name "-load-misses", id, READ, MISS, "Reads that missed " what)
-#define STORES(name, id, what)							\
-	CACHE_EVENT(name "-stores", id, WRITE, ACCESS, "Writes to " what),	\
-	CACHE_EVENT(name "-store-misses", id, WRITE, MISS, "Writes that missed " what)
-#define PREFETCHES(name, id, what)							\
-	CACHE_EVENT(name "-prefetches", id, PREFETCH, ACCESS, "Prefetches into " what),	\
-	CACHE_EVENT(name "-prefetch-misses", id, PREFETCH, MISS, "Prefetches that missed " what)
-#define CACHE(name, id, what) \
-	LOADS(name, id, what), STORES(name, id, what), PREFETCHES(name, id, what)
 
 const struct generic_event generic_events[] = {
 	HARDWARE("cycles", "cpu-cycles", CPU_CYCLES, "Clock cycles"),
@@ -40,14 +29,43 @@ const struct generic_event generic_events[] = {
 	HARDWARE("stalled-cycles-backend", "idle-cycles-backend", STALLED_CYCLES_BACKEND,
 		 "Cycles in which no instruction could be accepted"),
 	HARDWARE("ref-cycles", NULL, REF_CPU_CYCLES, "Cycles of a clock with a fixed rate"),
-	CACHE("l1-dcache", L1D, "the L1 data cache"),
-	LOADS("l1-icache", L1I, "the L1 instruction cache"),
-	PREFETCHES("l1-icache", L1I, "the L1 instruction cache"),
-	CACHE("llc", LL, "the last-level cache"),
-	CACHE("dtlb", DTLB, "the data TLB"),
-	LOADS("itlb", ITLB, "the instruction TLB"),
-	LOADS("branch", BPU, "the branch predictor"),
-	CACHE("node", NODE, "local memory"),
+	CACHE("l1-dcache-loads", L1D, READ, ACCESS, "Reads of the L1 data cache"),
+	CACHE("l1-dcache-load-misses", L1D, READ, MISS, "Reads that missed the L1 data cache"),
+	CACHE("l1-dcache-stores", L1D, WRITE, ACCESS, "Writes to the L1 data cache"),
+	CACHE("l1-dcache-store-misses", L1D, WRITE, MISS, "Writes that missed the L1 data cache"),
+	CACHE("l1-dcache-prefetches", L1D, PREFETCH, ACCESS, "Prefetches into the L1 data cache"),
+	CACHE("l1-dcache-prefetch-misses", L1D, PREFETCH, MISS,
+	      "Prefetches that missed the L1 data cache"),
+	CACHE("l1-icache-loads", L1I, READ, ACCESS, "Reads of the L1 instruction cache"),
+	CACHE("l1-icache-load-misses", L1I, READ, MISS,
+	      "Reads that missed the L1 instruction cache"),
+	CACHE("l1-icache-prefetches", L1I, PREFETCH, ACCESS,
+	      "Prefetches into the L1 instruction cache"),
+	CACHE("l1-icache-prefetch-misses", L1I, PREFETCH, MISS,
+	      "Prefetches that missed the L1 instruction cache"),
+	CACHE("llc-loads", LL, READ, ACCESS, "Reads of the last-level cache"),
+	CACHE("llc-load-misses", LL, READ, MISS, "Reads that missed the last-level cache"),
+	CACHE("llc-stores", LL, WRITE, ACCESS, "Writes to the last-level cache"),
+	CACHE("llc-store-misses", LL, WRITE, MISS, "Writes that missed the last-level cache"),
+	CACHE("llc-prefetches", LL, PREFETCH, ACCESS, "Prefetches into the last-level cache"),
+	CACHE("llc-prefetch-misses", LL, PREFETCH, MISS,
+	      "Prefetches that missed the last-level cache"),
+	CACHE("dtlb-loads", DTLB, READ, ACCESS, "Reads of the data TLB"),
+	CACHE("dtlb-load-misses", DTLB, READ, MISS, "Reads that missed the data TLB"),
+	CACHE("dtlb-stores", DTLB, WRITE, ACCESS, "Writes to the data TLB"),
+	CACHE("dtlb-store-misses", DTLB, WRITE, MISS, "Writes that missed the data TLB"),
+	CACHE("dtlb-prefetches", DTLB, PREFETCH, ACCESS, "Prefetches into the data TLB"),
+	CACHE("dtlb-prefetch-misses", DTLB, PREFETCH, MISS, "Prefetches that missed the data TLB"),
+	CACHE("itlb-loads", ITLB, READ, ACCESS, "Reads of the instruction TLB"),
+	CACHE("itlb-load-misses", ITLB, READ, MISS, "Reads that missed the instruction TLB"),
+	CACHE("branch-loads", BPU, READ, ACCESS, "Reads of the branch predictor"),
+	CACHE("branch-load-misses", BPU, READ, MISS, "Reads that missed the branch predictor"),
+	CACHE("node-loads", NODE, READ, ACCESS, "Reads of local memory"),
+	CACHE("node-load-misses", NODE, READ, MISS, "Reads that missed local memory"),
+	CACHE("node-stores", NODE, WRITE, ACCESS, "Writes to local memory"),
+	CACHE("node-store-misses", NODE, WRITE, MISS, "Writes that missed local memory"),
+	CACHE("node-prefetches", NODE, PREFETCH, ACCESS, "Prefetches into local memory"),
+	CACHE("node-prefetch-misses", NODE, PREFETCH, MISS, "Prefetches that missed local memory"),
 	SOFTWARE("task-clock", NULL, EVENT_TASK_CLOCK, "Nanoseconds spent running"),
 	SOFTWARE("context-switches", "cs", EVENT_SWITCHES, "Times switched out"),
 	SOFTWARE("cpu-migrations", "migrations", EVENT_MIGRATIONS, "Moves to another CPU"),

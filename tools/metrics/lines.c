@@ -109,7 +109,7 @@ static void judge(struct evaluation *e)
 }
 
 /* Find the one binding that serves all of @e->cores, or say why there is none. */
-static void choose_binding(struct evaluation *e)
+static bool choose_binding(struct evaluation *e)
 {
 	const struct binding *bindings = e->line.metric->bindings;
 
@@ -123,6 +123,7 @@ static void choose_binding(struct evaluation *e)
 		e->binding = &bindings[core];
 	}
 	e->line.apart = e->line.absent && e->binding;
+	return e->binding && !e->line.absent;
 }
 
 /* A row that never ran reads as on the first core type that has the metric. */
@@ -145,11 +146,12 @@ struct line metric_evaluate(const struct metric *metric, const struct counts *co
 	if (!metric->per_core && core != CORE_ALL && counts->plan->machine.nr_core_types > 1)
 		return (struct line){ .metric = metric, .absent = NOT_PER_CORE };
 	e.cores = e.cores ?: first_core_with(metric, counts->plan);
-	choose_binding(&e);
-	if (!e.line.absent && metric->kind == METRIC_VERDICT)
-		judge(&e);
-	else if (!e.line.absent)
-		e.line.value = run(&e, 0);
+	if (choose_binding(&e)) {
+		if (metric->kind == METRIC_VERDICT)
+			judge(&e);
+		else
+			e.line.value = run(&e, 0);
+	}
 	if (e.line.absent)
 		return (struct line){ .metric = metric, .absent = e.line.absent, .apart = e.line.apart };
 

@@ -9,9 +9,8 @@
 #define NOT_PER_CORE		"it is not kept per core type"
 
 /* Walk the set bits of a mask of core types. */
-#define for_each_core(core, mask)					\
-	for (unsigned int core = 0; (mask) >> (core); (core)++)		\
-		if ((mask) >> (core) & 1)
+#define for_each_core(core, mask) \
+	for (unsigned int left = mask, core; left && (core = __builtin_ctz(left), 1); left &= left - 1)
 
 struct tally {
 	uint64_t value, shared, samples;

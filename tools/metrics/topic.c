@@ -128,7 +128,7 @@ const char *event_description(struct plan *plan, const struct event *event, unsi
 	*label = "";
 	if (event->kind == EVENT_GPU)
 		return describe_gpu(plan, own, label);
-	if (generic && !own)
+	if (generic)
 		return generic->description;
 	return describe_arm(type, own ?: name) ?: describe_x86(plan, type, name);
 }
@@ -145,8 +145,11 @@ struct derivation metric_derivation(struct plan *plan, const struct metric *metr
 
 		/* A verdict's cases are clearer in the report's own terms. */
 		if (program->choice->verdict) {
-			text = arena_printf(&plan->arena, "%s%s%s if %s", derivation.formula ?: "",
-					    i ? "; else " : "", program->choice->verdict, text);
+			bool always = !strcmp(text, "1");
+
+			text = arena_printf(&plan->arena, "%s%s%s%s%s", derivation.formula ?: "",
+					    i ? "; else " : "", program->choice->verdict,
+					    always ? "" : " if ", always ? "" : text);
 		} else {
 			text = program_print(&plan->arena, program->steps, program->nr_steps - 1);
 			derivation.note = program->note;
