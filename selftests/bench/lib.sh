@@ -21,6 +21,7 @@ unload() {
 }
 
 # load [PARAMETER...]
+# shellcheck disable=SC2120
 load() {
 	unload
 	modprobe invpkg "$@"

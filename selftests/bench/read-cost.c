@@ -27,7 +27,10 @@ static int fds[BENCH_MAX_EVENTS];
 static struct perf_event_mmap_page *pages[NR_EVENTS];
 static struct invpkg_self_values out;
 
-#define barrier()	asm volatile("" : : : "memory")
+static inline void barrier(void)
+{
+	asm volatile("" : : : "memory");
+}
 
 static void read_library(unsigned int count)
 {

@@ -125,9 +125,8 @@ static void expect_unprivileged(struct __test_metadata *_metadata)
 	EXPECT_FALSE(dev_info().flags & INVPKG_INFO_PRIVILEGED);
 	EXPECT_EQ(0, dev_info().nr_threads);
 	ASSERT_EQ(0, dev_read_base(0, 0, &reading));
-	for_each_row(row, &reading) {
+	for_each_row(row, &reading)
 		EXPECT_EQ(INVPKG_ROW_PROCESS, row->kind);
-	}
 	EXPECT_EQ(-EPERM, try_session(INVPKG_TARGET_ALL, 0));
 	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_SELF, 0, "instructions"));
 	EXPECT_EQ(MAP_FAILED, mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, session.fd, 0));
@@ -202,9 +201,8 @@ static void look_from_inside(struct __test_metadata *_metadata, pid_t outsider)
 	EXPECT_EQ(-ESRCH, try_session(INVPKG_TARGET_PROCESS, outsider));
 	EXPECT_FALSE(in_text(dev_open(), outsider));
 	EXPECT_EQ(0, invpkg_dump(0, 0, &rows));
-	while ((row = invpkg_rows_next(rows, row))) {
+	while ((row = invpkg_rows_next(rows, row)))
 		EXPECT_EQ(1, row->pid);
-	}
 }
 
 TEST_F(rules, pids_are_those_of_the_readers_namespace)

@@ -136,9 +136,8 @@ TEST_F(bad, calls_out_of_place)
 	for (int bit = 1; bit < 32; bit++) {
 		request.flags = 1U << bit;
 		EXPECT_EQ(-EINVAL, try_ioctl(fd, INVPKG_IOC_READ, &request));
-		if (bit > 2) {
+		if (bit > 2)
 			EXPECT_EQ(-EINVAL, try_ioctl(session.fd, INVPKG_IOC_SESSION_READ, &request));
-		}
 	}
 }
 
@@ -163,7 +162,8 @@ static void random_session(struct dev_session *session, pid_t target)
 		"cycles", "instructions:u", "r04", "r05:k", "r13", "r16", "r17:u", "r70", "r3f",
 		"branch-misses", "L1-dcache-loads", "rffff", "r1e",
 	};
-	unsigned int kind = below(INVPKG_TARGET_ALL + 1), count = below(below(8) ? 8 : 129);
+	unsigned int kind = below(INVPKG_TARGET_ALL + 1), most = below(8) ? 7 : 128;
+	unsigned int count = below(most + 1);
 
 	dev_session_prepare(session, kind, kind < INVPKG_TARGET_SELF ? target : 0, "");
 	for (unsigned int i = 0; i < count; i++) {
@@ -239,7 +239,7 @@ TEST_F(bad, random_ioctls)
 
 	srandom(test_seed());
 	for (int i = 0; i < (full_size() ? 20000 : 300); i++) {
-		unsigned int size = below(below(4) ? 64 : most), number = below(6);
+		unsigned int limit = below(4) ? 64 : most, size = below(limit), number = below(6);
 		int fd = dev_open(), err;
 
 		spoil(memset(end - size, 0, size), size);

@@ -2,7 +2,7 @@
 /*
  * Events that differ between two kinds of core.
  *
- * board: --icount --big-little
+ * board: --icount --idle --big-little
  * board-all: --icount --big-little --one-pmu
  */
 #include "cpu/fixture.h"

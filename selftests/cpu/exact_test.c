@@ -2,7 +2,7 @@
 /*
  * Counts against loops of known length, and against perf's.
  *
- * board: --icount --big-little
+ * board: --icount --idle --big-little
  * board-all: --icount --idle
  * board-all: --icount --big-little --one-pmu
  */
@@ -102,9 +102,8 @@ TEST_F(exact, summed_over_core_types_under_migration)
 
 	row = dev_row(&session.reading, INVPKG_ROW_PROCESS, runner.pid);
 	EXPECT_LE(4, row->migrations);
-	if (board_has("--big-little")) {
+	if (board_has("--big-little"))
 		EXPECT_EQ(2, row->nr_core_types);
-	}
 	for (int type = 0; type < row->nr_core_types; type++)
 		EXPECT_BETWEEN(1, length + SLACK, invpkg_row_counts(row, type)->event[0].value);
 }

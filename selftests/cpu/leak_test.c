@@ -92,9 +92,8 @@ static void expect_clean_rows(struct __test_metadata *_metadata, int fd, unsigne
 	ASSERT_LT(0, reading.size);
 	expect_clean(_metadata, reading.rows, reading.size);
 	for_each_row(row, &reading)
-		for (size_t i = strlen(row->comm); i < sizeof(row->comm); i++) {
+		for (size_t i = strlen(row->comm); i < sizeof(row->comm); i++)
 			ASSERT_EQ(0, row->comm[i]);
-		}
 }
 
 TEST_F(leaks, nothing_of_the_kernels_leaks)
@@ -115,15 +114,13 @@ TEST_F(leaks, nothing_of_the_kernels_leaks)
 	ASSERT_EQ(0, ioctl(all.fd, INVPKG_IOC_INFO, memset(&info, UNWRITTEN, sizeof(info))));
 	expect_clean(_metadata, &info, sizeof(info));
 	ASSERT_EQ(0, ioctl(own.fd, INVPKG_IOC_SELF_READ, memset(&values, UNWRITTEN, sizeof(values))));
-	for (int i = 1; i < INVPKG_MAX_COUNTERS; i++) {
+	for (int i = 1; i < INVPKG_MAX_COUNTERS; i++)
 		EXPECT_EQ(0, values.value[i]);
-	}
 
 	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, own.fd, 0);
 	ASSERT_NE(MAP_FAILED, page);
-	for (int i = sizeof(struct invpkg_self_page); i < getpagesize(); i++) {
+	for (int i = sizeof(struct invpkg_self_page); i < getpagesize(); i++)
 		ASSERT_EQ(0, ((char *)page)[i]);
-	}
 
 	bare_open(&bare);
 	ASSERT_EQ(0, bare_request(&bare, INVPKG_CMD_PACKAGE_GET, NLM_F_DUMP, NULL, 0));

@@ -58,9 +58,8 @@ TEST_F(limit, sessions_of_a_user)
 	struct dev_session last, extra;
 
 	become_user_with_device(UID_USER);
-	for (int i = 0; i < INVPKG_MAX_USER_SESSIONS / INVPKG_MAX_THREAD_SESSIONS; i++) {
+	for (int i = 0; i < INVPKG_MAX_USER_SESSIONS / INVPKG_MAX_THREAD_SESSIONS; i++)
 		ASSERT_EQ(0, fill_thread(&last, runner_start(0).pid));
-	}
 	EXPECT_EQ(-EDQUOT, dev_session_open(&extra, INVPKG_TARGET_SELF, 0, ""));
 	dev_session_close(&last);
 	EXPECT_EQ(0, dev_session_open(&extra, INVPKG_TARGET_SELF, 0, ""));

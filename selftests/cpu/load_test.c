@@ -62,9 +62,8 @@ TEST_F(load, live_threads)
 		EXPECT_EQ(0, dev_info().untracked);
 		EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));
 		/* The first pass saw them born, and the second finds them at load. */
-		if (!pass) {
+		if (!pass)
 			ASSERT_EQ(0, load_module(KNOWN_BASE));
-		}
 	}
 
 	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_PROCESS, crowd, "instructions"));

@@ -9,20 +9,32 @@
 #define DEBUGFS		"/sys/kernel/debug/"
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
 
-/* Only what has a module on its stack may fail. On arm64, modules lie below the kernel. */
-static void aim_at_modules(void)
+static void tune(const char *allocator, const char *knob, const char *value)
 {
-	must(!run_shell("text=$(grep -m1 -w _stext /proc/kallsyms) && "
-			"for kind in failslab fail_page_alloc; do cd " DEBUGFS "$kind && "
-			"echo 0 > verbose && echo N > ignore-gfp-wait && echo -1 > times && "
-			"echo 0xffff800000000000 > require-start && "
-			"echo 0x${text%%%% *} > require-end || exit; done; "
-			"echo 0 > min-order; echo N > ignore-gfp-highmem"));
+	char path[128];
+
+	snprintf(path, sizeof(path), DEBUGFS "%s/%s", allocator, knob);
+	must(!put_file(path, value));
+}
+
+/* Only what has a module on its stack may fail. On arm64, modules lie below the kernel. */
+static void aim_at_modules(const char *allocator)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	char kernel[32] = "0x";
+
+	must(symbols && fscanf(symbols, "%16s", kernel + 2) == 1);
+	fclose(symbols);
+	tune(allocator, "require-start", "0xffff800000000000");
+	tune(allocator, "require-end", kernel);
+	tune(allocator, "ignore-gfp-wait", "N");
+	tune(allocator, "times", "-1");
+	tune(allocator, "verbose", "0");
 }
 
 static void fail_every_allocation(bool fail)
 {
-	must(!put_file(DEBUGFS "failslab/probability", fail ? "100" : "0"));
+	tune("failslab", "probability", fail ? "100" : "0");
 }
 
 FIXTURE(no_memory) {
@@ -31,7 +43,10 @@ FIXTURE(no_memory) {
 FIXTURE_SETUP(no_memory)
 {
 	ASSERT_EQ(0, load_module(KNOWN_BASE));
-	aim_at_modules();
+	aim_at_modules("failslab");
+	aim_at_modules("fail_page_alloc");
+	tune("fail_page_alloc", "min-order", "0");
+	tune("fail_page_alloc", "ignore-gfp-highmem", "N");
 }
 
 FIXTURE_TEARDOWN_PARENT(no_memory)
@@ -240,9 +255,8 @@ TEST_F(no_memory, and_nothing_has_leaked)
 {
 	ASSERT_EQ(0, unload_module());
 	sleep(6);
-	for (int i = 0; i < 2; i++) {
+	for (int i = 0; i < 2; i++)
 		ASSERT_EQ(0, put_file(DEBUGFS "kmemleak", "scan"));
-	}
 	EXPECT_EQ(1, run_shell("grep -m 60 . " DEBUGFS "kmemleak"));
 }
 

@@ -2,7 +2,7 @@
 /*
  * The text device and netlink give what the ioctl gives.
  *
- * board: --icount --big-little
+ * board: --icount --idle --big-little
  */
 #include <sys/socket.h>
 
@@ -53,6 +53,9 @@ static const char *text_field(const char *line, const char *heading)
 	do {
 		must(sscanf(header, "%63s%n", name, &skip[0]) == 1);
 		must(sscanf(line, "%63s%n", word, &skip[1]) == 1);
+		/* With several core types, take the first one's column. */
+		if (strstr(name, "@0"))
+			*strchr(name, '@') = '\0';
 		header += skip[0];
 		line += skip[1];
 		must(header <= strchr(text, '\n'));

@@ -2,7 +2,7 @@
 /*
  * A thread reads its own counters, whatever happens to it meanwhile.
  *
- * board: --icount --big-little
+ * board: --icount --idle --big-little
  * board-all: --icount --idle
  * board-all: --cache-model --parallel
  */
@@ -134,6 +134,7 @@ static void read_in_handler(int signal)
 	static uint64_t last;
 	uint64_t values[NR_SELF];
 
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it promises to be safe */
 	bad_in_handler += invpkg_self_read(counter, values) || values[SELF_USER] <= last;
 	last = values[SELF_USER];
 	signals++;

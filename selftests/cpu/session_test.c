@@ -13,16 +13,18 @@
 struct event_set {
 	const char *names;
 	unsigned int count;
-	unsigned int per_pass[10];
+	unsigned int per_pass[5];
 };
 
 #define FIRST_FIVE	"r70:u,r71:u,r74:u,r75:u,r7e:u"
-#define FIRST_ANSWERS	MIX_LOADS, MIX_STORES, MIX_SIMD, MIX_FLOATS, MIX_DMBS
 #define SECOND_FIVE	"r72:u,r78:u,r7d:u,r1b:u,r79:u"
-#define SECOND_ANSWERS	MIX_LOADS + MIX_STORES, MIX_BRANCHES, MIX_DSBS, MIX_INSTRUCTIONS, 0
 
-static const struct event_set first = { FIRST_FIVE, 5, { FIRST_ANSWERS } };
-static const struct event_set second = { SECOND_FIVE, 5, { SECOND_ANSWERS } };
+static const struct event_set first = {
+	FIRST_FIVE, 5, { MIX_LOADS, MIX_STORES, MIX_SIMD, MIX_FLOATS, MIX_DMBS }
+};
+static const struct event_set second = {
+	SECOND_FIVE, 5, { MIX_LOADS + MIX_STORES, MIX_BRANCHES, MIX_DSBS, MIX_INSTRUCTIONS, 0 }
+};
 
 MODULE_FIXTURE(own, KNOWN_BASE)
 
@@ -183,7 +185,6 @@ TEST_F(own, sessions_come_and_go_beside_a_running_one)
 
 TEST_F(own, more_events_than_counters_rotate_in_groups)
 {
-	static const unsigned int per_pass[] = { FIRST_ANSWERS, SECOND_ANSWERS };
 	const uint64_t passes = 10 * PASSES;
 	struct runner runner = runner_start(0);
 	struct dev_session session;
@@ -196,8 +197,8 @@ TEST_F(own, more_events_than_counters_rotate_in_groups)
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(counts); i++)
 		counts[i] = session_count(&session, runner.pid, i);
-	for (unsigned int i = 0; i < ARRAY_SIZE(per_pass); i++) {
-		uint64_t truth = per_pass[i] * passes;
+	for (unsigned int i = 0; i < 10; i++) {
+		uint64_t truth = (i < 5 ? &first : &second)->per_pass[i % 5] * passes;
 
 		ASSERT_LT(0, counts[i].counted_ns);
 		EXPECT_BETWEEN(counts[i].run_ns * 3 / 10, counts[i].run_ns * 7 / 10,

@@ -3,7 +3,7 @@
  * Counters that come and go: hotplug, power-down, perf, and the "events" parameter.
  *
  * board: --icount --idle
- * board-all: --icount --big-little
+ * board-all: --icount --idle --big-little
  */
 #include "cpu/fixture.h"
 

@@ -37,14 +37,15 @@ static pid_t start_churn(void)
 {
 	pid_t pid = fork_child();
 
-	while (!pid) {
+	if (pid)
+		return pid;
+	for (;;) {
 		pthread_t thread;
 
 		must(!pthread_create(&thread, NULL, do_nothing, NULL));
 		must(!wait_child(spawn_loop(1000)));
 		pthread_join(thread, NULL);
 	}
-	return pid;
 }
 
 static long long forks_so_far(void)
@@ -106,11 +107,11 @@ static pid_t start_user(pid_t target)
 	long seed = random();
 	pid_t pid = fork_child();
 
-	if (!pid)
-		srandom(seed);
-	while (!pid)
+	if (pid)
+		return pid;
+	srandom(seed);
+	for (;;)
 		use_the_module(target);
-	return pid;
 }
 
 TEST_F(stress, users_killed_at_random_moments)

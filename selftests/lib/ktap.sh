@@ -148,6 +148,7 @@ stop_all() {
 }
 
 # load_module [PARAMETER...]: loads it afresh. Only for the guest.
+# shellcheck disable=SC2120
 load_module() {
 	ktap_loaded=yes
 	unload_module && modprobe invpkg "$@"

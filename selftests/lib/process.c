@@ -17,10 +17,8 @@
 
 #include "lib/process.h"
 
-void must_at(bool ok, const char *what, const char *file, int line)
+void give_up(const char *what, const char *file, int line)
 {
-	if (ok)
-		return;
 	fprintf(stderr, "# %s:%d: cannot go on: %s (errno: %m)\n", file, line, what);
 	_exit(EXIT_FAILURE);
 }

@@ -14,8 +14,8 @@
  * For steps that only prepare a test: if @ok is false, says where and why, and
  * ends the process with a failure.
  */
-#define must(ok)	must_at(ok, #ok, __FILE__, __LINE__)
-void must_at(bool ok, const char *what, const char *file, int line);
+#define must(ok)	((ok) ? (void)0 : give_up(#ok, __FILE__, __LINE__))
+_Noreturn void give_up(const char *what, const char *file, int line);
 
 /* Polls for at least a minute, and yields whether @condition came true. */
 #define eventually(condition) ({				\

@@ -149,9 +149,10 @@ pid_t start_hog(int cpu)
 {
 	pid_t pid = fork_on(cpu);
 
-	while (!pid)
+	if (pid)
+		return pid;
+	for (;;)
 		spin(1000000);
-	return pid;
 }
 
 /* Real-time priority makes each wake-up preempt the task under test. */
@@ -168,11 +169,12 @@ pid_t start_waker(int cpu, unsigned int period_us)
 {
 	pid_t pid = fork_urgent(cpu);
 
-	while (!pid) {
+	if (pid)
+		return pid;
+	for (;;) {
 		spin(5000);
 		usleep(period_us);
 	}
-	return pid;
 }
 
 pid_t start_mover(pid_t target, unsigned int period_us)
@@ -180,18 +182,19 @@ pid_t start_mover(pid_t target, unsigned int period_us)
 	int cpus = cpu_count();
 	pid_t pid = fork_urgent(-1);
 
-	for (int cpu = 0; !pid; cpu = (cpu + 1) % cpus) {
+	if (pid)
+		return pid;
+	for (int cpu = 0;; cpu = (cpu + 1) % cpus) {
 		move_to_cpu(target, cpu);
 		usleep(period_us);
 	}
-	return pid;
 }
 
 /* Tests and the benchmark are in directories beside workloads/. */
 static char **loop_command(uint64_t instructions)
 {
 	static char path[PATH_MAX + 32], count[24];
-	static char *command[] = { path, count, NULL };
+	static char *command[3] = { path, count, NULL };
 	char program[PATH_MAX] = "";
 
 	if (!*path) {

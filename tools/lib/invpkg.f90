@@ -77,7 +77,7 @@ contains
     if (present(stat)) then
       stat = err
     else if (err /= 0) then
-      write (error_unit, '(2a, i0, a)') what, " failed with errno ", -err, "; see libinvpkg(3)"
+      write (error_unit, '(2a, i0, a)') what, " failed with errno ", -err, "; see invpkg_self(3)"
       stop 1
     end if
   end subroutine

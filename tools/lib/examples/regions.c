@@ -9,7 +9,7 @@ int main(void)
 	double sum = 0;
 
 	invpkg_region_begin("main");
-#pragma omp parallel reduction(+ : sum)
+#pragma omp parallel reduction(+:sum)
 	{
 		/* Each thread enters the region, and the totals add the threads up. */
 		invpkg_region_begin("harmonic");
