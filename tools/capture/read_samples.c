@@ -4,6 +4,9 @@
 
 #include "reader.h"
 
+/* Samples are visited in runs, so that the cache misses of their tallies overlap. */
+#define RUN_LENGTH	512
+
 static size_t nr_cells(const struct plan *plan)
 {
 	return (size_t)plan->nr_slots * plan->machine.nr_core_types;
@@ -21,28 +24,33 @@ void walk_samples(struct capture *capture, const struct capture_window *window, 
 
 	while (db_next(db, query)) {
 		struct cursor batch = db_blob(query, 0);
-		struct stored_sample sample = {};
+		struct stored_sample run[RUN_LENGTH], sample = {};
 
 		while (cursor_more(&batch)) {
-			sample.time_ns = unpack_difference(&batch, sample.time_ns);
-			sample.thread = unpack_below(&batch, capture->nr_tasks);
-			sample.cell = unpack_below(&batch, cells);
-			sample.stack = unpack_below(&batch, nr_stacks);
-			if (batch.bad || !sample.stack)
+			size_t count = 0;
+
+			while (cursor_more(&batch) && count < RUN_LENGTH) {
+				sample.time_ns = unpack_difference(&batch, sample.time_ns);
+				sample.thread = unpack_below(&batch, capture->nr_tasks);
+				sample.cell = unpack_below(&batch, cells);
+				sample.stack = unpack_below(&batch, nr_stacks) ?: cursor_spoil(&batch);
+				if (window_has(capture, window, sample.time_ns, sample.thread))
+					run[count++] = sample;
+			}
+			if (batch.bad)
 				db_damaged(db, "samples");
-			else if (window_has(capture, window, sample.time_ns, sample.thread))
-				visit(&sample, data);
+			for (size_t i = 0; i < count && !db->error; i++)
+				visit(&run[i], data);
 		}
 		reader_progress(capture, db_int(query, 1));
 	}
 }
 
-void tally_sample(const struct capture_table *table, struct capture_row *row, unsigned int cell)
+uint64_t *tally_of(const struct capture_table *table, struct capture_row *row)
 {
 	if (!row->sums)
 		row->sums = xcalloc(nr_cells(table->plan), sizeof(uint64_t));
-	((uint64_t *)row->sums)[cell]++;
-	row->samples++;
+	return row->sums;
 }
 
 /* The times that all sampled rows share. An exposure that the window cuts counts in part. */
@@ -113,12 +121,13 @@ void tally_finish(struct capture_table *table, const struct capture_window *wind
 		struct capture_row *row = &table->rows[r];
 		const uint64_t *tally = row->sums;
 
-		row->weight = 1 - 1 / ((double)row->samples + 1);
 		for (size_t i = 0; tally && i < nr_cells(plan); i++) {
 			all[i] += tally[i];
+			row->samples += tally[i];
 			if (plan->slots[i / plan->machine.nr_core_types].event == leader)
 				row->weight += (double)tally[i];
 		}
+		row->weight += 1 - 1 / ((double)row->samples + 1);
 	}
 	if (total)
 		table->total = counts_dup(capture_row_counts(table, &(struct capture_row){ .sums = all }));
@@ -128,8 +137,8 @@ void tally_finish(struct capture_table *table, const struct capture_window *wind
 struct placing {
 	struct capture_table *table;
 	enum capture_by by;
-	/* For each stack, its row plus one, once it has been met. */
-	unsigned int *row_of;
+	/* For each stack, the tally of its row, once it has been met. */
+	uint64_t **tallies;
 	struct index rows;
 	struct names files;
 };
@@ -179,11 +188,15 @@ static void place_sample(const struct stored_sample *sample, void *data)
 	struct placing *placing = data;
 	struct capture_table *table = placing->table;
 	const struct reader *reader = table->capture->reader;
-	unsigned int *row = &placing->row_of[sample->stack];
+	uint64_t **tally = &placing->tallies[sample->stack];
 
-	if (!*row)
-		*row = find_row(placing, &reader->locations[reader->stacks[sample->stack].location]);
-	tally_sample(table, &table->rows[*row - 1], sample->cell);
+	if (!*tally) {
+		unsigned int location = reader->stacks[sample->stack].location;
+		unsigned int row = find_row(placing, &reader->locations[location]);
+
+		*tally = tally_of(table, &table->rows[row - 1]);
+	}
+	(*tally)[sample->cell]++;
 }
 
 void query_places(struct capture_table *table, const struct capture_window *window,
@@ -192,10 +205,10 @@ void query_places(struct capture_table *table, const struct capture_window *wind
 	struct placing placing = { .table = table, .by = by };
 
 	reader_load_places(table->capture);
-	placing.row_of = xcalloc(table->capture->reader->nr_stacks, sizeof(*placing.row_of));
+	placing.tallies = xcalloc(table->capture->reader->nr_stacks, sizeof(*placing.tallies));
 	walk_samples(table->capture, window, place_sample, &placing);
 	tally_finish(table, window, true);
-	free(placing.row_of);
+	free(placing.tallies);
 	index_free(&placing.rows);
 	names_free(&placing.files);
 }

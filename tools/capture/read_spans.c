@@ -183,8 +183,7 @@ static void region_sample(const struct stored_sample *sample, void *data)
 		const struct extent *extent = &thread->extents[at - 1];
 
 		if (sample->time_ns < extent->end_ns)
-			tally_sample(grouping->table, &grouping->table->rows[extent->row],
-				     sample->cell);
+			tally_of(grouping->table, &grouping->table->rows[extent->row])[sample->cell]++;
 		at = extent->parent;
 	}
 }

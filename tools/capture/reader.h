@@ -89,7 +89,7 @@ void walk_samples(struct capture *capture, const struct capture_window *window, 
 		  void *data);
 
 /* A sampled row's @sums is a tally of samples for each cell. */
-void tally_sample(const struct capture_table *table, struct capture_row *row, unsigned int cell);
+uint64_t *tally_of(const struct capture_table *table, struct capture_row *row);
 /* Weigh the rows, and make the total of all samples unless the rows may overlap. */
 void tally_finish(struct capture_table *table, const struct capture_window *window, bool total);
 
