@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * GPU counting when memory is short.
+ *
+ * board-all: --icount --gpu t860
+ * board-all: --icount --gpu g52
+ * board-all: --icount --gpu g57
+ */
+#include <fcntl.h>
+
+#include "kselftest_harness.h"
+
+#include "lib/gpu-session.h"
+
+#define FAILSLAB "/sys/kernel/debug/failslab/"
+
+GPU_FIXTURE(memory)
+
+/*
+ * Makes one in @interval of the module's own allocations fail. The filter
+ * looks only a few frames up, so that panfrost's, on our behalf, mostly work.
+ */
+static void fail_allocations(unsigned int interval, int times)
+{
+	must(!run_shell("cd " FAILSLAB " && set -- $(grep '^invpkg ' /proc/modules) &&"
+			"start=$(cat /sys/module/invpkg/sections/.text) &&"
+			"printf 0x%%x $((start + $2)) > require-end && echo $start > require-start &&"
+			"echo 5 > stacktrace-depth && echo N > ignore-gfp-wait && echo 0 > verbose &&"
+			"echo %u > interval && echo %d > times && echo 100 > probability",
+			interval, times));
+}
+
+static void stop_failing(void)
+{
+	must(!put_file(FAILSLAB "probability", "0"));
+}
+
+TEST_F(memory, a_job_that_cannot_be_tracked_is_flagged)
+{
+	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
+	uint64_t flagged = 0;
+
+	for (unsigned int interval = 1; interval <= 7; interval += 2) {
+		struct player *players[] = {
+			player_new(load_typical(20, 700)), player_new(load_typical(20, 1100)),
+		};
+
+		fail_allocations(interval, -1);
+		player_go(players[0]);
+		player_go(players[1]);
+		player_finish(players[0]);
+		player_finish(players[1]);
+		stop_failing();
+		for (int i = 0; i < 2; i++) {
+			struct gpu_tally tally = tally_of(session, players[i]->pid);
+
+			EXPECT_TRUE(tally_is_honest(&tally, players[i]->pid));
+			EXPECT_EQ(40U, tally.block.submitted);
+			EXPECT_EQ(40U, tally.block.jobs + tally.block.untracked);
+			EXPECT_TRUE(player_end(players[i]));
+			flagged += tally.block.untracked + tally.block.lost_ns[INVPKG_GPU_LOST_NO_MEMORY];
+		}
+	}
+	EXPECT_NE(0U, flagged);
+	EXPECT_TRUE(session_counts_exactly(session));
+}
+
+TEST_F(memory, a_session_opens_whole_or_not_at_all)
+{
+	unsigned int refusals = 0;
+
+	for (unsigned int interval = 1; interval <= 16; interval++) {
+		struct invpkg_session *session;
+		int error;
+
+		fail_allocations(interval, 1);
+		error = gpu_session_try(0, &session);
+		stop_failing();
+		refusals += !!error;
+		if (error)
+			session = gpu_session(0);
+		EXPECT_TRUE(session_counts_exactly(session));
+		invpkg_session_close(session);
+	}
+	EXPECT_NE(0U, refusals);
+}
+
+static long long stalls(void)
+{
+	return file_number("/proc/vmstat", "pgsteal_direct");
+}
+
+/* Keeps the page cache as large as memory allows, so that every allocation reclaims. */
+static pid_t start_reader(void)
+{
+	static char buffer[1 << 20];
+	pid_t pid = fork_child();
+
+	while (!pid) {
+		int fd = open("/dev/vda", O_RDONLY);
+
+		while (read(fd, buffer, sizeof(buffer)) > 0)
+			;
+		close(fd);
+	}
+	return pid;
+}
+
+TEST_F(memory, the_gate_keeps_moving_under_reclaim)
+{
+	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
+	long long reserve = file_number("/proc/sys/vm/min_free_kbytes", ""), before = stalls();
+	struct player *players[] = {
+		player_new(load_typical(0, 700)), player_new(load_typical(0, 1100)),
+	};
+	pid_t reader = start_reader();
+
+	player_go(players[0]);
+	player_go(players[1]);
+	/* The low and high marks lie above this, out of kswapd's reach. */
+	ASSERT_EQ(0, run_shell("echo %lld > /proc/sys/vm/min_free_kbytes",
+			       file_number("/proc/meminfo", "MemFree:") * 95 / 100));
+	EXPECT_TRUE(eventually(stalls() > before + 5000));
+	EXPECT_EQ(0, put_file("/proc/sys/vm/drop_caches", "3"));
+	kill_child(reader);
+	EXPECT_EQ(0, run_shell("echo %lld > /proc/sys/vm/min_free_kbytes", reserve));
+	for (int i = 0; i < 2; i++) {
+		struct gpu_tally tally;
+
+		EXPECT_TRUE(player_end(players[i]));
+		tally = tally_of(session, players[i]->pid);
+		EXPECT_TRUE(tally_is_honest(&tally, players[i]->pid));
+		EXPECT_NE(0U, tally.block.counted_ns);
+	}
+}
+
+TEST_HARNESS_MAIN
