@@ -229,6 +229,27 @@ static void mark_unplaced(struct claim *claim)
 	}
 }
 
+static bool same_shape(const struct invpkg_round *a, const struct invpkg_round *b)
+{
+	return a->slots == b->slots && a->borrowed == b->borrowed &&
+	       !memcmp(a->key, b->key, sizeof(a->key));
+}
+
+/* Lets a switch between threads of like sessions leave the slots alone. */
+static void name_shape(struct invpkg_round *round, unsigned int t)
+{
+	static u64 last_shape;
+	struct invpkg_session *other;
+
+	list_for_each_entry(other, &invpkg_sessions, node) {
+		if (same_shape(round, other->layout[t].rounds)) {
+			round->shape = other->layout[t].rounds->shape;
+			return;
+		}
+	}
+	round->shape = ++last_shape;
+}
+
 static int claim_on_type(struct claim *claim, const struct invpkg_session_open *open)
 {
 	int err;
@@ -277,6 +298,7 @@ int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *e
 			err = claim_nothing(claim);
 		if (err)
 			break;
+		name_shape(claim->rounds, t);
 		layout->rounds = kmemdup(claim->rounds, claim->nr_rounds * sizeof(claim->rounds[0]),
 					 GFP_KERNEL_ACCOUNT);
 		if (layout->rounds)

@@ -2,17 +2,12 @@
 #include <linux/math64.h>
 #include <linux/smp.h>
 
-#include "cpu.h"
-#include "member.h"
-#include "pmu/arch.h"
-#include "pmu/reserve.h"
 #include "reaper.h"
 #include "self.h"
+#include "slice.h"
 
 /* How long a thread runs on one round of a rotation. */
-#define TURN_NS		NSEC_PER_MSEC
-/* The default base set. */
-#define USUAL_SLOTS	4
+#define TURN_NS NSEC_PER_MSEC
 
 DEFINE_PER_CPU_ALIGNED(struct invpkg_cpu, invpkg_cpus);
 
@@ -21,203 +16,43 @@ static u64 tick_scale __read_mostly;
 /* A little under a turn, since the timer does not fire on the dot. */
 static u64 turn_ticks __read_mostly;
 
+struct installation {
+	const struct invpkg_type *type;
+	struct perf_event **events;
+};
+
 u64 invpkg_ticks_to_ns(u64 ticks)
 {
 	return mul_u64_u64_shr(ticks, tick_scale, 32);
 }
 
-/* The portable path, and the direct one where an NMI may get in between. */
-static noinline bool read_through_driver(struct perf_event *event, u64 *total)
-{
-	if (event->state != PERF_EVENT_STATE_ACTIVE)
-		return false;
-	event->pmu->read(event);
-	*total = local64_read(&event->count);
-	return true;
-}
-
-static __always_inline bool read_slot(struct invpkg_slot *slot, u64 *total, bool careful)
-{
-	u64 careful_total;
-
-	if (!careful)
-		return invpkg_arch_read(slot->event, total);
-	if (!read_through_driver(slot->event, &careful_total))
-		return false;
-	*total = careful_total;
-	return true;
-}
-
-/* A slot that has lost its counter drops out, with all of this slice. */
-static __always_inline u64 advance_slot(struct invpkg_cpu *cpu, unsigned int i, bool careful)
-{
-	struct invpkg_slot *slot = &cpu->slot[i];
-	u64 total, delta;
-
-	if (unlikely(!read_slot(slot, &total, careful))) {
-		cpu->active &= ~BIT(i);
-		cpu->plain = false;
-		cpu->round = NULL;
-		return 0;
-	}
-	delta = total - slot->last;
-	slot->last = total;
-	return delta;
-}
-
-static __always_inline u64 advance_clock(struct invpkg_cpu *cpu, bool careful)
-{
-	u64 now = careful ? invpkg_clock() : invpkg_clock_quick();
-	u64 ticks = now - cpu->stamp;
-
-	cpu->stamp = now;
-	return ticks;
-}
-
-static noinline void book_partial_time(struct invpkg_tally *tally, u8 counted, u64 ticks)
-{
-	for (int i = 0; i < INVPKG_MAX_BASE_EVENTS; i++)
-		if (counted & BIT(i))
-			tally->partial[i] += ticks;
-}
-
-static __always_inline void book_members(struct invpkg_cpu *cpu, struct invpkg_thread *thread,
-					 const u64 *delta, u64 ticks)
-{
-	struct invpkg_member *member;
-
-	invpkg_for_each_member(member, thread) {
-		struct invpkg_round_sums *sums = member->sums;
-
-		if (member->state != INVPKG_MEMBER_COUNTING)
-			continue;
-		if (unlikely(member->guarded) && !invpkg_member_allowed(member))
-			continue;
-		*member->run += ticks;
-		member->turn_ticks += ticks;
-		/* All of a round or none of it, so that a ratio's terms share their windows. */
-		if (unlikely(member->round->slots & ~cpu->active))
-			continue;
-		sums->time += ticks;
-#pragma GCC unroll 8
-		for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++)
-			sums->count[i] += delta[i];
-	}
-}
-
-/* With @plain, the compiler leaves out all that only sessions and missing counters need. */
-static __always_inline void __end_slice(struct invpkg_cpu *cpu, bool plain, bool careful)
-{
-	struct invpkg_thread *thread = cpu->thread;
-	struct invpkg_tally *tally = &thread->tally[cpu->type];
-	unsigned int active = cpu->active, own = plain ? U8_MAX : cpu->base & ~cpu->borrowed;
-	u64 ticks = advance_clock(cpu, careful), delta[INVPKG_MAX_COUNTERS] = {};
-
-	raw_write_seqcount_begin(&thread->seq);
-#pragma GCC unroll 8
-	for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++) {
-		if (i == USUAL_SLOTS && !(active >> i))
-			break;
-		if (!(active & BIT(i)))
-			continue;
-		delta[i] = advance_slot(cpu, i, careful);
-		if (i < INVPKG_MAX_BASE_EVENTS && own & BIT(i))
-			tally->count[i] += delta[i];
-	}
-	tally->run += ticks;
-	if (likely(plain ? cpu->plain : cpu->installed && (own & cpu->active) == cpu->base))
-		tally->full += ticks;
-	else
-		book_partial_time(tally, own & cpu->active, ticks);
-	if (!plain)
-		book_members(cpu, thread, delta, ticks);
-	raw_write_seqcount_end(&thread->seq);
-}
-
 static noinline void end_slice_carefully(struct invpkg_cpu *cpu)
 {
+	u64 total[INVPKG_MAX_COUNTERS] = {};
+	u64 now = invpkg_clock();
+
 	/* Between our teardown and our return, the CPU's idle task was not there to run. */
-	if (!cpu->installed && cpu->thread == cpu->idle)
-		advance_clock(cpu, true);
-	__end_slice(cpu, false, true);
+	if (!cpu->slots.installed && cpu->thread == cpu->idle)
+		cpu->stamp = now;
+	invpkg_slots_read_carefully(&cpu->slots, total);
+	book_slice(cpu, total, now, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS);
 }
 
-static __always_inline void end_slice(struct invpkg_cpu *cpu)
+/* The next slice must be begun in full. */
+static noinline void end_slice(struct invpkg_cpu *cpu)
 {
-	if (unlikely(cpu->careful))
+	if (cpu->slots.careful || !end_slice_directly(cpu, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS))
 		end_slice_carefully(cpu);
-	else
-		__end_slice(cpu, false, false);
 }
 
-/* What a slot counted up to here has been booked; it starts afresh once it is read again. */
-static void program_slots(struct invpkg_cpu *cpu, unsigned long slots, const u64 *key)
-{
-	for (; slots; slots &= slots - 1) {
-		unsigned int i = __ffs(slots);
-		struct perf_event *event = cpu->slot[i].event;
-
-		if (cpu->key[i] == key[i])
-			continue;
-		cpu->active &= ~BIT(i);
-		if (likely(event && cpu->direct && invpkg_arch_program(event, key[i]))) {
-			cpu->key[i] = key[i];
-		} else {
-			cpu->key[i] = 0;
-			cpu->misplaced |= BIT(i);
-		}
-	}
-}
-
-static void activate_slots(struct invpkg_cpu *cpu, unsigned long slots)
-{
-	invpkg_arch_sync();
-	for (; slots; slots &= slots - 1) {
-		unsigned int i = __ffs(slots);
-		struct invpkg_slot *slot = &cpu->slot[i];
-
-		if (slot->event && cpu->key[i] && read_slot(slot, &slot->last, cpu->careful))
-			cpu->active |= BIT(i);
-		else if (cpu->installed)
-			invpkg_reserve_retry();
-	}
-}
-
-/* Sessions on one thread were laid out so that they never want different things of a slot. */
-static noinline void set_up_slots(struct invpkg_cpu *cpu, struct invpkg_thread *thread)
-{
-	const struct invpkg_round *round = NULL;
-	unsigned int wanted = cpu->base, borrowed = 0, nr_rounds = 0;
-	struct invpkg_member *member;
-
-	invpkg_for_each_member(member, thread) {
-		if (member->state != INVPKG_MEMBER_COUNTING)
-			continue;
-		round = member->round;
-		nr_rounds++;
-		program_slots(cpu, round->slots, round->key);
-		wanted |= round->slots;
-		borrowed |= round->borrowed;
-	}
-	if (cpu->base & ~borrowed & (cpu->borrowed | ~cpu->active))
-		program_slots(cpu, cpu->base & ~borrowed, cpu->base_key);
-	cpu->borrowed = borrowed;
-	cpu->active &= wanted;
-	if (cpu->active != wanted)
-		activate_slots(cpu, wanted & ~cpu->active);
-
-	cpu->round = cpu->active == wanted && nr_rounds == 1 ? round : NULL;
-	cpu->plain = cpu->active == wanted && !nr_rounds && !cpu->watched && !cpu->careful;
-}
-
-static noinline void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
+static void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
 {
 	if (member->turn_ticks >= turn_ticks) {
 		member->turn_ticks = 0;
 		member->turn++;
 	}
 	/* An idle CPU is not woken just to count its sleep another way. */
-	if (cpu->thread == cpu->idle || !cpu->installed)
+	if (cpu->thread == cpu->idle || !cpu->slots.installed)
 		return;
 	cpu->rotating = true;
 	if (!cpu->timer_running)
@@ -225,50 +60,88 @@ static noinline void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member
 	cpu->timer_running = true;
 }
 
-static __always_inline void begin_slice(struct invpkg_cpu *cpu)
+/* False if the member is not to count this slice. */
+static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member)
 {
-	struct invpkg_thread *thread = cpu->thread;
-	bool set_up = false, mapped = false;
-	struct invpkg_member *member;
-
-	WRITE_ONCE(cpu->watched, rcu_access_pointer(thread->members));
-	cpu->rotating = false;
-	invpkg_for_each_member(member, thread) {
-		if (unlikely(member->state != INVPKG_MEMBER_COUNTING)) {
-			if (member->state != INVPKG_MEMBER_READY)
-				continue;
-			member->state = INVPKG_MEMBER_COUNTING;
-		}
-		if (unlikely(member->rotates))
-			rotate(cpu, member);
-		if (unlikely(member->rotates || member->type != cpu->type))
-			invpkg_member_aim(member, cpu->type);
-		mapped |= member->mapped;
-		/* Threads of one session, in one round, can hand the counters on as they are. */
-		set_up = member->round == cpu->round && !rcu_access_pointer(member->next) &&
-			 member == rcu_access_pointer(thread->members);
+	if (member->state != INVPKG_MEMBER_COUNTING) {
+		if (member->state != INVPKG_MEMBER_READY)
+			return false;
+		WRITE_ONCE(member->state, INVPKG_MEMBER_COUNTING);
 	}
-	if (!set_up)
-		set_up_slots(cpu, thread);
-	if (unlikely(mapped))
+	if (member->rotates)
+		rotate(cpu, member);
+	if (member->rotates || member->type != cpu->type)
+		invpkg_member_aim(member, cpu->type);
+	/* Sessions on one thread were laid out so as never to want different things of a slot. */
+	invpkg_slots_program(&cpu->slots, member->round->slots, member->round->key);
+	return true;
+}
+
+/* @only is the thread's one member, or NULL if it has none. */
+static void quicken(struct invpkg_cpu *cpu, struct invpkg_member *only)
+{
+	if (!only) {
+		cpu->pace = INVPKG_PACE_PLAIN;
+	} else if (only && only->shape) {
+		cpu->pace = INVPKG_PACE_ONE_MEMBER;
+		cpu->member = only;
+		cpu->shape = only->shape;
+	}
+}
+
+static noinline void begin_slice(struct invpkg_cpu *cpu)
+{
+	struct invpkg_member *first = rcu_dereference_raw(cpu->thread->members), *member;
+	struct invpkg_slots *slots = &cpu->slots;
+	unsigned int wanted = slots->base, borrowed = 0, nr_members = 0;
+	bool mapped = false;
+
+	WRITE_ONCE(cpu->watched, first);
+	cpu->rotating = false;
+	for (member = first; member; member = rcu_dereference_raw(member->next)) {
+		nr_members++;
+		if (!begin_member(cpu, member))
+			continue;
+		wanted |= member->round->slots;
+		borrowed |= member->round->borrowed;
+		mapped |= member->mapped;
+	}
+	if (slots->base & ~borrowed & (slots->borrowed | ~slots->active))
+		invpkg_slots_program(slots, slots->base & ~borrowed, slots->base_key);
+	slots->borrowed = borrowed;
+	if (slots->active != wanted)
+		invpkg_slots_activate(slots, wanted);
+
+	cpu->pace = INVPKG_PACE_ANY;
+	cpu->shape = U64_MAX;
+	if (!slots->careful && slots->active == wanted && nr_members <= 1)
+		quicken(cpu, first);
+	if (mapped)
 		invpkg_self_grant(cpu);
 }
 
-static noinline struct invpkg_thread *unindexed(struct invpkg_cpu *cpu, struct task_struct *task)
+/* True if the slots, as the last slice left them, are what @thread needs. */
+static __always_inline bool begin_slice_quickly(struct invpkg_cpu *cpu, struct invpkg_thread *thread)
 {
-	if (task->pid)
-		return cpu->untracked;
-	invpkg_thread_bind_idle(cpu->idle, task);
-	return cpu->idle;
+	struct invpkg_member *member = rcu_dereference_raw(thread->members);
+
+	if (likely(!member))
+		return cpu->pace == INVPKG_PACE_PLAIN;
+	if (member->shape != cpu->shape || rcu_access_pointer(member->next))
+		return false;
+	cpu->member = member;
+	return true;
 }
 
-static __always_inline void find_thread(struct invpkg_cpu *cpu, struct task_struct *task)
+static noinline void begin_task(struct invpkg_cpu *cpu, struct task_struct *task)
 {
-	cpu->thread = invpkg_thread_find(task) ?: unindexed(cpu, task);
-}
-
-static noinline void begin_slice_apart(struct invpkg_cpu *cpu)
-{
+	cpu->thread = invpkg_thread_find(task);
+	if (!cpu->thread && task->pid) {
+		cpu->thread = cpu->untracked;
+	} else if (!cpu->thread) {
+		invpkg_thread_bind_idle(cpu->idle, task);
+		cpu->thread = cpu->idle;
+	}
 	begin_slice(cpu);
 }
 
@@ -277,47 +150,56 @@ static noinline void switch_fully(struct invpkg_cpu *cpu, struct task_struct *pr
 {
 	end_slice(cpu);
 	invpkg_self_revoke(cpu);
-	if (unlikely(prev_state & TASK_DEAD))
+	if (prev_state & TASK_DEAD)
 		invpkg_reap_later(invpkg_thread_end(prev));
-	find_thread(cpu, next);
-	begin_slice(cpu);
+	begin_task(cpu, next);
 }
 
-void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *prev,
-		       struct task_struct *next, unsigned int prev_state)
+notrace void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *prev,
+			       struct task_struct *next, unsigned int prev_state)
 {
 	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
+	struct invpkg_thread *thread;
 
-	if (unlikely(!cpu->plain || prev_state & TASK_DEAD))
-		return switch_fully(cpu, prev, next, prev_state);
-	__end_slice(cpu, true, false);
-	find_thread(cpu, next);
-	if (unlikely(rcu_access_pointer(cpu->thread->members)))
-		begin_slice_apart(cpu);
+	if (unlikely(prev_state & TASK_DEAD || !end_slice_quickly(cpu))) {
+		switch_fully(cpu, prev, next, prev_state);
+		return;
+	}
+	thread = invpkg_thread_find(next);
+	cpu->thread = thread;
+	if (unlikely(!thread))
+		begin_task(cpu, next);
+	else if (unlikely(!begin_slice_quickly(cpu, thread)))
+		begin_slice(cpu);
 }
 
-void invpkg_cpu_refresh(void)
+notrace void invpkg_cpu_refresh(void)
 {
 	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
 
 	lockdep_assert_irqs_disabled();
-	end_slice(cpu);
+	if (!end_slice_quickly(cpu))
+		end_slice(cpu);
+	else if (begin_slice_quickly(cpu, cpu->thread))
+		return;
 	begin_slice(cpu);
 }
 
 /* Unlike invpkg_cpu_refresh(), takes nothing for granted about the last slice. */
-static void begin_slice_anew(struct invpkg_cpu *cpu)
-{
-	invpkg_self_revoke(cpu);
-	cpu->round = NULL;
-	find_thread(cpu, current);
-	begin_slice_apart(cpu);
-}
-
 static void refresh_anew(void *data)
 {
-	invpkg_cpu_refresh();
-	begin_slice_anew(raw_cpu_ptr(&invpkg_cpus));
+	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
+	struct installation *installation = data;
+
+	end_slice(cpu);
+	invpkg_self_revoke(cpu);
+	if (installation) {
+		invpkg_slots_install(&cpu->slots, installation->type, installation->events);
+		if (installation->type)
+			cpu->type = invpkg_type_index(installation->type);
+		cpu->stamp = cpu->slots.careful ? invpkg_clock() : invpkg_clock_quick();
+	}
+	begin_task(cpu, current);
 }
 
 void invpkg_cpus_refresh(void)
@@ -361,48 +243,14 @@ void invpkg_cpu_skip_time(void)
 	cpu->stamp = invpkg_clock() - cpu->stamp;
 }
 
-static void install_events(struct invpkg_cpu *cpu, struct invpkg_cpu_setup *setup)
-{
-	for (int i = 0; i < INVPKG_MAX_COUNTERS; i++) {
-		if (cpu->slot[i].event == setup->event[i]) {
-			setup->event[i] = NULL;
-			continue;
-		}
-		swap(cpu->slot[i].event, setup->event[i]);
-		cpu->active &= ~BIT(i);
-		cpu->key[i] = cpu->slot[i].event ? setup->type->code[i].key : 0;
-	}
-	cpu->misplaced = 0;
-}
-
-static void install(void *data)
-{
-	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
-	struct invpkg_cpu_setup *setup = data;
-	const struct invpkg_type *type = setup->type;
-
-	invpkg_cpu_refresh();
-	install_events(cpu, setup);
-	cpu->installed = type && type->base_ready;
-	cpu->base = cpu->installed ? type->base : 0;
-	cpu->direct = type && type->direct;
-	cpu->careful = !cpu->installed || !cpu->direct || invpkg_arch_needs_care();
-	if (type) {
-		cpu->type = invpkg_type_index(type);
-		for (int i = 0; i < INVPKG_MAX_COUNTERS; i++)
-			cpu->base_key[i] = type->code[i].key;
-	}
-	advance_clock(cpu, cpu->careful);
-	begin_slice_anew(cpu);
-}
-
-void invpkg_cpu_install(unsigned int nr, struct invpkg_cpu_setup *setup)
+void invpkg_cpu_install(unsigned int nr, const struct invpkg_type *type, struct perf_event **events)
 {
 	struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
+	struct installation installation = { type, events };
 
-	smp_call_function_single(nr, install, setup, true);
+	smp_call_function_single(nr, refresh_anew, &installation, true);
 	/* The timer would follow the CPU's others to a new home. Nothing starts it now. */
-	if (!cpu->installed) {
+	if (!cpu->slots.installed) {
 		hrtimer_cancel(&cpu->timer);
 		cpu->timer_running = false;
 	}
@@ -419,7 +267,7 @@ void invpkg_cpus_init(void)
 
 		/* So that the time before a CPU first comes up is dropped. */
 		cpu->thread = cpu->idle;
-		cpu->careful = true;
+		invpkg_slots_init(&cpu->slots);
 		hrtimer_setup(&cpu->timer, end_turn, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	}
 }

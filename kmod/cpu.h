@@ -11,62 +11,43 @@
 #include <linux/percpu.h>
 
 #include "package.h"
-#include "pmu/core_type.h"
+#include "slots.h"
 
-struct invpkg_round;
-
-struct invpkg_slot {
-	struct perf_event *event;
-	/* The event's total when the slice began, if the slot is active. */
-	u64 last;
+/* How much of the general way of ending a slice this one needs. */
+enum invpkg_pace {
+	INVPKG_PACE_ANY,
+	/* No session, and every counter works. */
+	INVPKG_PACE_PLAIN,
+	/* One session that needs nothing but its counters, which all work. */
+	INVPKG_PACE_ONE_MEMBER,
 };
 
-/* Only the CPU itself writes this, with interrupts off. A mask has a bit for each slot. */
+/* Only the CPU itself writes this, with interrupts off. */
 struct invpkg_cpu {
 	struct invpkg_thread *thread;
 	u64 stamp;
-	/* Counting what is wanted of them, since the slice began. */
-	u8 active;
-	/* The base set's, and those of them that count a session's event just now. */
-	u8 base;
-	u8 borrowed;
+	/* At INVPKG_PACE_ONE_MEMBER, that member and its round's shape. */
+	struct invpkg_member *member;
+	u64 shape;
+	u8 pace;
 	u8 type;
-	/* No session, no missing counter, no need for care: the short way will do. */
-	bool plain;
-	/* Unless the CPU has its base set, no slice is fully counted. */
-	bool installed;
-	bool careful;
-	bool direct;
-	struct invpkg_slot slot[INVPKG_MAX_COUNTERS];
-
-	/* The round that the slots are set up for, if it is the only one and they all work. */
-	const struct invpkg_round *round;
-	/* What each slot counts now, and what the base set has it count. */
-	u64 key[INVPKG_MAX_COUNTERS];
-	u64 base_key[INVPKG_MAX_COUNTERS];
-	/* perf moved these to counters that we cannot program. */
-	u8 misplaced;
 	/* A session follows the running thread. Others read this, to spare us an interrupt. */
 	bool watched;
 	/* The running thread may read the registers itself. */
 	bool granted;
 	bool rotating;
 	bool timer_running;
+	struct invpkg_slots slots;
+
 	struct hrtimer timer;
 	struct invpkg_thread *idle, *untracked;
 };
 
 DECLARE_PER_CPU_ALIGNED(struct invpkg_cpu, invpkg_cpus);
 
-struct invpkg_cpu_setup {
-	/* NULL while the CPU is offline. */
-	const struct invpkg_type *type;
-	/* In: the events to use. Out: the ones that are no longer used. */
-	struct perf_event *event[INVPKG_MAX_COUNTERS];
-};
-
-/* Under invpkg_lock. */
-void invpkg_cpu_install(unsigned int nr, struct invpkg_cpu_setup *setup);
+/* Under invpkg_lock: invpkg_slots_install() on CPU @nr. */
+void invpkg_cpu_install(unsigned int nr, const struct invpkg_type *type,
+			struct perf_event **events);
 
 /* The sched_switch probe. */
 void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *prev,

@@ -12,6 +12,8 @@
 /* Events that are on the counters at the same time. */
 struct invpkg_round {
 	u64 key[INVPKG_MAX_COUNTERS];
+	/* Not 0, and equal in rounds that set the slots of one core type up alike. */
+	u64 shape;
 	/* Masks: the slots that it uses, and the base set's that it turns to other events. */
 	u8 slots;
 	u8 borrowed;

@@ -14,6 +14,8 @@ void invpkg_member_aim(struct invpkg_member *member, unsigned int type)
 	member->round = &layout->rounds[round];
 	member->run = &member->words[layout->offset];
 	member->sums = (struct invpkg_round_sums *)(member->run + 1) + round;
+	member->shape = member->rotates || member->guarded || member->mapped ? 0 :
+			member->round->shape;
 }
 
 static void member_name(struct invpkg_member *member, struct task_struct *task)

@@ -27,6 +27,8 @@ enum invpkg_member_state {
 struct invpkg_member {
 	/* In the thread's list, which changes under invpkg_store_lock. */
 	struct invpkg_member __rcu *next;
+	/* Its round's, while it counts and needs nothing else of a slice; otherwise 0. */
+	u64 shape;
 	struct invpkg_account *account;
 
 	/* Only the CPU that runs the thread writes these. The pointers are for @type and @turn. */

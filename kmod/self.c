@@ -63,14 +63,14 @@ static bool publish(struct invpkg_cpu *cpu, const struct invpkg_member *member)
 	const struct invpkg_session *session = member->account->session;
 	u64 value[INVPKG_MAX_COUNTERS] = {};
 
-	if (sum_values(session, member, value) || member->round->slots & ~cpu->active)
+	if (sum_values(session, member, value) || member->round->slots & ~cpu->slots.active)
 		return false;
 	for (unsigned int i = 0; i < session->nr_events; i++) {
 		struct invpkg_self_step *step = &session->page->step[i];
 		unsigned int slot = member->round->slot_of[i];
 
 		if (slot == INVPKG_NO_SLOT ||
-		    !invpkg_arch_self_step(cpu->slot[slot].event, cpu->slot[slot].last, step))
+		    !invpkg_arch_self_step(cpu->slots.event[slot], cpu->slots.last[slot], step))
 			return false;
 		step->total = value[i];
 	}
@@ -96,11 +96,11 @@ static void set_pages(struct invpkg_cpu *cpu, bool readable)
 
 void invpkg_self_grant(struct invpkg_cpu *cpu)
 {
-	bool allowed = cpu->direct && !runs_guest(invpkg_thread_task(cpu->thread));
+	bool allowed = cpu->slots.direct && !runs_guest(invpkg_thread_task(cpu->thread));
 	u64 access;
 
 	/* A reader that we interrupted still needs access, even if its page is no longer good. */
-	set_pages(cpu, allowed && !cpu->careful);
+	set_pages(cpu, allowed && !cpu->slots.careful);
 	if (!allowed)
 		return;
 	access = invpkg_arch_user_access();
@@ -173,11 +173,13 @@ static int start_publishing(struct invpkg_session *session)
 	member = invpkg_member_of(cpu->thread, session);
 	if (!member)
 		err = -ESRCH;
-	else if (cpu->careful)
+	else if (cpu->slots.careful)
 		err = -EOPNOTSUPP;
-	else
+	if (!err) {
 		member->mapped = true;
-	invpkg_cpu_refresh();
+		member->shape = 0;
+		invpkg_cpu_refresh();
+	}
 	local_irq_enable();
 	return err;
 }

@@ -10,6 +10,9 @@
 
 #include "uapi/invpkg.h"
 
+/* For a constant @n of at most INVPKG_MAX_COUNTERS. */
+#define invpkg_unrolled_for(i, n) _Pragma("GCC unroll 8") for (unsigned int i = 0; i < (n); i++)
+
 #ifdef CONFIG_ARM64
 #include "arm64/registers.h"
 #else
@@ -43,8 +46,15 @@ static inline u64 invpkg_arch_key(const struct invpkg_core_type *info,
 static inline bool invpkg_arch_is_fixed(u64 key) { return true; }
 static inline bool invpkg_arch_is_cycles(u64 key) { return false; }
 
-/* These need interrupts off, and fail if the event has no counter. */
-static inline bool invpkg_arch_read(struct perf_event *event, u64 *total) { return false; }
+/* An event with this hw.idx reads as 0. */
+#define INVPKG_ARCH_ZERO_IDX 0
+
+/* These need interrupts off, and fail if an event has no counter. */
+static inline bool invpkg_arch_read(struct perf_event * const *events, u64 *total, unsigned int nr)
+{
+	return false;
+}
+
 static inline bool invpkg_arch_program(struct perf_event *event, u64 key) { return false; }
 /* Call between programming counters and reading them. */
 static inline void invpkg_arch_sync(void) {}

@@ -41,13 +41,13 @@ static bool has_counter(const struct perf_event *event)
 static struct perf_event *obtain(struct invpkg_cpu *cpu, unsigned int nr,
 				 const struct invpkg_type *type, unsigned int slot)
 {
-	struct perf_event *event = cpu->slot[slot].event;
+	struct perf_event *event = cpu->slots.event[slot];
 
 	if (!event) {
 		event = invpkg_perf_create(&type->code[slot], nr, true);
 		return IS_ERR(event) ? NULL : event;
 	}
-	if (!has_counter(event) || READ_ONCE(cpu->misplaced) & BIT(slot)) {
+	if (!has_counter(event) || READ_ONCE(cpu->slots.misplaced) & BIT(slot)) {
 		perf_event_disable(event);
 		perf_event_enable(event);
 	}
@@ -58,17 +58,17 @@ static struct perf_event *obtain(struct invpkg_cpu *cpu, unsigned int nr,
 static void update_cpu(unsigned int nr, const struct invpkg_type *type)
 {
 	struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
-	struct invpkg_cpu_setup setup = { .type = type };
+	struct perf_event *events[INVPKG_MAX_COUNTERS] = {};
 	unsigned long slots = type ? type->slots : 0;
 	unsigned int slot;
 
 	lockdep_assert_held(&invpkg_lock);
 	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
-		setup.event[slot] = obtain(cpu, nr, type, slot);
-	invpkg_cpu_install(nr, &setup);
+		events[slot] = obtain(cpu, nr, type, slot);
+	invpkg_cpu_install(nr, type, events);
 	for (slot = 0; slot < INVPKG_MAX_COUNTERS; slot++)
-		if (setup.event[slot])
-			perf_event_release_kernel(setup.event[slot]);
+		if (events[slot])
+			perf_event_release_kernel(events[slot]);
 }
 
 void invpkg_reserve_update(const struct invpkg_type *type)
@@ -90,7 +90,7 @@ struct invpkg_held invpkg_reserve_held(const struct invpkg_type *type)
 		u8 mask = 0;
 
 		for (int slot = 0; slot < INVPKG_MAX_COUNTERS; slot++)
-			mask |= has_counter(cpu->slot[slot].event) << slot;
+			mask |= has_counter(cpu->slots.event[slot]) << slot;
 		held.everywhere &= mask;
 		held.somewhere |= mask;
 	}

@@ -27,18 +27,26 @@
 	".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15," \
 		"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
 
+#define CYCLE_READER	READER_START "mrs x16, pmccntr_el0\n ret\n"
+
 /*
  * A register's number is part of the instruction, and selecting one through
- * PMSELR_EL0 would cost an ISB. These tables are called at entry n, pass the
- * value in x16, and touch no other register.
+ * PMSELR_EL0 would cost an ISB. These tables pass the value in x16. The first is
+ * called at an event's hw.idx, and sets x17 if that is -1: it has no counter.
  */
 asm(".pushsection .text\n"
     ".global invpkg_arm_readers\n"
     ".balign 16\n"
+    READER_START "mov x16, #0\n ret\n"
+    READER_START "mov x17, #1\n ret\n"
+    ".balign 16\n"
     "invpkg_arm_readers:\n"
+#if INVPKG_ARM_IDX_BIAS
+    CYCLE_READER
+#endif
     EACH_COUNTER READER_START "mrs x16, pmevcntr\\n\\()_el0\n ret\n"
     ".endr\n"
-    READER_START "mrs x16, pmccntr_el0\n ret\n"
+    CYCLE_READER
     READER_START "mrs x16, s3_3_c9_c4_0\n ret\n"	/* PMICNTR_EL0 */
     ".balign 16\n"
     "invpkg_arm_typers:\n"
@@ -53,7 +61,7 @@ static void write_type(unsigned int counter, u64 type)
 	asm volatile("adr x17, invpkg_arm_typers\n"
 		     "add x17, x17, %1\n"
 		     "blr x17"
-		     : : "r" (value), "r" ((u64)counter << INVPKG_ARM_READER_SHIFT) : "x17", "x30");
+		     : : "r" (value), "r" ((u64)counter * INVPKG_ARM_READER_SIZE) : "x17", "x30");
 }
 
 bool invpkg_arch_program(struct perf_event *event, u64 key)

@@ -11,7 +11,8 @@
 #define INVPKG_ARM_CYCLE_COUNTER	31
 
 /* Each entry of invpkg_arm_readers has room for a BTI landing pad where one is needed. */
-#define INVPKG_ARM_READER_SHIFT		(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 4 : 3)
+#define INVPKG_ARM_READER_SIZE		(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 16 : 8)
+#define INVPKG_ARCH_ZERO_IDX		(-2)
 
 extern const char invpkg_arm_readers[];
 
@@ -54,19 +55,26 @@ static __always_inline unsigned int invpkg_arm_counter(int idx)
  * perf rewrites the register at every overflow, at least every 2^31 events, and
  * may move the event to another counter, so nothing here can be remembered.
  */
-static __always_inline bool invpkg_arch_read(struct perf_event *event, u64 *total)
+static __always_inline bool invpkg_arch_read(struct perf_event * const *events, u64 *total,
+					     unsigned int nr)
 {
-	int idx = READ_ONCE(event->hw.idx);
+	const char *readers = invpkg_arm_readers;
+	register u64 failed asm("x17") = 0;
 	register u64 value asm("x16");
-	const void *reader;
 
-	if (unlikely(idx < 0))
-		return false;
-	reader = invpkg_arm_readers + ((u64)invpkg_arm_counter(idx) << INVPKG_ARM_READER_SHIFT);
-	asm volatile("blr %1" : "=r" (value) : "r" (reader) : "x30");
-	*total = (u32)(value - local64_read(&event->hw.prev_count));
-	*total += local64_read(&event->count);
-	return true;
+	/* Or the compiler works the address out again for each event. */
+	OPTIMIZER_HIDE_VAR(readers);
+	invpkg_unrolled_for(i, nr) {
+		struct perf_event *event = events[i];
+
+		asm volatile("blr %2"
+			     : "=r" (value), "+r" (failed)
+			     : "r" (readers + (long)event->hw.idx * INVPKG_ARM_READER_SIZE)
+			     : "x30");
+		total[i] = (u32)(value - local64_read(&event->hw.prev_count));
+		total[i] += local64_read(&event->count);
+	}
+	return !failed;
 }
 
 static inline u64 invpkg_arch_user_access(void)

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Ending a slice: the hot path. It is written once, and compiled for each pace
+ * and number of slots, so that the usual cases are straight-line code that
+ * keeps everything in registers.
+ */
+#ifndef INVPKG_SLICE_H
+#define INVPKG_SLICE_H
+
+#include "cpu.h"
+#include "member.h"
+#include "pmu/arch.h"
+
+static __always_inline void book_base(const struct invpkg_slots *slots, struct invpkg_tally *tally,
+				      const u64 *delta, u64 ticks, enum invpkg_pace pace,
+				      unsigned int width)
+{
+	unsigned int own = slots->base & slots->active & ~slots->borrowed;
+
+	tally->run += ticks;
+	if (pace == INVPKG_PACE_PLAIN ||
+	    likely(own == slots->base && (pace != INVPKG_PACE_ANY || slots->installed)))
+		tally->full += ticks;
+	else
+		for (unsigned int rest = own; rest; rest &= rest - 1)
+			tally->partial[__ffs(rest)] += ticks;
+
+	invpkg_unrolled_for(i, width)
+		if (i < INVPKG_MAX_BASE_EVENTS && (pace == INVPKG_PACE_PLAIN || own & BIT(i)))
+			tally->count[i] += delta[i];
+}
+
+static __always_inline void book_round(struct invpkg_round_sums *sums, const u64 *delta, u64 ticks,
+				       unsigned int width)
+{
+	sums->time += ticks;
+	invpkg_unrolled_for(i, width)
+		sums->count[i] += delta[i];
+}
+
+static __always_inline void book_members(struct invpkg_cpu *cpu, const u64 *delta, u64 ticks,
+					 unsigned int width)
+{
+	struct invpkg_member *member;
+
+	invpkg_for_each_member(member, cpu->thread) {
+		if (member->state != INVPKG_MEMBER_COUNTING ||
+		    (member->guarded && !invpkg_member_allowed(member)))
+			continue;
+		*member->run += ticks;
+		member->turn_ticks += ticks;
+		/* All of a round or none of it, so that a ratio's terms share their windows. */
+		if (likely(!(member->round->slots & ~cpu->slots.active)))
+			book_round(member->sums, delta, ticks, width);
+	}
+}
+
+/* @total has the first @width slots' totals at time @now, and is turned into their progress. */
+static __always_inline void book_slice(struct invpkg_cpu *cpu, u64 *total, u64 now,
+				       enum invpkg_pace pace, unsigned int width)
+{
+	struct invpkg_thread *thread = cpu->thread;
+	u64 ticks = now - cpu->stamp;
+
+	cpu->stamp = now;
+	invpkg_unrolled_for(i, width) {
+		u64 last = cpu->slots.last[i];
+
+		cpu->slots.last[i] = total[i];
+		total[i] -= last;
+	}
+
+	raw_write_seqcount_begin(&thread->seq);
+	book_base(&cpu->slots, &thread->tally[cpu->type], total, ticks, pace, width);
+	if (pace == INVPKG_PACE_ONE_MEMBER) {
+		book_round(cpu->member->sums, total, ticks, width);
+		*cpu->member->run += ticks;
+	} else if (pace == INVPKG_PACE_ANY) {
+		book_members(cpu, total, ticks, width);
+	}
+	raw_write_seqcount_end(&thread->seq);
+}
+
+/* Does nothing, and returns false, if a slot has lost its counter. */
+static __always_inline bool end_slice_directly(struct invpkg_cpu *cpu, enum invpkg_pace pace,
+					       unsigned int width)
+{
+	u64 total[INVPKG_MAX_COUNTERS];
+
+	if (unlikely(!invpkg_arch_read(cpu->slots.source, total, width)))
+		return false;
+	book_slice(cpu, total, invpkg_clock_quick(), pace, width);
+	return true;
+}
+
+static __always_inline bool end_slice_at(struct invpkg_cpu *cpu, enum invpkg_pace pace)
+{
+	if (likely(cpu->slots.active < BIT(4)))
+		return end_slice_directly(cpu, pace, 4);
+	if (cpu->slots.active < BIT(6))
+		return end_slice_directly(cpu, pace, 6);
+	return end_slice_directly(cpu, pace, INVPKG_MAX_COUNTERS);
+}
+
+/* False if the slice needs INVPKG_PACE_ANY after all. */
+static __always_inline bool end_slice_quickly(struct invpkg_cpu *cpu)
+{
+	if (likely(cpu->pace == INVPKG_PACE_PLAIN))
+		return end_slice_at(cpu, INVPKG_PACE_PLAIN);
+	return cpu->pace == INVPKG_PACE_ONE_MEMBER && end_slice_at(cpu, INVPKG_PACE_ONE_MEMBER);
+}
+
+#endif /* INVPKG_SLICE_H */
