@@ -13,8 +13,14 @@
 
 #define HOSTILE	"=\",\n\033[2J\xff<b>\xc2\x9b"
 
-#define EXPECT_HAS(text, part) \
-	EXPECT_NE(NULL, strstr(text, part)) TH_LOG("no '%s' in:\n%s", part, text)
+#define EXPECT_HAS(text, part)	EXPECT_TRUE(has(text, part))
+
+static bool has(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fprintf(stderr, "# no '%s' in:\n%s\n", part, text);
+	return strstr(text, part);
+}
 
 struct page {
 	struct output output;
@@ -102,8 +108,8 @@ TEST(csv_holds_no_formula)
 		csv_text(&csv, fields[i]);
 	csv_real(&csv, -1.5);
 	csv_end_row(&csv);
-	EXPECT_STREQ("plain,\"a,b\",\"say \"\"hi\"\"\",\"two\nlines\",\"'=1+1\",\"'+x\",\"'-x\","
-		     "\"'@x\",\"' =x\",\"'\t=x\",\"a;=x\",\"\\x1bc\",,-1.5\n", read_page(&page));
+	EXPECT_STREQ("plain,\"a,b\",\"say \"\"hi\"\"\",\"two\nlines\",\"'=1+1\",\"'+x\",\"'-x\",\"'@x\",\"' =x\",\"'\t=x\",\"a;=x\",\"\\x1bc\",,-1.5\n",
+		     read_page(&page));
 	free(page.text);
 }
 
@@ -149,7 +155,7 @@ FIXTURE(result) {
 	struct page page;
 };
 
-static void set_count(FIXTURE_DATA(result) *self, const char *name, uint64_t value, uint64_t ns)
+static void set_count(struct _test_data_result *self, const char *name, uint64_t value, uint64_t ns)
 {
 	for (unsigned int i = 0; i < self->map->nr_events; i++) {
 		if (!strcmp(self->map->events[i].name, name))
@@ -188,7 +194,7 @@ FIXTURE_TEARDOWN(result)
 	plan_free(self->plan);
 }
 
-static const char *write_result(FIXTURE_DATA(result) *self, enum output_format format)
+static const char *write_result(struct _test_data_result *self, enum output_format format)
 {
 	struct result *result = result_begin(open_page(&self->page, format), self->plan, 0);
 

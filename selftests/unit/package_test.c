@@ -56,7 +56,7 @@ static void put_package(struct nl_msg *message)
 	nla_put_u64(message, INVPKG_A_LOST, 5);
 }
 
-static int parse(FIXTURE_DATA(package) *self)
+static int parse(struct _test_data_package *self)
 {
 	struct nlmsghdr *header = nlmsg_hdr(self->message);
 

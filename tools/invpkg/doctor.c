@@ -43,42 +43,63 @@ static const struct argp doctor_argp = {
 		{}
 	},
 	.children = (const struct argp_child[]){ { .argp = &output_argp }, {} },
-	.doc = "Say what works here, and the cause and the fix for what does not.\v"
-	       "As root it tries the module, and leaves it as it was. The exit status is 1 if a check failed.",
+	.doc = "Say what works here, and the cause and the fix for what does not.\vAs root it tries the module, and leaves it as it was. The exit status is 1 if a check failed.",
 };
+
+static const char *const keys[] = { "status", "subject", "code", "cause", "fix" };
+
+static void begin_output(struct doctor *doctor)
+{
+	output_open(&doctor->output);
+	if (doctor->output.format == OUTPUT_JSON) {
+		json_stream_begin(&doctor->json, doctor->output.file);
+		json_stream_array(&doctor->json, "checks");
+	} else if (doctor->output.format == OUTPUT_CSV) {
+		doctor->csv = table_new(&doctor->output);
+		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+			table_column(doctor->csv, keys[i], 0);
+	}
+}
+
+static void end_output(struct doctor *doctor)
+{
+	if (doctor->json.file) {
+		json_stream_member(&doctor->json, "ok", json_object_new_boolean(!doctor->broken));
+		json_stream_end(&doctor->json);
+	} else if (doctor->csv) {
+		table_end(doctor->csv);
+	}
+	output_close(&doctor->output);
+}
+
+/* Unwrapped, so that a command in a fix can be pasted. */
+static void print_for_people(FILE *file, const char *status, const struct invpkg_finding *finding)
+{
+	char *cause = text_escape(finding->cause);
+
+	fprintf(file, "%-9s%-11s%s\n", status, finding->subject, cause);
+	if (*finding->fix)
+		fprintf(file, "%-9s%-11s%s\n", "", "fix:", finding->fix);
+	free(cause);
+}
 
 static void print_check(struct doctor *doctor, const char *status, const struct invpkg_finding *f)
 {
-	static const char *const keys[] = { "status", "subject", "code", "cause", "fix" };
-	const char *values[] = { status, f->subject, f->code, f->cause, f->fix };
-	struct json_object *object;
-	char *text;
+	const char *const values[] = { status, f->subject, f->code, f->cause, f->fix };
 
-	switch (doctor->output.format) {
-	case OUTPUT_JSON:
-		object = json_object_new_object();
+	doctor->broken |= !strcmp(status, "failed");
+	if (doctor->json.file) {
+		struct json_object *object = json_dict();
+
 		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 			json_set_text(object, keys[i], values[i]);
 		json_stream_item(&doctor->json, object);
-		break;
-	case OUTPUT_CSV:
-		if (!doctor->csv) {
-			doctor->csv = table_new(&doctor->output);
-			for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-				table_column(doctor->csv, keys[i], 0);
-		}
+	} else if (doctor->csv) {
 		table_row(doctor->csv);
 		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 			table_text(doctor->csv, values[i]);
-		break;
-	case OUTPUT_TABLE:
-		/* Unwrapped, so that a command in a fix can be pasted. */
-		text = text_escape(f->cause);
-		fprintf(doctor->output.file, "%-8s%-10s%s\n", status, f->subject, text);
-		if (*f->fix)
-			fprintf(doctor->output.file, "%-8s%-10s%s\n", "", "fix:", f->fix);
-		free(text);
-		break;
+	} else {
+		print_for_people(doctor->output.file, status, f);
 	}
 }
 
@@ -87,17 +108,14 @@ static void found(const struct invpkg_finding *finding, void *data)
 	static const char *const statuses[] = {
 		[INVPKG_FINE] = "ok", [INVPKG_LIMITED] = "warning", [INVPKG_BROKEN] = "failed",
 	};
-	struct doctor *doctor = data;
 
-	doctor->broken |= finding->severity == INVPKG_BROKEN;
-	print_check(doctor, statuses[finding->severity], finding);
+	print_check(data, statuses[finding->severity], finding);
 }
 
 /* Takes over @cause. */
 static void tell(struct doctor *doctor, const char *status, const char *subject, const char *code,
 		 char *cause, const char *fix)
 {
-	doctor->broken |= !strcmp(status, "failed");
 	print_check(doctor, status, &(struct invpkg_finding){
 		.subject = subject, .code = code, .cause = cause, .fix = fix,
 	});
@@ -211,11 +229,7 @@ int cmd_doctor(int argc, char **argv)
 	int loaded = 1;
 
 	parse_options(&doctor_argp, argc, argv, &doctor);
-	output_open(&doctor.output);
-	if (doctor.output.format == OUTPUT_JSON) {
-		json_stream_begin(&doctor.json, doctor.output.file);
-		json_stream_array(&doctor.json, "checks");
-	}
+	begin_output(&doctor);
 
 	/* Only the kernel knows whether it will take the module. */
 	if (!geteuid())
@@ -228,12 +242,6 @@ int cmd_doctor(int argc, char **argv)
 		     xstrdup("the module is not loaded, so nothing is being counted"),
 		     "run \"sudo modprobe invpkg\"; as root, invpkg does that when it needs to");
 
-	if (doctor.json.file) {
-		json_stream_member(&doctor.json, "ok", json_object_new_boolean(!doctor.broken));
-		json_stream_end(&doctor.json);
-	}
-	if (doctor.csv)
-		table_end(doctor.csv);
-	output_close(&doctor.output);
+	end_output(&doctor);
 	return doctor.broken ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -63,6 +63,8 @@ static bool is_option(const char *argument, const char *letter, const char *word
 
 int main(int argc, char **argv)
 {
+	bool help;
+
 	/* Only for the width of characters: numbers look the same everywhere. */
 	setlocale(LC_CTYPE, "");
 
@@ -70,14 +72,16 @@ int main(int argc, char **argv)
 		usage(stderr);
 		return EXIT_USAGE;
 	}
-	if (is_option(argv[1], "-V", "--version"))
-		puts("invpkg " INVPKG_VERSION);
-	else if (!is_option(argv[1], "-h", "--help"))
-		return run(argv[1], argc - 1, argv + 1);
-	else if (argc > 2)
+	help = is_option(argv[1], "-h", "--help");
+	if (help && argc > 2)
 		return run(argv[2], 2, (char *[]){ NULL, "--help", NULL });
-	else
+	if (!help && !is_option(argv[1], "-V", "--version"))
+		return run(argv[1], argc - 1, argv + 1);
+
+	if (help)
 		usage(stdout);
+	else
+		puts("invpkg " INVPKG_VERSION);
 	output_close(&(struct output){ .file = stdout });
 	return EXIT_SUCCESS;
 }

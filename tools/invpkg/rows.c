@@ -172,7 +172,8 @@ static void fill_core_cell(const struct row_map *map, unsigned int slot,
 			cell->reason = cell->counted ? NULL :
 				       "it ended before this event's turn; try stat --rerun";
 		else if (cell->counted < cell->run)
-			cell->reason = "no counter was free for it";
+			cell->reason = map->owns_plan ? "its counter was lent to a session, or taken by perf" :
+							"no counter was free for it";
 	}
 	if (clock)
 		cell->value = cell->counted;

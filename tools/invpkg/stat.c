@@ -13,6 +13,12 @@
 #define DEFAULT_EVENTS		"task-clock,cycles,instructions,cache-misses,branch-misses," \
 				"context-switches,cpu-migrations,page-faults"
 
+#define STAT_DOC \
+	"Count a command with all its descendants, running processes, or everything.\v" \
+	"Beside a command the table goes to standard error. JSON and CSV go to standard " \
+	"output, and the command's own output then goes to standard error. With -o FILE " \
+	"the command keeps both. The exit status is the command's."
+
 enum {
 	OPT_RERUN = 0x100,
 	OPT_PER_THREAD,
@@ -79,10 +85,7 @@ static const struct argp stat_argp = {
 		{ .argp = &select_argp }, { .argp = &target_argp }, { .argp = &output_argp }, {}
 	},
 	.args_doc = "-- COMMAND [ARG...]\n-p PIDS | -t TIDS | -a [-- COMMAND [ARG...]]",
-	.doc = "Count a command with all its descendants, running processes, or everything.\v"
-	       "Beside a command the table goes to standard error. JSON and CSV go to standard "
-	       "output, and the command's own output then goes to standard error. With -o FILE "
-	       "the command keeps both. The exit status is the command's.",
+	.doc = STAT_DOC,
 };
 
 /* People get what perf gives them, and programs a stream with nothing else in it. */

@@ -11,7 +11,7 @@
 
 static uint64_t divide(uint64_t sum, unsigned int count)
 {
-	return sum / count + (sum % count >= (count + 1) / 2 && count > 1);
+	return count > 1 ? sum / count + (2 * (sum % count) >= count) : sum;
 }
 
 static struct counts *mean_of_runs(const struct stat_job *job)
@@ -44,7 +44,7 @@ static struct json_object *json_clocks(const struct stat_job *job, const struct 
 {
 	const struct event *cycles = plan_find_event(job->plan, "cycles");
 	const struct event *clock = plan_find_event(job->plan, "task-clock");
-	struct json_object *clocks = json_object_new_object(), *cpus = json_object_new_object();
+	struct json_object *clocks = json_dict(), *cpus = json_dict();
 	const struct machine *machine = &job->plan->machine;
 
 	for (unsigned int core = 0; core < machine->nr_core_types; core++) {
@@ -63,7 +63,7 @@ static struct json_object *json_clocks(const struct stat_job *job, const struct 
 
 static struct json_object *json_reports(const struct plan *plan)
 {
-	struct json_object *names = json_object_new_array();
+	struct json_object *names = json_list();
 
 	for (unsigned int i = 0; i < plan->nr_reports; i++)
 		json_object_array_add(names, json_text(plan->reports[i]->name));
@@ -72,10 +72,10 @@ static struct json_object *json_reports(const struct plan *plan)
 
 static struct json_object *json_runs(const struct stat_job *job)
 {
-	struct json_object *runs = json_object_new_array();
+	struct json_object *runs = json_list();
 
 	for (unsigned int i = 0; i < job->nr_runs; i++) {
-		struct json_object *run = json_object_new_object();
+		struct json_object *run = json_dict();
 
 		json_set_u64(run, "elapsed_ns", job->elapsed_ns[i]);
 		json_set(run, "cells", json_cells(job->runs[i]));
@@ -86,7 +86,7 @@ static struct json_object *json_runs(const struct stat_job *job)
 
 static struct json_object *json_gate(const struct invpkg_gpu_block *gpu)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 
 	json_set_u64(object, "busy_ns", gpu->busy_ns);
 	json_set_u64(object, "counted_ns", gpu->counted_ns);

@@ -124,7 +124,7 @@ static void subscribe(struct watcher *watcher)
 	if (err == -EPERM)
 		fatal("watch needs CAP_PERFMON: run it under sudo");
 	if (err)
-		fatal("cannot subscribe: %s", strerror(-err));
+		fatal("cannot listen for exits: %s", strerror(-err));
 }
 
 static void watch(struct watcher *watcher)

@@ -14,6 +14,16 @@ static struct json_object *made(struct json_object *value)
 	return value;
 }
 
+struct json_object *json_dict(void)
+{
+	return made(json_object_new_object());
+}
+
+struct json_object *json_list(void)
+{
+	return made(json_object_new_array_ext(4));
+}
+
 struct json_object *json_text(const char *text)
 {
 	struct json_object *string;

@@ -11,6 +11,10 @@
 
 #define JSON_FORMAT	1
 
+/* An empty object, and an empty array. */
+struct json_object *json_dict(void);
+struct json_object *json_list(void);
+
 /* A string that is valid UTF-8 whatever @text holds; null for NULL. */
 struct json_object *json_text(const char *text);
 /* A number in its short form; null if it is not finite. */

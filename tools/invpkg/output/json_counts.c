@@ -7,7 +7,7 @@
 
 static struct json_object *json_absent(const char *reason)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 
 	json_set(object, "value", NULL);
 	json_set_text(object, "reason", reason);
@@ -23,7 +23,7 @@ static struct json_object *json_reading(const struct counts *counts, const struc
 	if (reading.absent) {
 		object = json_absent(reading.absent);
 	} else {
-		object = json_object_new_object();
+		object = json_dict();
 		json_set_u64(object, "value", reading.value);
 		json_set_real(object, "coverage", reading.coverage);
 		if (reading.estimate && event->kind != EVENT_GPU)
@@ -46,7 +46,7 @@ static struct json_object *json_line(const struct counts *counts, const struct m
 
 	if (line.absent)
 		return json_absent(line.absent);
-	object = json_object_new_object();
+	object = json_dict();
 	json_set(object, "value", line.text ? json_text(line.text) : json_real(line.value));
 	json_set_bool(object, "estimate", line.estimate);
 	if (line.coverage < 1)
@@ -62,7 +62,7 @@ static struct json_object *json_line(const struct counts *counts, const struct m
 
 static struct json_object *json_readings(const struct counts *counts, int core)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 	const struct plan *plan = counts->plan;
 
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
@@ -76,7 +76,7 @@ static struct json_object *json_readings(const struct counts *counts, int core)
 
 static struct json_object *json_lines(const struct counts *counts, int core)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 	const struct plan *plan = counts->plan;
 
 	for (unsigned int i = 0; i < plan->nr_reports; i++) {
@@ -100,9 +100,9 @@ void json_add_counts(struct json_object *object, const struct counts *counts, bo
 	if (!core_types)
 		return;
 
-	types = json_object_new_object();
+	types = json_dict();
 	for (unsigned int core = 0; core < machine->nr_core_types; core++) {
-		struct json_object *type = json_object_new_object();
+		struct json_object *type = json_dict();
 
 		json_set(type, "counts", json_readings(counts, (int)core));
 		json_set(type, "metrics", json_lines(counts, (int)core));
@@ -139,7 +139,7 @@ struct json_object *json_task(const struct invpkg_row *row, const struct counts 
 		{ INVPKG_ROW_INCOMPLETE, "incomplete" },
 		{ INVPKG_ROW_DENIED, "denied" },
 	};
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 	bool thread = row->kind == INVPKG_ROW_THREAD;
 
 	json_set_int(object, thread ? "tid" : "pid", thread ? row->tid : row->pid);
@@ -157,7 +157,7 @@ struct json_object *json_task(const struct invpkg_row *row, const struct counts 
 
 static struct json_object *json_u64_array(const uint64_t *values, size_t count)
 {
-	struct json_object *array = json_object_new_array();
+	struct json_object *array = json_list();
 
 	for (size_t i = 0; i < count; i++)
 		json_object_array_add(array, json_object_new_uint64(values[i]));
@@ -166,7 +166,7 @@ static struct json_object *json_u64_array(const uint64_t *values, size_t count)
 
 static struct json_object *json_core_type(const struct core_type *type)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 
 	json_set_text(object, "name", type->name);
 	json_set_text(object, "pmu", type->pmu);
@@ -184,7 +184,7 @@ static struct json_object *json_gpu(const struct gpu_type *gpu)
 
 	if (!gpu->product_id)
 		return NULL;
-	object = json_object_new_object();
+	object = json_dict();
 	json_set_text(object, "name", gpu_type_title(gpu));
 	json_set_int(object, "product_id", gpu->product_id);
 	json_set_int(object, "cores", gpu->cores);
@@ -196,7 +196,7 @@ static struct json_object *json_gpu(const struct gpu_type *gpu)
 
 struct json_object *json_machine(const struct machine *machine)
 {
-	struct json_object *object = json_object_new_object(), *types = json_object_new_array();
+	struct json_object *object = json_dict(), *types = json_list();
 
 	for (unsigned int i = 0; i < machine->nr_core_types; i++)
 		json_object_array_add(types, json_core_type(&machine->core_types[i]));
@@ -207,10 +207,10 @@ struct json_object *json_machine(const struct machine *machine)
 
 struct json_object *json_slots(const struct plan *plan)
 {
-	struct json_object *array = json_object_new_array();
+	struct json_object *array = json_list();
 
 	for (unsigned int i = 0; i < plan->nr_slots; i++) {
-		struct json_object *slot = json_object_new_object();
+		struct json_object *slot = json_dict();
 
 		json_set_text(slot, "key", plan->slots[i].event->key);
 		json_set_int(slot, "group", plan->slots[i].group);
@@ -221,11 +221,11 @@ struct json_object *json_slots(const struct plan *plan)
 
 struct json_object *json_cells(const struct counts *counts)
 {
-	struct json_object *slots = json_object_new_array();
+	struct json_object *slots = json_list();
 	const struct cell *cell = counts->cells;
 
 	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++) {
-		struct json_object *cores = json_object_new_array();
+		struct json_object *cores = json_list();
 
 		for (unsigned int i = 0; i < counts->plan->machine.nr_core_types; i++, cell++) {
 			uint64_t values[] = { cell->value, cell->counted, cell->run, cell->shared };

@@ -28,7 +28,7 @@ static void add_spread(const struct result *result, const struct total *total,
 
 static void write_total(struct result *result, const struct total *total)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 
 	json_add_counts(object, total->counts, true);
 	if (total->nr_runs > 1)
@@ -57,7 +57,7 @@ static struct json_object *json_record(const struct result *result, const struct
 	if (record->task)
 		return json_task(record->task, record->counts);
 
-	object = item && item->json ? json_object_get(item->json) : json_object_new_object();
+	object = item && item->json ? json_object_get(item->json) : json_dict();
 	if (item) {
 		json_set_text(object, "name", item->name);
 		if (item->detail)

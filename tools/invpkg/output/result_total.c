@@ -16,23 +16,37 @@ struct sheet {
 	const char *last_reason;
 };
 
-static bool is_time(const struct field *field)
+static bool is_time(const struct event *event)
 {
-	return field->event && !strcmp(field->event->unit, "ns");
+	return !strcmp(event->unit, "ns");
+}
+
+static const char *text_amount(char digits[NUMBER_LEN], const struct event *event,
+			       const struct figure *figure)
+{
+	if (is_time(event))
+		return text_fixed(digits, figure->value / NSEC_PER_MSEC, 3);
+	if (figure->estimate && figure->value < 1e19)
+		return text_count(digits, (uint64_t)figure->value);
+	return text_count(digits, figure->count);
+}
+
+static const char *unit_of(const struct field *field)
+{
+	if (field->metric)
+		return field->metric->unit;
+	return is_time(field->event) ? "ms" : field->event->unit;
 }
 
 const char *text_figure(char buffer[FIGURE_LEN], const struct field *field,
 			const struct figure *figure)
 {
-	bool scaled = figure->estimate && figure->value < 1e19;
 	char *digits = buffer + 1, *start;
 
 	if (figure->absent || figure->text)
 		return figure->text ?: "-";
-	if (is_time(field))
-		start = (char *)text_fixed(digits, figure->value / NSEC_PER_MSEC, 3);
-	else if (field->event)
-		start = (char *)text_count(digits, scaled ? (uint64_t)figure->value : figure->count);
+	if (!field->metric)
+		start = (char *)text_amount(digits, field->event, figure);
 	else if (field->metric->kind == METRIC_AMOUNT && figure->value == floor(figure->value) &&
 		 fabs(figure->value) < 1e18)
 		start = (char *)text_fixed(digits, figure->value, 0);
@@ -158,8 +172,7 @@ static void put_line(struct sheet *sheet, const struct field *field, const struc
 	table_printf(sheet->table, "%*s%s", 2 + (metric ? 2 * (int)metric->depth : 0), "",
 		     metric ? metric->title : field->key);
 	table_text(sheet->table, text_figure(buffer, field, &figure));
-	table_text(sheet->table, figure.absent ? "" : metric ? metric->unit :
-				 is_time(field) ? "ms" : field->event->unit);
+	table_text(sheet->table, figure.absent && !figure.apart ? "" : unit_of(field));
 
 	if (metric && !figure.absent)
 		remark_once(&remarks, metric->label);

@@ -89,7 +89,7 @@ void text_paragraph(FILE *file, unsigned int indent, const char *text)
 	char *copy = xstrdup(text), *rest = copy, *word;
 	size_t column = 0;
 
-	while ((word = strsep(&rest, " \n"))) {
+	while ((word = strsep(&rest, "\n "))) {
 		char *safe;
 
 		if (!*word)
