@@ -132,6 +132,7 @@ static void load_header(struct capture *capture)
 		.stacks = meta_number(reader, "stacks"),
 	};
 	reader->resolved = meta_number(reader, "resolved");
+	reader->user_samples = meta_number(reader, "user_samples");
 	capture->cut_short = meta_text(reader, "cut_short", NULL);
 	capture->no_samples = meta_text(reader, "no_samples", NULL);
 	capture->duration_ns = db_number(db, "SELECT end_ns FROM timeline ORDER BY rowid DESC");
@@ -257,7 +258,7 @@ static void load_notes(struct capture *capture)
 			    gaps[GAP_LOST_SAMPLES]);
 	if (gaps[GAP_THROTTLED])
 		reader_note(capture,
-			    "The kernel throttled sampling %" PRIu64 " times, so the busiest code may be under-counted. Record with a larger -c.",
+			    "The kernel throttled sampling %" PRIu64 " times, which lowers coverage most for the busiest code. Record with a larger -c.",
 			    gaps[GAP_THROTTLED]);
 	if (gaps[GAP_LOST_REGIONS])
 		reader_note(capture,

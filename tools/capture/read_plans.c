@@ -77,6 +77,25 @@ static void add_reports(struct capture *capture, struct plan *plan, const char *
 	}
 }
 
+/* Nobody asked for the default report, so it need not show what it lacks. */
+static void trim_default_report(struct plan *plan)
+{
+	struct report *report = plan->reports[0];
+	struct counts *ones = counts_new(plan);
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < plan->nr_slots * plan->machine.nr_core_types; i++)
+		ones->cells[i] = (struct cell){ .value = 1, .counted = 1, .run = 1 };
+	for (unsigned int i = 0; i < report->nr_metrics; i++) {
+		struct line line = metric_evaluate(&report->metrics[i], ones, CORE_ALL);
+
+		if (!line.absent || line.apart)
+			report->metrics[kept++] = report->metrics[i];
+	}
+	report->nr_metrics = kept;
+	free(ones);
+}
+
 /* The GPU's work belongs to no function or region. */
 static void keep_cpu_reports(struct plan *plan)
 {
@@ -111,12 +130,14 @@ static void load_plan(struct capture *capture, struct plan **plan, const struct 
 	/* This marks them as asked for. One that our tables lack still has its slot. */
 	if (*capture->header.events)
 		plan_add_events(*plan, capture->header.events);
-	if (!plan_add_reports(*plan, "default"))
-		add_reports(capture, *plan, reports);
+	add_reports(capture, *plan, "default");
+	add_reports(capture, *plan, reports);
 	if (!db->error && plan_bind(*plan))
 		db->error = capture_fail(-EINVAL, "%s", metrics_error());
-	if (!db->error && id != PLAN_COUNTED)
-		keep_cpu_reports(*plan);
+	if (db->error || id == PLAN_COUNTED)
+		return;
+	trim_default_report(*plan);
+	keep_cpu_reports(*plan);
 }
 
 void reader_load_plans(struct capture *capture, const char *reports)

@@ -53,32 +53,6 @@ uint64_t *tally_of(const struct capture_table *table, struct capture_row *row)
 	return row->sums;
 }
 
-/* The times that all sampled rows share. An exposure that the window cuts counts in part. */
-static void load_exposure(struct capture_table *table, const struct capture_window *window)
-{
-	struct db *db = &table->capture->reader->db;
-	sqlite3_stmt *query = db_query(db,
-		"SELECT slot, core_type, total(sampled_ns * part), total(run_ns * part) FROM (SELECT *, 1.0 * (min(end_ns, ?2) - max(start_ns, ?1)) / (end_ns - start_ns) AS part FROM exposures WHERE end_ns > ?1 AND start_ns < ?2) GROUP BY 1, 2",
-		"ll", window->from_ns, window->to_ns);
-
-	table->exposure = counts_new(table->plan);
-	while (db_next(db, query)) {
-		uint64_t slot = db_int(query, 0), core = db_int(query, 1);
-		struct cell *cell;
-
-		if (slot >= table->plan->nr_slots || core >= table->plan->machine.nr_core_types) {
-			db_damaged(db, "exposures");
-			continue;
-		}
-		cell = counts_cell(table->exposure, slot, core);
-		cell->run = db_int(query, 3);
-		/* The two times are read a moment apart. */
-		cell->counted = MIN(db_int(query, 2), cell->run);
-		if (!cell->counted)
-			cell->reason = "no counter was free to sample it";
-	}
-}
-
 static void expand_tally(struct capture_table *table, const struct capture_row *row)
 {
 	size_t nr_cores = table->plan->machine.nr_core_types, cells = nr_cells(table->plan);

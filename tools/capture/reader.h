@@ -33,6 +33,8 @@ struct reader {
 	uint64_t *periods;
 	/* The id of the TASK_GPU_SHARED, or 0. */
 	unsigned int gpu_shared;
+	/* The kernel could not be sampled, whatever the events' filters say. */
+	bool user_samples;
 	/* The recorder lived to look up every symbol and line. */
 	bool resolved;
 
@@ -87,6 +89,9 @@ typedef void sample_fn(const struct stored_sample *sample, void *data);
 
 void walk_samples(struct capture *capture, const struct capture_window *window, sample_fn *visit,
 		  void *data);
+
+/* Fill in the times of the table's @exposure. */
+void load_exposure(struct capture_table *table, const struct capture_window *window);
 
 /* A sampled row's @sums is a tally of samples for each cell. */
 uint64_t *tally_of(const struct capture_table *table, struct capture_row *row);

@@ -229,17 +229,16 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 
 void sampler_attach(struct sampler *sampler, struct writer *writer, const struct roster *roster)
 {
-	struct timespec tick;
 	bool kernel = false;
 
-	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-	sampler->tick_ns = tick.tv_nsec;
 	sampler->writer = writer;
 	sampler->roster = roster;
 	for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++) {
 		writer_period(writer, slot, sampler->periods[slot]);
 		kernel |= sampler->plan->slots[slot].event->kernel;
 	}
+	if (sampler->user_only)
+		writer_meta(writer, "user_samples", "1");
 	if (sampler->user_only && kernel)
 		writer_note(writer, "Samples leave out the kernel, which this user may not sample (kernel.perf_event_paranoid).");
 	sampler->places = places_new(writer, kernel && !sampler->user_only);

@@ -27,15 +27,13 @@ void sampler_skip_time(struct sampler *sampler)
 		read_source(&sampler->sources[i]);
 }
 
-/* Time on a counter, less the time paused and the share whose samples were lost. */
+/* Time on a counter, less the share whose samples were lost. */
 static uint64_t sampled_time(const struct account *account)
 {
-	double time_ns = (double)(account->running_ns -
-				  MIN(account->throttled_ns, account->running_ns));
-
-	if (account->lost)
-		time_ns *= (double)account->samples / (double)(account->samples + account->lost);
-	return (uint64_t)time_ns;
+	if (!account->lost)
+		return account->running_ns;
+	return (uint64_t)((double)account->running_ns * (double)account->samples /
+			  (double)(account->samples + account->lost));
 }
 
 static void write_gap(struct sampler *sampler, enum gap_kind kind, uint64_t end_ns, uint64_t count)

@@ -50,9 +50,8 @@ static const struct trailer *trailer_of(const struct perf_event_header *header)
 static struct source *source_of(struct sampler *sampler, uint64_t id)
 {
 	unsigned int number = index_get(&sampler->source_of, 0, id);
-	struct source *source = number ? &sampler->sources[number - 1] : NULL;
 
-	return source && source->slot != TRACKER ? source : NULL;
+	return number ? &sampler->sources[number - 1] : NULL;
 }
 
 /* The chain has the kernel's frames, then the user's, each after a marker and innermost first. */
@@ -114,24 +113,6 @@ static void take_mapping(struct sampler *sampler, const struct mmap_record *reco
 	places_map(sampler->places, (pid_t)record->pid, &mapping);
 }
 
-/* A pause ends at the next tick, or, if the thread stops running first, when it runs again. */
-static void take_throttle(struct sampler *sampler, const struct perf_event_header *header)
-{
-	const struct trailer *trailer = trailer_of(header);
-	struct source *source = source_of(sampler, trailer->id);
-
-	if (!source)
-		return;
-	if (header->type == PERF_RECORD_THROTTLE) {
-		source->throttled_since_ns = trailer->time_ns;
-		sampler->throttles++;
-	} else if (source->throttled_since_ns) {
-		sampler_account_of(sampler, source)->throttled_ns +=
-			MIN(trailer->time_ns - source->throttled_since_ns, sampler->tick_ns);
-		source->throttled_since_ns = 0;
-	}
-}
-
 static void take_record(struct sampler *sampler, const struct perf_event_header *header)
 {
 	const struct task_record *task = (const void *)header;
@@ -152,8 +133,7 @@ static void take_record(struct sampler *sampler, const struct perf_event_header 
 			places_forget(sampler->places, (pid_t)task->pid);
 		break;
 	case PERF_RECORD_THROTTLE:
-	case PERF_RECORD_UNTHROTTLE:
-		take_throttle(sampler, header);
+		sampler->throttles++;
 		break;
 	default:
 		break;

@@ -25,14 +25,13 @@ struct ring {
 struct source {
 	int fd;
 	unsigned int slot, core;
-	uint64_t throttled_since_ns;
 	/* As of the last account. */
 	uint64_t running_ns, lost;
 };
 
 /* A slot on a core type, since the last account. */
 struct account {
-	uint64_t running_ns, throttled_ns, samples, lost;
+	uint64_t running_ns, samples, lost;
 };
 
 struct sampler {
@@ -53,7 +52,7 @@ struct sampler {
 	const struct roster *roster;
 	struct places *places;
 	struct account *accounts;
-	uint64_t accounted_ns, throttles, tick_ns;
+	uint64_t accounted_ns, throttles;
 	/* Records of mappings were lost too. */
 	bool lost_mappings;
 	/* A record that wraps around its ring is copied here. */

@@ -2,7 +2,6 @@
 /* invpkg report: what a recording says, by process, thread, region or code. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "html/html.h"
 #include "options.h"
@@ -103,14 +102,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	return 0;
 }
 
-static bool same_file(const char *a, const char *b)
-{
-	struct stat one, other;
-
-	return a && !stat(a, &one) && !stat(b, &other) && one.st_dev == other.st_dev &&
-	       one.st_ino == other.st_ino;
-}
-
 static void parse(struct request *request, int argc, char **argv)
 {
 	static const struct argp_child children[] = {
@@ -135,8 +126,7 @@ static void parse(struct request *request, int argc, char **argv)
 		usage_error("choose one of --html, --json and --csv");
 	if (job->step_ns && job->grouping->by > BY_THREAD)
 		usage_error("the timeline is not kept by %s", job->grouping->noun);
-	if (same_file(job->output.path, request->path))
-		usage_error("-o names the recording itself");
+	source_protect(request->path, &job->output);
 	if (!job->limit_given && for_people(job))
 		job->limit = DEFAULT_LIMIT;
 }
@@ -159,20 +149,12 @@ static unsigned int find_process(const struct capture *capture, long pid)
 	return found;
 }
 
-static void show_progress(double done)
-{
-	progress("reading", (uint64_t)(done * 1000), 1000);
-}
-
 static void open_recording(struct request *request)
 {
 	struct report_job *job = &request->job;
-	struct capture *capture = capture_open(request->path, request->selection.reports);
+	struct capture *capture = source_open(request->path, request->selection.reports);
 
-	if (!capture)
-		fatal("%s", capture_error());
 	job->capture = capture;
-	capture->progress = show_progress;
 	capture->symbols = request->symbols;
 	if (request->pid)
 		job->window.process = find_process(capture, request->pid);
@@ -188,14 +170,6 @@ void report_check(int error)
 	progress_end();
 	if (error)
 		fatal("%s", capture_error());
-}
-
-struct capture_table *report_query(struct report_job *job, enum capture_by by)
-{
-	struct capture_table *table = capture_query(job->capture, &job->window, by);
-
-	report_check(!table);
-	return table;
 }
 
 static void end_result(struct report_job *job)

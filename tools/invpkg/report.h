@@ -3,8 +3,8 @@
 #ifndef INVPKG_REPORT_H
 #define INVPKG_REPORT_H
 
-#include "capture/read.h"
 #include "output/result.h"
+#include "source.h"
 
 struct grouping_name {
 	/* After --by, and for one row. */
@@ -39,7 +39,11 @@ static inline bool for_people(const struct report_job *job)
 
 /* These exit if the recording is damaged. */
 void report_check(int error);
-struct capture_table *report_query(struct report_job *job, enum capture_by by);
+
+static inline struct capture_table *report_query(struct report_job *job, enum capture_by by)
+{
+	return source_query(job->capture, &job->window, by);
+}
 
 /* Go on to rows of another plan. */
 void report_use_plan(struct report_job *job, const struct plan *plan);

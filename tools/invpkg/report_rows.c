@@ -153,6 +153,8 @@ static void put_coverage(struct table *shares, const struct capture_table *table
 		double counted = 0, run = 0;
 
 		for (unsigned int core = 0; core < table->plan->machine.nr_core_types; core++) {
+			if (table->plan->slots[slot].event->code[core].absent)
+				continue;
 			counted += (double)counts_cell(table->total, slot, core)->counted;
 			run += (double)counts_cell(table->total, slot, core)->run;
 		}
@@ -243,7 +245,8 @@ static void print_region_table(struct report_job *job, struct capture_table *tab
 	report_use_plan(job, table->plan);
 	result_section(job->result, "regions", "region");
 	for (const struct capture_row *row = table->rows; row < table->rows + shown; row++) {
-		char *detail = xasprintf("%ju calls, %.3f ms", (uintmax_t)row->calls,
+		char *detail = xasprintf("%ju call%s, %.3f ms", (uintmax_t)row->calls,
+					 row->calls == 1 ? "" : "s",
 					 (double)row->time_ns / NSEC_PER_MSEC);
 
 		result_item(job->result, &(struct result_item){ row->name, detail, NULL },

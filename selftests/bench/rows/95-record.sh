@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# board: --icount --cpus 1
+#
+# Recording a timeline and samples, and reporting by function.
+
+# shellcheck source=selftests/bench/lib.sh
+. "${0%/*}/../lib.sh"
+
+cost() {
+	BENCH_METER=work command-cost 1 "$@"
+}
+
+# What the second second of a command adds leaves out the tool's start.
+per_millisecond() {
+	calc "($(cost "$@" sleep 2) - $(cost "$@" sleep 1)) / 1000"
+}
+
+# What a tool adds to each millisecond of a busy program, with the timer's share taken off.
+per_busy_millisecond() {
+	calc "($(cost "$@" loop 600000000) - $(cost "$@" loop 100000000) - $bare) / 500"
+}
+
+bare=$(calc "$(cost loop 600000000) - $(cost loop 100000000)")
+set -- perf stat -I 1 -e $four_events -o "$scratch/perf.txt" --
+perf_idle=$(per_millisecond "$@")
+perf_busy=$(per_busy_millisecond "$@")
+load
+set -- invpkg record -f --no-samples -e $four_events -o "$scratch/timeline" --
+row "1 ms timeline of a sleeping program, per ms" $unit "$(per_millisecond "$@")" "$perf_idle" 1/2
+row "1 ms timeline of a busy program, per ms" $unit "$(per_busy_millisecond "$@")" "$perf_busy" 1/2
+
+# 8,000 samples of cycles in two seconds. perf keeps no timeline, so ours has the longest step.
+unload
+set -- loop 2000000000
+bare=$(cost "$@")
+perf=$(calc "$(cost perf record -e cycles -c 250007 -o "$scratch/perf.data" -- "$@") - $bare")
+perf_report=$(cost perf report --stdio --sort symbol -i "$scratch/perf.data")
+load
+for step in 100 1; do
+	ours=$(cost invpkg record -f -I $step -e cycles -c 250007 -o "$scratch/samples" -- "$@")
+	row "added by record, with a $step ms timeline" $unit "$(calc "$ours - $bare")" "$perf" 1
+done
+row "report by function" $unit "$(cost invpkg report --by function "$scratch/samples")" \
+	"$perf_report" 1/2
