@@ -8,8 +8,9 @@
 
 set -eu
 
-# perf and invpkg both know these names. They are the default base set.
-four_events=cycles,instructions,r03,r10
+# Which events they are makes no difference to the cost, but invpkg spends nothing
+# on one that the PMU says it lacks. No PMU says that of a code from 0x40 up.
+four_events=cycles,instructions,r42,r7a
 
 case ${INVPKG_BOARD-} in
 *--icount*) unit=instructions ;;
@@ -24,7 +25,11 @@ unload() {
 # shellcheck disable=SC2120
 load() {
 	unload
-	modprobe invpkg "$@"
+	modprobe invpkg events=$four_events "$@"
+	if awk '$1 == 1 && / - /' /dev/invpkg | grep .; then
+		echo "an event is not being counted" >&2
+		return 1
+	fi
 }
 
 scratch=$(mktemp -d)

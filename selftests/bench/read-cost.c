@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * read-cost library|ioctl|perf-pages|perf-read EVENTS
+ * read-cost library|ioctl|empty-ioctl|perf-pages|perf-read EVENTS
  *
  * Prints the cost for a thread to read its own four counters, with the loop around it.
  */
@@ -42,6 +42,13 @@ static void read_ioctl(unsigned int count)
 {
 	while (count--)
 		ioctl(session.fd, INVPKG_IOC_SELF_READ, &out);
+}
+
+/* The kernel answers this one itself, so it is the least that any ioctl can cost. */
+static void empty_ioctl(unsigned int count)
+{
+	while (count--)
+		ioctl(fds[0], FIOCLEX);
 }
 
 static void read_perf_group(unsigned int count)
@@ -137,6 +144,10 @@ static double cost_of(const char *how, const char *events)
 		must(!dev_session_open(&session, INVPKG_TARGET_SELF, 0, events));
 		return measure(read_ioctl);
 	}
+	if (!strcmp(how, "empty-ioctl")) {
+		fds[0] = dev_open();
+		return bench_least(empty_ioctl, 200, 40);
+	}
 	if (!strcmp(how, "perf-pages"))
 		return measure_perf_pages(events);
 	must(!strcmp(how, "perf-read") && bench_perf_group(events, 0, fds) == NR_EVENTS);
@@ -146,7 +157,7 @@ static double cost_of(const char *how, const char *events)
 int main(int argc, char **argv)
 {
 	if (argc != 3)
-		errx(2, "usage: read-cost library|ioctl|perf-pages|perf-read EVENTS");
+		errx(2, "usage: read-cost library|ioctl|empty-ioctl|perf-pages|perf-read EVENTS");
 	bench_meter_open(bench_cpu());
 	printf("%.1f\n", cost_of(argv[1], argv[2]));
 	return 0;

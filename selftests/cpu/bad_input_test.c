@@ -71,7 +71,7 @@ TEST_F(bad, pointers)
 	EXPECT_LT(200, request.size);
 
 	/* The events can be read but not updated, so the session must be undone. */
-	dev_session_prepare(&session, INVPKG_TARGET_SELF, 0, "r04");
+	dev_session_prepare(&session, INVPKG_TARGET_SELF, 0, "r40");
 	session.request.events = (uintptr_t)memcpy(shared_memory(4096), session.events, 4096);
 	ASSERT_EQ(0, mprotect((void *)(uintptr_t)session.request.events, 4096, PROT_READ));
 	EXPECT_EQ(-EFAULT, try_ioctl(fd, INVPKG_IOC_SESSION_OPEN, &session.request));
@@ -80,7 +80,7 @@ TEST_F(bad, pointers)
 }
 
 #define EXPECT_REFUSED(error, change) do {					\
-	dev_session_prepare(&s, INVPKG_TARGET_THREAD, getpid(), "cycles,r04");	\
+	dev_session_prepare(&s, INVPKG_TARGET_THREAD, getpid(), "cycles,r40");	\
 	change;									\
 	EXPECT_EQ(-(error), dev_session_start(&s)) {				\
 		TH_LOG("after %s", #change);					\
@@ -159,7 +159,7 @@ static void spoil(void *data, size_t size)
 static void random_session(struct dev_session *session, pid_t target)
 {
 	static const char *const names[] = {
-		"cycles", "instructions:u", "r04", "r05:k", "r13", "r16", "r17:u", "r70", "r3f",
+		"cycles", "instructions:u", "r40", "r41:k", "r42", "r43", "r50:u", "r70", "r3f",
 		"branch-misses", "L1-dcache-loads", "rffff", "r1e",
 	};
 	unsigned int kind = below(INVPKG_TARGET_ALL + 1), most = below(8) ? 7 : 128;

@@ -144,6 +144,22 @@ TEST_F(exact, running_thread_is_current)
 	}
 }
 
+TEST_F(exact, user_and_kernel_add_up)
+{
+	struct runner runner = runner_start(0);
+	struct reading reading = { 0 };
+	const struct invpkg_row *row;
+	uint64_t parts;
+
+	runner_run(runner, MILLION);
+	ASSERT_EQ(0, dev_read_base(runner.pid, 0, &reading));
+	row = dev_row(&reading, INVPKG_ROW_PROCESS, runner.pid);
+	parts = tally_row(row, USER_INSTRUCTIONS).value + tally_row(row, KERNEL_INSTRUCTIONS).value;
+	/* The registers are read one after another, with the kernel's count running. */
+	EXPECT_BETWEEN(parts - 2000, parts + 2000, tally_row(row, INSTRUCTIONS).value);
+	EXPECT_LT(10000, tally_row(row, KERNEL_INSTRUCTIONS).value);
+}
+
 TEST_F(exact, reader_itself_is_current)
 {
 	struct tally before = tally_process(getpid(), USER_INSTRUCTIONS);

@@ -30,10 +30,14 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT	3600
 
-/* A base set with an event whose count is known. */
-#define KNOWN_EVENTS	"cycles,instructions,instructions:u,branch-misses"
+/*
+ * A base set with an event whose count is known. Where a test only needs to fill
+ * counters it takes codes from 0x40 up, which every board opens: a PMU does not
+ * say which of those it has.
+ */
+#define KNOWN_EVENTS	"cycles,instructions,instructions:u,instructions:k"
 #define KNOWN_BASE	"events=" KNOWN_EVENTS
-enum { CYCLES, INSTRUCTIONS, USER_INSTRUCTIONS, BRANCH_MISSES, NR_KNOWN };
+enum { CYCLES, INSTRUCTIONS, USER_INSTRUCTIONS, KERNEL_INSTRUCTIONS, NR_KNOWN };
 
 /* How far from a loop's length an exact count may be. */
 #define SLACK		20

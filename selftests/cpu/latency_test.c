@@ -79,8 +79,8 @@ static void use_sessions(pid_t crowd)
 {
 	struct dev_session one, all;
 
-	must(!dev_session_open(&one, INVPKG_TARGET_PROCESS, crowd, "r04,r05"));
-	must(!dev_session_open(&all, INVPKG_TARGET_ALL, 0, "r04"));
+	must(!dev_session_open(&one, INVPKG_TARGET_PROCESS, crowd, "r40,r41"));
+	must(!dev_session_open(&all, INVPKG_TARGET_ALL, 0, "r40"));
 	dev_session_rows(&one);
 	dev_session_rows(&all);
 	dev_session_close(&one);

@@ -101,7 +101,7 @@ TEST_F(no_memory, at_load)
 
 static int follow_runner(void)
 {
-	dev_session_prepare(&session, INVPKG_TARGET_PROCESS, runner.pid, "r1b:u,r04");
+	dev_session_prepare(&session, INVPKG_TARGET_PROCESS, runner.pid, "instructions:u,r40,r41");
 	session.fd = open(INVPKG_DEVICE, O_RDONLY | O_CLOEXEC);
 	return session.fd < 0 ? -errno :
 	       try_ioctl(session.fd, INVPKG_IOC_SESSION_OPEN, &session.request);
@@ -164,7 +164,7 @@ TEST_F(no_memory, for_a_reader)
 
 static int change_events(void)
 {
-	return set_base_events("cycles,r04,r1b:u,r05");
+	return set_base_events("cycles,r40,instructions:u,r41");
 }
 
 static int replug(void)

@@ -3,7 +3,7 @@
 #
 # Regions, and the library's examples in C and Fortran.
 #
-# board: --icount --idle --big-little
+# board: --kernel 6.12 --cache-model --big-little
 
 here=$(dirname "$0")
 # shellcheck source=selftests/lib/ktap.sh

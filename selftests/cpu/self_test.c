@@ -11,7 +11,7 @@
 
 #include "cpu/fixture.h"
 
-#define EVENTS		"cycles,instructions:u,instructions,r04"
+#define EVENTS		"cycles,instructions:u,instructions,r40"
 enum { SELF_CYCLES, SELF_USER, SELF_ALL, SELF_OTHER, NR_SELF };
 
 /* User instructions from one read to the next, were both to fall back to the ioctl. */
@@ -191,7 +191,7 @@ TEST_F(reads, steady_while_other_sessions_come_and_go)
 
 		pin_to_cpu(0);
 		for (int i = 0; i < 5; i++) {
-			must(!dev_session_open(&session, INVPKG_TARGET_THREAD, target, "r13,r16"));
+			must(!dev_session_open(&session, INVPKG_TARGET_THREAD, target, "r41"));
 			dev_session_close(&session);
 		}
 		_exit(0);
@@ -255,7 +255,7 @@ TEST_F(reads, open_says_why_it_fails)
 {
 	EXPECT_EQ(-ENOENT, invpkg_self_open("cycles,cylces", &counter));
 	EXPECT_EQ(-EOPNOTSUPP, invpkg_self_open("r3f", &counter));
-	EXPECT_EQ(-ENOSPC, invpkg_self_open("r04,r05,r13,r16,r17,r12", &counter));
+	EXPECT_EQ(-ENOSPC, invpkg_self_open("r40,r41,r42,r43,r50,r51", &counter));
 	ASSERT_EQ(0, unload_module());
 	EXPECT_EQ(-ENODEV, invpkg_self_open("cycles", &counter));
 }

@@ -152,13 +152,15 @@ MODULE_FIXTURE(parameter, "")
 TEST_F(parameter, default_set_leaves_the_rest_to_perf)
 {
 	struct invpkg_info info = dev_info();
-	int counters = info.core_types[0].counters + 1;
+	int counters = info.core_types[0].counters + 1, present = 0;
 
 	EXPECT_EQ(4, info.nr_events);
 	EXPECT_STREQ("cycles", info.events[0].name);
 	EXPECT_STREQ("instructions", info.events[1].name);
 	EXPECT_FALSE(info.flags & INVPKG_INFO_PORTABLE);
-	EXPECT_EQ(counters - 4, peer_free_counters(0));
+	for (unsigned int i = 0; i < info.nr_events; i++)
+		present += !info.events[i].absent[0];
+	EXPECT_EQ(counters - present, peer_free_counters(0));
 
 	ASSERT_EQ(0, unload_module());
 	EXPECT_EQ(counters, peer_free_counters(0));
@@ -220,7 +222,7 @@ TEST_F(parameter, change_under_a_session_is_refused_or_harmless)
 	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_THREAD, runner.pid,
 				      "instructions:u"));
 	runner_spin(runner, 200 * MILLION);
-	err = set_base_events("cycles,r04,r13");
+	err = set_base_events("cycles,r40,r41");
 	runner_wait(runner);
 	EXPECT_TRUE(!err || err == -EBUSY);
 	EXPECT_HONEST(200 * MILLION, session_count(&session, runner.pid, 0));

@@ -77,7 +77,7 @@ TEST_F(stress, reloads_beside_forks_and_exits)
 static void use_the_module(pid_t target)
 {
 	static const char *const sets[] = {
-		"instructions:u", "r04,r05", "r13,r16,r17,r12,r70", "r04,r05,r13,r16,r17,r12,r70,r71",
+		"instructions:u", "r40,r41", "r42,r43,r50,r51,r70", "r40,r41,r42,r43,r50,r51,r70,r71",
 	};
 	struct invpkg_rows *rows = NULL;
 	struct invpkg_watch *watch;
@@ -92,7 +92,7 @@ static void use_the_module(pid_t target)
 		dev_session_rows(&session);
 		dev_session_close(&session);
 	}
-	if (!invpkg_self_open("cycles,r04", &counter)) {
+	if (!invpkg_self_open("cycles,r40", &counter)) {
 		invpkg_self_read(counter, values);
 		invpkg_self_close(counter);
 	}
@@ -188,7 +188,8 @@ TEST_F(stress, hotplug_suspend_and_perf_in_any_order)
 		struct tally before = tally_process(runner.pid, USER_INSTRUCTIONS);
 		struct dev_session session;
 
-		ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_THREAD, runner.pid, "r1b:u"));
+		ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_THREAD, runner.pid,
+					      "instructions:u,r40,r41"));
 		runner_move(runner, 1);
 		runner_spin(runner, 10 * JOB);
 		upset_the_counters();

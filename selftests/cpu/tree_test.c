@@ -23,21 +23,40 @@ static uint64_t child_length(int child)
 	return 1000 + 50 * child;
 }
 
-/* What "perf stat" opens: inherited, and enabled by each child's exec. */
-static int perf_stat_children(void)
+/* As "perf stat" counts a tree. */
+static int perf_count_tree(pid_t pid)
 {
 	struct perf_event_attr attr = peer_event(0, ARM_INSTRUCTIONS);
 
 	attr.exclude_kernel = 1;
 	attr.exclude_hv = 1;
-	attr.disabled = 1;
 	attr.inherit = 1;
-	attr.enable_on_exec = 1;
-	return peer_open(&attr, 0, -1, -1);
+	return peer_open(&attr, pid, -1, -1);
+}
+
+/* Returns it stopped. When it goes on, it runs the children and lists them in @pids. */
+static pid_t start_parent(pid_t *pids)
+{
+	pid_t pid = fork_child();
+	int status;
+
+	if (pid) {
+		must(waitpid(pid, &status, WUNTRACED) == pid && WIFSTOPPED(status));
+		return pid;
+	}
+	/* One perf event serves one kind of core. */
+	if (dev_info().nr_core_types > 1)
+		pin_to_cpu(0);
+	raise(SIGSTOP);
+	for (int i = 0; i < NR_CHILDREN; i++)
+		pids[i] = spawn_loop(child_length(i));
+	for (int i = 0; i < NR_CHILDREN; i++)
+		must(!wait_child(pids[i]));
+	_exit(0);
 }
 
 static void expect_each_final_once(struct __test_metadata *_metadata, struct invpkg_watch *watch,
-				   const struct reading *session)
+				   const struct reading *session, pid_t parent)
 {
 	static bool seen[NR_CHILDREN];
 
@@ -46,7 +65,7 @@ static void expect_each_final_once(struct __test_metadata *_metadata, struct inv
 		uint64_t length;
 
 		ASSERT_NE(NULL, row);
-		if (row->ppid != getpid())
+		if (row->ppid != parent)
 			continue;
 		same = dev_row(session, INVPKG_ROW_PROCESS, row->pid);
 		length = tally_row(same, 0).value;
@@ -63,24 +82,17 @@ static void expect_each_final_once(struct __test_metadata *_metadata, struct inv
 
 TEST_F(tree, five_hundred_children)
 {
+	pid_t *pids = shared_memory(NR_CHILDREN * sizeof(*pids)), parent = start_parent(pids);
 	struct invpkg_watch *watch = listener_open();
+	int perf = perf_count_tree(parent);
+	struct dev_session session, whole;
 	const struct reading *rows;
-	struct dev_session session;
-	pid_t pids[NR_CHILDREN];
 	uint64_t total = 0;
-	int perf;
 
-	/* One perf event serves one kind of core. */
-	if (dev_info().nr_core_types > 1)
-		pin_to_cpu(0);
-	perf = perf_stat_children();
-	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_EXEC, 0, "instructions:u"));
-	for (int i = 0; i < NR_CHILDREN; i++) {
-		pids[i] = spawn_loop(child_length(i));
-		total += child_length(i);
-	}
-	for (int i = 0; i < NR_CHILDREN; i++)
-		must(!wait_child(pids[i]));
+	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_EXEC, parent, "instructions:u"));
+	ASSERT_EQ(0, dev_session_open(&whole, INVPKG_TARGET_PROCESS, parent, "instructions:u"));
+	kill(parent, SIGCONT);
+	ASSERT_EQ(0, wait_child(parent));
 
 	rows = dev_session_rows(&session);
 	EXPECT_EQ(NR_CHILDREN, dev_count_rows(rows, INVPKG_ROW_PROCESS));
@@ -89,10 +101,11 @@ TEST_F(tree, five_hundred_children)
 
 		EXPECT_EQ(INVPKG_ROW_FINAL, row->flags);
 		EXPECT_EXACT(child_length(i), tally_row(row, 0));
+		total += child_length(i);
 	}
 	EXPECT_BETWEEN(total, total + NR_CHILDREN * SLACK, tally_all(rows, 0).value);
-	EXPECT_EQ(peer_read(perf), tally_all(rows, 0).value);
-	expect_each_final_once(_metadata, watch, rows);
+	EXPECT_EQ(peer_read(perf), tally_all(dev_session_rows(&whole), 0).value);
+	expect_each_final_once(_metadata, watch, rows, parent);
 }
 
 TEST_F(tree, orphan_is_followed_until_it_ends)

@@ -55,6 +55,8 @@ void bench_count_self(const char *how, const char *events, unsigned int flags)
 		if (!(flags & BENCH_INHERIT))
 			session.request.flags |= INVPKG_SESSION_NO_INHERIT;
 		must(!dev_session_start(&session));
+		for (unsigned int i = 0; i < session.request.nr_events; i++)
+			must(!session.events[i].absent[dev_core_type(bench_cpu())]);
 	} else {
 		must(!strcmp(how, "none"));
 	}

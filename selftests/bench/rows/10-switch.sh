@@ -7,13 +7,9 @@
 # shellcheck source=selftests/bench/lib.sh
 . "${0%/*}/../lib.sh"
 
-other_four=cycles,instructions,r04,r16
-five=cycles,instructions,r04,r05,r13,r16,r17
-other_five=cycles,instructions,r01,r02,r12,r14,r15
-# The model has few events on every core, and a missing event would cost nothing.
-if [ -n "${INVPKG_BOARD-}" ]; then
-	other_five=cycles,instructions,r12,r70,r71,r73,r7a
-fi
+other_four=cycles,instructions,r40,r41
+five=cycles,instructions,r40,r41,r43,r50,r51
+other_five=cycles,instructions,r52,r53,r70,r71,r73
 
 bare=$(switch-cost none)
 perf_pair=$(added "$bare" switch-cost perf $four_events)

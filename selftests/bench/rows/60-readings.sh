@@ -17,14 +17,17 @@ fi
 
 export BENCH_METER=work
 true=$(which true)
-# perf needs a descriptor for each event of each thread.
-set -- "$1" prlimit --nofile=$((8 * $1 + 4096)) perf stat -a --per-thread -e $four_events -- "$true"
 count=$1
-shift
-"$@" 2> /dev/null
-perf=$(command-cost 1 "$@")
+# This brings perf into the page cache.
+perf stat -o /dev/null -- "$true"
+# It needs a descriptor for each event of each thread.
+perf=$(prlimit --nofile=$((8 * count + 4096)) \
+	command-cost 1 perf stat -a --per-thread -e $four_events -- "$true")
 
 load
 row "reading $count threads, ps" $unit "$(command-cost 3 invpkg ps)" "$perf" 1/10
 row "reading $count threads, cat" $unit "$(command-cost 3 cat /dev/invpkg)" "$perf" 1/10
 row "reading $count threads, netlink" $unit "$(command-cost 3 netlink-dump)" "$perf" 1/10
+once=$(command-cost 1 invpkg top -n 1 -I 10)
+row "reading $count threads, a refresh of top" $unit \
+	"$(calc "$(added "$once" command-cost 1 invpkg top -n 4 -I 10) / 3")" "$perf" 1/10
