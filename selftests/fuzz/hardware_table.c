@@ -7,7 +7,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	for (enum hw_kind kind = 0; kind < NR_HW_KINDS; kind++) {
 		struct arena *arena = NULL;
-		struct datafile file = { "./fuzz", arena_strndup(&arena, (const char *)data, size) };
+		struct datafile file = {
+			.path = "fuzz", .text = arena_strndup(&arena, (const char *)data, size)
+		};
 		struct hwtable table;
 
 		if (!hwtable_parse(&arena, &file, kind, &table)) {

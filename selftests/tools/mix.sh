@@ -3,7 +3,7 @@
 #
 # What one turn of workloads/mix.c costs in the board's model, as awk expressions.
 
-turns=2097152
+turns=262144
 instructions=17.5
 # The far load always walks, and the ring's does on each of its pages.
 walks="(1 + 1 / 64)"

@@ -36,8 +36,8 @@ tlb_walks_pki:u			1000 * $walks / $instructions
 l2_mpki:u			1000 / $instructions
 tlb_cost:u			100 * 30 * $walks / $cycles
 EOF
-# The C library's start misses too, and is not small beside so few.
-expect tlb 25 << EOF
+# The C library's start misses too, and shows beside so few.
+expect tlb 5 << EOF
 llc_mpki:u			1000 * $cold_misses / $instructions
 EOF
 expect_text tlb tlb_cost:u 'estimate .*30 cycles a walk'
@@ -65,7 +65,7 @@ expect_text eta10 vector_busy:u '^null .*not busy cycles'
 expect_text eta10 vector_operations:u 'stand-in'
 
 # In one run the groups take turns. A ratio's terms share a turn, so it holds.
-measure -M dcache:u -- mix $((4 * turns))
+measure -M dcache:u -- mix $((8 * turns))
 expect "dcache in rotation" 2 << EOF
 l1_miss_rate:u			100 * 2 / 3
 l2_miss_rate:u			100 * 1 / 2

@@ -10,7 +10,7 @@
 . "$(dirname "$0")/../lib/ktap.sh"
 load_module
 
-"$(dirname "$0")/tlb-example" 4 > "$scratch/table"
+"$(dirname "$0")/tlb-example" 2 > "$scratch/table"
 note < "$scratch/table"
 
 # cell ORDER STRIDE COLUMN

@@ -36,7 +36,7 @@ static void offer(struct listing *list, const char *path, const char *text)
 	for (unsigned int i = 0; i < list->nr; i++)
 		if (!strcasecmp(basename(list->files[i].path), base))
 			return;
-	*arena_push(list->arena, list->files, list->nr) = (struct datafile){ path, text };
+	*arena_push(list->arena, list->files, list->nr) = (struct datafile){ path, text, !!text };
 }
 
 /* @place is a directory of files, or one file. */

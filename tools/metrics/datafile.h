@@ -3,6 +3,8 @@
 #ifndef METRICS_DATAFILE_H
 #define METRICS_DATAFILE_H
 
+#include <stdbool.h>
+
 #include "arena.h"
 
 #define DATAFILE_MAX_SIZE	(256 * 1024UL)
@@ -12,6 +14,7 @@ struct datafile {
 	const char *path;
 	/* NULL until datafile_read(). */
 	const char *text;
+	bool builtin;
 };
 
 /* Made by embed.sh. It ends with a NULL path. */

@@ -10,7 +10,8 @@ echo '#include "metrics/datafile.h"'
 echo 'const struct datafile builtin_datafiles[] = {'
 for file in "$1"/*/*; do
 	echo "{ \"${file##*/}\","
-	sed -e 's/^#.*//' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' "$file"
-	echo '},'
+	sed -e 's/^#.*//' -e 's/[[:blank:]][[:blank:]]*/ /g' \
+		-e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' "$file"
+	echo ', true },'
 done
 echo '{ 0 } };'

@@ -107,11 +107,13 @@ const struct hw_entry *hwtable_find(const struct hwtable *table, enum entry_kind
 		for (unsigned int i = 0; i < table->nr_entries; i++) {
 			const struct hw_entry *entry = &table->entries[i];
 
-			if (entry->name[0] != name[0] || strcmp(entry->name, name))
+			if (entry->name[0] != name[0] ||
+			    (entry->kind != kind && entry->kind != ENTRY_DROP) ||
+			    strcmp(entry->name, name))
 				continue;
 			if (entry->kind == kind)
 				return entry;
-			dropped |= entry->kind == ENTRY_DROP;
+			dropped = true;
 		}
 		if (dropped)
 			break;

@@ -29,7 +29,7 @@ static int add_entry(struct reader *reader, struct hw_entry entry)
 	if (table->nr_entries == HWTABLE_MAX_ENTRIES)
 		return failure("a table has at most %d entries", HWTABLE_MAX_ENTRIES);
 	/* Our own tables are checked by a test, and not at every start. */
-	if (strchr(reader->path, '/') && hwtable_find(table, entry.kind, entry.name))
+	if (!reader->builtin && hwtable_find(table, entry.kind, entry.name))
 		return failure("'%s' is given twice", entry.name);
 	*arena_push(reader->arena, table->entries, table->nr_entries) = entry;
 	return 0;

@@ -102,9 +102,12 @@ int word_to_number(const char *word, int base, unsigned int max, unsigned int *n
  */
 static int clean(char *line)
 {
-	unsigned char *from = (unsigned char *)line, *to = from;
+	unsigned char *from = (unsigned char *)line, *to;
 
-	for (; *from; from++) {
+	/* Every start of the command reads our own tables, which are all plain. */
+	while (*from >= ' ' && *from <= '~' && *from != '#')
+		from++;
+	for (to = from; *from; from++) {
 		bool no_break = from[0] == 0xc2 && from[1] == 0xa0;
 
 		if (*from == '#' && (to == (unsigned char *)line || to[-1] == ' '))
@@ -157,7 +160,7 @@ int reader_run(struct reader *reader, const struct datafile *file,
 {
 	char *next = arena_strdup(reader->arena, file->text);
 
-	reader->path = file->path;
+	reader->builtin = file->builtin;
 	if (!strncmp(next, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		next += strlen(BYTE_ORDER_MARK);
 	for (reader->line = 1; *next; reader->line++) {

@@ -10,7 +10,7 @@
 
 struct reader {
 	struct arena **arena;
-	const char *path;
+	bool builtin;
 	unsigned int line;
 	/* What is left of the line, without blanks at either end. */
 	char *rest;
@@ -21,7 +21,7 @@ struct keyword {
 	/* @reader->rest is not empty. Fail with the cause alone. */
 	int (*parse)(struct reader *reader);
 	/* It takes no value. */
-	int bare;
+	bool bare;
 };
 
 /* Call a parser for each line. @keywords ends with a NULL name. */
