@@ -12,15 +12,11 @@
  */
 #include <sys/param.h>
 
-#include "kselftest_harness.h"
-
-#include "lib/gpu-session.h"
+#include "fixture.h"
 
 #define MS		1000000ULL
 #define CROWD		12
 #define CORE_ACTIVE	MALI_COUNTER(MALI_SHADER, 26)
-
-GPU_FIXTURE(counts)
 
 /* Only with --icount does the guest's clock ignore the host's load. */
 static bool clock_is_steady(void)
@@ -46,7 +42,7 @@ static void run_crowd(struct player **players, int n, uint64_t us)
 		must(player_end(players[i]));
 }
 
-TEST_F(counts, the_topology_and_clock_are_recorded)
+TEST_F(gpu, the_topology_and_clock_are_recorded)
 {
 	const struct gpu_shape *shape = model_shape();
 	struct invpkg_gpu_info info;
@@ -64,7 +60,7 @@ TEST_F(counts, the_topology_and_clock_are_recorded)
 	EXPECT_STREQ("panfrost", info.driver);
 }
 
-TEST_F(counts, one_process_is_exact_and_our_own_jobs_are_nobodys)
+TEST_F(gpu, one_process_is_exact_and_our_own_jobs_are_nobodys)
 {
 	struct invpkg_session *session = gpu_session(0);
 	struct gpu_pass pass = gpu_pass_typical(1, 200);
@@ -87,7 +83,7 @@ TEST_F(counts, one_process_is_exact_and_our_own_jobs_are_nobodys)
 	EXPECT_EQ(0U, tally.own[MALI_JS_JOBS(1)]);
 }
 
-TEST_F(counts, sums_go_past_32_bits)
+TEST_F(gpu, sums_go_past_32_bits)
 {
 	struct invpkg_session *session = gpu_session(0);
 	struct gpu_pass pass = { .us = 100, .cost[MALI_COST_CORE] = 3000000000 };
@@ -103,7 +99,7 @@ TEST_F(counts, sums_go_past_32_bits)
 	EXPECT_TRUE(is_exact(session, getpid()));
 }
 
-TEST_F(counts, exclusive_two_and_twelve_processes_are_exact)
+TEST_F(gpu, exclusive_two_and_twelve_processes_are_exact)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 	struct player *players[CROWD];
@@ -116,7 +112,7 @@ TEST_F(counts, exclusive_two_and_twelve_processes_are_exact)
 	}
 }
 
-TEST_F(counts, exclusive_is_exact_among_twelve_that_nobody_measures)
+TEST_F(gpu, exclusive_is_exact_among_twelve_that_nobody_measures)
 {
 	struct invpkg_session *session;
 	struct player *others[CROWD];
@@ -144,7 +140,7 @@ static pid_t start_mesa(const char *ready, const char *width)
 	return pid;
 }
 
-TEST_F(counts, exclusive_two_mesa_programs_are_exact)
+TEST_F(gpu, exclusive_two_mesa_programs_are_exact)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 	uint64_t task_pixels = model_shape()->midgard ? 16 * 16 : 32 * 32;
@@ -165,7 +161,7 @@ TEST_F(counts, exclusive_two_mesa_programs_are_exact)
 	run_shell("rm -r %s", directory);
 }
 
-TEST_F(counts, two_processes_on_one_file_stay_apart)
+TEST_F(gpu, two_processes_on_one_file_stay_apart)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 	struct gpu_client client;
@@ -186,7 +182,7 @@ TEST_F(counts, two_processes_on_one_file_stay_apart)
 	EXPECT_TRUE(gpu_canary_intact(&client.canary));
 }
 
-TEST_F(counts, by_default_own_and_shared_account_for_the_log)
+TEST_F(gpu, by_default_own_and_shared_account_for_the_log)
 {
 	struct invpkg_session *session = gpu_session(0);
 	struct player *players[3];
@@ -215,7 +211,7 @@ TEST_F(counts, by_default_own_and_shared_account_for_the_log)
 	EXPECT_TRUE(counts_between("all rows", model_log()->total, all.shared, model_log()->total));
 }
 
-TEST_F(counts, by_default_none_of_twelve_gets_anothers_work)
+TEST_F(gpu, by_default_none_of_twelve_gets_anothers_work)
 {
 	struct invpkg_session *session = gpu_session(0);
 	struct player *players[CROWD];
@@ -254,7 +250,7 @@ static double game_coverage(unsigned int compositor_slot, double game_rate)
 		   (double)model_account(game->pid)->counts[MALI_GPU_ACTIVE]);
 }
 
-TEST_F(counts, a_game_beside_a_compositor_has_85_percent_coverage)
+TEST_F(gpu, a_game_beside_a_compositor_has_85_percent_coverage)
 {
 	for (unsigned int run = 0; run < 4; run++) {
 		unsigned int slot = run % 2, rate = run / 2 * 59;
@@ -266,7 +262,7 @@ TEST_F(counts, a_game_beside_a_compositor_has_85_percent_coverage)
 	}
 }
 
-TEST_F(counts, a_60_hz_client_keeps_its_rate_beside_long_jobs)
+TEST_F(gpu, a_60_hz_client_keeps_its_rate_beside_long_jobs)
 {
 	struct gpu_load desktop = load_of(30, gpu_pass_typical(0, 1000));
 	struct player *client, *hog;
@@ -288,7 +284,7 @@ TEST_F(counts, a_60_hz_client_keeps_its_rate_beside_long_jobs)
 	EXPECT_LE(all.block.held_ns, all.block.held_jobs * (INVPKG_GPU_MAX_HOLD_NS + MS / 4));
 }
 
-TEST_F(counts, a_reading_in_the_middle_of_a_long_job_is_current)
+TEST_F(gpu, a_reading_in_the_middle_of_a_long_job_is_current)
 {
 	struct invpkg_session *session = gpu_session(0);
 	struct player *player = player_new(load_of(1, gpu_pass_typical(0, 200000)));
@@ -309,7 +305,7 @@ TEST_F(counts, a_reading_in_the_middle_of_a_long_job_is_current)
 	EXPECT_TRUE(is_exact(session, player->pid));
 }
 
-TEST_F(counts, two_sessions_count_their_own_targets)
+TEST_F(gpu, two_sessions_count_their_own_targets)
 {
 	struct invpkg_session *outer = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE), *inner;
 	struct player *early = player_new(load_typical(0, 700));

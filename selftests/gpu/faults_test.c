@@ -7,11 +7,7 @@
  * board-all: --icount --gpu g52
  * board-all: --parallel --gpu g52
  */
-#include "kselftest_harness.h"
-
-#include "lib/gpu-session.h"
-
-GPU_FIXTURE(faults)
+#include "fixture.h"
 
 #define LOSS(name) (1U << INVPKG_GPU_LOST_##name)
 
@@ -68,7 +64,7 @@ static bool recovers(struct invpkg_session *session)
 	return session_counts_exactly(session);
 }
 
-TEST_F(faults, saturation_is_flagged)
+TEST_F(gpu, saturation_is_flagged)
 {
 	struct invpkg_session *session = gpu_session(0);
 	struct gpu_pass flood = { .us = 100, .cost[MALI_COST_TEXTURE] = 1ULL << 40 };
@@ -77,7 +73,7 @@ TEST_F(faults, saturation_is_flagged)
 	EXPECT_TRUE(session_counts_exactly(session));
 }
 
-TEST_F(faults, a_hang_and_its_reset_are_flagged)
+TEST_F(gpu, a_hang_and_its_reset_are_flagged)
 {
 	struct invpkg_session *session = gpu_session(0);
 	struct player *bystander = start(load_of(0, gpu_pass_typical(0, 8000)));
@@ -91,7 +87,7 @@ TEST_F(faults, a_hang_and_its_reset_are_flagged)
 	EXPECT_TRUE(session_counts_exactly(session));
 }
 
-TEST_F(faults, a_hang_does_not_wedge_an_exclusive_gate)
+TEST_F(gpu, a_hang_does_not_wedge_an_exclusive_gate)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 	struct player *bystander = start(load_typical(0, 2000));
@@ -102,7 +98,7 @@ TEST_F(faults, a_hang_does_not_wedge_an_exclusive_gate)
 	EXPECT_TRUE(session_counts_exactly(session));
 }
 
-TEST_F(faults, a_lost_job_interrupt)
+TEST_F(gpu, a_lost_job_interrupt)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 
@@ -118,7 +114,7 @@ static unsigned int losses_from_dumps(struct invpkg_session *session, enum mali_
 	return losses_from(session, fault, 1) | losses_from(session, fault, 2);
 }
 
-TEST_F(faults, a_dump_that_faults_or_does_not_arrive_is_flagged)
+TEST_F(gpu, a_dump_that_faults_or_does_not_arrive_is_flagged)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 
@@ -133,7 +129,7 @@ TEST_F(faults, a_dump_that_faults_or_does_not_arrive_is_flagged)
 }
 
 /* The crowd would take the dump's address space, were it let in. */
-TEST_F(faults, a_late_dump_reaches_no_client)
+TEST_F(gpu, a_late_dump_reaches_no_client)
 {
 	struct invpkg_session *session;
 	struct player *crowd[10];
@@ -147,7 +143,7 @@ TEST_F(faults, a_late_dump_reaches_no_client)
 	EXPECT_TRUE(recovers(session));
 }
 
-TEST_F(faults, a_hung_dump_is_flagged_and_jobs_go_on)
+TEST_F(gpu, a_hung_dump_is_flagged_and_jobs_go_on)
 {
 	struct invpkg_session *session = gpu_session(0);
 
@@ -155,7 +151,7 @@ TEST_F(faults, a_hung_dump_is_flagged_and_jobs_go_on)
 	EXPECT_TRUE(recovers(session));
 }
 
-TEST_F(faults, a_gpu_fault_during_a_command)
+TEST_F(gpu, a_gpu_fault_during_a_command)
 {
 	for (uint32_t nth = 1; nth <= 2; nth++) {
 		struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
@@ -167,7 +163,7 @@ TEST_F(faults, a_gpu_fault_during_a_command)
 	EXPECT_TRUE(session_counts_exactly(gpu_session(0)));
 }
 
-TEST_F(faults, a_profiler_that_came_first_is_left_alone)
+TEST_F(gpu, a_profiler_that_came_first_is_left_alone)
 {
 	static uint32_t dump[32 * MALI_BLOCK_WORDS];
 	struct invpkg_session *session;
@@ -188,7 +184,7 @@ TEST_F(faults, a_profiler_that_came_first_is_left_alone)
 	EXPECT_TRUE(session_counts_exactly(gpu_session(0)));
 }
 
-TEST_F(faults, a_profiler_that_comes_later_lowers_coverage)
+TEST_F(gpu, a_profiler_that_comes_later_lowers_coverage)
 {
 	static uint32_t dump[32 * MALI_BLOCK_WORDS];
 	struct invpkg_session *session = gpu_session(0);
@@ -210,7 +206,7 @@ TEST_F(faults, a_profiler_that_comes_later_lowers_coverage)
 	EXPECT_TRUE(recovers(session));
 }
 
-TEST_F(faults, a_profiler_at_each_step_of_a_turn)
+TEST_F(gpu, a_profiler_at_each_step_of_a_turn)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 
@@ -222,7 +218,7 @@ TEST_F(faults, a_profiler_at_each_step_of_a_turn)
 	EXPECT_TRUE(recovers(session));
 }
 
-TEST_F(faults, neighbours_killed_at_any_moment)
+TEST_F(gpu, neighbours_killed_at_any_moment)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 	struct player *survivor = start(load_typical(0, 1500));
@@ -240,7 +236,7 @@ TEST_F(faults, neighbours_killed_at_any_moment)
 	EXPECT_EQ(0U, losses_of(session, survivor));
 }
 
-TEST_F(faults, a_killed_session_owner_frees_the_held_jobs)
+TEST_F(gpu, a_killed_session_owner_frees_the_held_jobs)
 {
 	struct player *player = start(load_typical(0, 1000));
 	pid_t owner = fork_child();
@@ -258,7 +254,7 @@ TEST_F(faults, a_killed_session_owner_frees_the_held_jobs)
 	EXPECT_TRUE(player_end(player));
 }
 
-TEST_F(faults, the_gpu_suspends_during_a_session)
+TEST_F(gpu, the_gpu_suspends_during_a_session)
 {
 	struct invpkg_session *session = gpu_session(0);
 
@@ -272,7 +268,7 @@ TEST_F(faults, the_gpu_suspends_during_a_session)
 	EXPECT_NE(0U, tally_of(session, 0).block.off_ns);
 }
 
-TEST_F(faults, the_system_suspends_while_jobs_are_held)
+TEST_F(gpu, the_system_suspends_while_jobs_are_held)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 	struct player *a = start(load_typical(0, 900)), *b = start(load_typical(0, 1300));

@@ -7,12 +7,7 @@
  * board-all: --icount --gpu g52
  * board-all: --parallel --gpu g52
  */
-#include "kselftest_harness.h"
-
-#include "lib/gpu-session.h"
-#include "lib/module.h"
-
-GPU_FIXTURE(jobs)
+#include "fixture.h"
 
 static struct gpu_tally only_row(struct invpkg_rows *rows)
 {
@@ -61,7 +56,7 @@ static uint64_t jobs_seen_of(unsigned long frames)
 	return jobs;
 }
 
-TEST_F(jobs, are_counted_per_process_with_no_session)
+TEST_F(gpu, are_counted_per_process_with_no_session)
 {
 	struct player *slow = player_new(load_of(7, gpu_pass_typical(0, 3000)));
 	struct player *fast = player_new(load_typical(20, 200));
@@ -90,7 +85,7 @@ TEST_F(jobs, are_counted_per_process_with_no_session)
 	EXPECT_EQ(0U, model_account(MALI_OWNER_NONE)->chains);
 }
 
-TEST_F(jobs, a_hung_job_ends_as_failed)
+TEST_F(gpu, a_hung_job_ends_as_failed)
 {
 	struct player *player = player_new(load_of(1, (struct gpu_pass){ .hangs = true }));
 
@@ -101,7 +96,7 @@ TEST_F(jobs, a_hung_job_ends_as_failed)
 	EXPECT_TRUE(player_end(player));
 }
 
-TEST_F(jobs, unit_counters_reach_the_device_and_netlink)
+TEST_F(gpu, unit_counters_reach_the_device_and_netlink)
 {
 	struct invpkg_session *session = gpu_session(0);
 	struct player *player = player_new(load_typical(10, 500));
@@ -122,7 +117,7 @@ TEST_F(jobs, unit_counters_reach_the_device_and_netlink)
 }
 
 /* The final record goes out with no reading before it to fetch the counts. */
-TEST_F(jobs, a_final_record_has_the_last_counts)
+TEST_F(gpu, a_final_record_has_the_last_counts)
 {
 	struct invpkg_watch *watch;
 	struct gpu_load load = load_typical(3, 500);
@@ -143,7 +138,7 @@ TEST_F(jobs, a_final_record_has_the_last_counts)
 	EXPECT_TRUE(tally_is_exact(&tally, pid));
 }
 
-TEST_F(jobs, loading_and_asking_touch_no_register)
+TEST_F(gpu, loading_and_asking_touch_no_register)
 {
 	ASSERT_EQ(0, unload_module());
 	driver_power_cycle();
@@ -155,7 +150,7 @@ TEST_F(jobs, loading_and_asking_touch_no_register)
 	EXPECT_EQ(0U, model_log()->accesses);
 }
 
-TEST_F(jobs, the_driver_may_load_after_us_and_is_never_pinned)
+TEST_F(gpu, the_driver_may_load_after_us_and_is_never_pinned)
 {
 	invpkg_session_close(gpu_session(0));
 	ASSERT_TRUE(eventually(!file_number("/sys/module/panfrost/refcnt", "")));
@@ -169,7 +164,7 @@ TEST_F(jobs, the_driver_may_load_after_us_and_is_never_pinned)
 	EXPECT_TRUE(session_counts_exactly(gpu_session(0)));
 }
 
-TEST_F(jobs, the_driver_may_be_unbound_while_idle)
+TEST_F(gpu, the_driver_may_be_unbound_while_idle)
 {
 	struct invpkg_session *session;
 
@@ -181,7 +176,7 @@ TEST_F(jobs, the_driver_may_be_unbound_while_idle)
 	EXPECT_EQ(5U, jobs_seen_of(5));
 }
 
-TEST_F(jobs, the_driver_may_be_unbound_under_an_idle_session)
+TEST_F(gpu, the_driver_may_be_unbound_under_an_idle_session)
 {
 	struct invpkg_session *session = gpu_session(0);
 	struct player *player;
@@ -199,7 +194,7 @@ TEST_F(jobs, the_driver_may_be_unbound_under_an_idle_session)
 	EXPECT_TRUE(session_counts_exactly(gpu_session(0)));
 }
 
-TEST_F(jobs, the_module_and_sessions_come_and_go_under_load)
+TEST_F(gpu, the_module_and_sessions_come_and_go_under_load)
 {
 	struct player *players[] = {
 		player_new(load_typical(0, 2000)), player_new(load_typical(0, 3000)),

@@ -8,13 +8,9 @@
  */
 #include <fcntl.h>
 
-#include "kselftest_harness.h"
-
-#include "lib/gpu-session.h"
+#include "fixture.h"
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
-
-GPU_FIXTURE(memory)
 
 /*
  * Makes one in @interval of the module's own allocations fail. The filter
@@ -35,7 +31,7 @@ static void stop_failing(void)
 	must(!put_file(FAILSLAB "probability", "0"));
 }
 
-TEST_F(memory, a_job_that_cannot_be_tracked_is_flagged)
+TEST_F(gpu, a_job_that_cannot_be_tracked_is_flagged)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 	uint64_t flagged = 0;
@@ -65,7 +61,7 @@ TEST_F(memory, a_job_that_cannot_be_tracked_is_flagged)
 	EXPECT_TRUE(session_counts_exactly(session));
 }
 
-TEST_F(memory, a_session_opens_whole_or_not_at_all)
+TEST_F(gpu, a_session_opens_whole_or_not_at_all)
 {
 	unsigned int refusals = 0;
 
@@ -96,17 +92,18 @@ static pid_t start_reader(void)
 	static char buffer[1 << 20];
 	pid_t pid = fork_child();
 
-	while (!pid) {
+	if (pid)
+		return pid;
+	for (;;) {
 		int fd = open("/dev/vda", O_RDONLY);
 
 		while (read(fd, buffer, sizeof(buffer)) > 0)
 			;
 		close(fd);
 	}
-	return pid;
 }
 
-TEST_F(memory, the_gate_keeps_moving_under_reclaim)
+TEST_F(gpu, the_gate_keeps_moving_under_reclaim)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 	long long reserve = file_number("/proc/sys/vm/min_free_kbytes", ""), before = stalls();

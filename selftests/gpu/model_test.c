@@ -12,10 +12,7 @@
 #include "kselftest_harness.h"
 
 #include "board/qemu/mali-regs.h"
-#include "lib/mali-client.h"
-#include "lib/mali-driver.h"
-#include "lib/mali-model.h"
-#include "lib/process.h"
+#include "lib/gpu-session.h"
 
 #define POISON	0xa5a5a5a5
 #define WORD(block, i) ((block) * MALI_BLOCK_WORDS + (i))
@@ -89,9 +86,9 @@ FIXTURE_TEARDOWN(model)
 	model_defaults();
 }
 
-static void start_counters(FIXTURE_DATA(model) *self)
+static void start_counters(struct gpu_client *own)
 {
-	run(&self->own, (struct gpu_pass){ .null = true });
+	run(own, (struct gpu_pass){ .null = true });
 	put(GPU_INT + INT_MASK, GPU_INT_FAULT);
 	for (unsigned int mask = COUNTER_FRONT_END_EN; mask <= COUNTER_MEMORY_EN; mask += 4)
 		put_when_ready(mask, UINT32_MAX);
@@ -104,9 +101,9 @@ static void aim(uint64_t address)
 	put_when_ready(COUNTER_BASE + 4, address >> 32);
 }
 
-static void sample(FIXTURE_DATA(model) *self)
+static void sample(const struct gpu_client *own)
 {
-	aim(self->own.canary.address);
+	aim(own->canary.address);
 	command(COMMAND_SAMPLE, GPU_INT_SAMPLED);
 }
 
@@ -163,17 +160,15 @@ TEST_F(model, panfrosts_own_dump_equals_the_log)
 	}
 	total = model_log()->total;
 	EXPECT_EQ(250000U, sums[MALI_GPU_ACTIVE]);
-	for (int i = 0; i < MALI_COUNTERS; i++) {
-		EXPECT_EQ(total[i], sums[i]) TH_LOG("counter %d", i);
-	}
+	EXPECT_TRUE(counts_between("the dump", total, sums, total));
 }
 
 TEST_F(model, a_dump_needs_a_clean_and_a_plain_clean_leaves_stale_lines)
 {
 	if (!access("/sys/firmware/devicetree/base" MALI_NODE "/dma-coherent", F_OK))
 		SKIP(return, "coherent");
-	start_counters(self);
-	sample(self);
+	start_counters(&self->own);
+	sample(&self->own);
 	EXPECT_EQ(POISON, self->dump[2]);
 	command(COMMAND_CLEAN, GPU_INT_CLEANED);
 	EXPECT_EQ(0xffffU, self->dump[2]);
@@ -189,10 +184,10 @@ TEST_F(model, counters_saturate_and_a_dump_clears_them)
 {
 	unsigned int word = WORD(MALI_TILER, self->shape->midgard ? 45 : 4);
 
-	start_counters(self);
+	start_counters(&self->own);
 	run(&self->client, (struct gpu_pass){ .us = 10, .cost[MALI_COST_TILER] = 1ULL << 33 });
 	for (int i = 0; i < 2; i++) {
-		sample(self);
+		sample(&self->own);
 		command(COMMAND_CLEAN_INVALIDATE, GPU_INT_CLEANED);
 		EXPECT_EQ(i ? 0 : UINT32_MAX, self->dump[word]);
 		EXPECT_EQ(0U, self->dump[0]) TH_LOG("the timestamp is not frozen");
@@ -201,9 +196,9 @@ TEST_F(model, counters_saturate_and_a_dump_clears_them)
 
 TEST_F(model, a_faulted_dump_completes_with_part_of_its_data)
 {
-	start_counters(self);
+	start_counters(&self->own);
 	model_set(MALI_SET_DUMP_FAULT, 1);
-	sample(self);
+	sample(&self->own);
 	command(COMMAND_CLEAN_INVALIDATE, GPU_INT_CLEANED);
 	EXPECT_EQ(0xffffU, self->dump[WORD(1, 2)]);
 	EXPECT_EQ(POISON, self->dump[WORD(2, 2)]);
@@ -212,7 +207,7 @@ TEST_F(model, a_faulted_dump_completes_with_part_of_its_data)
 TEST_F(model, bad_dumps_are_violations)
 {
 	EXPECT_VIOLATION("counters off", put_when_ready(GPU_COMMAND, COMMAND_SAMPLE));
-	start_counters(self);
+	start_counters(&self->own);
 	aim(self->own.canary.address + 1024);
 	EXPECT_VIOLATION("2048", put_when_ready(GPU_COMMAND, COMMAND_SAMPLE));
 	run(&self->client, (struct gpu_pass){ .null = true });
@@ -220,14 +215,14 @@ TEST_F(model, bad_dumps_are_violations)
 	aim(self->client.canary.address);
 	EXPECT_VIOLATION("client's", put_when_ready(GPU_COMMAND, COMMAND_SAMPLE));
 	EXPECT_TRUE(gpu_canary_intact(&self->client.canary));
-	start_counters(self);
-	sample(self);
+	start_counters(&self->own);
+	sample(&self->own);
 	EXPECT_VIOLATION("not writable", put_when_ready(GPU_COMMAND, COMMAND_SAMPLE));
 }
 
 TEST_F(model, a_late_dump_keeps_the_counters_busy)
 {
-	start_counters(self);
+	start_counters(&self->own);
 	aim(self->own.canary.address);
 	model_set(MALI_SET_DUMP_LATE, 1);
 	put_when_ready(GPU_COMMAND, COMMAND_SAMPLE);

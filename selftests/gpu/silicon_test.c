@@ -6,11 +6,7 @@
  * board-all: --icount --gpu t860
  * board-all: --icount --gpu g52
  */
-#include "kselftest_harness.h"
-
-#include "lib/gpu-session.h"
-
-GPU_FIXTURE(silicon)
+#include "fixture.h"
 
 static bool a_step_failed(void)
 {
@@ -46,35 +42,41 @@ static int count_beside_a_client(void)
 	return error;
 }
 
-#define COUNTS_WITH(name, setting, value)				\
-	TEST_F(silicon, counts_##name)					\
-	{								\
-		model_set(MALI_SET_##setting, value);			\
-		EXPECT_EQ(0, count_beside_a_client());			\
-	}
+static int count_with(enum mali_setting setting, uint32_t value)
+{
+	printf("# %s=%u\n", mali_settings[setting].name, value);
+	/* No earlier self-check may vouch for this GPU. */
+	must(!load_module(""));
+	driver_power_cycle();
+	model_defaults();
+	model_set(setting, value);
+	return count_beside_a_client();
+}
 
-#define COUNTS_OR_REFUSES_WITH(name, setting, value)			\
-	TEST_F(silicon, counts_or_refuses_##name)			\
-	{								\
-		int error;						\
-									\
-		model_set(MALI_SET_##setting, value);			\
-		error = count_beside_a_client();			\
-		EXPECT_TRUE(!error || (error == -ENODEV && a_step_failed())); \
-	}
+TEST_F(gpu, counts_either_way)
+{
+	EXPECT_EQ(0, count_with(MALI_SET_ZERO_JS_AS, 1));
+	EXPECT_EQ(0, count_with(MALI_SET_JUNK_HOLES, 0));
+	EXPECT_EQ(0, count_with(MALI_SET_BUSY_US, 300));
+	EXPECT_EQ(0, count_with(MALI_SET_FROZEN_TIMESTAMPS, 0));
+	EXPECT_EQ(0, count_with(MALI_SET_COUNT_NULL, 0));
+	EXPECT_EQ(0, count_with(MALI_SET_STRICT_V9_HEADER, 1));
+	EXPECT_EQ(0, count_with(MALI_SET_LATCH_ENABLES, 0));
+}
 
-COUNTS_WITH(when_js_config_loses_the_address_space, ZERO_JS_AS, 1)
-COUNTS_WITH(when_holes_are_left_alone, JUNK_HOLES, 0)
-COUNTS_WITH(when_the_counters_stay_busy_for_long, BUSY_US, 300)
-COUNTS_WITH(when_timestamps_run, FROZEN_TIMESTAMPS, 0)
-COUNTS_WITH(when_null_jobs_do_not_count, COUNT_NULL, 0)
-COUNTS_WITH(when_valhall_rejects_the_size_bit, STRICT_V9_HEADER, 1)
-COUNTS_WITH(when_enables_do_not_latch, LATCH_ENABLES, 0)
-COUNTS_OR_REFUSES_WITH(when_write_value_jobs_do_not_count, COUNT_WRITE_VALUE, 0)
-COUNTS_OR_REFUSES_WITH(when_slot_0_takes_no_null_job, SLOT0_NULL, 0)
-COUNTS_OR_REFUSES_WITH(when_a_dump_does_not_clear, DUMP_CLEARS, 0)
+static bool counted_or_refused(int error)
+{
+	return !error || (error == -ENODEV && a_step_failed());
+}
 
-TEST_F(silicon, the_self_check_passes_and_catches_a_lost_dump)
+TEST_F(gpu, counts_or_refuses_and_names_the_step)
+{
+	EXPECT_TRUE(counted_or_refused(count_with(MALI_SET_COUNT_WRITE_VALUE, 0)));
+	EXPECT_TRUE(counted_or_refused(count_with(MALI_SET_SLOT0_NULL, 0)));
+	EXPECT_TRUE(counted_or_refused(count_with(MALI_SET_DUMP_CLEARS, 0)));
+}
+
+TEST_F(gpu, the_self_check_passes_and_catches_a_lost_dump)
 {
 	EXPECT_FALSE(a_step_failed());
 	EXPECT_EQ(INVPKG_GPU_PRESENT, gpu_info().absent);
@@ -85,7 +87,7 @@ TEST_F(silicon, the_self_check_passes_and_catches_a_lost_dump)
 }
 
 /* No gate can keep out another process's map and unmap calls. */
-TEST_F(silicon, mmu_flushes_are_all_that_leaks_in)
+TEST_F(gpu, mmu_flushes_are_all_that_leaks_in)
 {
 	struct invpkg_session *session;
 	struct player *player;

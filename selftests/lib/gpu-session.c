@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "lib/gpu-session.h"
-#include "lib/module.h"
 
 #define MAX_COMPLAINTS 6
 
@@ -219,21 +218,4 @@ bool session_counts_exactly(struct invpkg_session *session)
 	must(player_end(player));
 	tally = tally_of(session, player->pid);
 	return tally_is_exact(&tally, player->pid);
-}
-
-void gpu_test_begin(void)
-{
-	setvbuf(stdout, NULL, _IOLBF, 0);
-	must(!load_module(""));
-	model_clear_log();
-}
-
-void gpu_test_end(void)
-{
-	/* Whatever the test left open would hold the module. */
-	closefrom(3);
-	must(!unload_module());
-	model_defaults();
-	driver_allow_profilers(false);
-	driver_power_cycle();
 }

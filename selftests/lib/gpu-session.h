@@ -72,27 +72,4 @@ bool tally_is_honest(const struct gpu_tally *tally, pid_t pid);
 /* Runs a new player alone in @session, and checks that it is counted exactly. */
 bool session_counts_exactly(struct invpkg_session *session);
 
-/* A fresh module, log and model for each test, and none of them left over. */
-void gpu_test_begin(void);
-void gpu_test_end(void);
-
-/* The debug kernel on a busy host needs more than the harness allows. */
-#undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT 300
-
-#define GPU_FIXTURE(name)						\
-	FIXTURE(name) { bool begun; };					\
-	FIXTURE_SETUP(name)						\
-	{								\
-		if (!model_name())					\
-			SKIP(return, "no Mali model");			\
-		gpu_test_begin();					\
-		self->begun = true;					\
-	}								\
-	FIXTURE_TEARDOWN(name)						\
-	{								\
-		if (self->begun)					\
-			gpu_test_end();					\
-	}
-
 #endif

@@ -21,7 +21,7 @@
 
 static PFNEGLGETPROCADDRESSPROC look_up;
 
-#define CALL(TYPE, name, ...) ((PFN##TYPE##PROC)look_up(#name))(__VA_ARGS__)
+#define CALL(TYPE, name, ...) (((PFN##TYPE##PROC)look_up(#name))(__VA_ARGS__))
 
 static const char usage[] =
 "usage: gpu-gl [--frames N] [--draws N] [--width N] [--height N] [--quiet]\n"
@@ -127,7 +127,7 @@ static void draw_frames(void)
 		errx(1, "OpenGL ES reports an error");
 }
 
-static int positive(const char *text)
+static int parse_count(const char *text)
 {
 	char *end;
 	long value = strtol(text, &end, 10);
@@ -155,7 +155,7 @@ static void parse(int argc, char **argv)
 	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
 		switch (option) {
 		case 0 ... 3:
-			*numbers[option] = positive(optarg);
+			*numbers[option] = parse_count(optarg);
 			break;
 		case 'R':
 			plan.ready = optarg;

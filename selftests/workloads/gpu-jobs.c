@@ -79,7 +79,7 @@ static struct {
 
 static sig_atomic_t terminated;
 
-static double number(const char *text, const char *suffix, double least, double most)
+static double real(const char *text, const char *suffix, double least, double most)
 {
 	char *end;
 	double value = strtod(text, &end);
@@ -91,7 +91,7 @@ static double number(const char *text, const char *suffix, double least, double 
 
 static uint64_t whole(const char *text, double least, double most)
 {
-	return (uint64_t)number(text, "", least, most);
+	return (uint64_t)real(text, "", least, most);
 }
 
 static uint64_t parse_cost(enum mali_cost cost, const char *text, uint64_t us)
@@ -99,7 +99,7 @@ static uint64_t parse_cost(enum mali_cost cost, const char *text, uint64_t us)
 	if (!text)
 		return 0;
 	if (cost <= MALI_COST_TILER && strchr(text, '%'))
-		return (uint64_t)(number(text, "%", 0, 100) * (double)us * MALI_CYCLES_PER_US / 100);
+		return (uint64_t)(real(text, "%", 0, 100) * (double)us * MALI_CYCLES_PER_US / 100);
 	return whole(text, 0, 1e15);
 }
 
@@ -162,11 +162,11 @@ static void parse_option(int option, struct gpu_load *phase)
 		plan.has_length = true;
 		break;
 	case 's':
-		phase->seconds = number(optarg, "", 1e-6, 1e6);
+		phase->seconds = real(optarg, "", 1e-6, 1e6);
 		plan.has_length = true;
 		break;
 	case 'r':
-		phase->rate = number(optarg, "", 0.01, 1e6);
+		phase->rate = real(optarg, "", 0.01, 1e6);
 		break;
 	case 'd':
 		phase->depth = whole(optarg, 1, GPU_MAX_DEPTH);

@@ -18,13 +18,10 @@ static const char usage[] =
 "  chains       the latest submissions: owner, slot, address space, time\n"
 "  counts       lines of OWNER BLOCK INDEX COUNT ALONE; the owner is a pid or 'total'\n";
 
-#define SETTING_NAME(id, name, value) name,
-static const char *const setting_names[] = { MALI_SETTING_LIST(SETTING_NAME) };
-
 static void print_settings(void)
 {
 	for (int i = 0; i < MALI_SETTINGS; i++)
-		printf("%s=%u\n", setting_names[i], model_get(i));
+		printf("%s=%u\n", mali_settings[i].name, model_get(i));
 }
 
 static void print_status(void)
@@ -56,13 +53,11 @@ static void print_chains(void)
 
 static void print_account(const char *owner, const uint64_t *counts, const uint64_t *alone)
 {
-	static const char *const blocks[] = { "front-end", "tiler", "memory", "shader" };
-
 	for (int i = 0; i < MALI_COUNTERS; i++)
 		if (counts[i])
 			printf("%s %s %d %" PRIu64 " %" PRIu64 "\n", owner,
-			       blocks[i / MALI_BLOCK_WORDS], i % MALI_BLOCK_WORDS, counts[i],
-			       alone[i]);
+			       mali_block_names[i / MALI_BLOCK_WORDS], i % MALI_BLOCK_WORDS,
+			       counts[i], alone[i]);
 }
 
 static void print_counts(void)
@@ -80,15 +75,15 @@ static void print_counts(void)
 static bool try_setting(const char *word)
 {
 	for (int i = 0; i < MALI_SETTINGS; i++) {
-		size_t length = strlen(setting_names[i]);
+		size_t length = strlen(mali_settings[i].name);
 		unsigned long value;
 		char *end;
 
-		if (strncmp(word, setting_names[i], length) != 0 || word[length] != '=')
+		if (strncmp(word, mali_settings[i].name, length) != 0 || word[length] != '=')
 			continue;
 		value = strtoul(word + length + 1, &end, 0);
 		if (*end || end == word + length + 1 || value > UINT32_MAX)
-			errx(2, "%s takes a 32-bit number", setting_names[i]);
+			errx(2, "%s takes a 32-bit number", mali_settings[i].name);
 		model_set(i, value);
 		return true;
 	}

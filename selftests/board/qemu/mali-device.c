@@ -44,19 +44,17 @@ static void describe_clock(void *fdt)
 	qemu_fdt_setprop_cell(fdt, MALI_NODE, "operating-points-v2", points);
 }
 
-static void describe_interrupts(VirtMachineState *vms, void *fdt)
+static void describe_interrupts(void *fdt)
 {
 	static const char names[] = "gpu\0job\0mmu";
-	g_autofree char *gic = g_strdup_printf("/intc@%" PRIx64, vms->memmap[VIRT_GIC_DIST].base);
-	uint32_t width = qemu_fdt_getprop_cell(fdt, gic, "#interrupt-cells", NULL, &error_fatal);
-	g_autofree uint32_t *cells = g_new0(uint32_t, MALI_LINES * width);
+	uint32_t cells[MALI_LINES][3];
 
 	for (int i = 0; i < MALI_LINES; i++) {
-		cells[i * width] = cpu_to_be32(GIC_FDT_IRQ_TYPE_SPI);
-		cells[i * width + 1] = cpu_to_be32(FIRST_SPI + i);
-		cells[i * width + 2] = cpu_to_be32(GIC_FDT_IRQ_FLAGS_LEVEL_HI);
+		cells[i][0] = cpu_to_be32(GIC_FDT_IRQ_TYPE_SPI);
+		cells[i][1] = cpu_to_be32(FIRST_SPI + i);
+		cells[i][2] = cpu_to_be32(GIC_FDT_IRQ_FLAGS_LEVEL_HI);
 	}
-	qemu_fdt_setprop(fdt, MALI_NODE, "interrupts", cells, MALI_LINES * width * sizeof(*cells));
+	qemu_fdt_setprop(fdt, MALI_NODE, "interrupts", cells, sizeof(cells));
 	qemu_fdt_setprop(fdt, MALI_NODE, "interrupt-names", names, sizeof(names));
 }
 
@@ -71,7 +69,7 @@ static void describe(struct mali *m, VirtMachineState *vms)
 		qemu_fdt_setprop(fdt, MALI_NODE, "dma-coherent", NULL, 0);
 	if (m->aarch64)
 		mali_pose_as_mt8188(m, fdt);
-	describe_interrupts(vms, fdt);
+	describe_interrupts(fdt);
 	describe_clock(fdt);
 }
 
@@ -128,17 +126,22 @@ static void realize(DeviceState *device, Error **errp)
 	mali_reset(m);
 }
 
-#define SETTING_PROPERTY(id, name, value) \
-	DEFINE_PROP_UINT32(name, struct mali, defaults[MALI_SET_##id], value),
+static Property *list_properties(void)
+{
+	static const Property fixed[] = {
+		DEFINE_PROP_STRING("model", struct mali, model),
+		DEFINE_PROP_STRING("log", struct mali, log_path),
+		DEFINE_PROP_BOOL("coherent", struct mali, coherent, false),
+		DEFINE_PROP_BOOL("aarch64", struct mali, aarch64, false),
+	};
+	static Property all[MALI_SETTINGS + ARRAY_SIZE(fixed) + 1];
 
-static Property properties[] = {
-	DEFINE_PROP_STRING("model", struct mali, model),
-	DEFINE_PROP_STRING("log", struct mali, log_path),
-	DEFINE_PROP_BOOL("coherent", struct mali, coherent, false),
-	DEFINE_PROP_BOOL("aarch64", struct mali, aarch64, false),
-	MALI_SETTING_LIST(SETTING_PROPERTY)
-	DEFINE_PROP_END_OF_LIST()
-};
+	for (int i = 0; i < MALI_SETTINGS; i++)
+		all[i] = (Property)DEFINE_PROP_UINT32(mali_settings[i].name, struct mali,
+						      defaults[i], mali_settings[i].initial);
+	memcpy(all + MALI_SETTINGS, fixed, sizeof(fixed));
+	return all;
+}
 
 static void class_init(ObjectClass *class, void *data)
 {
@@ -147,7 +150,7 @@ static void class_init(ObjectClass *class, void *data)
 	device->desc = "Arm Mali GPU with a job manager";
 	device->realize = realize;
 	device->hotpluggable = false;
-	device_class_set_props(device, properties);
+	device_class_set_props(device, list_properties());
 }
 
 static const TypeInfo types[] = {

@@ -36,14 +36,13 @@ void mali_log_line(struct mali *m, const char *format, ...)
 
 static void print_chain(struct mali *m, const struct mali_record *r)
 {
-	static const char *const blocks[] = { "front-end", "tiler", "memory", "shader" };
 	g_autoptr(GString) counts = g_string_new(NULL);
 
 	for (int i = 0; i < MALI_COUNTERS; i++)
 		if (r->counts[i])
 			g_string_append_printf(counts, " %s.%d=%" PRIu64,
-					       blocks[i / MALI_BLOCK_WORDS], i % MALI_BLOCK_WORDS,
-					       r->counts[i]);
+					       mali_block_names[i / MALI_BLOCK_WORDS],
+					       i % MALI_BLOCK_WORDS, r->counts[i]);
 	mali_log_line(m, "chain owner=%d slot=%u as=%u table=0x%" PRIx64 " status=0x%x%s",
 		      r->owner, r->slot, r->address_space, r->table, r->status, counts->str);
 }

@@ -26,6 +26,8 @@
 /* Counts are summed over cores and slices, in the order of a v5 dump. */
 enum mali_block { MALI_FRONT_END, MALI_TILER, MALI_MEMORY, MALI_SHADER, MALI_BLOCKS };
 
+static const char *const mali_block_names[] = { "front-end", "tiler", "memory", "shader" };
+
 #define MALI_BLOCK_WORDS	64
 #define MALI_HEADER_WORDS	4
 #define MALI_COUNTERS		(MALI_BLOCKS * MALI_BLOCK_WORDS)
@@ -118,39 +120,69 @@ struct mali_name {
 };
 
 /*
- * X(identifier, name, default). Each is a property of the device and a 32-bit
- * word of the settings page. Documentation/mali-model.rst describes them.
- * A fault set to N strikes once, at its Nth opportunity, and then reads 0.
+ * Each is a property of the device and a 32-bit word of the settings page.
+ * Documentation/mali-model.rst describes them.
  */
-#define MALI_SETTING_LIST(X)					\
-	X(ZERO_JS_AS,		"zero-js-as",		0)	\
-	X(JUNK_HOLES,		"junk-holes",		1)	\
-	X(STRICT_BUSY,		"strict-busy",		1)	\
-	X(BUSY_US,		"busy-us",		8)	\
-	X(SCRAMBLE_BASE,	"scramble-base",	1)	\
-	X(FROZEN_TIMESTAMPS,	"frozen-timestamps",	1)	\
-	X(STALE_LINES,		"stale-lines",		1)	\
-	X(FLUSH_COUNTS,		"flush-counts",		0)	\
-	X(COUNT_NULL,		"count-null",		1)	\
-	X(COUNT_WRITE_VALUE,	"count-write-value",	1)	\
-	X(SLOT0_NULL,		"slot0-null",		1)	\
-	X(STRICT_V9_HEADER,	"strict-v9-header",	0)	\
-	X(DUMP_CLEARS,		"dump-clears",		1)	\
-	X(LATCH_ENABLES,	"latch-enables",	1)	\
-	X(ERRATUM_8186,		"erratum-8186",		0)	\
-	X(LATE_US,		"late-us",		200000)	\
-	X(FAULT_BLOCK,		"fault-block",		2)	\
-	X(EXPECT_VIOLATIONS,	"expect-violations",	0)	\
-	X(DUMP_FAULT,		"dump-fault",		0)	\
-	X(DUMP_LOST,		"dump-lost",		0)	\
-	X(DUMP_LATE,		"dump-late",		0)	\
-	X(DUMP_HANG,		"dump-hang",		0)	\
-	X(GPU_FAULT,		"gpu-fault",		0)	\
-	X(LOST_IRQ,		"lost-irq",		0)	\
-	X(PROFILER,		"profiler",		0)
+enum mali_setting {
+	MALI_SET_ZERO_JS_AS,
+	MALI_SET_JUNK_HOLES,
+	MALI_SET_STRICT_BUSY,
+	MALI_SET_BUSY_US,
+	MALI_SET_SCRAMBLE_BASE,
+	MALI_SET_FROZEN_TIMESTAMPS,
+	MALI_SET_STALE_LINES,
+	MALI_SET_FLUSH_COUNTS,
+	MALI_SET_COUNT_NULL,
+	MALI_SET_COUNT_WRITE_VALUE,
+	MALI_SET_SLOT0_NULL,
+	MALI_SET_STRICT_V9_HEADER,
+	MALI_SET_DUMP_CLEARS,
+	MALI_SET_LATCH_ENABLES,
+	MALI_SET_ERRATUM_8186,
+	MALI_SET_LATE_US,
+	MALI_SET_FAULT_BLOCK,
+	MALI_SET_EXPECT_VIOLATIONS,
+	/* A fault set to N strikes once, at its Nth opportunity, and then reads 0. */
+	MALI_SET_DUMP_FAULT,
+	MALI_SET_DUMP_LOST,
+	MALI_SET_DUMP_LATE,
+	MALI_SET_DUMP_HANG,
+	MALI_SET_GPU_FAULT,
+	MALI_SET_LOST_IRQ,
+	MALI_SET_PROFILER,
+	MALI_SETTINGS
+};
 
-#define MALI_SETTING_ID(id, name, value) MALI_SET_##id,
-enum mali_setting { MALI_SETTING_LIST(MALI_SETTING_ID) MALI_SETTINGS };
+static const struct {
+	const char *name;
+	uint32_t initial;
+} mali_settings[MALI_SETTINGS] = {
+	[MALI_SET_ZERO_JS_AS] = { "zero-js-as", 0 },
+	[MALI_SET_JUNK_HOLES] = { "junk-holes", 1 },
+	[MALI_SET_STRICT_BUSY] = { "strict-busy", 1 },
+	[MALI_SET_BUSY_US] = { "busy-us", 8 },
+	[MALI_SET_SCRAMBLE_BASE] = { "scramble-base", 1 },
+	[MALI_SET_FROZEN_TIMESTAMPS] = { "frozen-timestamps", 1 },
+	[MALI_SET_STALE_LINES] = { "stale-lines", 1 },
+	[MALI_SET_FLUSH_COUNTS] = { "flush-counts", 0 },
+	[MALI_SET_COUNT_NULL] = { "count-null", 1 },
+	[MALI_SET_COUNT_WRITE_VALUE] = { "count-write-value", 1 },
+	[MALI_SET_SLOT0_NULL] = { "slot0-null", 1 },
+	[MALI_SET_STRICT_V9_HEADER] = { "strict-v9-header", 0 },
+	[MALI_SET_DUMP_CLEARS] = { "dump-clears", 1 },
+	[MALI_SET_LATCH_ENABLES] = { "latch-enables", 1 },
+	[MALI_SET_ERRATUM_8186] = { "erratum-8186", 0 },
+	[MALI_SET_LATE_US] = { "late-us", 200000 },
+	[MALI_SET_FAULT_BLOCK] = { "fault-block", 2 },
+	[MALI_SET_EXPECT_VIOLATIONS] = { "expect-violations", 0 },
+	[MALI_SET_DUMP_FAULT] = { "dump-fault", 0 },
+	[MALI_SET_DUMP_LOST] = { "dump-lost", 0 },
+	[MALI_SET_DUMP_LATE] = { "dump-late", 0 },
+	[MALI_SET_DUMP_HANG] = { "dump-hang", 0 },
+	[MALI_SET_GPU_FAULT] = { "gpu-fault", 0 },
+	[MALI_SET_LOST_IRQ] = { "lost-irq", 0 },
+	[MALI_SET_PROFILER] = { "profiler", 0 },
+};
 
 /* The last word of the settings page takes these. */
 #define MALI_REQUEST_WORD	(MALI_SETTINGS_SIZE / 4 - 1)
