@@ -137,12 +137,10 @@ static int read_session(struct file *file, const struct invpkg_viewer *viewer, u
 static int read_self(struct file *file, unsigned int cmd, void __user *arg)
 {
 	struct invpkg_session *session = session_of(file);
-	struct invpkg_self_values values = {};
 
 	if (unlikely(!session || session->target != INVPKG_TARGET_SELF))
 		return -EINVAL;
-	return invpkg_self_read(session, &values) ?:
-	       invpkg_copy_out(cmd, arg, &values, sizeof(values));
+	return invpkg_self_read(session, cmd, arg);
 }
 
 static int open_session(struct invpkg_file *state, const struct invpkg_viewer *viewer,

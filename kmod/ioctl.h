@@ -15,10 +15,14 @@ static inline int invpkg_copy_in(void *dst, size_t size, unsigned int cmd, const
 	return copy_struct_from_user(dst, size, arg, _IOC_SIZE(cmd));
 }
 
-static inline int invpkg_copy_out(unsigned int cmd, void __user *arg, const void *src, size_t size)
+static __always_inline int invpkg_copy_out(unsigned int cmd, void __user *arg, const void *src,
+					   size_t size)
 {
 	size_t room = _IOC_SIZE(cmd);
 
+	/* A constant size spares the copy its run-time checks. */
+	if (likely(room == size))
+		return copy_to_user(arg, src, size) ? -EFAULT : 0;
 	if (room > size && clear_user(arg + size, room - size))
 		return -EFAULT;
 	return copy_to_user(arg, src, min(room, size)) ? -EFAULT : 0;

@@ -21,7 +21,7 @@ void invpkg_member_aim(struct invpkg_member *member, unsigned int type)
 static void member_name(struct invpkg_member *member, struct task_struct *task)
 {
 	member->tid = invpkg_task_tid(task, member->account->session->owner.pid_ns);
-	strscpy_pad(member->comm, task->comm, sizeof(member->comm));
+	invpkg_copy_comm(member->comm, task->comm);
 }
 
 /* Under invpkg_store_lock. */
@@ -41,7 +41,7 @@ static void member_end(struct invpkg_member *member)
 	if (member->state == INVPKG_MEMBER_WAITING || member->state == INVPKG_MEMBER_ENDED)
 		return;
 	invpkg_soft_add(&member->soft, member->thread, 1);
-	strscpy_pad(member->comm, current->comm, sizeof(member->comm));
+	invpkg_copy_comm(member->comm, current->comm);
 	invpkg_identity_update(&member->account->identity, current);
 	WRITE_ONCE(member->state, INVPKG_MEMBER_ENDED);
 }

@@ -43,7 +43,7 @@ void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct
 		return;
 	/* task->group_leader may be gone by a thread's last switch, so each speaks for itself. */
 	if (thread_group_leader(task))
-		strscpy_pad(identity->comm, task->comm, sizeof(identity->comm));
+		invpkg_copy_comm(identity->comm, task->comm);
 	rcu_read_lock();
 	identity->uid = __task_cred(task)->uid;
 #ifdef CONFIG_CGROUPS
@@ -86,7 +86,7 @@ static void process_start(struct invpkg_process *process, struct task_struct *ta
 	process->flags = process_flags(task);
 	process->pid = get_pid(task_tgid(task));
 	process->parent = get_pid(task_tgid(rcu_dereference(task->real_parent)));
-	strscpy_pad(process->identity.comm, task->group_leader->comm, INVPKG_COMM_LEN);
+	invpkg_copy_comm(process->identity.comm, task->group_leader->comm);
 	invpkg_identity_update(&process->identity, task);
 	invpkg_index_add(&process->entry, task->signal);
 	process_link(process);

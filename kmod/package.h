@@ -123,6 +123,13 @@ static inline struct task_struct *invpkg_thread_task(const struct invpkg_thread 
 	return READ_ONCE(thread->entry.key);
 }
 
+/* The kernel pads a name with zeros and never writes its last byte, so any copy is a string. */
+static inline void invpkg_copy_comm(char *to, const char *from)
+{
+	static_assert(INVPKG_COMM_LEN == TASK_COMM_LEN);
+	memcpy(to, from, INVPKG_COMM_LEN);
+}
+
 /* An idle task goes by its CPU's number. */
 static inline pid_t invpkg_task_tid(struct task_struct *task, struct pid_namespace *ns)
 {

@@ -73,7 +73,7 @@ void invpkg_row_describe(struct invpkg_row *row, const struct invpkg_viewer *vie
 	row->uid = from_kuid_munged(viewer->caller->user_ns, identity->uid);
 	row->cgroup = identity->cgroup;
 	row->exit_status = identity->exit_status;
-	memcpy(row->comm, identity->comm, sizeof(row->comm) - 1);
+	invpkg_copy_comm(row->comm, identity->comm);
 	row->switches = soft->switches;
 	row->migrations = soft->migrations;
 	row->faults = soft->faults;

@@ -10,6 +10,7 @@
 
 #include "compat.h"
 #include "hooks.h"
+#include "ioctl.h"
 #include "member.h"
 #include "pmu/arch.h"
 #include "self.h"
@@ -35,18 +36,22 @@ static bool runs_guest(struct task_struct *task)
 }
 
 /* The session never rotates, so each core type has one round. Returns the ticks missed. */
-static __always_inline u64 sum_values(const struct invpkg_session *session,
+static __always_inline u64 add_values(const struct invpkg_session *session,
 				      const struct invpkg_member *member, u64 *value)
 {
+	const struct invpkg_layout *layout = session->layout, *end = layout + invpkg_max_types;
+	unsigned int nr_events = session->nr_events;
 	u64 missed = 0;
 
-	for (unsigned int t = 0; t < invpkg_max_types; t++) {
-		const u64 *run = &member->words[session->layout[t].offset];
+	for (; layout < end; layout++) {
+		const u64 *run = &member->words[layout->offset];
 		const struct invpkg_round_sums *sums = (const void *)(run + 1);
-		const u8 *slot_of = session->layout[t].rounds->slot_of;
+		const u8 *slot_of = layout->rounds->slot_of;
 		u64 counted = sums->time;
 
-		for (unsigned int i = 0; i < session->nr_events; i++) {
+		invpkg_unrolled_for(i, INVPKG_MAX_COUNTERS) {
+			if (i == nr_events)
+				break;
 			if (likely(slot_of[i] != INVPKG_NO_SLOT))
 				value[i] += sums->count[slot_of[i]];
 			else
@@ -63,7 +68,7 @@ static bool publish(struct invpkg_cpu *cpu, const struct invpkg_member *member)
 	const struct invpkg_session *session = member->account->session;
 	u64 value[INVPKG_MAX_COUNTERS] = {};
 
-	if (sum_values(session, member, value) || member->round->slots & ~cpu->slots.active)
+	if (add_values(session, member, value) || member->round->slots & ~cpu->slots.active)
 		return false;
 	for (unsigned int i = 0; i < session->nr_events; i++) {
 		struct invpkg_self_step *step = &session->page->step[i];
@@ -145,21 +150,23 @@ static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
 
 static struct invpkg_probe irq_probe = { "irq_handler_exit", on_irq_exit };
 
-int invpkg_self_read(struct invpkg_session *session, struct invpkg_self_values *values)
+notrace int invpkg_self_read(struct invpkg_session *session, unsigned int cmd, void __user *arg)
 {
+	struct invpkg_self_values values = {};
 	struct invpkg_member *member;
 	u64 missed = 0;
 
 	local_irq_disable();
-	member = invpkg_member_of(__this_cpu_read(invpkg_cpus.thread), session);
-	if (member) {
+	member = invpkg_member_of(raw_cpu_read(invpkg_cpus.thread), session);
+	if (likely(member)) {
 		invpkg_cpu_refresh();
-		missed = sum_values(session, member, values->value);
+		missed = add_values(session, member, values.value);
 	}
 	local_irq_enable();
-	if (unlikely(missed))
-		values->missed_ns = max(invpkg_ticks_to_ns(missed), 1ULL);
-	return member ? 0 : -ESRCH;
+	if (unlikely(!member))
+		return -ESRCH;
+	values.missed_ns = unlikely(missed) ? max(invpkg_ticks_to_ns(missed), 1ULL) : 0;
+	return invpkg_copy_out(cmd, arg, &values, sizeof(values));
 }
 
 static int start_publishing(struct invpkg_session *session)

@@ -10,7 +10,7 @@
 int invpkg_self_create(struct invpkg_session *session);
 void invpkg_self_stop(struct invpkg_session *session);
 
-int invpkg_self_read(struct invpkg_session *session, struct invpkg_self_values *values);
+int invpkg_self_read(struct invpkg_session *session, unsigned int cmd, void __user *arg);
 int invpkg_self_mmap(struct invpkg_session *session, struct vm_area_struct *vma);
 
 /* At the start of a slice of a thread with a mapped page. */

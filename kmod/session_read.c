@@ -10,7 +10,8 @@
 #include "rows.h"
 #include "session_read.h"
 
-#define SETTLE_LIMIT	HZ
+/* Longer than invpkg_gpu_pending() can last. */
+#define SETTLE_LIMIT	(4 * HZ)
 #define MAX_WORDS	(INVPKG_MAX_CORE_TYPES * INVPKG_BLOCK_WORDS(INVPKG_MAX_ROUNDS))
 
 struct sums {
@@ -114,7 +115,7 @@ static void describe_member(struct walk *walk, struct invpkg_row *row,
 	row->start_ns = member->start_ns;
 	row->tid = task && !task->pid ? task_cpu(task) : member->tid;
 	row->nr_threads = !!member->thread;
-	strscpy_pad(row->comm, task ? task->comm : member->comm, sizeof(row->comm));
+	invpkg_copy_comm(row->comm, task ? task->comm : member->comm);
 }
 
 static int add_member(struct walk *walk, struct invpkg_member *member)
@@ -155,13 +156,17 @@ static const struct invpkg_gpu_package *gpu_of(const struct invpkg_account *acco
 	return account->flags & INVPKG_ROW_DENIED ? NULL : READ_ONCE(account->process->gpu);
 }
 
+/* The GPU work of a process that lives on, without our threads, need never end. */
+static bool awaits_gpu(struct invpkg_account *account)
+{
+	return gpu_of(account) && !READ_ONCE(account->process->nr_alive) &&
+	       invpkg_gpu_pending(account->process);
+}
+
 static bool is_final(struct invpkg_account *account)
 {
-	if (account == account->session->overflow || READ_ONCE(account->nr_attached))
-		return false;
-	/* The GPU work of a process that lives on, without our threads, need never end. */
-	return !gpu_of(account) || READ_ONCE(account->process->nr_alive) ||
-	       !invpkg_gpu_pending(account->process);
+	return account != account->session->overflow && !READ_ONCE(account->nr_attached) &&
+	       !awaits_gpu(account);
 }
 
 static int add_account(struct walk *walk, struct invpkg_account *account, bool final)
@@ -280,14 +285,17 @@ static bool any_dying(struct invpkg_session *session)
 	struct invpkg_account *account;
 	struct invpkg_member *member;
 
-	list_for_each_entry_lockless(account, &session->accounts, node)
+	list_for_each_entry_lockless(account, &session->accounts, node) {
 		list_for_each_entry_lockless(member, &account->members, node)
 			if (is_dying(member))
 				return true;
+		if (awaits_gpu(account))
+			return true;
+	}
 	return false;
 }
 
-/* The wait is some microseconds, too short to be worth a wake-up from the scheduler's hook. */
+/* The wait is most often some microseconds, too short to be worth a wake-up. */
 static void settle(struct invpkg_session *session)
 {
 	unsigned long deadline = jiffies + SETTLE_LIMIT;

@@ -84,7 +84,7 @@ static void describe_thread(struct walk *walk, struct invpkg_row *row,
 	row->nr_threads = 1;
 	row->tid = invpkg_task_tid(task, walk->viewer->pid_ns);
 	row->start_ns = task->start_time;
-	strscpy_pad(row->comm, task->comm, sizeof(row->comm));
+	invpkg_copy_comm(row->comm, task->comm);
 	fill_counts(row, &walk->one);
 }
 

@@ -374,7 +374,7 @@ struct invpkg_self_page {
  * sum; but a process that such a read has shown always gets its final row.
  *
  * wait() can return before a child's last instructions. INVPKG_READ_SETTLE
- * waits for those, for at most a second.
+ * waits for those, and for its last GPU jobs, for at most four seconds.
  *
  * poll() gives POLLIN when many final rows wait to be read, and POLLHUP when
  * every target has ended.
