@@ -72,4 +72,51 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flag
 #define invpkg_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
 #endif
 
+#ifdef INVPKG_HAVE_DRM
+#include <linux/kthread.h>
+#include <linux/pm_runtime.h>
+#include <drm/gpu_scheduler.h>
+
+#ifdef INVPKG_HAVE_PREPARE_JOB
+#define invpkg_prepare_job prepare_job
+
+static inline bool invpkg_sched_will_run(const struct drm_sched_job *job)
+{
+	return true;
+}
+#else
+#define invpkg_prepare_job dependency
+
+/* This hook is also called for the jobs of a stopped entity, by the task that kills them. */
+static inline bool invpkg_sched_will_run(const struct drm_sched_job *job)
+{
+	return current == job->sched->thread;
+}
+#endif
+
+/* Work on this queue that parks the scheduler excludes it from picking jobs. */
+#ifdef INVPKG_HAVE_SCHED_WORKQUEUE
+#define invpkg_sched_queue(sched)	((sched)->submit_wq)
+#define invpkg_sched_park(sched)	((void)0)
+#define invpkg_sched_unpark(sched)	((void)0)
+#else
+/* A reset parks the thread too, from this queue. */
+#define invpkg_sched_queue(sched)	((sched)->timeout_wq)
+#define invpkg_sched_park(sched)	kthread_park((sched)->thread)
+#define invpkg_sched_unpark(sched)	kthread_unpark((sched)->thread)
+#endif
+
+#ifdef INVPKG_HAVE_SCHED_CREDITS
+#define invpkg_sched_in_flight(sched)	atomic_read(&(sched)->credit_count)
+#else
+#define invpkg_sched_in_flight(sched)	atomic_read(&(sched)->hw_rq_count)
+#endif
+
+#ifdef CONFIG_PM
+#define invpkg_suspended_ns(dev)	pm_runtime_suspended_time(dev)
+#else
+#define invpkg_suspended_ns(dev)	0
+#endif
+#endif /* INVPKG_HAVE_DRM */
+
 #endif /* INVPKG_COMPAT_H */

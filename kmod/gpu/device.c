@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tells the machine's Mali, and its driver, from other devices. */
+#include <linux/platform_device.h>
+#include <linux/property.h>
+
+#include "device.h"
+
+#define MAX_COMPATIBLES	8
+
+static bool has_driver(const struct device *dev, const char *prefix)
+{
+	return dev->driver && str_has_prefix(dev->driver->name, prefix);
+}
+
+bool invpkg_gpu_is_countable(struct device *dev)
+{
+	return dev->driver && !strcmp(dev->driver->name, "panfrost");
+}
+
+/* Not "mali" alone: Arm's display and image processors have that name too. */
+static bool is_mali(struct device *dev)
+{
+	static const char *const prefixes[] = {
+		"arm,mali-t", "arm,malit", "arm,mali-midgard", "arm,mali-bifrost",
+		"arm,mali-valhall", "arm,mali-4",
+	};
+	const char *names[MAX_COMPATIBLES];
+	int count = device_property_read_string_array(dev, "compatible", names, ARRAY_SIZE(names));
+
+	for (int i = 0; i < count; i++)
+		for (size_t j = 0; j < ARRAY_SIZE(prefixes); j++)
+			if (str_has_prefix(names[i], prefixes[j]))
+				return true;
+	return has_driver(dev, "panthor");
+}
+
+void invpkg_gpu_set_names(struct invpkg_gpu_info *info, struct device *dev)
+{
+	strscpy(info->device, dev_name(dev), sizeof(info->device));
+	strscpy(info->driver, dev->driver ? dev->driver->name : "", sizeof(info->driver));
+}
+
+void invpkg_gpu_set_absent(struct invpkg_gpu_info *info, enum invpkg_gpu_absence absent,
+			   const char *format, ...)
+{
+	va_list args;
+
+	info->absent = absent;
+	memset(info->reason, 0, sizeof(info->reason));
+	va_start(args, format);
+	vscnprintf(info->reason, sizeof(info->reason), format, args);
+	va_end(args);
+}
+
+static void explain_driver(struct invpkg_gpu_info *info, struct device *dev)
+{
+	invpkg_gpu_set_names(info, dev);
+	if (!dev->driver || invpkg_gpu_is_countable(dev))
+		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_NO_DRIVER,
+				      "no driver is bound to the Mali GPU");
+	else if (has_driver(dev, "panthor") || has_driver(dev, "tyr"))
+		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_FIRMWARE,
+				      "%s's GPUs sample their counters in firmware; only jobs and latency are counted",
+				      info->driver);
+	else if (has_driver(dev, "mali"))
+		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_VENDOR,
+				      "the vendor's kbase driver owns the counters and has no drm_sched; nothing on the GPU is counted");
+	else
+		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_UNKNOWN_GPU,
+				      "invpkg does not know the counters of %s's GPUs; only jobs and latency are counted",
+				      info->driver);
+}
+
+static int explain_device(struct device *dev, void *info)
+{
+	bool found;
+
+	device_lock(dev);
+	found = is_mali(dev);
+	if (found)
+		explain_driver(info, dev);
+	device_unlock(dev);
+	return found;
+}
+
+void invpkg_gpu_explain_absence(struct invpkg_gpu_info *info)
+{
+	if (!bus_for_each_dev(&platform_bus_type, NULL, info, explain_device))
+		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_NO_GPU, "this machine has no Mali GPU");
+}

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hashtable.h>
+#include <linux/irq_work.h>
+#include <linux/module.h>
+#include <linux/tracepoint.h>
+
+#include "package.h"
+#include "pool.h"
+#include "gate.h"
+#include "jobs.h"
+
+/* On PREEMPT_RT a burst of submissions has only these. */
+#define SPARE_JOBS	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 256 : 16)
+/* What a measured job that cannot be followed is taken to cost in coverage. */
+#define UNKNOWN_JOB_NS	NSEC_PER_MSEC
+
+static struct invpkg_pool pool;
+static bool unbound;
+
+/* Covers the table. Whoever takes a job out of it frees the job. */
+static DEFINE_RAW_SPINLOCK(table_lock);
+static DEFINE_HASHTABLE(table, 8);
+
+static struct task_struct *claimant;
+static struct invpkg_own_job *claimed;
+
+/* Changed only by init, exit and the notifier, which never run at once. */
+static struct tracepoint *queue_tracepoint;
+
+static bool unhash(struct invpkg_job *job)
+{
+	unsigned long flags;
+	bool ours;
+
+	raw_spin_lock_irqsave(&table_lock, flags);
+	ours = hash_hashed(&job->hashed);
+	hash_del(&job->hashed);
+	raw_spin_unlock_irqrestore(&table_lock, flags);
+	return ours;
+}
+
+static void release(struct invpkg_job *job)
+{
+	if (job->package)
+		invpkg_process_put(job->package->process);
+	dma_fence_put(job->finished);
+	invpkg_pool_put(&pool, job);
+}
+
+static void end(struct invpkg_job *job, ktime_t when)
+{
+	u64 latency_ns = ktime_to_ns(when) - job->queued_ns;
+
+	if (!unhash(job))
+		return;
+	/* First, so that a process with no jobs left is seen to be in the open window. */
+	if (READ_ONCE(job->state) != INVPKG_JOB_UNGATED)
+		invpkg_gate_job_ended(job);
+	else if (job->measured && READ_ONCE(unbound))
+		invpkg_gpu_book_loss(job->package, latency_ns, INVPKG_GPU_LOST_UNBOUND);
+	if (job->package)
+		invpkg_gpu_book_end(job->package, latency_ns, job->finished->error);
+	release(job);
+}
+
+static void on_finished(struct dma_fence *fence, struct dma_fence_cb *callback)
+{
+	end(container_of(callback, struct invpkg_job, callback), fence->timestamp);
+}
+
+static void watch(struct invpkg_job *job)
+{
+	if (dma_fence_add_callback(job->finished, &job->callback, on_finished))
+		end(job, ktime_get());
+}
+
+/* On PREEMPT_RT a fence's lock sleeps, which a probe may not. This runs in a thread there. */
+static LLIST_HEAD(unwatched);
+
+static void watch_all(struct irq_work *work)
+{
+	struct invpkg_job *job, *next;
+
+	llist_for_each_entry_safe(job, next, llist_del_all(&unwatched), unwatched)
+		watch(job);
+}
+
+static DEFINE_IRQ_WORK(watch_work, watch_all);
+
+static void follow(struct invpkg_job *job, struct drm_sched_job *sched_job)
+{
+	unsigned long flags;
+
+	job->finished = dma_fence_get(&sched_job->s_fence->finished);
+	job->queued_ns = ktime_get_ns();
+	raw_spin_lock_irqsave(&table_lock, flags);
+	hash_add(table, &job->hashed, (unsigned long)job->finished);
+	raw_spin_unlock_irqrestore(&table_lock, flags);
+
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		watch(job);
+	else if (llist_add(&job->unwatched, &unwatched))
+		irq_work_queue(&watch_work);
+}
+
+static struct invpkg_job *find(const struct dma_fence *finished)
+{
+	struct invpkg_job *job;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&table_lock, flags);
+	hash_for_each_possible(table, job, hashed, (unsigned long)finished)
+		if (job->finished == finished)
+			break;
+	raw_spin_unlock_irqrestore(&table_lock, flags);
+	return job;
+}
+
+/* A job that is not in the table was queued before we loaded, or when memory was short. */
+struct invpkg_job *invpkg_job_of(struct drm_sched_job *sched_job)
+{
+	struct invpkg_job *job = find(&sched_job->s_fence->finished);
+
+	if (job)
+		return job;
+	job = invpkg_pool_get(&pool);
+	if (job)
+		follow(job, sched_job);
+	return job;
+}
+
+void invpkg_jobs_claim(struct invpkg_own_job *own)
+{
+	claimed = own;
+	WRITE_ONCE(claimant, own ? current : NULL);
+}
+
+/* The owner is a tag that the scheduler keeps for its callers and never follows. */
+static void claim(struct drm_sched_job *sched_job)
+{
+	sched_job->s_fence->owner = &claimed;
+	claimed->sched = sched_job->sched;
+	claimed->finished = dma_fence_get(&sched_job->s_fence->finished);
+}
+
+bool invpkg_job_is_own(const struct drm_sched_job *sched_job)
+{
+	return sched_job->s_fence->owner == &claimed;
+}
+
+/* Takes over the caller's reference to the process if it returns true. */
+static bool account(struct drm_sched_job *sched_job, struct invpkg_process *process, bool measured)
+{
+	struct invpkg_gpu_package *package = invpkg_gpu_package_of(process);
+	struct invpkg_job *job;
+
+	if (!package)
+		return false;
+	job = invpkg_pool_get(&pool);
+	invpkg_gpu_book_submit(package, job);
+	if (!job) {
+		if (measured)
+			invpkg_gpu_book_loss(package, UNKNOWN_JOB_NS, INVPKG_GPU_LOST_NO_MEMORY);
+		return false;
+	}
+	job->package = package;
+	job->measured = measured;
+	follow(job, sched_job);
+	return true;
+}
+
+/* These change a page table on the CPU, and never reach the GPU. */
+static bool is_vm_bind(const struct drm_sched_job *sched_job)
+{
+	const char *name = sched_job->sched->name;
+
+	return name && !strcmp(name, "panthor-vm-bind");
+}
+
+/* Runs in the submitter, before the scheduler can see the job. */
+static void on_queue(void *data, struct drm_sched_job *sched_job, struct drm_sched_entity *entity)
+{
+	struct invpkg_process *process;
+	bool measured;
+
+	if (unlikely(current == READ_ONCE(claimant))) {
+		claim(sched_job);
+		return;
+	}
+	if (is_vm_bind(sched_job))
+		return;
+	process = invpkg_process_get_current(&measured);
+	if (process && !account(sched_job, process, measured))
+		invpkg_process_put(process);
+}
+
+/* The scheduler exports none of its tracepoints, and has renamed this one. */
+static void attach(struct tracepoint *tracepoint, void *data)
+{
+	if (queue_tracepoint || (strcmp(tracepoint->name, "drm_sched_job_queue") &&
+				 strcmp(tracepoint->name, "drm_sched_job")))
+		return;
+	if (tracepoint_probe_register(tracepoint, on_queue, NULL))
+		pr_warn("invpkg: no memory to follow GPU jobs\n");
+	else
+		WRITE_ONCE(queue_tracepoint, tracepoint);
+}
+
+static void detach(struct tracepoint *tracepoint)
+{
+	if (!tracepoint || tracepoint != queue_tracepoint)
+		return;
+	tracepoint_probe_unregister(tracepoint, on_queue, NULL);
+	WRITE_ONCE(queue_tracepoint, NULL);
+}
+
+/* Registering replays the modules that are loaded, and unregistering their going. */
+static int on_module(struct notifier_block *block, unsigned long event, void *data)
+{
+	const struct module *module = ((struct tp_module *)data)->mod;
+
+	for (unsigned int i = 0; i < module->num_tracepoints; i++) {
+		struct tracepoint *tracepoint = tracepoint_ptr_deref(&module->tracepoints_ptrs[i]);
+
+		if (event == MODULE_STATE_COMING)
+			attach(tracepoint, NULL);
+		else if (event == MODULE_STATE_GOING)
+			detach(tracepoint);
+	}
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = on_module };
+
+bool invpkg_jobs_traced(void)
+{
+	return READ_ONCE(queue_tracepoint);
+}
+
+void invpkg_jobs_set_unbound(bool value)
+{
+	WRITE_ONCE(unbound, value);
+}
+
+static struct invpkg_job *take_from(struct hlist_head *bucket)
+{
+	struct invpkg_job *job;
+
+	raw_spin_lock_irq(&table_lock);
+	job = hlist_entry_safe(bucket->first, struct invpkg_job, hashed);
+	if (job)
+		hash_del(&job->hashed);
+	raw_spin_unlock_irq(&table_lock);
+	return job;
+}
+
+static void forget_all(void)
+{
+	struct invpkg_job *job;
+
+	for (size_t i = 0; i < HASH_SIZE(table); i++) {
+		while ((job = take_from(&table[i]))) {
+			/* This waits for a callback that has begun. */
+			dma_fence_remove_callback(job->finished, &job->callback);
+			release(job);
+		}
+	}
+}
+
+int invpkg_jobs_init(void)
+{
+	int err = invpkg_pool_init(&pool, NULL, sizeof(struct invpkg_job), SPARE_JOBS);
+
+	if (err)
+		return err;
+	for_each_kernel_tracepoint(attach, NULL);
+	err = register_tracepoint_module_notifier(&module_notifier);
+	if (err)
+		invpkg_jobs_exit();
+	return err;
+}
+
+void invpkg_jobs_exit(void)
+{
+	unregister_tracepoint_module_notifier(&module_notifier);
+	detach(queue_tracepoint);
+	tracepoint_synchronize_unregister();
+	irq_work_sync(&watch_work);
+	forget_all();
+	/* Callbacks that got to their jobs first run under a spinlock, so this outlasts them. */
+	synchronize_rcu();
+	invpkg_pool_destroy(&pool);
+}

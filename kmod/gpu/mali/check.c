@@ -1,0 +1,464 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The self-check. A dump is a DMA write that rests on beliefs about hardware
+ * with no public manual, so each belief is tried on the GPU in front of us, in
+ * an order in which a false one does no harm. No dump precedes "read-back".
+ */
+#include <linux/delay.h>
+#include <linux/iopoll.h>
+#include <linux/platform_device.h>
+
+#include "../gate.h"
+#include "../hook.h"
+#include "mali.h"
+
+/* The longest that other clients' jobs are held, which only a failing check comes near. */
+#define HOLD_NS		(5 * NSEC_PER_SEC)
+#define READY_US	(50 * USEC_PER_MSEC)
+#define HOLDING_MS	100
+#define SKIPPED		1
+
+/* Different lengths, so that one slot's counter cannot pass for the other's. */
+static const unsigned int chain_length[INVPKG_GPU_SLOTS] = { 3, 5 };
+
+struct check {
+	struct mali *mali;
+	struct invpkg_gpu_step *step;
+	/* A kind of job that this GPU counts. */
+	enum mali_job_type counted;
+	u32 interrupt_mask;
+	/* The step's detail describes a failure. */
+	bool explained;
+};
+
+/* Records what the step saw, and returns @result. */
+static __printf(3, 4) int say(struct check *check, int result, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vscnprintf(check->step->detail, sizeof(check->step->detail), format, args);
+	va_end(args);
+	check->explained = result < 0;
+	return result;
+}
+
+static const char *explain(int err)
+{
+	switch (err) {
+	case -EBUSY:
+		return "another profiler has the counters";
+	case -ECONNRESET:
+		return "the counters switched off, or the GPU was reset";
+	case -ESTALE:
+		return "not exactly one address space is ours";
+	case -EIO:
+		return "a dump did not arrive in memory";
+	case -ETIME:
+		return "a dump or a command did not end in time";
+	case -EOVERFLOW:
+		return "a counter was saturated";
+	case -EINPROGRESS:
+		return "one of our jobs did not end in time";
+	case -ENOEXEC:
+		return "one of our jobs did not do its work";
+	case -ENOMEM:
+		return "out of memory";
+	default:
+		return "the driver refused";
+	}
+}
+
+static int check_client(struct check *check)
+{
+	struct mali *mali = check->mali;
+	struct resource *registers;
+	size_t dump_bytes = mali_nr_blocks(mali) * BLOCK_BYTES;
+	int err;
+
+	registers = platform_get_resource(to_platform_device(mali->dev), IORESOURCE_MEM, 0);
+	if (!registers || resource_size(registers) < AS_TRANSTAB(fls(mali->features.spaces)))
+		return say(check, -ENXIO, "the device has too few registers");
+	if (!invpkg_jobs_traced())
+		return say(check, -ENXIO, "the scheduler's tracepoint was not found");
+	mali->io = ioremap(registers->start, resource_size(registers));
+	if (!mali->io)
+		return -ENOMEM;
+	err = invpkg_mali_client_open(&mali->client, mali->dev) ?:
+	      invpkg_mali_parameter_open(&mali->unstable_ioctls) ?:
+	      invpkg_mali_client_map(&mali->client,
+				     MALI_DUMP_OFFSET + dump_bytes + MALI_GUARD_BYTES, true);
+	if (err)
+		return err;
+	mali->client.valhall = mali->features.info.product_id >= MALI_FIRST_VALHALL;
+	return say(check, 0, "room for a dump of %zu bytes at GPU address %#llx", dump_bytes,
+		   mali->client.address + MALI_DUMP_OFFSET);
+}
+
+/* It only reads. Clients are still running, so a reset may be in progress. */
+static int check_hardware(struct check *check)
+{
+	struct mali *mali = check->mali;
+	const struct invpkg_gpu_info *info = &mali->features.info;
+	u32 value;
+
+	for (int slot = 0; slot < INVPKG_GPU_SLOTS; slot++)
+		if (!(mali->features.job_types[slot] & BIT(MALI_JOB_NULL)))
+			return say(check, -ENXIO, "slot %d takes no null jobs", slot);
+	if (info->address_spaces <= INVPKG_GPU_SLOTS)
+		return say(check, -ENXIO, "only %u address spaces", info->address_spaces);
+	if (invpkg_mali_parameter_is_on(&mali->unstable_ioctls))
+		return say(check, -EBUSY, "panfrost's unstable_ioctls parameter is on");
+	if (invpkg_mali_power_get(mali))
+		return say(check, -ENXIO, "the GPU does not power up");
+	if (read_poll_timeout(invpkg_mali_is_ready, value, value, 1000, READY_US, false, mali))
+		return say(check, -ENXIO, "of cores %#llx only %#llx have power", info->core_mask,
+			   mali_read64(mali, SHADER_READY));
+	if (readl_poll_timeout(mali->io + GPU_STATUS, value, !(value & STATUS_COUNTERS_BUSY), 1000,
+			       READY_US))
+		return say(check, -ETIME, "the counters are busy, and stay so until a GPU reset");
+	if (mali_read(mali, COUNTER_CONFIG) & CONFIG_MODE_BITS)
+		return -EBUSY;
+	check->interrupt_mask = mali_read(mali, GPU_INT_MASK);
+	return say(check, 0, "id %#x revision %#x, cores %#llx, %u L2 slices, %u address spaces",
+		   info->product_id, info->revision, info->core_mask, info->l2_slices,
+		   info->address_spaces);
+}
+
+/* A job on each slot shows us its scheduler. */
+static int check_gate(struct check *check)
+{
+	struct drm_gpu_scheduler *sched[INVPKG_GPU_SLOTS];
+	struct mali *mali = check->mali;
+	int err;
+
+	for (int slot = 0; slot < INVPKG_GPU_SLOTS; slot++) {
+		err = invpkg_mali_client_submit(&mali->client, slot, MALI_JOB_NULL, 1);
+		if (err)
+			return err;
+		sched[slot] = mali->client.chain[slot].job.sched;
+	}
+	invpkg_gate_setup(mali->dev, mali->features.info.address_spaces);
+	invpkg_gate_close(HOLD_NS);
+	err = invpkg_hook_install(sched);
+	if (err) {
+		invpkg_gate_teardown();
+		return say(check, err, "the driver's schedulers have no room for the gate");
+	}
+	mali->reset_queue = sched[0]->timeout_wq;
+	err = invpkg_mali_client_wait(&mali->client, 0) ?:
+	      invpkg_mali_client_wait(&mali->client, 1);
+	if (err)
+		return err;
+	if (invpkg_hook_drain())
+		return say(check, -ETIMEDOUT, "other clients' jobs did not end");
+	return say(check, 0, "a null job ran on each slot, and the GPU is drained");
+}
+
+/* Returns the space in which a job of @client's has just run. */
+static int locate(struct mali *mali, struct mali_client *client)
+{
+	return invpkg_mali_client_run(client, 1, MALI_JOB_NULL, 1) ?:
+	       invpkg_mali_space_mapping(mali, client);
+}
+
+static int check_ownership(struct check *check)
+{
+	struct mali *mali = check->mali;
+	int space = locate(mali, &mali->client);
+	bool legacy;
+
+	if (space < 0)
+		return space;
+	mali->space = space;
+	mali->table = mali_read64(mali, AS_TRANSTAB(space));
+	legacy = (mali->table & TRANSTAB_MODE) == TRANSTAB_LEGACY;
+	return say(check, 0, "only address space %d maps our buffer, with %s tables", space,
+		   legacy ? "Mali LPAE" : "AArch64");
+}
+
+/* Nothing depends on an idle slot's registers, but they must not contradict the tables. */
+static int compare_slot(struct check *check, struct mali_client *client, bool *kept)
+{
+	int space = locate(check->mali, client);
+	unsigned int seen;
+
+	if (space < 0)
+		return space;
+	seen = mali_read(check->mali, JS_CONFIG(1)) & JS_CONFIG_SPACE;
+	if (seen && seen != space)
+		return say(check, -ENXIO, "JS_CONFIG names address space %u, the tables %d", seen,
+			   space);
+	*kept &= seen == space;
+	return space;
+}
+
+/* Of two clients, at least one has a space other than 0. */
+static int compare_clients(struct check *check, bool *kept)
+{
+	struct mali *mali = check->mali;
+	struct mali_client second;
+	int theirs, ours;
+
+	theirs = invpkg_mali_client_open(&second, mali->dev);
+	if (theirs)
+		return theirs;
+	second.valhall = mali->client.valhall;
+	theirs = invpkg_mali_client_map(&second, MALI_DUMP_OFFSET, false) ?:
+		 compare_slot(check, &second, kept);
+	ours = theirs < 0 ? theirs : compare_slot(check, &mali->client, kept);
+	invpkg_mali_client_close(&second);
+	if (ours < 0)
+		return ours;
+	return ours == theirs ? say(check, -ENXIO, "two clients have address space %d", ours) : 0;
+}
+
+static int check_read_back(struct check *check)
+{
+	struct mali *mali = check->mali;
+	bool space_kept = true, head_kept;
+	int err = compare_clients(check, &space_kept);
+
+	if (err)
+		return err;
+	head_kept = mali_read64(mali, JS_HEAD(1)) == invpkg_mali_chain_address(&mali->client, 1);
+	err = invpkg_mali_operate(mali, invpkg_mali_enable);
+	if (err)
+		return err;
+	if (mali_read64(mali, COUNTER_BASE) != mali->client.address + MALI_DUMP_OFFSET)
+		return say(check, -ENXIO, "the base register does not read back");
+	return say(check, 0, "base and configuration read back; an idle slot %s its space, %s its head",
+		   space_kept ? "keeps" : "loses", head_kept ? "keeps" : "loses");
+}
+
+static bool is_poison(const struct mali *mali, const __le32 *words, size_t bytes)
+{
+	for (size_t i = 0; i < bytes / sizeof(*words); i++)
+		if (le32_to_cpu(words[i]) != mali->poison)
+			return false;
+	return true;
+}
+
+static int dump_over_poison(struct check *check)
+{
+	struct mali *mali = check->mali;
+	size_t bytes = mali_nr_blocks(mali) * BLOCK_BYTES + MALI_GUARD_BYTES;
+	int err;
+
+	mali->poison = ~mali->poison;
+	memset32((u32 *)mali_block(mali, 0), (__force u32)cpu_to_le32(mali->poison), bytes / 4);
+	err = invpkg_mali_operate(mali, invpkg_mali_dump);
+	if (!is_poison(mali, mali_block(mali, mali_nr_blocks(mali)), MALI_GUARD_BYTES))
+		return say(check, -ENXIO, "a dump ran past its %u blocks", mali_nr_blocks(mali));
+	return err;
+}
+
+/* Twice, with different poisons, so that a stale cache line shows. */
+static int check_layout(struct check *check)
+{
+	struct mali *mali = check->mali;
+	unsigned int holes = 0, written = 0;
+	int err = dump_over_poison(check) ?: dump_over_poison(check);
+	bool moved;
+
+	if (err)
+		return err;
+	for (unsigned int i = 0; i < mali_nr_blocks(mali); i++) {
+		if (mali_unit_of(mali, i) != INVPKG_GPU_UNITS)
+			continue;
+		holes++;
+		written += !is_poison(mali, mali_block(mali, i), BLOCK_BYTES);
+	}
+	/* A word that the GPU never writes must add nothing. */
+	memset(mali_block(mali, 0), 0, mali_nr_blocks(mali) * BLOCK_BYTES);
+	moved = mali_read64(mali, COUNTER_BASE) != mali->client.address + MALI_DUMP_OFFSET;
+	return say(check, 0, "%u blocks arrived, %u of %u holes were written, the base %s",
+		   mali_nr_blocks(mali) - holes, written, holes, moved ? "moves" : "stays");
+}
+
+static int work(struct mali *mali, enum mali_job_type type)
+{
+	return invpkg_mali_client_run(&mali->client, 0, type, chain_length[0]) ?:
+	       invpkg_mali_client_run(&mali->client, 1, type, chain_length[1]);
+}
+
+static u64 jobs_counted(const struct mali *mali, unsigned int slot)
+{
+	return mali->counts.unit[INVPKG_GPU_FRONT_END][FRONT_END_JOBS(slot)];
+}
+
+static bool counted(const struct mali *mali, unsigned int chains)
+{
+	return jobs_counted(mali, 0) == chains * chain_length[0] &&
+	       jobs_counted(mali, 1) == chains * chain_length[1];
+}
+
+static int miscounted(struct check *check, unsigned int chains, const char *when)
+{
+	return say(check, -ENXIO, "%s, the slots counted %llu and %llu jobs, not %u and %u", when,
+		   jobs_counted(check->mali, 0), jobs_counted(check->mali, 1),
+		   chains * chain_length[0], chains * chain_length[1]);
+}
+
+static int expect(struct check *check, unsigned int chains, const char *when)
+{
+	int err = invpkg_mali_operate(check->mali, invpkg_mali_dump);
+
+	return err ?: counted(check->mali, chains) ? 0 : miscounted(check, chains, when);
+}
+
+/* Returns whether jobs of @type are counted. Either all must be, or none. */
+static int try_counting(struct check *check, enum mali_job_type type)
+{
+	struct mali *mali = check->mali;
+	int err;
+
+	if (!(mali->features.job_types[0] & mali->features.job_types[1] & BIT(type)))
+		return false;
+	err = invpkg_mali_operate(mali, invpkg_mali_clear) ?: work(mali, type) ?:
+	      invpkg_mali_operate(mali, invpkg_mali_dump);
+	if (err || counted(mali, 0))
+		return err;
+	check->counted = type;
+	return counted(mali, 1) ? true : miscounted(check, 1, "after a chain on each");
+}
+
+static int check_counting(struct check *check)
+{
+	int null = try_counting(check, MALI_JOB_NULL), write;
+
+	write = null < 0 ? null : try_counting(check, MALI_JOB_WRITE_VALUE);
+	if (write < 0)
+		return write;
+	return say(check, null || write ? 0 : -ENXIO, "null jobs are %s, write-value jobs are %s",
+		   null ? "counted" : "not counted", write ? "counted" : "not counted");
+}
+
+static int check_clearing(struct check *check)
+{
+	struct mali *mali = check->mali;
+
+	return work(mali, check->counted) ?: expect(check, 1, "after a dump and more work") ?:
+	       expect(check, 0, "in a second dump") ?:
+	       work(mali, check->counted) ?: invpkg_mali_operate(mali, invpkg_mali_clear) ?:
+	       expect(check, 0, "after a clear") ?:
+	       invpkg_mali_operate(mali, invpkg_mali_disable) ?: work(mali, check->counted) ?:
+	       invpkg_mali_operate(mali, invpkg_mali_enable) ?:
+	       expect(check, 0, "with the counters off") ?:
+	       say(check, 0, "a dump, a clear and a restart each begin from zero");
+}
+
+static int check_holding(struct check *check)
+{
+	int err = work(check->mali, check->counted);
+
+	if (err)
+		return err;
+	msleep(HOLDING_MS);
+	return expect(check, 1, "after a rest") ?:
+	       say(check, 0, "counts survive %d ms of idleness", HOLDING_MS);
+}
+
+static int check_resume(struct check *check)
+{
+	struct mali *mali = check->mali;
+	u64 table = mali->table;
+	int err = invpkg_mali_operate(mali, invpkg_mali_disable) ?: invpkg_mali_power_cycle(mali);
+	bool slept = err != -EAGAIN;
+
+	if (err && slept)
+		return err;
+	err = check_ownership(check);
+	if (!err && mali->table != table)
+		return say(check, -ENXIO, "our page table has moved");
+	err = err ?: check_read_back(check) ?: check_layout(check) ?: check_counting(check);
+	if (err || slept)
+		return err ?: say(check, 0, "from ownership to counting, all holds after a suspend");
+	return say(check, SKIPPED, "the GPU does not suspend at run time");
+}
+
+static int timed(struct mali *mali, int (*operation)(struct mali *mali), s64 *us)
+{
+	ktime_t start = ktime_get();
+	int err = invpkg_mali_operate(mali, operation);
+
+	*us = ktime_us_delta(ktime_get(), start);
+	return err;
+}
+
+static int check_timing(struct check *check)
+{
+	struct mali *mali = check->mali;
+	u64 hz = mali->features.info.max_clock_hz, active, possible;
+	ktime_t start = ktime_get();
+	s64 clear_us, dump_us = 0;
+	int err;
+
+	err = timed(mali, invpkg_mali_clear, &clear_us) ?: work(mali, check->counted) ?:
+	      timed(mali, invpkg_mali_dump, &dump_us);
+	if (err)
+		return err;
+	active = mali->counts.unit[INVPKG_GPU_FRONT_END][FRONT_END_GPU_ACTIVE];
+	possible = div_u64((ktime_us_delta(ktime_get(), start) + 1) * hz, USEC_PER_SEC);
+	if (mali_read(mali, MMU_INT_RAW) & MMU_FAULTS(mali->space) ||
+	    (check->interrupt_mask && !mali_read(mali, GPU_INT_MASK)))
+		return say(check, -ENXIO, "the GPU faulted during the check");
+	return say(check, hz && active > possible ? -ENXIO : 0,
+		   "a clear takes %lld us, a dump %lld us; active for %llu cycles of %llu at %llu Hz",
+		   clear_us, dump_us, active, possible, hz);
+}
+
+static const struct step {
+	const char *name;
+	int (*run)(struct check *check);
+	bool slow;
+} steps[] = {
+	{ "client", check_client },
+	{ "hardware", check_hardware },
+	{ "gate", check_gate },
+	{ "ownership", check_ownership },
+	{ "read-back", check_read_back },
+	{ "layout", check_layout },
+	{ "counting", check_counting },
+	{ "clearing", check_clearing },
+	{ "holding", check_holding, true },
+	{ "resume", check_resume, true },
+	{ "timing", check_timing },
+};
+
+static_assert(ARRAY_SIZE(steps) <= INVPKG_GPU_MAX_STEPS);
+
+static int run_step(struct check *check, const struct step *step, bool thorough)
+{
+	struct invpkg_gpu_step *result = check->step;
+	ktime_t start = ktime_get();
+	int err;
+
+	if (step->slow && !thorough)
+		err = say(check, SKIPPED, "it is slow, and this GPU has passed it before");
+	else
+		err = step->run(check);
+	if (err >= 0 && check->mali->reset_queue && !invpkg_gate_is_closed())
+		err = say(check, -ETIMEDOUT, "other clients could be held no longer");
+	if (err < 0 && !check->explained)
+		say(check, err, "%s (error %d)", explain(err), err);
+	result->duration_us = ktime_us_delta(ktime_get(), start);
+	result->verdict = err < 0 ? INVPKG_GPU_STEP_FAILED :
+			  err ? INVPKG_GPU_STEP_SKIPPED : INVPKG_GPU_STEP_PASSED;
+	return min(err, 0);
+}
+
+int invpkg_mali_check(struct mali *mali, bool thorough, struct invpkg_gpu_check *result)
+{
+	struct check check = { .mali = mali };
+	int err = 0;
+
+	memset(result, 0, sizeof(*result));
+	result->nr_steps = ARRAY_SIZE(steps);
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		check.step = &result->steps[i];
+		strscpy(check.step->name, steps[i].name, sizeof(check.step->name));
+		err = err ?: run_step(&check, &steps[i], thorough);
+	}
+	return err;
+}

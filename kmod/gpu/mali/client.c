@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A panfrost client inside the kernel. It goes through the driver's own tables
+ * and links to no DRM symbol, so that the module loads without DRM.
+ */
+#include <linux/dma-resv.h>
+#include <linux/file.h>
+#include <linux/mount.h>
+#include <drm/drm_device.h>
+#include <drm/drm_drv.h>
+#include <drm/drm_file.h>
+#include <drm/drm_gem.h>
+#include <drm/drm_ioctl.h>
+#include <drm/panfrost_drm.h>
+
+#include "mali.h"
+
+/* A client's addresses run from 32 MiB to 4 GiB. This leaves the last 2 MiB. */
+#define FILLER_BYTES	(0U - SZ_32M - SZ_2M)
+/* Time for the driver to notice a lost interrupt, or to reset after the job ahead. */
+#define JOB_TIMEOUT	(3 * HZ / 2)
+
+static_assert(sizeof(struct mali_job) == 128);
+static_assert(INVPKG_GPU_SLOTS * MALI_MAX_CHAIN * sizeof(struct mali_job) <= MALI_DUMP_OFFSET);
+
+static struct device *find_render_node(struct device *dev)
+{
+	struct device *node = NULL;
+	char name[16];
+
+	for (int minor = 128; minor < 192 && !node; minor++) {
+		snprintf(name, sizeof(name), "renderD%d", minor);
+		node = device_find_child_by_name(dev, name);
+	}
+	return node;
+}
+
+/* A mount of our own, so that it does not matter what anyone's /dev holds. */
+static struct file *open_node(struct device *node)
+{
+	struct file_system_type *type = get_fs_type("devtmpfs");
+	struct vfsmount *mount;
+	struct file *file;
+	char path[32];
+
+	if (!type)
+		return ERR_PTR(-ENOENT);
+	mount = vfs_kern_mount(type, SB_KERNMOUNT, type->name, NULL);
+	if (IS_ERR(mount))
+		return ERR_CAST(mount);
+	snprintf(path, sizeof(path), "dri/%s", dev_name(node));
+	file = file_open_root_mnt(mount, path, O_RDWR, 0);
+	mntput(mount);
+	if (IS_ERR(file))
+		return file;
+	if (S_ISCHR(file_inode(file)->i_mode) && file_inode(file)->i_rdev == node->devt)
+		return file;
+	__fput_sync(file);
+	return ERR_PTR(-ENODEV);
+}
+
+int invpkg_mali_client_open(struct mali_client *client, struct device *dev)
+{
+	struct device *node = find_render_node(dev);
+	struct file *file;
+
+	if (!node)
+		return -ENODEV;
+	file = open_node(node);
+	put_device(node);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	*client = (struct mali_client){ .file = file };
+	return 0;
+}
+
+void invpkg_mali_client_close(struct mali_client *client)
+{
+	struct drm_gem_object *object = client->object;
+
+	if (!client->file)
+		return;
+	if (object) {
+		dma_resv_lock(object->resv, NULL);
+		object->funcs->vunmap(object, &client->map);
+		dma_resv_unlock(object->resv);
+	}
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+		dma_fence_put(client->chain[i].job.finished);
+	/* Now, because an unbind that waits for us frees the driver's state next. */
+	__fput_sync(client->file);
+	client->file = NULL;
+}
+
+/* The handlers take kernel pointers: the DRM core does the copying for user space. */
+static int call(struct mali_client *client, unsigned int number, void *arg)
+{
+	struct drm_file *file = client->file->private_data;
+	struct drm_device *drm = file->minor->dev;
+
+	if (number >= drm->driver->num_ioctls || !drm->driver->ioctls[number].func)
+		return -EOPNOTSUPP;
+	return drm->driver->ioctls[number].func(drm, arg, file);
+}
+
+int invpkg_mali_client_param(struct mali_client *client, u32 param, u64 *value)
+{
+	struct drm_panfrost_get_param request = { .param = param };
+	int err = call(client, DRM_PANFROST_GET_PARAM, &request);
+
+	*value = request.value;
+	return err;
+}
+
+/* The file is ours alone, so the handle keeps the object until it is closed. */
+static int map_object(struct mali_client *client, u32 handle)
+{
+	struct drm_file *file = client->file->private_data;
+	struct drm_gem_object *object = idr_find(&file->object_idr, handle);
+	int err;
+
+	if (!object || !object->funcs->vmap || !object->funcs->vunmap)
+		return -EOPNOTSUPP;
+	dma_resv_lock(object->resv, NULL);
+	err = object->funcs->vmap(object, &client->map);
+	dma_resv_unlock(object->resv);
+	if (!err)
+		client->object = object;
+	return err;
+}
+
+int invpkg_mali_client_map(struct mali_client *client, size_t size, bool high)
+{
+	/* A heap has no pages until the GPU touches it. */
+	struct drm_panfrost_create_bo filler = {
+		.size = FILLER_BYTES,
+		.flags = PANFROST_BO_NOEXEC | PANFROST_BO_HEAP,
+	};
+	struct drm_panfrost_create_bo buffer = { .size = size, .flags = PANFROST_BO_NOEXEC };
+	int err = high ? call(client, DRM_PANFROST_CREATE_BO, &filler) : 0;
+
+	err = err ?: call(client, DRM_PANFROST_CREATE_BO, &buffer);
+	if (err)
+		return err;
+	client->address = buffer.offset;
+	client->size = size;
+	return map_object(client, buffer.handle);
+}
+
+static size_t chain_offset(unsigned int slot)
+{
+	return slot * MALI_MAX_CHAIN * sizeof(struct mali_job);
+}
+
+u64 invpkg_mali_chain_address(const struct mali_client *client, unsigned int slot)
+{
+	return client->address + chain_offset(slot);
+}
+
+static void write_chain(struct mali_client *client, unsigned int slot)
+{
+	struct mali_job *job = client->map.vaddr + chain_offset(slot);
+	const struct mali_chain *chain = &client->chain[slot];
+	u32 control = JOB_TYPE(chain->type) | (client->valhall ? 0 : JOB_64BIT);
+	u64 address = invpkg_mali_chain_address(client, slot);
+
+	for (unsigned int i = 1; i <= chain->length; i++, job++, address += sizeof(*job)) {
+		*job = (struct mali_job){
+			.control = cpu_to_le32(control | JOB_INDEX(i)),
+			.dependency = cpu_to_le32(i - 1),
+			.next = cpu_to_le64(i < chain->length ? address + sizeof(*job) : 0),
+		};
+		if (chain->type != MALI_JOB_WRITE_VALUE)
+			continue;
+		job->address = cpu_to_le64(address + offsetof(struct mali_job, target));
+		job->value_type = cpu_to_le32(JOB_WRITES_ZERO);
+		job->target = cpu_to_le64(U64_MAX);
+	}
+	/* The mapping may combine writes, and another CPU will start the job. */
+	wmb();
+}
+
+int invpkg_mali_client_submit(struct mali_client *client, unsigned int slot,
+			      enum mali_job_type type, unsigned int length)
+{
+	struct mali_chain *chain = &client->chain[slot];
+	struct drm_panfrost_submit submit = {
+		.jc = invpkg_mali_chain_address(client, slot),
+		.requirements = slot ? 0 : PANFROST_JD_REQ_FS,
+	};
+	int err;
+
+	if (chain->job.finished && !dma_fence_is_signaled(chain->job.finished))
+		return -EINPROGRESS;
+	dma_fence_put(chain->job.finished);
+	*chain = (struct mali_chain){ .type = type, .length = length };
+	write_chain(client, slot);
+
+	invpkg_jobs_claim(&chain->job);
+	err = call(client, DRM_PANFROST_SUBMIT, &submit);
+	invpkg_jobs_claim(NULL);
+	return err ?: chain->job.finished ? 0 : -EOPNOTSUPP;
+}
+
+int invpkg_mali_client_wait(struct mali_client *client, unsigned int slot)
+{
+	const struct mali_job *job = client->map.vaddr + chain_offset(slot);
+	const struct mali_chain *chain = &client->chain[slot];
+
+	if (dma_fence_wait_timeout(chain->job.finished, false, JOB_TIMEOUT) <= 0)
+		return -EINPROGRESS;
+	if (chain->job.finished->error == -ENOMEM)
+		return -ENOMEM;
+	for (unsigned int i = 0; i < chain->length; i++)
+		if (le32_to_cpu(job[i].status) != JOB_DONE || job[i].target)
+			return -ENOEXEC;
+	return 0;
+}
+
+int invpkg_mali_client_run(struct mali_client *client, unsigned int slot, enum mali_job_type type,
+			   unsigned int length)
+{
+	return invpkg_mali_client_submit(client, slot, type, length) ?:
+	       invpkg_mali_client_wait(client, slot);
+}

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "turns.h"
+
+/* Leaves time for the dump that comes before a job is let in. */
+#define PATIENCE_NS		(INVPKG_GPU_MAX_HOLD_NS - 200 * NSEC_PER_USEC)
+/* A turn should end this long before anyone's patience does. */
+#define MARGIN_NS		(100 * NSEC_PER_USEC)
+#define EXCLUSIVE_TURN_NS	(8 * NSEC_PER_MSEC)
+/* Longer than the driver lets a job hang. */
+#define EXCLUSIVE_STALL_NS	(2 * NSEC_PER_SEC)
+
+#define for_each_admitted(job, turns, i)				\
+	for ((i) = 0; (i) < INVPKG_GPU_SLOTS; (i)++)			\
+		list_for_each_entry(job, &(turns)->slot[i].admitted, node)
+
+/* What the other parties' waiting jobs mean for one job. */
+struct rivals {
+	const struct invpkg_gpu_party *party;
+	bool several;
+	/* One of them wants the job's slot, and one of those came first. */
+	bool on_slot, ahead;
+	u64 deadline_ns;
+};
+
+void invpkg_turns_init(struct invpkg_turns *turns, unsigned int address_spaces)
+{
+	*turns = (struct invpkg_turns){
+		.max_contexts = min_t(unsigned int, address_spaces - 1, INVPKG_MAX_CONTEXTS),
+	};
+	INIT_LIST_HEAD(&turns->waiting);
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
+		INIT_LIST_HEAD(&turns->slot[i].admitted);
+		turns->slot[i].oldest = U64_MAX;
+	}
+}
+
+static bool is_held(const struct invpkg_turns *turns, const struct invpkg_job *job)
+{
+	return job->ticket < turns->slot[job->slot].oldest;
+}
+
+void invpkg_turns_tick(struct invpkg_turns *turns, u64 elapsed_ns)
+{
+	struct invpkg_job *job;
+
+	list_for_each_entry(job, &turns->waiting, node)
+		if (is_held(turns, job))
+			job->held_ns += elapsed_ns;
+}
+
+bool invpkg_turns_drained(const struct invpkg_turns *turns)
+{
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+		if (!list_empty(&turns->slot[i].admitted))
+			return false;
+	return true;
+}
+
+static bool has_context(const struct invpkg_turns *turns, const struct invpkg_job *job)
+{
+	for (unsigned int i = 0; i < min(turns->nr_contexts, turns->max_contexts); i++)
+		if (turns->contexts[i] == job->finished->context)
+			return true;
+	return false;
+}
+
+/* One past the maximum stands for any number past it. */
+static void add_context(struct invpkg_turns *turns, const struct invpkg_job *job)
+{
+	if (turns->nr_contexts > turns->max_contexts || has_context(turns, job))
+		return;
+	if (turns->nr_contexts < turns->max_contexts)
+		turns->contexts[turns->nr_contexts] = job->finished->context;
+	turns->nr_contexts++;
+}
+
+bool invpkg_turns_has_room(const struct invpkg_turns *turns, const struct invpkg_job *job,
+			   unsigned int spare)
+{
+	unsigned int needed = has_context(turns, job) ? 0 : 1 + spare;
+
+	return turns->nr_contexts + needed <= turns->max_contexts;
+}
+
+void invpkg_turns_refreshed(struct invpkg_turns *turns)
+{
+	struct invpkg_job *job;
+	int i;
+
+	turns->nr_contexts = 0;
+	for_each_admitted(job, turns, i)
+		add_context(turns, job);
+}
+
+/* When the jobs on @slot that came before @ticket are likely to have ended. */
+static u64 clear_at(const struct invpkg_turns *turns, unsigned int slot, u64 ticket, u64 now)
+{
+	struct invpkg_job *job;
+
+	list_for_each_entry(job, &turns->slot[slot].admitted, node)
+		if (job->ticket < ticket)
+			now = max(now, job->ends_ns);
+	return now;
+}
+
+static u64 likely_end(const struct invpkg_turns *turns, const struct invpkg_job *job, u64 now)
+{
+	return clear_at(turns, job->slot, U64_MAX, now) + job->party->job_ns[job->slot];
+}
+
+static u64 likely_drain(const struct invpkg_turns *turns, u64 now)
+{
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+		now = clear_at(turns, i, U64_MAX, now);
+	return now;
+}
+
+void invpkg_turns_arrive(struct invpkg_turns *turns, struct invpkg_job *job)
+{
+	job->ticket = ++turns->last_ticket;
+	WRITE_ONCE(job->state, INVPKG_JOB_WAITING);
+	list_add_tail(&job->node, &turns->waiting);
+	turns->nr_waiting++;
+}
+
+void invpkg_turns_admit(struct invpkg_turns *turns, struct invpkg_job *job, u64 now)
+{
+	struct invpkg_slot *slot = &turns->slot[job->slot];
+
+	if (invpkg_turns_drained(turns)) {
+		turns->turn_ns = now;
+		turns->turn_ticket = turns->last_ticket;
+	}
+	job->admitted_ns = now;
+	job->ends_ns = likely_end(turns, job, now);
+	WRITE_ONCE(job->state, INVPKG_JOB_ADMITTED);
+	list_move_tail(&job->node, &slot->admitted);
+	slot->oldest = min(slot->oldest, job->ticket);
+	turns->nr_waiting--;
+	turns->progress_ns = now;
+	add_context(turns, job);
+}
+
+/* Guessing too short costs a rival its time, so the guess rises at once and falls slowly. */
+static void learn_length(struct invpkg_job *job, u64 ns)
+{
+	u64 *guess = &job->party->job_ns[job->slot];
+
+	*guess = max(ns, (*guess * 3 + ns) / 4);
+}
+
+void invpkg_turns_remove(struct invpkg_turns *turns, struct invpkg_job *job, u64 now)
+{
+	struct invpkg_slot *slot = &turns->slot[job->slot];
+	struct invpkg_job *other;
+
+	list_del(&job->node);
+	if (job->state == INVPKG_JOB_WAITING) {
+		turns->nr_waiting--;
+	} else {
+		learn_length(job, now - max(job->admitted_ns, slot->freed_ns));
+		slot->freed_ns = now;
+		turns->progress_ns = now;
+		slot->oldest = U64_MAX;
+		list_for_each_entry(other, &slot->admitted, node)
+			slot->oldest = min(slot->oldest, other->ticket);
+	}
+	WRITE_ONCE(job->state, INVPKG_JOB_UNGATED);
+}
+
+/* Its party has waited in vain for a job that is still running, so waiting again is futile. */
+static bool has_waited_before(const struct invpkg_turns *turns, const struct invpkg_job *job)
+{
+	struct invpkg_job *other;
+	int i;
+
+	for_each_admitted(other, turns, i)
+		if (other->party != job->party &&
+		    other->admitted_ns + PATIENCE_NS <= job->party->barged_ns)
+			return true;
+	return false;
+}
+
+static u64 patience_left(const struct invpkg_job *job)
+{
+	return PATIENCE_NS - min_t(u64, job->held_ns, PATIENCE_NS);
+}
+
+u64 invpkg_turns_deadline(const struct invpkg_turns *turns, const struct invpkg_job *job, u64 now)
+{
+	if (turns->exclusive)
+		return turns->progress_ns + EXCLUSIVE_STALL_NS;
+	if (!is_held(turns, job))
+		return U64_MAX;
+	return has_waited_before(turns, job) ? now : now + patience_left(job);
+}
+
+static void find_rivals(const struct invpkg_turns *turns, const struct invpkg_job *job,
+			struct rivals *rivals, u64 now)
+{
+	struct invpkg_job *other;
+
+	*rivals = (struct rivals){ .deadline_ns = U64_MAX };
+	list_for_each_entry(other, &turns->waiting, node) {
+		if (other->party == job->party)
+			continue;
+		rivals->several |= rivals->party && rivals->party != other->party;
+		rivals->party = other->party;
+		rivals->on_slot |= other->slot == job->slot;
+		rivals->ahead |= other->slot == job->slot && other->ticket < job->ticket;
+		rivals->deadline_ns = min(rivals->deadline_ns, patience_left(other) +
+					  clear_at(turns, other->slot, other->ticket, now));
+	}
+}
+
+/*
+ * Each change of turn idles the GPU, so turns should be long. But a turn that
+ * outlasts a rival's patience ends in an overlap, and several rivals need
+ * their patience for each other.
+ */
+bool invpkg_turns_fair(const struct invpkg_turns *turns, const struct invpkg_job *job, u64 now)
+{
+	bool opening = job->ticket <= turns->turn_ticket;
+	u64 ends_ns = likely_end(turns, job, now);
+	struct rivals rivals;
+
+	find_rivals(turns, job, &rivals, now);
+	if (!rivals.party || (opening && !rivals.ahead))
+		return true;
+	if (!rivals.on_slot && ends_ns <= likely_drain(turns, now))
+		return true;
+	if (turns->exclusive)
+		return opening || ends_ns <= turns->turn_ns + EXCLUSIVE_TURN_NS;
+	return (opening || !rivals.several) && ends_ns + MARGIN_NS <= rivals.deadline_ns;
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Who waits, who runs, and whose turn it is. All under the gate's lock.
+ *
+ * A job is being held while it waits and no job that came before it is on its
+ * slot. Time behind such a job does not count: it could not have run anyway,
+ * and letting it queue in the hardware would only spoil the other's window.
+ */
+#ifndef INVPKG_GPU_TURNS_H
+#define INVPKG_GPU_TURNS_H
+
+#include "jobs.h"
+
+#define INVPKG_MAX_WAITERS	128
+#define INVPKG_MAX_CONTEXTS	15
+
+struct invpkg_turns {
+	/* In the order of their tickets. */
+	struct list_head waiting;
+	unsigned int nr_waiting;
+	u64 last_ticket;
+	struct invpkg_slot {
+		struct list_head admitted;
+		/* The lowest ticket there, or U64_MAX. */
+		u64 oldest;
+		u64 freed_ns;
+	} slot[INVPKG_GPU_SLOTS];
+	bool exclusive;
+	/* When the turn began, and the last ticket that had been issued by then. */
+	u64 turn_ns, turn_ticket;
+	/* When a job last started or ended. */
+	u64 progress_ns;
+	/*
+	 * The contexts that have run since the sampler's address space was last
+	 * used. While they fit beside it, the driver has no cause to evict it.
+	 */
+	u64 contexts[INVPKG_MAX_CONTEXTS];
+	unsigned int nr_contexts, max_contexts;
+};
+
+void invpkg_turns_init(struct invpkg_turns *turns, unsigned int address_spaces);
+void invpkg_turns_tick(struct invpkg_turns *turns, u64 elapsed_ns);
+void invpkg_turns_arrive(struct invpkg_turns *turns, struct invpkg_job *job);
+void invpkg_turns_admit(struct invpkg_turns *turns, struct invpkg_job *job, u64 now);
+void invpkg_turns_remove(struct invpkg_turns *turns, struct invpkg_job *job, u64 now);
+
+bool invpkg_turns_drained(const struct invpkg_turns *turns);
+/* When @job's patience runs out if nothing changes; U64_MAX if it is not being held. */
+u64 invpkg_turns_deadline(const struct invpkg_turns *turns, const struct invpkg_job *job, u64 now);
+/* Whether the party that has the GPU may add @job to its turn. */
+bool invpkg_turns_fair(const struct invpkg_turns *turns, const struct invpkg_job *job, u64 now);
+
+/* Whether @job's context fits, with @spare places left if it is a new one. */
+bool invpkg_turns_has_room(const struct invpkg_turns *turns, const struct invpkg_job *job,
+			   unsigned int spare);
+/* The sampler has just used its address space. */
+void invpkg_turns_refreshed(struct invpkg_turns *turns);
+
+#endif /* INVPKG_GPU_TURNS_H */
