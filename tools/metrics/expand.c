@@ -343,8 +343,10 @@ int binding_choose(const struct supplier *supplier, const struct report *report,
 	binding->nr_programs = 0;
 	binding->absent = explain_lack(&x);
 	*missing = x.uncounted ?: x.missing;
-	if (recipe->otherwise && !x.uncounted && !x.parted &&
-	    (!x.missing || binding->absent != x.missing->absent))
+	if (!recipe->nr_choices)
+		binding->absent = recipe->otherwise;
+	else if (recipe->otherwise && !x.uncounted && !x.parted &&
+		 (!x.missing || binding->absent != x.missing->absent))
 		binding->absent = arena_printf(&x.plan->arena, "%s: %s", binding->absent,
 					       recipe->otherwise);
 	return 0;
