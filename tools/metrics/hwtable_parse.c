@@ -211,5 +211,9 @@ int hwtable_parse(struct arena **arena, const struct datafile *file, enum hw_kin
 	struct table_reader reader = { .reader.arena = arena, .table = table };
 
 	*table = (struct hwtable){ .name = datafile_name(arena, file->path), .path = file->path };
-	return reader_run(&reader.reader, file, kind == HW_CORE ? core_keywords : gpu_keywords);
+	if (reader_run(&reader.reader, file, kind == HW_CORE ? core_keywords : gpu_keywords))
+		return -EINVAL;
+	if (!table->nr_models && !table->nr_entries)
+		return failure("%s: there is no 'model' line", file->path);
+	return 0;
 }
