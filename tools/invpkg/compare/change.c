@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "comparison.h"
-#include "invpkg/output/gauge.h"
+#include "invpkg/output/tracks.h"
 
 static const struct measure unknown = {
 	.coverage = 1, .value = { NAN, NAN, NAN }, .stddev = { NAN, NAN, NAN },
@@ -131,6 +131,9 @@ static void add_gauge(struct comparison *comparison, const struct change *model,
 
 	for (int i = 0; i < NR_SIDES; i++)
 		change->side[i] = measure_gauge(comparison->side[i], &gauges[i]);
+	if (change->event && change->side[BEFORE].absent && change->side[AFTER].absent &&
+	    change->core_type)
+		change->section = NULL;
 	if (change->kind != CHANGE_TIME)
 		change->timed = change->basis == PER_SECOND ||
 				is_timed(&gauges[BEFORE], comparison->side[BEFORE]->sum.counts);
@@ -233,9 +236,11 @@ static void add_level(struct comparison *comparison, const struct side_level *le
 		.kind = CHANGE_LEVEL, .name = level->name, .unit = sensor_unit(level->kind),
 		.section = "Clocks and sensors",
 	};
+	char *title = xasprintf("%s: %s", sensor_titles[level->kind], level->name);
 
 	if (twin)
-		add_pair(comparison, &model, level->name, level->mean, twin->mean);
+		add_pair(comparison, &model, title, level->mean, twin->mean);
+	free(title);
 }
 
 void list_changes(struct comparison *comparison)

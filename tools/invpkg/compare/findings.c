@@ -147,7 +147,7 @@ static void tell_power(struct comparison *comparison)
 		    strcmp(change->unit, sensor_unit(SENSOR_POWER)) != 0)
 			continue;
 		file = sentence(&comparison->findings);
-		fprintf(file, "Power at %s %s ", change->title,
+		fprintf(file, "Power at %s %s ", change->name,
 			change->verdict == VERDICT_FELL ? "dropped" : "did not drop: it went");
 		put_span(file, change);
 		fputc('.', file);

@@ -1,0 +1,38 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# board: --kernel 6.12 --icount --gpu g52
+# board-all: --kernel 6.12 --icount --gpu t860
+# board-all: --kernel 6.12 --icount --gpu g57
+#
+# The worked example of Documentation/compare.rst, from recording to verdict.
+. "$(dirname "$0")/../lib/ktap.sh"
+example=$(realpath "$(dirname "$0")/gpu-example")
+load_module
+cd "$scratch" || exit
+
+for side in before after; do
+	check "$side is recorded" invpkg record -M gpu -o $side.db -- "$example" $side
+	invpkg stat -M gpu --json -o $side.json -- "$example" $side
+done
+
+text=$(invpkg compare before.db after.db | tr '\n' ' ')
+check_match "the work fell while the core's cycles rose" \
+	"The work fell \(External reads -39\.0%, External writes -56\.1%, Pixels -66\.7%, Fragments -5[0-9.]+%\) while the execution core's cycles rose from 270 M to 287 M \(\+6\.3%\)" \
+	"$text"
+check_match "no unit accounts for it" 'No unit accounts for the rise .* so the core was stalled' "$text"
+
+invpkg compare --json before.db after.db > result
+# 20 frames at 50 Hz, of 14.7 ms each; an interval that holds an end counts whole.
+check_equal "each stalled frame is found" 20 "$(jq '.stalls | length' result)"
+check_between "for as long as it stalled" 294 334 "$(jq '[.stalls[] | .end_ns - .start_ns] | add / 1e6' result)"
+check_between "from first to last" 393 398 "$(jq '(.stalls[-1].end_ns - .stalls[0].start_ns) / 1e6' result)"
+first=$(invpkg export --trace after.db | jq '[.traceEvents[] | select(.args["GPU active"] > 0).ts] | min')
+check_between "20 frames after the first job" 380 403 "$(jq ".stalls[0].start_ns / 1e6 - $first / 1e3" result)"
+
+check_equal "two results of stat give the same verdict" stalled \
+	"$(invpkg compare --json before.json after.json | jq -r .core_rise.verdict)"
+check_equal "and so do a result and a recording" stalled \
+	"$(invpkg compare --json before.json after.db | jq -r .core_rise.verdict)"
+check_equal "a recording against itself has no rise" null \
+	"$(invpkg compare --json after.db after.db | jq -r .core_rise)"
+finish
