@@ -22,7 +22,7 @@ members		:= $(call remember,members,$(objects))
 
 pages		:= $(if $(RST2MAN)$(filter uninstall,$(MAKECMDGOALS)),$(wildcard $(top)/Documentation/man/*.rst))
 manuals		:= $(pages:$(top)/Documentation/man/%.rst=$(O)/man/%)
-command		:= $(if $(wildcard invpkg/main.c),$(O)/bin/invpkg)
+command		:= $(O)/bin/invpkg
 configured	:= $(patsubst packaging/%.in,$(O)/%,$(wildcard packaging/*.in))
 shared		:= $(if $(static),,$(O)/$(soname))
 
@@ -38,17 +38,17 @@ $(O)/%.o: $(O)/%.c $(flags)
 	$(call show,CC) $(CC) $(all_cflags) -MMD -MP -c -o $@ $<
 
 tables := $(wildcard metrics/data/*/*)
-$(O)/metrics/builtin.c: $(wildcard metrics/embed.sh) $(tables) $(call remember,tables,$(tables))
-	$(call show,GEN) $(if $(tables),sh metrics/embed.sh metrics/data,:) >$@
+$(O)/metrics/builtin.c: metrics/embed.sh $(tables) $(call remember,tables,$(tables))
+	$(call show,GEN) sh metrics/embed.sh metrics/data >$@
 
 $(O)/libinvpkg.a: $(lib_objects)
 $(O)/tools.a: $(filter-out $(main_object),$(tool_objects))
 $(O)/libinvpkg.a $(O)/tools.a: $(members)
 	$(call show,AR) $(RM) $@; $(AR) qcs $@ $(filter %.o,$^)
 
-$(O)/$(soname): $(O)/libinvpkg.a $(wildcard lib/libinvpkg.map)
+$(O)/$(soname): $(O)/libinvpkg.a lib/libinvpkg.map
 	$(call show,LD) $(CC) $(all_ldflags) -shared -Wl,-soname,$(soname) \
-		$(addprefix -Xlinker --version-script=,$(filter %.map,$^)) \
+		-Wl,-z,defs -Wl,--version-script=lib/libinvpkg.map \
 		-o $@ -Wl,--whole-archive $< -Wl,--no-whole-archive $(lib_libs)
 	@ln -sf $(soname) $(O)/libinvpkg.so
 
@@ -72,7 +72,7 @@ files = $(call put,755,$(command),$(BINDIR)) \
 	$(call put,644,$(shared) $(O)/libinvpkg.a,$(LIBDIR)) \
 	$(call put,644,$(O)/libinvpkg.pc,$(LIBDIR)/pkgconfig) \
 	$(call put,644,$(wildcard lib/invpkg*.h lib/*.f90),$(INCLUDEDIR)) \
-	$(call put,644,$(wildcard $(top)/uapi/*.h),$(INCLUDEDIR)/invpkg_uapi) \
+	$(call put,644,$(wildcard $(top)/uapi/*.h $(top)/uapi/*.yaml),$(INCLUDEDIR)/invpkg_uapi) \
 	$(call put,644,$(O)/completion/invpkg,$(DATADIR)/bash-completion/completions) \
 	$(call put,644,packaging/70-invpkg.rules,$(UDEVDIR)) \
 	$(call put,644,$(filter %.service,$(configured)) $(wildcard packaging/*.timer),$(SYSTEMDDIR)) \

@@ -6,6 +6,7 @@
 
 product=$cache/product-$(digest <<<"$top")
 export CCACHE_DIR=$cache/ccache CCACHE_NOHASHDIR=1
+export CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime
 
 # Compilers that see only the guest's headers and libraries. Debian's cross
 # compilers look in a C library of their own first, whatever --sysroot says.
@@ -43,8 +44,7 @@ publish_disk() {
 
 build_user() {
 	local stage=$product/$arch/stage
-	local make=(make -sj "$jobs" "O=$product/$arch" "CROSS_COMPILE=$cross" "DESTDIR=$stage" RST2MAN=
-		    "LDFLAGS=-Wl,--warn-unresolved-symbols")
+	local make=(make -sj "$jobs" "O=$product/$arch" "CROSS_COMPILE=$cross" "DESTDIR=$stage" RST2MAN=)
 
 	export CCACHE_BASEDIR=$top
 	rm -rf "$stage"
@@ -54,53 +54,65 @@ build_user() {
 	publish_disk "$stage/usr/local" "$1"
 }
 
-build_module() {
-	local release kdir=$product/kdir-$kernel_name stage=$product/stage-$kernel_name
-
-	release=$(<"$kernel/release")
-	rm -rf "$kdir" "$stage"
-	mkdir -p "$kdir" "$stage/lib/modules"
-	cp -r "$kernel/modules" "$stage/lib/modules/$release"
-	# kbuild runs in KDIR. From this stand-in the sources have the same relative
-	# path in every checkout, which is what ccache needs.
-	find "$kernel/build/" -mindepth 1 -maxdepth 1 -exec ln -st "$kdir" {} +
-	if [[ -e $top/kmod/main.c ]]; then
-		CCACHE_BASEDIR=$product make -j "$jobs" -C "$top" "O=$product/${kernel##*/}" \
-			"KDIR=$kdir" "ARCH=${arch/amd64/x86}" "CROSS_COMPILE=$triplet-" \
-			"CC=ccache $(kernel_compiler)" KBUILD_MODPOST_WARN=1 modules
-		mkdir "$stage/lib/modules/$release/updates"
-		cp "$product/${kernel##*/}/module/"*/invpkg.ko "$stage/lib/modules/$release/updates"
-	fi
-	depmod -b "$stage" "$release"
-	publish_disk "$stage/lib/modules" "$1"
-}
-
-refresh_disk() {
-	local disk=$product/$1.img
-
-	[[ -e $disk.stamp && $(<"$disk.stamp") == "$2" ]] && return
-	say "building $1"
+refresh_user() {
+	[[ -e $user_disk.stamp && $(<"$user_disk.stamp") == "$1" ]] && return
+	say "building user space"
 	mkdir -p "$product"
-	logged "$disk.log" "$3" "$disk"
-	grep -A4 'warning:.*\[-W' "$disk.log" >&2 || true
-	echo "$2" >"$disk.stamp"
+	logged "$user_disk.log" build_user "$user_disk"
+	show_warnings "$user_disk.log"
+	echo "$1" >"$user_disk.stamp"
 }
 
-# up_to_date NAME BASE BUILDER SOURCES...: rebuild $product/NAME.img if BASE or
-# the name, size or time of any source has changed.
-up_to_date() {
+show_warnings() {
+	grep -A4 'warning:.*\[-W' "$1" >&2 || true
+}
+
+# Sets $user_disk. It is rebuilt when the name, size or time of a source changes.
+need_user() {
 	local stamp
 
+	user_disk=$product/user-$arch.img
 	stamp=$(cd "$top" && {
-		echo "$2"
-		find "${@:4}" Makefile uapi "$board/lib/product.sh" \
-			-regex 'selftests/\(board\|fuzz\|packaging\|unit\)' -prune -o \
-			-type f -printf '%p %s %T@ %m\n' 2>/dev/null || true
+		echo "$rootfs"
+		find tools selftests uapi -regex 'selftests/\(board\|fuzz\|packaging\|unit\)' -prune -o \
+			-type f -printf '%p %s %T@ %m\n'
 	} | digest)
-	locked "${product##*/}-$1" refresh_disk "$1" "$stamp" "$3"
+	locked "${product##*/}-user-$arch" refresh_user "$stamp"
 }
 
-need_product() {
-	up_to_date "user-$arch" "$rootfs" build_user tools selftests
-	up_to_date "module-$kernel_name" "$kernel" build_module Kbuild kmod
+module_sources() {
+	find Kbuild kmod uapi -type f \( -name '*.[ch]' -o -name '*.mk' -o -name Kbuild \) | sort
+}
+
+# kbuild runs in the kernel's directory. From a stand-in for that, a copy of the
+# sources has the same relative path in every build, which is what ccache needs.
+build_module() {
+	local release work=$1/work
+
+	release=$(<"$kernel/release")
+	mkdir -p "$work"/{kernel,module,lib/modules}
+	find "$kernel/build/" -mindepth 1 -maxdepth 1 -exec ln -st "$work/kernel" {} +
+	(cd "$top" && module_sources | xargs cp -p --parents -t "$work/module")
+	CCACHE_BASEDIR=$work make -s -j "$jobs" -C "$work/kernel" "M=$work/module" KCFLAGS=-g0 \
+		"ARCH=${arch/amd64/x86}" "CROSS_COMPILE=$triplet-" "CC=ccache $(kernel_compiler)" modules
+	cp -r "$kernel/modules" "$work/lib/modules/$release"
+	install -Dm644 -t "$work/lib/modules/$release/updates" "$work/module/invpkg.ko"
+	depmod -b "$work" "$release"
+	make_image "$work/lib/modules" "$1/image" 64M
+	mv "$work/module/invpkg.ko" "$1"
+	rm -r "$work"
+}
+
+# Sets $module_disk. Checkouts with the same sources share it.
+need_module() {
+	local name
+
+	name=module-${kernel##*/kernel-}-$(cd "$top" && module_sources | xargs sha1sum | digest)
+	if [[ ! -e $cache/$name ]]; then
+		find "$cache" -maxdepth 1 -name 'module-*' -mtime +7 -exec rm -rf {} +
+		cached "$name" build_module
+		show_warnings "$cache/log/$name"
+	fi
+	# shellcheck disable=SC2034
+	module_disk=$cache/$name/image
 }
