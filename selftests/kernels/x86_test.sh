@@ -3,7 +3,7 @@
 #
 # With no PMU at all, time and switches are counted and the rest says why not.
 #
-# board-all: --kernel x86-64
+# board: --kernel x86-64
 
 # shellcheck source=selftests/lib/ktap.sh
 . "$(dirname "$0")/../lib/ktap.sh"
