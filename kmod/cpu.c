@@ -145,13 +145,30 @@ static noinline void begin_task(struct invpkg_cpu *cpu, struct task_struct *task
 	begin_slice(cpu);
 }
 
-static noinline void switch_fully(struct invpkg_cpu *cpu, struct task_struct *prev,
-				  struct task_struct *next, unsigned int prev_state)
+static __always_inline void begin_task_quickly(struct invpkg_cpu *cpu, struct task_struct *task)
+{
+	struct invpkg_thread *thread = invpkg_thread_find(task);
+
+	cpu->thread = thread;
+	if (unlikely(!thread))
+		begin_task(cpu, task);
+	else if (unlikely(!begin_slice_quickly(cpu, thread)))
+		begin_slice(cpu);
+}
+
+static noinline void switch_from_dead(struct invpkg_cpu *cpu, struct task_struct *next)
+{
+	invpkg_reap_later(invpkg_thread_end(current));
+	begin_task_quickly(cpu, next);
+}
+
+static noinline void switch_fully(struct invpkg_cpu *cpu, struct task_struct *next,
+				  unsigned int prev_state)
 {
 	end_slice(cpu);
 	invpkg_self_revoke(cpu);
 	if (prev_state & TASK_DEAD)
-		invpkg_reap_later(invpkg_thread_end(prev));
+		invpkg_reap_later(invpkg_thread_end(current));
 	begin_task(cpu, next);
 }
 
@@ -159,18 +176,13 @@ notrace void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *pre
 			       struct task_struct *next, unsigned int prev_state)
 {
 	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
-	struct invpkg_thread *thread;
 
-	if (unlikely(prev_state & TASK_DEAD || !end_slice_quickly(cpu))) {
-		switch_fully(cpu, prev, next, prev_state);
-		return;
-	}
-	thread = invpkg_thread_find(next);
-	cpu->thread = thread;
-	if (unlikely(!thread))
-		begin_task(cpu, next);
-	else if (unlikely(!begin_slice_quickly(cpu, thread)))
-		begin_slice(cpu);
+	if (unlikely(!end_slice_quickly(cpu)))
+		switch_fully(cpu, next, prev_state);
+	else if (unlikely(prev_state & TASK_DEAD))
+		switch_from_dead(cpu, next);
+	else
+		begin_task_quickly(cpu, next);
 }
 
 notrace void invpkg_cpu_refresh(void)

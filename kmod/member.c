@@ -4,6 +4,7 @@
 #include "account.h"
 #include "cpu.h"
 #include "gpu/gpu.h"
+#include "self.h"
 
 void invpkg_member_aim(struct invpkg_member *member, unsigned int type)
 {
@@ -226,8 +227,11 @@ void invpkg_members_exec(struct invpkg_thread *thread)
 	if (!rcu_access_pointer(thread->members))
 		return;
 	raw_spin_lock_irqsave(&invpkg_store_lock, flags);
+	invpkg_self_revoke(this_cpu_ptr(&invpkg_cpus));
 	raw_write_seqcount_begin(&thread->seq);
 	invpkg_for_each_member(member, thread) {
+		/* The page went with the old program, and the new one may have less privilege. */
+		member->mapped = false;
 		/* A thread that was not the leader now has the leader's number. */
 		if (member->state != INVPKG_MEMBER_ENDED)
 			member_name(member, current);

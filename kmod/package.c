@@ -12,12 +12,17 @@
 
 /* On PREEMPT_RT every fork draws on the reserve; elsewhere only a failed allocation does. */
 #define RESERVE (IS_ENABLED(CONFIG_PREEMPT_RT) ? 512 : 64)
+/* One RCU callback frees this many at most. */
+#define RETIRE_BATCH 32
 
 DEFINE_MUTEX(invpkg_lock);
 DEFINE_RAW_SPINLOCK(invpkg_store_lock);
 struct invpkg_store invpkg_store;
 
 static struct invpkg_pool thread_pool, process_pool;
+/* Under invpkg_lock: threads that share the wait for a grace period. */
+static LLIST_HEAD(retired);
+static unsigned int nr_retired;
 
 static void soft_add_task(struct invpkg_soft *sum, const struct task_struct *task, int sign)
 {
@@ -210,24 +215,56 @@ struct invpkg_thread *invpkg_thread_end(struct task_struct *task)
 	return thread;
 }
 
-static void thread_free(struct rcu_head *rcu)
+static void process_free(struct rcu_head *rcu)
 {
-	invpkg_pool_put(&thread_pool, container_of(rcu, struct invpkg_thread, rcu));
+	struct invpkg_process *process = container_of(rcu, struct invpkg_process, rcu);
+
+	invpkg_gpu_package_free(process->gpu);
+	put_pid(process->pid);
+	put_pid(process->parent);
+	invpkg_pool_put(&process_pool, process);
 }
 
-/* Keeping the first thread as the sum saves each process the room for one. */
-static void process_absorb(struct invpkg_process *process, struct invpkg_thread *thread)
+void invpkg_process_put(struct invpkg_process *process)
 {
-	struct invpkg_thread *sum = process->exited;
+	if (refcount_dec_and_test(&process->refs))
+		call_rcu(&process->rcu, process_free);
+}
 
-	if (!sum) {
-		process->exited = thread;
-		return;
+static void free_retired(struct rcu_head *rcu)
+{
+	struct invpkg_thread *first = container_of(rcu, struct invpkg_thread, rcu), *thread, *next;
+
+	llist_for_each_entry_safe(thread, next, &first->to_reap, to_reap) {
+		if (thread->process && refcount_dec_and_test(&thread->process->refs))
+			process_free(&thread->process->rcu);
+		invpkg_pool_put(&thread_pool, thread);
 	}
+}
+
+void invpkg_retired_flush(void)
+{
+	struct llist_node *first = __llist_del_all(&retired);
+
+	nr_retired = 0;
+	if (first)
+		call_rcu(&llist_entry(first, struct invpkg_thread, to_reap)->rcu, free_retired);
+}
+
+/* The store's reference to @process, if any, goes with @thread. */
+static void retire(struct invpkg_thread *thread, struct invpkg_process *process)
+{
+	thread->process = process;
+	__llist_add(&thread->to_reap, &retired);
+	if (++nr_retired == RETIRE_BATCH)
+		invpkg_retired_flush();
+}
+
+static void add_thread(struct invpkg_thread *sum, const struct invpkg_thread *thread)
+{
 	invpkg_add_words(&sum->soft, &thread->soft, sizeof(sum->soft));
-	invpkg_add_words(sum->tally, thread->tally,
-			 flex_array_size(sum, tally, invpkg_store.nr_tallies));
-	call_rcu(&thread->rcu, thread_free);
+	for (unsigned int t = 0; t < invpkg_store.nr_tallies; t++)
+		invpkg_add_words(&sum->tally[t], &thread->tally[t], sizeof(sum->tally[t]));
 }
 
 bool invpkg_thread_retire(struct invpkg_thread *thread)
@@ -239,7 +276,14 @@ bool invpkg_thread_retire(struct invpkg_thread *thread)
 	list_del(&thread->sibling);
 	last = list_empty(&process->threads);
 	raw_spin_unlock_irq(&invpkg_store_lock);
-	process_absorb(process, thread);
+
+	/* Keeping the first thread as the sum saves each process the room for one. */
+	if (process->exited) {
+		add_thread(process->exited, thread);
+		retire(thread, NULL);
+	} else {
+		process->exited = thread;
+	}
 	return last;
 }
 
@@ -249,9 +293,8 @@ void invpkg_process_retire(struct invpkg_process *process)
 	list_del(&process->node);
 	invpkg_store.nr_processes--;
 	raw_spin_unlock_irq(&invpkg_store_lock);
-	process_absorb(invpkg_store.exited, process->exited);
-	process->exited = NULL;
-	invpkg_process_put(process);
+	add_thread(invpkg_store.exited->exited, process->exited);
+	retire(process->exited, process);
 }
 
 struct invpkg_process *invpkg_process_find(pid_t pid)
@@ -307,22 +350,6 @@ struct invpkg_process *invpkg_process_get_current(bool *measured)
 	return process;
 }
 
-static void process_free(struct rcu_head *rcu)
-{
-	struct invpkg_process *process = container_of(rcu, struct invpkg_process, rcu);
-
-	invpkg_gpu_package_free(process->gpu);
-	put_pid(process->pid);
-	put_pid(process->parent);
-	invpkg_pool_put(&process_pool, process);
-}
-
-void invpkg_process_put(struct invpkg_process *process)
-{
-	if (refcount_dec_and_test(&process->refs))
-		call_rcu(&process->rcu, process_free);
-}
-
 static struct invpkg_process *pseudo_process_create(u16 kind, const char *name)
 {
 	struct invpkg_process *process = invpkg_pool_alloc(&process_pool);
@@ -353,6 +380,9 @@ static int pseudo_processes_create(void)
 	store->untracked = pseudo_process_create(INVPKG_ROW_UNTRACKED, "untracked");
 	store->exited = pseudo_process_create(INVPKG_ROW_EXITED, "exited");
 	if (!store->idle || !store->untracked || !store->exited)
+		return -ENOMEM;
+	store->exited->exited = invpkg_pool_alloc(&thread_pool);
+	if (!store->exited->exited)
 		return -ENOMEM;
 
 	for_each_possible_cpu(nr) {

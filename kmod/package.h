@@ -136,8 +136,10 @@ static inline pid_t invpkg_task_tid(struct task_struct *task, struct pid_namespa
 	return task->pid ? task_pid_nr_ns(task, ns) : task_cpu(task);
 }
 
-static inline void invpkg_add_words(void *sum, const void *term, size_t size)
+static __always_inline void invpkg_add_words(void *__restrict sum, const void *__restrict term,
+					     size_t size)
 {
+#pragma GCC unroll 16
 	for (size_t i = 0; i < size / sizeof(u64); i++)
 		((u64 *)sum)[i] += ((const u64 *)term)[i];
 }
@@ -157,6 +159,8 @@ struct invpkg_thread *invpkg_thread_end(struct task_struct *task);
 bool invpkg_thread_retire(struct invpkg_thread *thread);
 /* Under invpkg_lock: moves the counts of a process with no threads to the sum of the exited. */
 void invpkg_process_retire(struct invpkg_process *process);
+/* Under invpkg_lock, after either: frees what was retired, once no probe can see it. */
+void invpkg_retired_flush(void);
 /* Under invpkg_lock: the process that has @pid in the caller's namespace, or NULL. */
 struct invpkg_process *invpkg_process_find(pid_t pid);
 /* Under invpkg_lock: whether the access rules let @viewer see every thread that is alive. */

@@ -46,8 +46,6 @@ void invpkg_reap(void)
 	lockdep_assert_held(&invpkg_lock);
 	llist_for_each_entry_safe(thread, next, __llist_del_all(&lingering), to_reap)
 		finish(thread->process);
-	if (llist_empty(&dead))
-		return;
 	llist_for_each_entry_safe(thread, next, llist_reverse_order(llist_del_all(&dead)), to_reap) {
 		struct invpkg_process *process = thread->process;
 
@@ -56,6 +54,7 @@ void invpkg_reap(void)
 			finish(process);
 		cond_resched();
 	}
+	invpkg_retired_flush();
 }
 
 static void reap_work_fn(struct work_struct *work)

@@ -44,11 +44,12 @@ static __always_inline void book_members(struct invpkg_cpu *cpu, const u64 *delt
 	struct invpkg_member *member;
 
 	invpkg_for_each_member(member, cpu->thread) {
-		if (member->state != INVPKG_MEMBER_COUNTING ||
-		    (member->guarded && !invpkg_member_allowed(member)))
+		if (member->state != INVPKG_MEMBER_COUNTING)
 			continue;
 		*member->run += ticks;
 		member->turn_ticks += ticks;
+		if (member->guarded && !invpkg_member_allowed(member))
+			continue;
 		/* All of a round or none of it, so that a ratio's terms share their windows. */
 		if (likely(!(member->round->slots & ~cpu->slots.active)))
 			book_round(member->sums, delta, ticks, width);

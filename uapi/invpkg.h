@@ -155,7 +155,7 @@ enum invpkg_row_kind {
 #define INVPKG_ROW_KERNEL	(1 << 1)	/* a kernel thread */
 #define INVPKG_ROW_BEFORE_LOAD	(1 << 2)	/* older than the module: counted since load */
 #define INVPKG_ROW_INCOMPLETE	(1 << 3)	/* a thread or child was missed: no memory */
-#define INVPKG_ROW_DENIED	(1 << 4)	/* counted only until it gained privileges */
+#define INVPKG_ROW_DENIED	(1 << 4)	/* lost to the access rules, with its last slice */
 
 /**
  * struct invpkg_row - one package.
