@@ -82,10 +82,12 @@ static void tell_loaded(const struct invpkg_info *info)
 		if (info->core_types[i].held > held)
 			held = info->core_types[i].held;
 	}
-	for (unsigned int i = 0; i < info->nr_events; i++)
-		append(&events, ", ", "%s", info->events[i].name);
+	for (unsigned int i = 0; i < info->nr_events; i++) {
+		if (memchr(info->events[i].absent, INVPKG_PRESENT, info->nr_core_types))
+			append(&events, ", ", "%s", info->events[i].name);
+	}
 
-	if (!held) {
+	if (!held || !events) {
 		notice("loaded the module; it holds no counters, and \"invpkg doctor\" says why");
 	} else {
 		notice("loaded the module; it holds %u counters on each CPU, for %s", held, events);
