@@ -10,7 +10,7 @@ invpkg-$(CONFIG_ARM64) += $(call invpkg_objects,kmod/pmu/arm64/*.c)
 ccflags-y += -I$(invpkg_root) -I$(invpkg_root)kmod
 
 # INVPKG_NO_DRM=1 leaves the GPU out on a kernel that could have it.
-ifneq ($(if $(INVPKG_NO_DRM),,$(and $(CONFIG_DRM_SCHED),$(call invpkg_objects,kmod/gpu/*.c))),)
+ifneq ($(if $(INVPKG_NO_DRM),,$(CONFIG_DRM_SCHED)),)
 invpkg-y += $(call invpkg_objects,kmod/gpu/*.c kmod/gpu/mali/*.c)
 ccflags-y += -DINVPKG_HAVE_DRM
 endif

@@ -53,9 +53,12 @@ static int __init invpkg_init(void)
 {
 	int err;
 
-	err = invpkg_types_init(portable) ?: invpkg_index_init();
+	err = invpkg_events_init();
 	if (err)
 		return err;
+	err = invpkg_types_init(portable) ?: invpkg_index_init();
+	if (err)
+		goto exit_events;
 	err = invpkg_store_init();
 	if (err)
 		goto exit_index;
@@ -90,6 +93,8 @@ exit_store:
 	invpkg_store_exit();
 exit_index:
 	invpkg_index_exit();
+exit_events:
+	invpkg_events_exit();
 	return err;
 }
 
@@ -104,6 +109,7 @@ static void __exit invpkg_exit(void)
 	invpkg_sessions_exit();
 	invpkg_store_exit();
 	invpkg_index_exit();
+	invpkg_events_exit();
 }
 
 module_init(invpkg_init);

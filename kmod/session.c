@@ -99,7 +99,7 @@ static int start_gpu(struct invpkg_session *session, u32 flags)
 	if (IS_ERR(gpu))
 		return PTR_ERR(gpu);
 	session->gpu = gpu;
-	invpkg_gpu_sync(false);
+	invpkg_gpu_sync();
 	mark = invpkg_gpu_mark(invpkg_gpu_shared());
 	if (IS_ERR(mark))
 		return PTR_ERR(mark);

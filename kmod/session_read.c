@@ -323,7 +323,7 @@ int invpkg_session_read(struct invpkg_session *session, struct invpkg_read *read
 	if (read->flags & INVPKG_READ_SETTLE)
 		settle(session);
 	if (session->gpu)
-		invpkg_gpu_sync(read->flags & INVPKG_READ_SETTLE);
+		invpkg_gpu_sync();
 	if (mutex_lock_killable(&session->read_lock))
 		return -EINTR;
 

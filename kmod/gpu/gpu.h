@@ -28,10 +28,9 @@ void invpkg_gpu_session_close(struct invpkg_gpu_session *session);
 
 /*
  * Bring the packages up to date, even in the middle of a job. Call it with no
- * lock held before reading a GPU session, and before taking its marks. With
- * @settle it first waits, for a bounded time, for the jobs of exiting processes.
+ * lock held before reading a GPU session, and before taking its marks.
  */
-void invpkg_gpu_sync(bool settle);
+void invpkg_gpu_sync(void);
 
 /*
  * Whether an exited process still has counts to come. It turns false by itself
@@ -67,7 +66,7 @@ long invpkg_gpu_ioctl(unsigned int cmd, void __user *arg, bool privileged);
 static inline int invpkg_gpu_init(void) { return 0; }
 static inline void invpkg_gpu_exit(void) {}
 static inline void invpkg_gpu_session_close(struct invpkg_gpu_session *session) {}
-static inline void invpkg_gpu_sync(bool settle) {}
+static inline void invpkg_gpu_sync(void) {}
 static inline bool invpkg_gpu_pending(struct invpkg_process *process) { return false; }
 static inline size_t invpkg_gpu_block_size(const struct invpkg_gpu_package *package) { return 0; }
 static inline u64 invpkg_gpu_version(const struct invpkg_gpu_package *package) { return 0; }

@@ -187,7 +187,7 @@ void invpkg_gpu_session_close(struct invpkg_gpu_session *session)
 	kfree(session);
 }
 
-void invpkg_gpu_sync(bool settle)
+void invpkg_gpu_sync(void)
 {
 	invpkg_gate_sync();
 }

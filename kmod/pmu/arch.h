@@ -38,6 +38,9 @@ static inline u64 invpkg_arch_key(const struct invpkg_core_type *info,
 {
 	const struct perf_event_attr *attr = &event->attr;
 
+	/* Intel's AnyThread bit would count the sibling CPU's tasks too. */
+	if (IS_ENABLED(CONFIG_X86) && attr->type >= PERF_TYPE_RAW && attr->config & BIT(21))
+		return 0;
 	return attr->config | (u64)attr->type << 52 | (u64)attr->exclude_user << 61 |
 	       (u64)attr->exclude_kernel << 62 | BIT_ULL(63);
 }

@@ -23,7 +23,7 @@ static int ask_perf(unsigned int cpu, struct invpkg_core_type *info)
 
 	if (IS_ERR(event)) {
 		info->absent = INVPKG_ABSENT_NO_PMU;
-		return PTR_ERR(event) == -ENOMEM ? -ENOMEM : 0;
+		return invpkg_perf_lacks(event) ? 0 : PTR_ERR(event);
 	}
 	strscpy(info->pmu, event->pmu->name, sizeof(info->pmu));
 	info->perf_type = event->pmu->type;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cred.h>
 #include <linux/ctype.h>
+#include <linux/sched/task.h>
 #include <linux/string.h>
 
 #include "arch.h"
@@ -8,6 +10,9 @@
 #define FILTERS		(INVPKG_EVENT_EXCLUDE_USER | INVPKG_EVENT_EXCLUDE_KERNEL)
 /* No PMU has longer codes, and keys use the bits above. */
 #define CONFIG_BITS	52
+
+/* perf would ask the caller for the right to count a whole CPU, which only we ever see. */
+static const struct cred *kernel_cred;
 
 static const struct {
 	const char *name;
@@ -122,8 +127,22 @@ struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned i
 		.exclude_kernel = !!(code->flags & INVPKG_EVENT_EXCLUDE_KERNEL),
 		.exclude_hv = !!code->flags,
 	};
+	const struct cred *caller = override_creds(kernel_cred);
+	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	revert_creds(caller);
+	return event;
+}
+
+int invpkg_events_init(void)
+{
+	kernel_cred = prepare_kernel_cred(&init_task);
+	return kernel_cred ? 0 : -ENOMEM;
+}
+
+void invpkg_events_exit(void)
+{
+	put_cred(kernel_cred);
 }
 
 /* The driver knows what a generic name means here, and how a filter is written. */
@@ -138,7 +157,7 @@ static int ask_driver(const struct invpkg_type *type, struct invpkg_code *code)
 		return INVPKG_ABSENT_OFFLINE;
 	event = invpkg_perf_create(code, cpu, false);
 	if (IS_ERR(event))
-		return PTR_ERR(event) == -ENOMEM ? -ENOMEM : INVPKG_ABSENT_UNSUPPORTED;
+		return invpkg_perf_lacks(event) ? INVPKG_ABSENT_UNSUPPORTED : PTR_ERR(event);
 	code->key = invpkg_arch_key(&type->info, event);
 	perf_event_release_kernel(event);
 	return code->key ? INVPKG_PRESENT : INVPKG_ABSENT_UNSUPPORTED;
