@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base.h"
 #include "cpu.h"
+#include "gpu/gpu.h"
 #include "reaper.h"
 #include "snapshot.h"
 
@@ -212,6 +213,7 @@ int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer
 	struct walk *walk;
 	int err;
 
+	invpkg_gpu_sync();
 	mutex_lock(&invpkg_lock);
 	invpkg_reap();
 	invpkg_cpus_refresh();

@@ -12,7 +12,7 @@
 #define CONFIG_BITS	52
 
 /* perf would ask the caller for the right to count a whole CPU, which only we ever see. */
-static const struct cred *kernel_cred;
+static const struct cred *perf_cred;
 
 static const struct {
 	const char *name;
@@ -127,7 +127,7 @@ struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned i
 		.exclude_kernel = !!(code->flags & INVPKG_EVENT_EXCLUDE_KERNEL),
 		.exclude_hv = !!code->flags,
 	};
-	const struct cred *caller = override_creds(kernel_cred);
+	const struct cred *caller = override_creds(perf_cred);
 	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 
 	revert_creds(caller);
@@ -136,13 +136,13 @@ struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned i
 
 int invpkg_events_init(void)
 {
-	kernel_cred = prepare_kernel_cred(&init_task);
-	return kernel_cred ? 0 : -ENOMEM;
+	perf_cred = prepare_kernel_cred(&init_task);
+	return perf_cred ? 0 : -ENOMEM;
 }
 
 void invpkg_events_exit(void)
 {
-	put_cred(kernel_cred);
+	put_cred(perf_cred);
 }
 
 /* The driver knows what a generic name means here, and how a filter is written. */
