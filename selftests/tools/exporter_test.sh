@@ -30,7 +30,7 @@ stop() {
 
 keep_copy() { cat "$file" >> "$scratch/history"; }
 
-loop 500000000
+loop 50000000
 serve -I 50
 start ticker "$hostile_comm"
 for _ in $(seq 20); do
@@ -74,7 +74,7 @@ check_between "--by cgroup sums under the path" 100000000 100500000 "$(instructi
 rmdir '/sys/fs/cgroup/a "b'
 
 invpkg export --prometheus > "$file"
-check_between "one reading has all that exited since the module was loaded" 1100000000 1e12 \
+check_between "one reading has all that exited since the module was loaded" 650000000 1e12 \
 	"$(instructions 'comm="(exited)"')"
 
 echo precious > "$scratch/other"

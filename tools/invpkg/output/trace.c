@@ -41,23 +41,24 @@ struct trace {
 	struct process *processes;
 };
 
-static char *quote(const char *text)
+/* A viewer shows a name as it is, so control characters are made visible. */
+static char *quote(const char *name)
 {
-	struct json_object *string = json_text(text);
+	char *visible = text_escape(*name ? name : "(unnamed)");
+	struct json_object *string = json_text(visible);
 	char *quoted = xstrdup(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE));
 
 	json_object_put(string);
+	free(visible);
 	return quoted;
 }
 
-/* A viewer shows a name as it is, so control characters are made visible. */
 static void put_name(FILE *file, const char *name)
 {
-	char *visible = text_escape(*name ? name : "(unnamed)"), *quoted = quote(visible);
+	char *quoted = quote(name);
 
 	fprintf(file, "\"name\":%s", quoted);
 	free(quoted);
-	free(visible);
 }
 
 static void put_time(FILE *file, const char *key, uint64_t ns)

@@ -1,0 +1,24 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+#
+# The pages of report --html and compare --html, in Chromium.
+. "$(dirname "$0")/../lib/ktap.sh"
+. "$(dirname "$0")/../lib/browser.sh"
+. "$(dirname "$0")/../lib/hostile.sh"
+cd "$scratch" || exit
+
+"$SELFTESTS/unit/synth-game" gaps.db gaps frames=200
+invpkg report --html gaps.db -o page.html
+check_page page.html game
+
+"$SELFTESTS/unit/synth-game" a.db copies
+"$SELFTESTS/unit/synth-game" b.db stalls
+invpkg compare --html a.db b.db -o page.html
+check_page page.html comparison
+
+"$SELFTESTS/unit/synth-recording" hostile.db 1 2 "$hostile_name"
+invpkg report --html hostile.db -o page.html
+check_page page.html hostile
+invpkg compare --html hostile.db hostile.db -o page.html
+check_equal "a comparison has no hostile markup either" 0 "$(grep -c '<img\|<script>hacked' page.html)"
+finish
