@@ -7,6 +7,7 @@
 # host's node_exporter and Prometheus take it, both on loopback.
 . "$(dirname "$0")/../lib/ktap.sh"
 tests=$(realpath "$(dirname "$0")/..")
+PATH=$("$tests/board/fetch-programs" prometheus prometheus-node-exporter):$PATH
 cd "$scratch" || exit
 mkdir share
 cp "$tests/lib/hostile.sh" share

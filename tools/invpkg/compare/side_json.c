@@ -247,7 +247,7 @@ static void read_result(struct parser *parser, struct json_object *top, const ch
 	uint64_t format = get_u64(parser, top, "format");
 	size_t nr_runs;
 
-	if (parser->fault || (format == JSON_FORMAT && !runs)) {
+	if (!runs && (parser->fault || format == JSON_FORMAT)) {
 		free(parser->fault);
 		parser->fault = xstrdup(FOREIGN);
 		return;
