@@ -74,10 +74,11 @@ enum { CYCLES, INSTRUCTIONS, USER_INSTRUCTIONS, KERNEL_INSTRUCTIONS, NR_KNOWN };
 static inline void expect_between(struct __test_metadata *_metadata, int line, const char *what,
 				  int64_t low, int64_t high, int64_t actual)
 {
-	EXPECT_TRUE(low <= actual && actual <= high) {
-		TH_LOG("line %d: %s is %" PRId64 ", not %" PRId64 " to %" PRId64,
-		       line, what, actual, low, high);
-	}
+	if (low <= actual && actual <= high)
+		return;
+	TH_LOG("line %d: %s is %" PRId64 ", not %" PRId64 " to %" PRId64,
+	       line, what, actual, low, high);
+	_metadata->exit_code = KSFT_FAIL;
 }
 
 static inline void expect_exact(struct __test_metadata *_metadata, int line, int64_t expected,

@@ -53,7 +53,7 @@ check_equal "each thread has a quarter" 4 "$(grep -Ec '^ +loop .* 1000[0-9]{4} '
 
 run threads region-cases threads
 check_count "exited threads stay in the total" 30000000 150000 "$(total request 4)"
-check_equal "only the first 256 keep a table each" 256 "$(grep -c '^thread' "$out")"
+check_equal "the main thread and the first 256 keep a table each" 257 "$(grep -c '^thread' "$out")"
 
 run forked region-cases forked
 check_count "a child of fork counts for itself" 2000000 500 "$(total child 4)"

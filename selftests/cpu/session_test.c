@@ -8,6 +8,9 @@
 #include "cpu/fixture.h"
 
 #define PASSES		MILLION
+
+/* Like the default, but its third event is another way to count user instructions. */
+#define BASE_EVENTS	"cycles,instructions,r1b:u,branch-misses"
 #define BASE_COUNTERS	4
 
 struct event_set {
@@ -17,16 +20,16 @@ struct event_set {
 };
 
 #define FIRST_FIVE	"r70:u,r71:u,r74:u,r75:u,r7e:u"
-#define SECOND_FIVE	"r72:u,r78:u,r7d:u,r1b:u,r79:u"
+#define SECOND_FIVE	"r72:u,r78:u,r7d:u,r66:u,r79:u"
 
 static const struct event_set first = {
 	FIRST_FIVE, 5, { MIX_LOADS, MIX_STORES, MIX_SIMD, MIX_FLOATS, MIX_DMBS }
 };
 static const struct event_set second = {
-	SECOND_FIVE, 5, { MIX_LOADS + MIX_STORES, MIX_BRANCHES, MIX_DSBS, MIX_INSTRUCTIONS, 0 }
+	SECOND_FIVE, 5, { MIX_LOADS + MIX_STORES, MIX_BRANCHES, MIX_DSBS, MIX_LOADS, 0 }
 };
 
-MODULE_FIXTURE(own, KNOWN_BASE)
+MODULE_FIXTURE(own, "events=" BASE_EVENTS)
 
 static int follow(struct dev_session *session, struct runner runner, const char *events)
 {
@@ -95,7 +98,7 @@ TEST_F(own, borrows_only_what_it_needs_and_gives_it_back)
 		const char *events;
 		int borrowed;
 	} cases[] = {
-		{ "", 0 }, { KNOWN_EVENTS, 0 }, { "r11,r08", 0 }, { "r70", 1 },
+		{ "", 0 }, { BASE_EVENTS, 0 }, { "r11,r08", 0 }, { "r70", 1 },
 		{ "{r70,r71},{r70,cycles}", 2 }, { "r70,r70:u,r70:k", 3 }, { FIRST_FIVE, 3 },
 	};
 	struct runner runner = runner_start(0);
@@ -137,6 +140,15 @@ TEST_F(own, borrowed_base_slots_lose_coverage_until_close)
 	}
 	dev_session_close(&session);
 	EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));
+}
+
+TEST_F(own, filtered_instructions_are_borrowed_like_any_event)
+{
+	struct dev_session session;
+
+	ASSERT_EQ(0, set_base_events(KNOWN_EVENTS));
+	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_THREAD, getpid(), first.names));
+	EXPECT_EQ(1, session.request.rounds[0]);
 }
 
 TEST_F(own, two_sessions_on_a_thread_get_the_union_if_it_fits)
@@ -191,7 +203,7 @@ TEST_F(own, more_events_than_counters_rotate_in_groups)
 	struct tally counts[11];
 
 	ASSERT_EQ(0, follow(&session, runner,
-			    "{r70:u,r71:u},{r74:u,r75:u,r7e:u},{r72:u,r78:u},{r7d:u,r1b:u,r79:u},cycles"));
+			    "{r70:u,r71:u},{r74:u,r75:u,r7e:u},{r72:u,r78:u},{r7d:u,r66:u,r79:u},cycles"));
 	EXPECT_EQ(2, session.request.rounds[0]);
 	mix_and_wait(runner, passes);
 

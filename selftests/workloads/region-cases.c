@@ -66,6 +66,7 @@ static void *one_request(void *unused)
 
 static void threads(void)
 {
+	spin_in("start", 1000);
 	for (int i = 0; i < 300; i++) {
 		pthread_t thread;
 
