@@ -131,11 +131,9 @@ static const struct event *sampled_event(const struct capture *capture, const ch
 
 	if (!plan || !plan->nr_slots || capture->no_samples)
 		fatal("%s has no samples: %s", path, capture->no_samples ?: "none were taken");
-	event = plan_find_event(plan, key ?: "cycles");
+	event = key ? plan_find_event(plan, key) : plan_main_event(plan);
 	if (plan_counted(plan, event))
 		return event;
-	if (!key)
-		return plan->slots[0].event;
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
 		append(&list, ", ", "%s", plan->slots[i].event->key);
 	fatal("%s has no samples of '%s', only of %s", path, key, list);

@@ -85,8 +85,8 @@ static struct measure measure_gauge(const struct side *side, const struct gauge 
 	return measure;
 }
 
-static struct change *add_change(struct comparison *comparison, const struct change *model,
-				 const char *title)
+struct change *add_change(struct comparison *comparison, const struct change *model,
+			  const char *title)
 {
 	struct change *change;
 
@@ -102,7 +102,7 @@ static struct change *add_change(struct comparison *comparison, const struct cha
 	return change;
 }
 
-static bool counts_time(const struct event *event)
+bool event_counts_time(const struct event *event)
 {
 	return *event->unit || strcasestr(event->key, "cycle") || strcasestr(event->key, "stall") ||
 	       strcasestr(event->key, "dep");
@@ -117,7 +117,7 @@ static bool is_timed(const struct gauge *gauge, const struct counts *counts)
 
 	for (unsigned int slot = 0; slot < plan->nr_slots; slot++)
 		for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
-			if (counts_time(plan->slots[slot].event))
+			if (event_counts_time(plan->slots[slot].event))
 				counts_cell(stretched, slot, core)->value *= 2 + slot;
 	moved = gauge_read(gauge, stretched).value != gauge_read(gauge, counts).value;
 	free(stretched);

@@ -18,6 +18,7 @@ struct comparison *comparison_new(struct side *before, struct side *after, enum 
 	comparison->side[AFTER] = after;
 	comparison->basis = basis;
 	list_changes(comparison);
+	list_functions(comparison);
 	judge_changes(comparison);
 	find_stall(comparison);
 	write_findings(comparison);

@@ -4,6 +4,7 @@
  *
  *	mismatch.c	whether they can be compared at all
  *	change.c	the figures, side by side
+ *	functions.c	the same for sampled functions
  *	verdict.c	whether a change means anything
  *	stall.c		whether and when the GPU's core stalled
  *	findings.c	the same in sentences
@@ -41,7 +42,7 @@ enum verdict {
 
 enum doubt { DOUBT_COVERAGE, DOUBT_GPU_CLOCK, DOUBT_CPU_CLOCK, DOUBT_CORE_TYPES, NR_DOUBTS };
 
-enum change_kind { CHANGE_METRIC, CHANGE_COUNT, CHANGE_TIME, CHANGE_LEVEL };
+enum change_kind { CHANGE_METRIC, CHANGE_COUNT, CHANGE_TIME, CHANGE_LEVEL, CHANGE_FUNCTION };
 
 struct change {
 	enum change_kind kind;
@@ -133,9 +134,17 @@ static inline double change_value(const struct change *change, int side)
 
 /* The steps of comparison_new(), in order. */
 void list_changes(struct comparison *comparison);
+void list_functions(struct comparison *comparison);
 void judge_changes(struct comparison *comparison);
 void find_stall(struct comparison *comparison);
 void write_findings(struct comparison *comparison);
+
+/* Appends a copy of @model with no values yet. It lasts until the next call. */
+struct change *add_change(struct comparison *comparison, const struct change *model,
+			  const char *title);
+
+/* Cycles or time, as far as its name tells. */
+bool event_counts_time(const struct event *event);
 
 /* By how much @doubt alone could move a figure, as the logarithm of a ratio. */
 double doubt_size(const struct comparison *comparison, const struct change *change,
@@ -143,5 +152,10 @@ double doubt_size(const struct comparison *comparison, const struct change *chan
 
 /* What an amount of @side is divided by for @basis, or NAN. */
 double side_divisor(const struct side *side, enum basis basis);
+
+static inline const struct capture_window *side_window(const struct side *side, enum basis basis)
+{
+	return basis == PER_FRAME ? &side->frames.window : &side->window;
+}
 
 #endif

@@ -229,6 +229,15 @@ static void tell(struct sentences *list, const char *text)
 	fclose(file);
 }
 
+static bool has_moved_function(const struct comparison *comparison)
+{
+	for_each_change(change, comparison) {
+		if (change->kind == CHANGE_FUNCTION && change->verdict >= VERDICT_ROSE)
+			return true;
+	}
+	return false;
+}
+
 void write_findings(struct comparison *comparison)
 {
 	enum stall_verdict verdict = comparison->stall.verdict;
@@ -240,7 +249,7 @@ void write_findings(struct comparison *comparison)
 	if (verdict == STALL_FOUND)
 		tell_when(comparison);
 	tell_power(comparison);
-	if (!comparison->nr_movers)
+	if (!comparison->nr_movers && !has_moved_function(comparison))
 		tell(&comparison->findings, "Nothing is shown to have moved.");
 
 	for (int doubt = 0; doubt < NR_DOUBTS; doubt++)

@@ -94,8 +94,7 @@ static int visit(const struct capture_point *point, void *data)
 static void walk_side(const struct comparison *comparison, int index, struct walk *walk)
 {
 	const struct side *side = comparison->side[index];
-	const struct capture_window *window =
-		comparison->basis == PER_FRAME ? &side->frames.window : &side->window;
+	const struct capture_window *window = side_window(side, comparison->basis);
 
 	walk->core = plan_find_metric(side->plan, comparison->stall.core->name);
 	for (size_t i = 0; i < comparison->nr_changes; i++)

@@ -103,7 +103,7 @@ static bool is_work(const struct change *change)
 	if (change->metric)
 		return change->metric->role == ROLE_WORK || change->metric->role == ROLE_UNIT;
 	return change->event->kind == EVENT_GPU_JOBS || change->event->kind == EVENT_FAULTS ||
-	       strncasecmp(change->name, "instructions", strlen("instructions")) == 0;
+	       strncasecmp(change->event->key, "instructions", strlen("instructions")) == 0;
 }
 
 double doubt_size(const struct comparison *comparison, const struct change *change,
@@ -175,6 +175,8 @@ static double size_of(const struct change *change)
 static bool may_be_mover(const struct comparison *comparison, const struct change *change)
 {
 	if ((change->verdict != VERDICT_ROSE && change->verdict != VERDICT_FELL) || !change->section)
+		return false;
+	if (change->kind == CHANGE_FUNCTION)
 		return false;
 	/* The lengths of two windows were chosen, not measured. */
 	if (strcmp(change->name, "elapsed") == 0 && comparison->basis != PER_RUN)

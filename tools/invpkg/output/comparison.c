@@ -14,7 +14,7 @@ static const char *const side_keys[NR_SIDES] = { "a", "b" };
 static const char *const value_keys[NR_BASES] = { "value", "per_second", "per_frame" };
 static const char *const kind_names[] = {
 	[CHANGE_METRIC] = "metric", [CHANGE_COUNT] = "count",
-	[CHANGE_TIME] = "time", [CHANGE_LEVEL] = "sensor",
+	[CHANGE_TIME] = "time", [CHANGE_LEVEL] = "sensor", [CHANGE_FUNCTION] = "function",
 };
 
 static void print_side(FILE *file, const struct side *side, char letter)

@@ -31,3 +31,10 @@ bool plan_counted(const struct plan *plan, const struct event *event)
 			return true;
 	return false;
 }
+
+const struct event *plan_main_event(const struct plan *plan)
+{
+	const struct event *cycles = plan_find_event(plan, "cycles");
+
+	return plan_counted(plan, cycles) ? cycles : plan->slots[0].event;
+}

@@ -26,6 +26,9 @@ char *unit_heading(const char *title, const char *unit);
 /* Whether @event, which may be NULL, has a slot. A report can name one that has none. */
 bool plan_counted(const struct plan *plan, const struct event *event);
 
+/* Cycles if they were counted, else the first event that was. */
+const struct event *plan_main_event(const struct plan *plan);
+
 /* It describes the GPU's core and units. */
 bool report_is_gpu(const struct report *report);
 
