@@ -6,14 +6,6 @@
 #include "cli.h"
 #include "output/output.h"
 
-#pragma weak cmd_compare
-#pragma weak cmd_explain
-#pragma weak cmd_export
-#pragma weak cmd_list
-#pragma weak cmd_record
-#pragma weak cmd_report
-#pragma weak cmd_top
-
 static const struct command {
 	const char *name;
 	int (*run)(int argc, char **argv);
@@ -47,7 +39,7 @@ static int run(const char *name, int argc, char **argv)
 	static char title[32];
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (strcmp(name, commands[i].name) != 0 || !commands[i].run)
+		if (strcmp(name, commands[i].name) != 0)
 			continue;
 		snprintf(title, sizeof(title), "invpkg %s", name);
 		argv[0] = title;

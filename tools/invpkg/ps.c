@@ -139,14 +139,16 @@ static void gather(struct listing *listing, const struct row_map *map,
 }
 
 static void print_listing(struct listing *listing, const struct row_map *map,
-			  const struct invpkg_rows *rows, struct output *output)
+			  const struct invpkg_rows *rows, struct ps_options *options)
 {
+	struct output *output = &options->output;
 	struct result *result = result_begin(output, map->plan, RESULT_ALL_EVENTS);
 
 	result_json(result, "time_ns", json_object_new_uint64(invpkg_rows_time_ns(rows)));
 	if (output->format == OUTPUT_JSON)
 		result_total(result, NULL, listing->total);
 	result_section(result, "processes", "process");
+	result_section_sum(result, listing->total, options->threads);
 	for (size_t i = 0; i < listing->count; i++) {
 		const struct invpkg_row *row = listing->processes[i].row;
 
@@ -183,7 +185,7 @@ int cmd_ps(int argc, char **argv)
 	listing.counts = counts_new(map->plan);
 	gather(&listing, map, rows, options.sort);
 	output_open(&options.output);
-	print_listing(&listing, map, rows, &options.output);
+	print_listing(&listing, map, rows, &options);
 	output_close(&options.output);
 
 	free(listing.processes);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,16 +12,26 @@ static void put_field(struct csv *csv, const char *text)
 	if (csv->mid_row)
 		putc_unlocked(',', csv->file);
 	csv->mid_row = true;
-	while (*text)
-		putc_unlocked(*text++, csv->file);
+	if (*text)
+		fputs_unlocked(text, csv->file);
 }
 
 /* Spreadsheets pass over leading blanks when they look for a formula. */
 static bool is_formula(const char *text)
 {
-	char first = text[strspn(text, " \t\r\n")];
+	if (*text == '\t' || *text == '\r')
+		return true;
+	while (isspace((unsigned char)*text))
+		text++;
+	return *text == '=' || *text == '+' || *text == '-' || *text == '@';
+}
 
-	return *text == '\t' || *text == '\r' || (first && strchr("=+-@", first));
+/* In some locales a semicolon separates the fields. */
+static bool needs_quotes(const char *text)
+{
+	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != ',' && *text != ';')
+		text++;
+	return *text;
 }
 
 /*
@@ -29,6 +40,10 @@ static bool is_formula(const char *text)
  */
 static void put_quoted(FILE *file, const char *text)
 {
+	if (text_is_plain(text) && !strchr(text, '"')) {
+		fputs_unlocked(text, file);
+		return;
+	}
 	while (*text) {
 		size_t length = strcspn(text, "\"\n\t");
 		char *piece = xasprintf("%.*s", (int)length, text), *safe = text_escape(piece);
@@ -46,8 +61,7 @@ static void put_quoted(FILE *file, const char *text)
 
 void csv_text(struct csv *csv, const char *text)
 {
-	/* In some locales a semicolon separates the fields. */
-	if (!text || (text_is_plain(text) && !strpbrk(text, "\",;") && !is_formula(text))) {
+	if (!text || !*text || (!needs_quotes(text) && !is_formula(text))) {
 		put_field(csv, text ?: "");
 		return;
 	}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Values and documents. json_counts.c has the objects that are ours. */
+/* Values and documents. json_objects.c and json_figures.c have what is in them. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,9 +124,9 @@ static void end_array(struct json_stream *stream)
 
 static void put_key(struct json_stream *stream, const char *key)
 {
-	fputs(",\n", stream->file);
-	put(stream->file, json_text(key), 0);
-	fputc(':', stream->file);
+	fputs(",\n\"", stream->file);
+	fputs(key, stream->file);
+	fputs("\":", stream->file);
 }
 
 void json_stream_member(struct json_stream *stream, const char *key, struct json_object *value)

@@ -37,7 +37,7 @@ struct json_stream {
 	bool in_array, empty;
 };
 
-/* Starts an object whose first member is "format". */
+/* Starts an object whose first member is "format". Keys must need no escaping. */
 void json_stream_begin(struct json_stream *stream, FILE *file);
 void json_stream_member(struct json_stream *stream, const char *key, struct json_object *value);
 /* The array lasts until the next member, the next array or the end. */
@@ -50,7 +50,10 @@ void json_stream_end(struct json_stream *stream);
 
 /* Adds "counts", "metrics" and, if @core_types, "core_types" to @object. */
 void json_add_counts(struct json_object *object, const struct counts *counts, bool core_types);
-/* A process or a thread with its counts. Only the row's header is read. */
+/* The same at a fifth of the cost, for members that will only be printed. */
+void json_add_opaque_counts(struct json_object *object, const struct counts *counts,
+			    bool core_types);
+/* A process or a thread with opaque counts. Only the row's header is read. */
 struct json_object *json_task(const struct invpkg_row *row, const struct counts *counts);
 
 /* Every field of the machine under its own name. */

@@ -110,6 +110,7 @@ static void end_section(struct result *result)
 		result->writer->end_section(result);
 	free(result->noun);
 	result->noun = NULL;
+	result->sum = NULL;
 }
 
 void result_end(struct result *result)
@@ -169,6 +170,12 @@ void result_section(struct result *result, const char *key, const char *noun)
 	result->noun = xstrdup(noun);
 	if (result->writer->begin_section)
 		result->writer->begin_section(result, key);
+}
+
+void result_section_sum(struct result *result, const struct counts *sum, bool threads)
+{
+	result->sum = sum;
+	result->threads = threads;
 }
 
 void result_task(struct result *result, const struct invpkg_row *row,

@@ -55,6 +55,12 @@ void result_mean(struct result *result, const char *title, const struct counts *
 void result_section(struct result *result, const char *key, const char *noun);
 
 /*
+ * Promises that the section's tasks are parts of @sum, which must outlive it. A
+ * table then knows its columns and their widths, and need not keep its rows.
+ */
+void result_section_sum(struct result *result, const struct counts *sum, bool threads);
+
+/*
  * Only the header of @row is read, so a caller may fill one in. A thread that
  * follows its process goes into that one's "threads".
  */

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A result as one CSV table. The column "scope" says what each row is. */
 #include <stdlib.h>
+#include <string.h>
+
+#include <json-c/printbuf.h>
 
 #include "invpkg/rows.h"
 #include "writer.h"
@@ -32,6 +35,10 @@ static void begin(struct result *result)
 	struct csv *csv = &result->csv;
 
 	csv->file = result->output->file;
+	result->estimates = printbuf_new();
+	result->reasons = printbuf_new();
+	if (!result->estimates || !result->reasons)
+		fatal("out of memory");
 	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
 		csv_text(csv, headings[i]);
 	for (unsigned int i = 0; i < result->nr_fields; i++) {
@@ -97,10 +104,24 @@ static void put_figure(struct csv *csv, const struct field *field, const struct 
 		put_if(csv, !field->event->absent, figure->shared);
 }
 
+static void add(struct printbuf *list, const char *separator, const char *text)
+{
+	if (list->bpos)
+		printbuf_memappend(list, separator, (int)strlen(separator));
+	printbuf_memappend(list, text, (int)strlen(text));
+}
+
+static void add_reason(struct result *result, const struct field *field, const char *reason)
+{
+	if (!reason || !*reason)
+		return;
+	add(result->reasons, "; ", field->key);
+	add(result->reasons, ": ", reason);
+}
+
 /* Returns whether something has a value only per core type. */
 static bool put_row(struct result *result, const char *scope, const struct record *record, int core)
 {
-	char *estimates = NULL, *notes = NULL;
 	struct csv *csv = &result->csv;
 	bool apart = false;
 
@@ -114,18 +135,16 @@ static bool put_row(struct result *result, const char *scope, const struct recor
 		put_figure(csv, field, &figure);
 		apart |= figure.apart;
 		if (figure.estimate)
-			append(&estimates, " ", "%s", field->key);
-		if (figure.absent ? *figure.absent : !!figure.note)
-			append(&notes, "; ", "%s: %s", field->key, figure.absent ?: figure.note);
-		if (figure.few)
-			append(&notes, "; ", "%s: too few samples", field->key);
+			add(result->estimates, " ", field->key);
+		add_reason(result, field, figure.absent ?: figure.note);
+		add_reason(result, field, figure.few ? "too few samples" : NULL);
 	}
 	put_if(csv, record->counts->sampled, count_samples(record->counts, core));
-	csv_text(csv, estimates);
-	csv_text(csv, notes);
+	csv_text(csv, result->estimates->buf);
+	csv_text(csv, result->reasons->buf);
 	csv_end_row(csv);
-	free(estimates);
-	free(notes);
+	printbuf_reset(result->estimates);
+	printbuf_reset(result->reasons);
 	return apart;
 }
 
@@ -156,9 +175,16 @@ static void write_record(struct result *result, const struct record *record)
 		put_core_types(result, scope, record);
 }
 
+static void end(struct result *result)
+{
+	printbuf_free(result->estimates);
+	printbuf_free(result->reasons);
+	notes_to_stderr(result);
+}
+
 const struct writer csv_writer = {
 	.begin	= begin,
 	.total	= write_total,
 	.record	= write_record,
-	.end	= notes_to_stderr,
+	.end	= end,
 };

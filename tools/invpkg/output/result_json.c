@@ -30,9 +30,12 @@ static void write_total(struct result *result, const struct total *total)
 {
 	struct json_object *object = json_dict();
 
-	json_add_counts(object, total->counts, true);
-	if (total->nr_runs > 1)
+	if (total->nr_runs > 1) {
+		json_add_counts(object, total->counts, true);
 		add_spread(result, total, object);
+	} else {
+		json_add_opaque_counts(object, total->counts, true);
+	}
 	result_json(result, "total", object);
 }
 
@@ -66,7 +69,7 @@ static struct json_object *json_record(const struct result *result, const struct
 		json_set_u64(object, "start_ns", record->start_ns);
 		json_set_u64(object, "end_ns", record->end_ns);
 	}
-	json_add_counts(object, record->counts, result->plan->machine.nr_core_types > 1);
+	json_add_opaque_counts(object, record->counts, result->plan->machine.nr_core_types > 1);
 	return object;
 }
 

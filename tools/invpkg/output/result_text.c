@@ -19,7 +19,9 @@ struct grid_column {
 
 struct grid {
 	struct table *table;
-	bool live, estimates, few;
+	/* Which of the columns around the figures it has. */
+	bool tids, exits, samples;
+	bool estimates, few;
 	unsigned int nr_columns;
 	struct grid_column columns[];
 };
@@ -51,7 +53,21 @@ static void add_column(struct grid *grid, const char *heading, unsigned int flag
 	table_width(grid->table, width);
 }
 
-static void add_field_column(struct grid *grid, const struct field *field)
+static unsigned int width_of(const struct result *result, const struct field *field)
+{
+	char buffer[FIGURE_LEN];
+	struct figure sum;
+
+	if (field->metric)
+		return field->metric->kind == METRIC_AMOUNT ? COUNT_WIDTH : SMALL_WIDTH;
+	if (!result->sum)
+		return field->event->kind == EVENT_CPU || field->event->kind == EVENT_GPU ?
+		       COUNT_WIDTH : SMALL_WIDTH + 1;
+	sum = field_figure(field, result->sum, CORE_ALL);
+	return sum.absent ? COUNT_WIDTH : strlen(text_figure(buffer, field, &sum));
+}
+
+static void add_field_column(struct result *result, struct grid *grid, const struct field *field)
 {
 	static const char *const headings[] = {
 		[EVENT_TASK_CLOCK]	= "CPU ms",
@@ -62,38 +78,53 @@ static void add_field_column(struct grid *grid, const struct field *field)
 		[EVENT_GPU]		= NULL,
 	};
 	const char *heading = field->event ? headings[field->event->kind] : NULL;
-	bool large = field->event ? !heading : field->metric->kind == METRIC_AMOUNT;
 	char *percent = NULL;
 
 	if (field->metric && field->metric->kind == METRIC_PERCENT)
 		percent = xasprintf("%s %%", field->key);
-	add_column(grid, percent ?: heading ?: field->key, COLUMN_RIGHT,
-		   large ? COUNT_WIDTH : SMALL_WIDTH + !!field->event);
+	add_column(grid, percent ?: heading ?: field->key, COLUMN_RIGHT, width_of(result, field));
 	grid->columns[grid->nr_columns++].field = field;
 	free(percent);
+}
+
+/* A column that could hold nothing but "-" becomes a note. */
+static bool is_void(struct result *result, const struct field *field)
+{
+	struct figure sum;
+
+	if (!result->sum)
+		return false;
+	sum = field_figure(field, result->sum, CORE_ALL);
+	if (!sum.absent || sum.apart)
+		return false;
+	result_note(result, "No %s: %s.", field->key, sum.absent);
+	return true;
 }
 
 static struct grid *new_grid(struct result *result, const struct record *first)
 {
 	struct grid *grid = xcalloc(1, sizeof(*grid) + result->nr_fields * sizeof(*grid->columns));
+	bool live = result->flags & RESULT_LIVE || result->sum || (!first->task && !first->item);
 
 	text_separate(result);
 	grid->table = table_new(result->output);
-	grid->live = result->flags & RESULT_LIVE || (!first->task && !first->item);
-	if (grid->live)
+	grid->exits = first->task && result->flags & RESULT_LIVE;
+	grid->tids = first->task && (!live || (result->sum && result->threads));
+	grid->samples = !live;
+	if (live)
 		table_live(grid->table);
 
-	if (first->task) {
-		add_column(grid, "PID", COLUMN_RIGHT, 7);
-		add_column(grid, grid->live ? "EXIT" : "TID", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
-	} else if (!first->item) {
-		add_column(grid, "TIME s", COLUMN_RIGHT, 11);
-	}
+	if (!first->item)
+		add_column(grid, first->task ? "PID" : "TIME s", COLUMN_RIGHT, first->task ? 7 : 11);
+	if (grid->tids)
+		add_column(grid, "TID", COLUMN_RIGHT | COLUMN_OPTIONAL, 7);
+	if (grid->exits)
+		add_column(grid, "EXIT", COLUMN_RIGHT, 5);
 	for (unsigned int i = 0; i < result->nr_fields; i++) {
-		if (shows_field(result, &result->fields[i]))
-			add_field_column(grid, &result->fields[i]);
+		if (shows_field(result, &result->fields[i]) && !is_void(result, &result->fields[i]))
+			add_field_column(result, grid, &result->fields[i]);
 	}
-	if (!grid->live)
+	if (grid->samples)
 		add_column(grid, "SAMPLES", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
 	add_column(grid, "COVERAGE", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
 	add_column(grid, first->task ? "COMMAND" : first->item ? result->noun : "", 0, 0);
@@ -110,17 +141,17 @@ static void put_identity(struct grid *grid, const struct record *record)
 	if (record->item)
 		return;
 	if (!task) {
-		table_text(grid->table, text_fixed(number, (double)record->end_ns / NSEC_PER_SEC, 6));
+		table_plain(grid->table, text_fixed(number, (double)record->end_ns / NSEC_PER_SEC, 6));
 		return;
 	}
-	table_text(grid->table, task->pid ? text_digits(number, task->pid) : "-");
-	if (!grid->live)
+	table_plain(grid->table, task->pid ? text_digits(number, task->pid) : "-");
+	if (grid->tids)
 		table_text(grid->table,
 			   task->kind == INVPKG_ROW_THREAD ? text_digits(number, task->tid) : "");
-	else if (WIFSIGNALED(task->exit_status))
+	if (grid->exits && WIFSIGNALED(task->exit_status))
 		table_printf(grid->table, "sig%d", WTERMSIG(task->exit_status));
-	else
-		table_text(grid->table, text_digits(number, WEXITSTATUS(task->exit_status)));
+	else if (grid->exits)
+		table_plain(grid->table, text_digits(number, WEXITSTATUS(task->exit_status)));
 }
 
 /* Returns whether something has a value only per core type. */
@@ -135,11 +166,14 @@ static bool put_figures(struct grid *grid, const struct counts *counts, int core
 		struct figure figure;
 
 		if (core != CORE_ALL && !field_is_per_core(column->field)) {
-			table_text(grid->table, "");
+			table_plain(grid->table, "");
 			continue;
 		}
 		figure = field_figure(column->field, counts, core);
-		table_text(grid->table, text_figure(buffer, column->field, &figure));
+		if (figure.text)
+			table_text(grid->table, figure.text);
+		else
+			table_plain(grid->table, text_figure(buffer, column->field, &figure));
 		column->absent = column->absent ?: figure.absent;
 		column->note = column->note ?: figure.note;
 		apart |= figure.apart;
@@ -149,14 +183,14 @@ static bool put_figures(struct grid *grid, const struct counts *counts, int core
 			coverage = figure.coverage;
 	}
 
-	if (!grid->live && counts->sampled)
+	if (grid->samples && counts->sampled)
 		table_count(grid->table, count_samples(counts, core));
-	else if (!grid->live)
-		table_text(grid->table, "");
+	else if (grid->samples)
+		table_plain(grid->table, "");
 	if (coverage < 1)
 		table_printf(grid->table, "%.1f%%", coverage_percent(coverage));
 	else
-		table_text(grid->table, "");
+		table_plain(grid->table, "");
 	return apart;
 }
 

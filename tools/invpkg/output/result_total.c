@@ -178,7 +178,7 @@ static void put_line(struct sheet *sheet, const struct field *field, const struc
 		remark_once(&remarks, metric->label);
 	remark_on(&remarks, field, &figure);
 	if (reason && sheet->last_reason && !strcmp(reason, sheet->last_reason) && !figure.apart)
-		remark_once(&remarks, figure.absent ? "likewise" : NULL);
+		remark_once(&remarks, "likewise");
 	else
 		remark_once(&remarks, reason);
 	sheet->last_reason = reason;

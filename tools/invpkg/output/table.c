@@ -27,8 +27,9 @@ struct table {
 	struct csv csv;
 	struct libscols_table *scols;
 	struct libscols_line *line;
-	/* Live: blanks that are owed, and are dropped at a line's end. */
-	size_t blanks;
+	/* Live: the line so far, all blank past @length, and where the next cell starts. */
+	char *text;
+	size_t room, length, start;
 };
 
 static void check(bool done)
@@ -97,19 +98,26 @@ static void start_scols(struct table *table)
 
 static void put_live(struct table *table, const struct column *column, const char *text)
 {
-	size_t length = strlen(text), padding = column->width > length ? column->width - length : 0;
-	FILE *file = table->output->file;
+	size_t length = strlen(text), width = length > column->width ? length : column->width;
+	size_t at = table->start + (column->flags & COLUMN_RIGHT ? width - length : 0);
 
-	table->blanks += column->flags & COLUMN_RIGHT ? padding : 0;
-	for (; length && table->blanks; table->blanks--)
-		putc_unlocked(' ', file);
-	while (*text)
-		putc_unlocked(*text++, file);
-	table->blanks += strlen(GAP) + (column->flags & COLUMN_RIGHT ? 0 : padding);
-	if (table->cell == table->nr_columns) {
-		putc_unlocked('\n', file);
-		table->blanks = 0;
+	table->start += width + strlen(GAP);
+	if (table->start > table->room) {
+		table->text = xreallocarray(table->text, 2, table->start);
+		memset(table->text + table->room, ' ', 2 * table->start - table->room);
+		table->room = 2 * table->start;
 	}
+	if (length) {
+		memcpy(table->text + at, text, length);
+		table->length = at + length;
+	}
+	if (table->cell < table->nr_columns)
+		return;
+	table->text[table->length++] = '\n';
+	fwrite(table->text, 1, table->length, table->output->file);
+	memset(table->text, ' ', table->length);
+	table->length = 0;
+	table->start = 0;
 }
 
 /* @text needs no escaping. */
@@ -183,6 +191,14 @@ void table_text(struct table *table, const char *text)
 	}
 }
 
+void table_plain(struct table *table, const char *text)
+{
+	if (table->csv.file)
+		table_text(table, text);
+	else
+		put(table, text);
+}
+
 void table_printf(struct table *table, const char *format, ...)
 {
 	va_list args;
@@ -240,5 +256,6 @@ void table_end(struct table *table)
 	for (unsigned int i = 0; i < table->nr_columns; i++)
 		free(table->columns[i].heading);
 	free(table->columns);
+	free(table->text);
 	free(table);
 }

@@ -72,6 +72,8 @@ struct result {
 	unsigned int nr_fields;
 	/* Of the current section, or NULL. */
 	char *noun;
+	const struct counts *sum;
+	bool threads;
 	char **notes;
 	unsigned int nr_notes;
 
@@ -79,6 +81,7 @@ struct result {
 	struct json_stream json;
 	bool in_process;
 	struct csv csv;
+	struct printbuf *estimates, *reasons;
 	struct grid *grid;
 	bool printed;
 };

@@ -1,115 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counts, tasks and machines as JSON. Documentation/output.rst describes them. */
+/* Tasks, machines and plans as JSON. Documentation/output.rst describes them. */
 #include <sys/wait.h>
 
 #include "invpkg/rows.h"
 #include "json.h"
-
-static struct json_object *json_absent(const char *reason)
-{
-	struct json_object *object = json_dict();
-
-	json_set(object, "value", NULL);
-	json_set_text(object, "reason", reason);
-	return object;
-}
-
-static struct json_object *json_reading(const struct counts *counts, const struct event *event,
-					int core)
-{
-	struct reading reading = counts_read(counts, event, core);
-	struct json_object *object;
-
-	if (reading.absent) {
-		object = json_absent(reading.absent);
-	} else {
-		object = json_dict();
-		json_set_u64(object, "value", reading.value);
-		json_set_real(object, "coverage", reading.coverage);
-		if (reading.estimate && event->kind != EVENT_GPU)
-			json_set_real(object, "scaled", reading.scaled);
-		if (reading.note)
-			json_set_text(object, "reason", reading.note);
-		if (counts->sampled)
-			json_set_u64(object, "samples", reading.samples);
-	}
-	if (event->kind == EVENT_GPU && !event->absent)
-		json_set_u64(object, "shared", reading.shared);
-	return object;
-}
-
-static struct json_object *json_line(const struct counts *counts, const struct metric *metric,
-				     int core)
-{
-	struct line line = metric_evaluate(metric, counts, core);
-	struct json_object *object;
-
-	if (line.absent)
-		return json_absent(line.absent);
-	object = json_dict();
-	json_set(object, "value", line.text ? json_text(line.text) : json_real(line.value));
-	json_set_bool(object, "estimate", line.estimate);
-	if (line.coverage < 1)
-		json_set_real(object, "coverage", line.coverage);
-	if (line.note)
-		json_set_text(object, "note", line.note);
-	if (counts->sampled) {
-		json_set_u64(object, "samples", line.samples);
-		json_set_bool(object, "few_samples", line.few);
-	}
-	return object;
-}
-
-static struct json_object *json_readings(const struct counts *counts, int core)
-{
-	struct json_object *object = json_dict();
-	const struct plan *plan = counts->plan;
-
-	for (unsigned int i = 0; i < plan->nr_events; i++) {
-		const struct event *event = plan->events[i];
-
-		if (core == CORE_ALL || event_is_per_core(event))
-			json_set(object, event->key, json_reading(counts, event, core));
-	}
-	return object;
-}
-
-static struct json_object *json_lines(const struct counts *counts, int core)
-{
-	struct json_object *object = json_dict();
-	const struct plan *plan = counts->plan;
-
-	for (unsigned int i = 0; i < plan->nr_reports; i++) {
-		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
-			const struct metric *metric = &plan->reports[i]->metrics[j];
-
-			if (core == CORE_ALL || metric->per_core)
-				json_set(object, metric->name, json_line(counts, metric, core));
-		}
-	}
-	return object;
-}
-
-void json_add_counts(struct json_object *object, const struct counts *counts, bool core_types)
-{
-	const struct machine *machine = &counts->plan->machine;
-	struct json_object *types;
-
-	json_set(object, "counts", json_readings(counts, CORE_ALL));
-	json_set(object, "metrics", json_lines(counts, CORE_ALL));
-	if (!core_types)
-		return;
-
-	types = json_dict();
-	for (unsigned int core = 0; core < machine->nr_core_types; core++) {
-		struct json_object *type = json_dict();
-
-		json_set(type, "counts", json_readings(counts, (int)core));
-		json_set(type, "metrics", json_lines(counts, (int)core));
-		json_set(types, machine->core_types[core].name, type);
-	}
-	json_set(object, "core_types", types);
-}
 
 static void add_process(struct json_object *object, const struct invpkg_row *row)
 {
@@ -151,7 +45,7 @@ struct json_object *json_task(const struct invpkg_row *row, const struct counts 
 		if (row->flags & flags[i].flag)
 			json_set_bool(object, flags[i].key, true);
 	}
-	json_add_counts(object, counts, !thread || counts->plan->machine.nr_core_types > 1);
+	json_add_opaque_counts(object, counts, !thread || counts->plan->machine.nr_core_types > 1);
 	return object;
 }
 
