@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Linking SQLite, libdw, ncurses, libnl and libkmod's libcrypto at start-up
+ * costs more than all the rest of "invpkg stat -- true". So the executable has
+ * these stand-ins for whatever needs one of them, and the real functions come
+ * from a plugin when they are called. A static build leaves this file out.
+ */
+#include <dlfcn.h>
+#include <invpkg.h>
+
+#include "invpkg/cli.h"
+
+#define PLUGIN	"invpkg/commands.so"
+
+static void *plugin_function(const char *name)
+{
+	/* Beside the executable, as in the build tree, or where it was installed. */
+	void *plugin = dlopen("$ORIGIN/../lib/" PLUGIN, RTLD_LAZY) ?:
+		       dlopen(INVPKG_LIBDIR "/" PLUGIN, RTLD_LAZY);
+	void *function = plugin ? dlsym(plugin, name) : NULL;
+
+	if (!function)
+		fatal("the installation is incomplete: %s", dlerror());
+	return function;
+}
+
+#define IN_PLUGIN(name)	((typeof(&(name)))plugin_function(#name))
+
+#define PLUGIN_COMMAND(name)				\
+	int name(int argc, char **argv)			\
+	{						\
+		return IN_PLUGIN(name)(argc, argv);	\
+	}
+
+PLUGIN_COMMAND(cmd_compare)
+PLUGIN_COMMAND(cmd_doctor)
+PLUGIN_COMMAND(cmd_export)
+PLUGIN_COMMAND(cmd_record)
+PLUGIN_COMMAND(cmd_report)
+PLUGIN_COMMAND(cmd_top)
+PLUGIN_COMMAND(cmd_watch)
+
+int invpkg_load(const char *options)
+{
+	return IN_PLUGIN(invpkg_load)(options);
+}
+
+int invpkg_diagnose(int load_error, invpkg_finding_fn *found, void *data)
+{
+	return IN_PLUGIN(invpkg_diagnose)(load_error, found, data);
+}
+
+int invpkg_dump(pid_t pid, unsigned int flags, struct invpkg_rows **rows)
+{
+	return IN_PLUGIN(invpkg_dump)(pid, flags, rows);
+}
