@@ -57,7 +57,8 @@ all_libs	:= $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(packages)) \
 endif
 
 all_cflags	= -std=gnu11 -D_GNU_SOURCE -pthread -Wall -Wextra -Wno-unused-parameter \
-		  $(optional:%=-DHAVE_%) -DINVPKG_VERSION='"$(VERSION)"' \
+		  $(optional:%=-DHAVE_%) $(static:%=-DINVPKG_STATIC) \
+		  -DINVPKG_VERSION='"$(VERSION)"' \
 		  -DINVPKG_DATADIR='"$(DATADIR)/invpkg"' \
 		  -DINVPKG_SYSCONFDIR='"$(SYSCONFDIR)/invpkg"' \
 		  -I$(top) -I$(top)/tools -I$(top)/tools/lib -I$(out)/tools $(package_cflags) \
