@@ -48,7 +48,7 @@ check_equal "every exported symbol has a version" "" \
 "$board/run" --cache-model --share "$scratch/share" '
 	set -e
 	cp $SELFTESTS/workloads/loop /tmp
-	rm -r /usr/local/bin /usr/local/lib/libinvpkg* /lib/modules/*/updates
+	rm -r /usr/local/bin /usr/local/lib/*invpkg* /lib/modules/*/updates
 	cp -r /mnt/root/usr/* /usr && cp -r /mnt/root/lib/modules/* /lib/modules/ && depmod
 	invpkg stat --json -o /mnt/installed.json -e instructions:u -M dcache -- /tmp/loop 1000000
 	/mnt/self >/dev/null
@@ -73,7 +73,7 @@ check_equal "nothing is left" "" "$(find "$root" ! -type d ! -name 'modules.*')"
 check "user space alone, without the optional libraries" \
 	make_in_clone -C tools NCURSES=0 LIBDW=0 LIBPFM=0 "DESTDIR=$root" install
 check_equal "it needs none of them" "" \
-	"$("$triplet-readelf" -d "$root/usr/local/bin/invpkg" | grep -E 'ncurses|libdw|libelf|libpfm')"
+	"$("$triplet-readelf" -d "$root/usr/local/lib/invpkg/commands.so" | grep -E 'ncurses|libdw|libelf|libpfm')"
 
 # As Yocto's module class calls make, here also without DRM.
 yocto=(make -s -j "$jobs" -C "$clone" "KERNEL_SRC=$kernel/build" INVPKG_NO_DRM=1)
