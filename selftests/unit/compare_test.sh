@@ -44,6 +44,13 @@ check_equal "two windows of one recording" '[20,20,400000000,1.1]' \
 check_fails "a window past the end" 'lasts 1\.200 s' invpkg compare stalls.db stalls.db@5s-
 check_fails "a window that is no time" 'not a window' invpkg compare stalls.db stalls.db@a-b
 
+game few.db copies draws=10
+game many.db copies draws=30
+game nearly.db copies draws=11
+functions='[.changes[] | select(.kind == "function") | [.name, .a.per_frame, .b.per_frame, .verdict]]'
+check_equal "the function that grew is named" '[["draw",10000,30000,"rose"]]' "$(ask "$functions" few.db many.db)"
+check_equal "but not within the error of sampling" '[]' "$(ask "$functions" few.db nearly.db)"
+
 game fast.db stalls mhz=550
 check_equal "another clock withholds the verdict on cycles, and not on pixels" '["no verdict","GPU clock","fell",[]]' \
 	"$(ask '[.core_rise.verdict, row("execution_core_cycles").because, row("pixels").verdict, .stalls]' copies.db fast.db)"

@@ -11,7 +11,8 @@
  *	gaps	as "copies", but the GPU is shared at 100-103 ms, loses its counts at
  *		200-202 ms and is off at 310-320 ms, and samples are lost at 500-501 ms
  *
- * Settings: gpu, core, reports, name, mhz, frames, and coverage in percent.
+ * Settings: gpu, core, reports, name, mhz, frames, coverage in percent, and draws.
+ * With that, a frame has so many samples of 1000 cycles in draw(), and ten in update().
  */
 #include <err.h>
 #include <stdlib.h>
@@ -35,7 +36,7 @@ static const struct pass heavy_pass = { 10, 5000000, 3600000, 1050000, 1500000, 
 
 static char **arguments;
 static struct writer *writer;
-static struct plan *plan;
+static struct plan *plan, *sampled;
 static struct counts *counts;
 
 static const char *setting(const char *key, const char *otherwise)
@@ -153,6 +154,31 @@ static void make_plan(void)
 	if (plan_add_reports(plan, setting("reports", "gpu")) || plan_pack(plan))
 		errx(1, "%s", metrics_error());
 	counts = counts_new(plan);
+	if (number("draws", "0")) {
+		sampled = plan_new(&machine);
+		plan_add_slot(sampled, "cycles", GROUP_ALWAYS);
+	}
+}
+
+/* Stacks 1 and 2 are two places in update(), and stack 3 is in draw(). */
+static void write_stacks(void)
+{
+	unsigned int module = writer_module(writer, "/bin/game", "");
+	unsigned int update = writer_function(writer, module, "update");
+
+	writer_stack(writer, 0, writer_location(writer, module, 0, update));
+	writer_stack(writer, 0, writer_location(writer, module, 4, update));
+	writer_stack(writer, 0, writer_location(writer, module, 8, writer_function(writer, module, "draw")));
+	writer_period(writer, 0, 1000);
+}
+
+static void write_samples(unsigned int thread, uint64_t start_ns)
+{
+	for (uint64_t i = 0; i < 10 + number("draws", "0"); i++)
+		writer_sample(writer, &(struct sample){
+			.time_ns = start_ns + i, .thread = thread, .stack = i < 10 ? 1 + i % 2 : 3,
+		});
+	writer_exposure(writer, &(struct exposure){ start_ns, start_ns + MS, 0, 0, 3 * MS, 3 * MS });
 }
 
 static void write_timeline(const char *name)
@@ -174,6 +200,8 @@ static void write_timeline(const char *name)
 		fill_gpu(ms);
 		writer_interval(writer, end_ns);
 		writer_point(writer, process.id, counts);
+		if (sampled && ms % FRAME_MS == 0)
+			write_samples(thread.id, ms * MS);
 		if (ms % 100 == 0) {
 			writer_reading(writer, clock, ms * MS, 1e6 * (double)number("mhz", "500"));
 			writer_reading(writer, power, ms * MS, 1.5);
@@ -200,9 +228,11 @@ int main(int argc, char **argv)
 	header.target = setting("name", "game");
 	header.reports = setting("reports", "gpu");
 	make_plan();
-	writer = writer_create(argv[1], true, &header, &(struct writer_plans){ .counted = plan });
+	writer = writer_create(argv[1], true, &header, &(struct writer_plans){ plan, sampled, NULL });
 	if (!writer)
 		errx(1, "%s", capture_error());
+	if (sampled)
+		write_stacks();
 	write_timeline(header.target);
 	if (scene_is("gaps")) {
 		writer_gap(writer, &(struct capture_gap){ GAP_GPU_OFF, 310 * MS, 320 * MS, 1 });

@@ -83,7 +83,7 @@ static void open_sides(struct compare_options *options, struct side sides[NR_SID
 		side_open(&sides[i], options->names[i], options->selection.reports);
 		source_protect(sides[i].path, &options->output);
 		if (options->basis == PER_FRAME && !sides[i].framed)
-			fatal("%s has no region named \"frame\"", options->names[i]);
+			fatal("%s has too few regions named \"frame\"", options->names[i]);
 	}
 	mismatch = sides_mismatch(&sides[BEFORE], &sides[AFTER]);
 	if (mismatch)

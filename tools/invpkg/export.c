@@ -43,6 +43,8 @@ static void check_options(const struct export_options *options)
 		usage_error("--by and --max-names go with --prometheus");
 	if (options->event && options->format != FORMAT_FOLDED)
 		usage_error("-e goes with --folded");
+	if (options->interval_ns && options->format == FORMAT_FOLDED)
+		usage_error("-I goes with --trace or --prometheus");
 	if (options->selection.reports && options->format != FORMAT_TRACE)
 		usage_error("-M goes with --trace");
 	if (options->by && strcasecmp(options->by, "comm") != 0 &&

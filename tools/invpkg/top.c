@@ -228,11 +228,10 @@ int cmd_top(int argc, char **argv)
 {
 	struct top_options options = { .interval_ns = DEFAULT_INTERVAL_MS * NSEC_PER_MSEC };
 	struct view *view = &options.view;
-	struct census census = {};
+	struct census census;
 
 	parse_options(&argp, argc, argv, &options);
-	census.threads = view->by == VIEW_THREADS;
-	census_open(&census, &options.selection, options.pid);
+	census_open(&census, &options.selection, options.pid, view->by == VIEW_THREADS);
 	view_set_columns(view, census.plan);
 	view->sort = find_column(view, options.sort ?: "cpu");
 	if (!wants_screen(&options) || !screen_run(view, &census, options.interval_ns))

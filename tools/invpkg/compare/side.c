@@ -7,6 +7,9 @@
 #include "invpkg/source.h"
 #include "side.h"
 
+/* Counts are cut at whole intervals, which would swamp the figures of a shorter stretch. */
+#define MIN_FRAMED_INTERVALS	20
+
 void side_add_run(struct side *side, struct counts *counts, uint64_t elapsed_ns)
 {
 	if (!side->sum.counts)
@@ -85,7 +88,8 @@ static void open_recording(struct side *side, const char *path, const char *repo
 
 	if (capture_frames(capture, &side->window, &side->frames))
 		fatal("%s", capture_error());
-	if (side->frames.count)
+	if (side->frames.count && side->frames.window.to_ns - side->frames.window.from_ns >=
+				  MIN_FRAMED_INTERVALS * capture->header.interval_ns)
 		side->framed = read_total(capture, &side->frames.window);
 	total = read_total(capture, &side->window);
 	if (side->window.to_ns <= side->window.from_ns)

@@ -67,6 +67,15 @@ static uint64_t take_reading(struct census *census)
 	return tracker_update(census->tracker, census->threads ? INVPKG_READ_THREADS : 0);
 }
 
+static void restart(struct census *census)
+{
+	census->time_ns = take_reading(census);
+	census->interval_ns = 0;
+	turn_tasks(census);
+	/* Nothing of what came before is shown. */
+	turn_tasks(census);
+}
+
 static void open_tracker(struct census *census)
 {
 	struct tracker_config config = {
@@ -98,9 +107,7 @@ static void begin(struct census *census)
 		open_tracker(census);
 	census->nothing = counts_new(census->plan);
 	target_start(&census->target);
-	census->time_ns = take_reading(census);
-	turn_tasks(census);
-	census->interval_ns = 0;
+	restart(census);
 }
 
 static void end(struct census *census)
@@ -118,10 +125,12 @@ static void end(struct census *census)
 	}
 }
 
-void census_open(struct census *census, const struct selection *selection, pid_t pid)
+void census_open(struct census *census, const struct selection *selection, pid_t pid, bool threads)
 {
-	census->selection = selection;
-	census->target = (struct target){ .ids = { pid }, .nr_ids = !!pid, .all = !pid };
+	*census = (struct census){
+		.selection = selection, .threads = threads,
+		.target = { .ids = { pid }, .nr_ids = !!pid, .all = !pid },
+	};
 	host_open(&census->host);
 	target_prepare(&census->target);
 	begin(census);
@@ -137,6 +146,8 @@ void census_close(struct census *census)
 enum target_event census_wait(struct census *census, struct pollfd *fds, unsigned int nr_fds,
 			      uint64_t deadline_ns)
 {
+	if (!census->meter && !census->target.all && !census->nr_tasks)
+		return TARGET_ENDED;
 	if (!census->meter)
 		return tracker_wait(census->tracker, &census->target, fds, nr_fds, deadline_ns);
 	if (!meter_wait(census->meter, fds, nr_fds, deadline_ns))
@@ -160,11 +171,24 @@ bool census_turn(struct census *census)
 	return false;
 }
 
+/* A thread's first row is only a base for its second. */
+bool census_follow_threads(struct census *census, bool threads)
+{
+	bool begins = threads && !census->threads && !census->meter;
+
+	census->threads = threads;
+	if (begins)
+		restart(census);
+	return begins;
+}
+
 const char *census_caveat(const struct census *census)
 {
 	if (census->meter)
 		return NULL;
-	if (!tracker_sees_exits(census->tracker))
+	if (!(census->host.info.flags & INVPKG_INFO_PRIVILEGED))
 		return "no CAP_PERFMON: only your processes, and not their last moments";
+	if (tracker_blindness(census->tracker))
+		return "netlink is out of reach here, so processes' last moments are missed";
 	return tracker_lost(census->tracker) ? "some exits came too fast to be seen" : NULL;
 }

@@ -24,10 +24,9 @@ struct census {
 	size_t nr_tasks;
 	/* 0 until an interval has ended. */
 	uint64_t interval_ns;
-	/* Whether to follow threads. It may change between intervals. */
-	bool threads;
 
 	/* private: */
+	bool threads;
 	struct host host;
 	struct target target;
 	const struct selection *selection;
@@ -40,8 +39,8 @@ struct census {
 	uint64_t time_ns;
 };
 
-/* @pid is 0 for every process. Set @census->threads first, and zero the rest. */
-void census_open(struct census *census, const struct selection *selection, pid_t pid);
+/* @pid is 0 for every process. */
+void census_open(struct census *census, const struct selection *selection, pid_t pid, bool threads);
 void census_close(struct census *census);
 
 /* As tracker_wait(). */
@@ -50,6 +49,9 @@ enum target_event census_wait(struct census *census, struct pollfd *fds, unsigne
 
 /* Ends an interval. Returns whether the plan was replaced, which leaves no tasks. */
 bool census_turn(struct census *census);
+
+/* Returns whether that began a new interval, and so left no figures to show. */
+bool census_follow_threads(struct census *census, bool threads);
 
 static inline bool census_sees_thread_exits(const struct census *census)
 {

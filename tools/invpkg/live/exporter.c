@@ -50,6 +50,9 @@ static void begin(struct exporter *exporter, bool from_load)
 	exporter->map = row_map_base(&exporter->host, NULL);
 	ledger_init(&exporter->ledger, exporter->map->plan, exporter->config->max_names);
 	exporter->tracker = tracker_open(&exporter->host, exporter->map, &config);
+	if (tracker_blindness(exporter->tracker))
+		fatal("cannot follow the processes that exit: %s",
+		      strerror(tracker_blindness(exporter->tracker)));
 }
 
 static void end(struct exporter *exporter)

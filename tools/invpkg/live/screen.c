@@ -211,7 +211,6 @@ static void type_key(struct screen *screen, int key)
 static void set_view(struct screen *screen, enum view_by by)
 {
 	screen->view->by = screen->view->by == by ? VIEW_PROCESSES : by;
-	screen->census->threads = screen->view->by == VIEW_THREADS;
 	screen->top = 0;
 }
 
@@ -324,6 +323,8 @@ bool screen_run(struct view *view, struct census *census, uint64_t interval_ns)
 		if (census_wait(census, fds, ARRAY_SIZE(fds), deadline_ns) == TARGET_ENDED)
 			break;
 		take_input(&screen, fds);
+		if (census_follow_threads(census, view->by == VIEW_THREADS))
+			deadline_ns = now_ns() + interval_ns / 4;
 		if (now_ns() < deadline_ns)
 			continue;
 		if (census_turn(census))

@@ -27,6 +27,7 @@ struct tracker {
 	struct host *host;
 	const struct row_map *map;
 	struct invpkg_watch *watch;
+	int blindness;
 	struct invpkg_rows *rows;
 	struct counts *gain, *earlier;
 	void *tree;
@@ -216,18 +217,14 @@ struct tracker *tracker_open(struct host *host, const struct row_map *map,
 			     const struct tracker_config *config)
 {
 	struct tracker *tracker = xcalloc(1, sizeof(*tracker));
-	int err;
 
 	tracker->config = *config;
 	tracker->host = host;
 	tracker->map = map;
 	tracker->gain = counts_new(map->plan);
 	tracker->earlier = counts_new(map->plan);
-	if (config->from_load || !(host->info.flags & INVPKG_INFO_PRIVILEGED))
-		return tracker;
-	err = invpkg_watch_open(&tracker->watch);
-	if (err)
-		fatal("cannot follow the processes that exit: %s", strerror(-err));
+	if (!config->from_load)
+		tracker->blindness = -invpkg_watch_open(&tracker->watch);
 	return tracker;
 }
 
@@ -242,9 +239,9 @@ void tracker_close(struct tracker *tracker)
 	free(tracker);
 }
 
-bool tracker_sees_exits(const struct tracker *tracker)
+int tracker_blindness(const struct tracker *tracker)
 {
-	return tracker->watch;
+	return tracker->blindness;
 }
 
 uint64_t tracker_lost(const struct tracker *tracker)

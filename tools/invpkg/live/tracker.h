@@ -33,8 +33,8 @@ uint64_t tracker_update(struct tracker *tracker, unsigned int flags);
 enum target_event tracker_wait(struct tracker *tracker, struct target *target, struct pollfd *fds,
 			       unsigned int nr_fds, uint64_t deadline_ns);
 
-/* Without CAP_PERFMON, what a process did after the last reading is never seen. */
-bool tracker_sees_exits(const struct tracker *tracker);
+/* 0, or the errno for which what a process did after its last reading is never seen. */
+int tracker_blindness(const struct tracker *tracker);
 /* Processes whose last row was dropped because we were too slow. */
 uint64_t tracker_lost(const struct tracker *tracker);
 
