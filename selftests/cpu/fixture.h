@@ -44,6 +44,13 @@ enum { CYCLES, INSTRUCTIONS, USER_INSTRUCTIONS, KERNEL_INSTRUCTIONS, NR_KNOWN };
 
 #define MILLION		1000000ULL
 
+/* After a failed assertion the harness may call this while the test still holds the device. */
+static inline void unload_after_test(struct __test_metadata *_metadata)
+{
+	if (__test_passed(_metadata))
+		EXPECT_EQ(0, unload_module());
+}
+
 /*
  * A fixture that loads the module with @parameters, which may use "variant".
  * The harness's parent process unloads it, when the test's descriptors are closed.
@@ -59,7 +66,7 @@ enum { CYCLES, INSTRUCTIONS, USER_INSTRUCTIONS, KERNEL_INSTRUCTIONS, NR_KNOWN };
 	{							\
 		for (int cpu = 1; cpu < cpu_count(); cpu++)	\
 			set_cpu_online(cpu, true);		\
-		EXPECT_EQ(0, unload_module());			\
+		unload_after_test(_metadata);			\
 	}
 
 /* The same, with each test run once on each way of reading the counters. */

@@ -52,7 +52,7 @@ FIXTURE_SETUP(no_memory)
 FIXTURE_TEARDOWN_PARENT(no_memory)
 {
 	fail_every_allocation(false);
-	EXPECT_EQ(0, unload_module());
+	unload_after_test(_metadata);
 }
 
 /* Runs @operation with its @nth allocation failing. False if it made fewer. */

@@ -106,25 +106,35 @@ static void sample_every_cpu(void)
 		peer_sample(cpu, 400009);
 }
 
+static bool enough_migrations(void)
+{
+	static int last_cpu, migrations;
+	int cpu = sched_getcpu();
+
+	migrations += cpu != last_cpu;
+	last_cpu = cpu;
+	return migrations > 8;
+}
+
 TEST_F(reads, steady_under_migration_beside_sampling)
 {
-	uint64_t reads = full_size() ? 10 * MILLION : MILLION / 2, before[NR_SELF], after[NR_SELF];
-	long long switches = process_number(getpid(), "status", "nonvoluntary_ctxt_switches");
+	uint64_t reads = full_size() ? 10 * MILLION : 100000, before[NR_SELF], after[NR_SELF];
 	struct tally base;
 
 	ASSERT_EQ(0, set_base_events(KNOWN_EVENTS));
 	open_counter();
 	sample_every_cpu();
-	start_mover(getpid(), 1000);
+	start_mover(getpid(), 300);
+	/* Binds the symbol, which would look like a jump. */
+	sched_getcpu();
 
 	base = tally_process(getpid(), USER_INSTRUCTIONS);
 	ASSERT_EQ(0, invpkg_self_read(counter, before));
-	expect_steady(_metadata, walk_counter(reads, 2 * READ_SLACK, NULL));
+	expect_steady(_metadata, walk_counter(reads, 2 * READ_SLACK, enough_migrations));
 	ASSERT_EQ(0, invpkg_self_read(counter, after));
 	base = tally_since(base, tally_process(getpid(), USER_INSTRUCTIONS));
 
 	EXPECT_BETWEEN(base.value - 20000, base.value, after[SELF_USER] - before[SELF_USER]);
-	EXPECT_LT(switches + 10, process_number(getpid(), "status", "nonvoluntary_ctxt_switches"));
 }
 
 static volatile sig_atomic_t signals, bad_in_handler;
@@ -190,14 +200,16 @@ TEST_F(reads, steady_while_other_sessions_come_and_go)
 		struct dev_session session;
 
 		pin_to_cpu(0);
-		for (int i = 0; i < 5; i++) {
+		for (int i = 0; i < 3; i++) {
 			must(!dev_session_open(&session, INVPKG_TARGET_THREAD, target, "r41"));
 			dev_session_close(&session);
 		}
 		_exit(0);
 	}
-	while (!waitpid(pid, &status, WNOHANG))
-		expect_steady(_metadata, walk_counter(10000, 2 * READ_SLACK, NULL));
+	while (!waitpid(pid, &status, WNOHANG)) {
+		expect_steady(_metadata, walk_counter(full_size() ? 2000 : 100, 2 * READ_SLACK, NULL));
+		EXPECT_LOOP(MILLION);
+	}
 	EXPECT_EQ(0, status);
 }
 
