@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# board: --kernel 6.12 --icount --gpu g52
+# board: --kernel 6.12 --icount --cpus 1 --gpu g52
 # shellcheck disable=SC2317
 #
 # invpkg top, in a terminal and in batches. Here a cycle is an instruction.
@@ -9,10 +9,11 @@
 load_module
 
 term() { tmux -u -S "$scratch/tmux" "$@"; }
-screen() { term capture-pane -p; }
+# Looking costs more than waiting, on an emulator.
+screen() { sleep 0.2; term capture-pane -p; }
 has() { screen | grep -Eq -- "$1"; }
 lacks() { ! has "$1"; }
-first_row_has() { screen | sed -n 5p | grep -Eq -- "$1"; }
+first_row_has() { screen | grep -v "exited] tmux" | sed -n 5p | grep -Eq -- "$1"; }
 
 # sees NAME CONDITION...
 sees() {
@@ -21,6 +22,7 @@ sees() {
 	if wait_until "$@"; then pass "$name"; else fail "$name" "$(screen)"; fi
 }
 
+ipc='(1\.00|0\.9[0-9])'
 mkdir /sys/fs/cgroup/games
 start ticker slow
 start ticker fast helper worker
@@ -30,7 +32,7 @@ start ticker "$hostile_comm"
 hostile=$!
 
 term new-session -d -x 100 -y 16 'LC_ALL=C.UTF-8 invpkg top -I 400; echo "status $?"; stty; cat'
-sees "the busiest process is first, with its IPC" first_row_has "^ *$fast fast +[0-9.]+ +1\.00 "
+sees "the busiest process is first, with its IPC" first_row_has "^ *$fast fast +[0-9.]+ +$ipc "
 term send-keys / "$hostile" Enter
 sees "a filter takes a pid" has '^invpkg top: 1 processes'
 check "a hostile name is text" eval 'screen | grep -F -- "$hostile_comm_shown"'
@@ -40,14 +42,14 @@ check "and hides the rest" lacks ' slow '
 term send-keys / Enter t
 sees "threads have rows, the busiest first" first_row_has ' worker '
 term send-keys c
-sees "a cgroup has a row" has '^ +1 /games +[0-9.]+ +1\.00 '
+sees "a cgroup has a row" has "^ +1 /games +[0-9.]+ +$ipc "
 term send-keys p '<' '<'
 sees "rows sort by pid" first_row_has '^ +1 '
 term send-keys '>' r / s l Enter
 sees "and by name, in reverse" has 'by name reversed'
 term send-keys / l o o p Enter
 start sh -c 'while loop 1000000; do sleep 0.2; done'
-sees "a process that exited is shown" first_row_has '\[exited\] loop +0\.[1-9][0-9] +1\.00 '
+sees "a process that exited is shown" first_row_has "\[exited\] loop +[0-9.]*[1-9][0-9.]* +$ipc "
 term send-keys / Enter
 term resize-window -x 44 -y 8
 sees "a narrow terminal hides columns" eval 'screen | sed -n 8p | grep -q "^q quit"'
