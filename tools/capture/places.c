@@ -47,7 +47,7 @@ struct places {
 	struct space *spaces;
 	struct location *locations;
 	unsigned int nr_modules, nr_spaces, nr_locations;
-	struct index space_of, location_of, function_of, stack_of;
+	struct index space_of, location_of, function_of, stack_of, frame_of;
 };
 
 struct places *places_new(struct writer *writer, bool kernel)
@@ -283,14 +283,40 @@ static unsigned int kernel_location(struct places *places, uint64_t address)
 	return id;
 }
 
-static unsigned int user_location(struct places *places, pid_t pid, uint64_t address)
+/* Returns the module's number. */
+static unsigned int find_offset(struct places *places, pid_t pid, uint64_t address, uint64_t *offset)
 {
 	const struct space *space = find_space(places, pid);
 	size_t count = count_up_to(space->areas, space->count, sizeof(struct area), address);
 	const struct area *area = count ? &space->areas[count - 1] : NULL;
-	bool mapped = area && address < area->end;
-	unsigned int module = mapped ? area->module : named_module(places, "[unknown]");
-	uint64_t offset = mapped ? address - area->start + area->offset : 0;
+
+	*offset = 0;
+	if (!area || address >= area->end)
+		return named_module(places, "[unknown]");
+	*offset = address - area->start + area->offset;
+	return area->module;
+}
+
+bool places_is_frameless(struct places *places, pid_t pid, uint64_t address)
+{
+	enum { UNKNOWN, FRAMED, FRAMELESS };
+	uint64_t offset;
+	unsigned int module = find_offset(places, pid, address, &offset);
+	unsigned int kind = index_get(&places->frame_of, module, offset);
+
+	if (kind == UNKNOWN) {
+		struct symfile *file = places->modules[module - 1].file;
+
+		kind = file && symfile_is_frameless(file, offset) ? FRAMELESS : FRAMED;
+		index_set(&places->frame_of, module, offset, kind);
+	}
+	return kind == FRAMELESS;
+}
+
+static unsigned int user_location(struct places *places, pid_t pid, uint64_t address)
+{
+	uint64_t offset;
+	unsigned int module = find_offset(places, pid, address, &offset);
 	unsigned int id = index_get(&places->location_of, module, offset);
 
 	if (!id) {
@@ -353,6 +379,7 @@ void places_finish(struct places *places)
 	index_free(&places->location_of);
 	index_free(&places->function_of);
 	index_free(&places->stack_of);
+	index_free(&places->frame_of);
 	free(places->modules);
 	free(places->spaces);
 	free(places->locations);

@@ -34,6 +34,9 @@ void places_fork(struct places *places, pid_t parent, pid_t child);
 /* At an exec or an exit. */
 void places_forget(struct places *places, pid_t pid);
 
+/* As symfile_is_frameless(). */
+bool places_is_frameless(struct places *places, pid_t pid, uint64_t address);
+
 /* The stack that is @address called from @caller. @pid is 0 for the kernel. */
 unsigned int places_stack(struct places *places, unsigned int caller, pid_t pid, uint64_t address);
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "sampling.h"
+#include "symbols.h"
 
 /* Call @visit with each number that ends a path matching @pattern, until it fails. */
 static int for_each_id(struct sampler *sampler, const char *pattern,
@@ -111,6 +112,10 @@ static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsi
 	attr.exclude_hv = attr.exclude_user || attr.exclude_kernel;
 	if (sampler->config.stacks)
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (sampler->link_register) {
+		attr.sample_type |= PERF_SAMPLE_REGS_USER;
+		attr.sample_regs_user = 1ULL << ARM64_LINK_REGISTER;
+	}
 	return open_source(sampler, &attr, tid, ring, slot);
 }
 
@@ -209,6 +214,7 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	sampler->target = target;
 	sampler->plan = plan;
 	sampler->config = *config;
+	sampler->link_register = config->stacks && plan->machine.core_types[0].arch == CORE_ARCH_ARM64;
 	sampler->periods = choose_periods(plan, config->period);
 	sampler->ring_size = (size_t)config->pages * getpagesize();
 	sampler->accounts = xcalloc((size_t)plan->nr_slots * plan->machine.nr_core_types,

@@ -5,6 +5,9 @@
 #include "sampling.h"
 #include "symbols.h"
 
+/* The bits above may hold a pointer authentication code. */
+#define USER_ADDRESS_MASK	((1ULL << 48) - 1)
+
 struct sample_record {
 	struct perf_event_header header;
 	uint64_t id, ip;
@@ -54,6 +57,21 @@ static struct source *source_of(struct sampler *sampler, uint64_t id)
 	return number ? &sampler->sources[number - 1] : NULL;
 }
 
+/*
+ * A function that calls no other makes no frame, so following frame pointers
+ * skips its caller. Returns that caller, or 0.
+ */
+static uint64_t skipped_caller(struct sampler *sampler, const struct sample_record *record,
+			       uint64_t address)
+{
+	const uint64_t *abi = &record->chain[record->depth];
+
+	if (!sampler->link_register || *abi != PERF_SAMPLE_REGS_ABI_64 ||
+	    !places_is_frameless(sampler->places, (pid_t)record->pid, address))
+		return 0;
+	return abi[1] & USER_ADDRESS_MASK;
+}
+
 /* The chain has the kernel's frames, then the user's, each after a marker and innermost first. */
 static unsigned int chain_stack(struct sampler *sampler, const struct sample_record *record)
 {
@@ -67,9 +85,15 @@ static unsigned int chain_stack(struct sampler *sampler, const struct sample_rec
 		if (chain[marker] < (uint64_t)PERF_CONTEXT_MAX)
 			continue;
 		/* A return address is past its call, and may be past the function's end. */
-		for (size_t i = end - 1; i > marker; i--)
-			stack = places_stack(sampler->places, stack, pid,
-					     chain[i] - (i > marker + 1));
+		for (size_t i = end - 1; i > marker + 1; i--)
+			stack = places_stack(sampler->places, stack, pid, chain[i] - 1);
+		if (marker + 1 < end) {
+			uint64_t caller = pid ? skipped_caller(sampler, record, chain[marker + 1]) : 0;
+
+			if (caller)
+				stack = places_stack(sampler->places, stack, pid, caller - 1);
+			stack = places_stack(sampler->places, stack, pid, chain[marker + 1]);
+		}
 		end = marker;
 	}
 	return stack;

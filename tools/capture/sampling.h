@@ -41,6 +41,8 @@ struct sampler {
 	uint64_t *periods;
 	size_t ring_size;
 	bool user_only;
+	/* Samples end with the user's link register. */
+	bool link_register;
 
 	struct ring *rings;
 	struct source *sources;

@@ -13,6 +13,9 @@
 #define SYMBOLS_AVAILABLE	false
 #endif
 
+/* In DWARF and in perf alike. */
+#define ARM64_LINK_REGISTER	30
+
 #define BUILD_ID_MAX		20
 #define BUILD_ID_TEXT		(2 * BUILD_ID_MAX + 1)
 
@@ -58,5 +61,7 @@ const char *symfile_build_id(const struct symfile *file);
 const struct symbol *symfile_symbol(struct symfile *file, uint64_t offset);
 /* The source file, to be freed. */
 char *symfile_line(struct symfile *file, uint64_t offset, unsigned int *line);
+/* Whether the return address is still in arm64's link register, and so in no frame. */
+bool symfile_is_frameless(struct symfile *file, uint64_t offset);
 
 #endif

@@ -233,6 +233,25 @@ char *symfile_line(struct symfile *file, uint64_t offset, unsigned int *line)
 	return xstrdup(source);
 }
 
+bool symfile_is_frameless(struct symfile *file, uint64_t offset)
+{
+	Dwarf_Op storage[3], *rule;
+	Dwarf_Frame *frame;
+	uint64_t address;
+	Dwarf_Addr bias;
+	size_t length;
+	bool unsaved;
+
+	if (!find_address(file, offset, &address) ||
+	    dwarf_cfi_addrframe(dwfl_module_eh_cfi(file->module, &bias), address, &frame))
+		return false;
+	/* No rule at all means that the register keeps its value. */
+	unsaved = !dwarf_frame_register(frame, ARM64_LINK_REGISTER, storage, &rule, &length) &&
+		  !length && !rule;
+	free(frame);
+	return unsaved;
+}
+
 char *symbol_demangle(const char *name)
 {
 	static char *(*demangle)(const char *name, char *buffer, size_t *size, int *status);
@@ -280,6 +299,11 @@ const struct symbol *symfile_symbol(struct symfile *file, uint64_t offset)
 char *symfile_line(struct symfile *file, uint64_t offset, unsigned int *line)
 {
 	return NULL;
+}
+
+bool symfile_is_frameless(struct symfile *file, uint64_t offset)
+{
+	return false;
 }
 
 char *symbol_demangle(const char *name)
