@@ -135,15 +135,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct cursor input = cursor_over(data, size);
 	struct capture_window window = { .from_ns = unpack(&input) % 8 * 100 * MS };
 	struct capture *capture;
-	struct symbols symbols;
+	struct kallsyms kallsyms;
 	struct db db;
 
 	if (!columns)
 		set_up();
 	/* The same bytes do for the one text format that the recorder parses. */
 	write_file(damaged, data, size);
-	symbols_read_kernel(&symbols, damaged);
-	symbols_free(&symbols);
+	kallsyms_open(&kallsyms, damaged);
+	kallsyms_read_range(&kallsyms, 0, UINT64_MAX);
+	kallsyms_close(&kallsyms);
 
 	copy_sound();
 	db_open(&db, damaged, SQLITE_OPEN_READWRITE);

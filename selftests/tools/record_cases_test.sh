@@ -9,7 +9,6 @@
 load_module
 cd "$scratch" || exit
 
-# Leaving the kernel out saves reading its symbols.
 record() {
 	invpkg record -e instructions:u "$@"
 }
@@ -18,6 +17,9 @@ record() {
 has_recorded() {
 	[ "$(sqlite3 -cmd '.timeout 5000' "$1" 'SELECT count(*) > 0 FROM samples' 2> /dev/null)" = 1 ]
 }
+
+# Under --icount a CPU's timers wait while another CPU has its turn.
+taskset -pc 0 $$ > /dev/null
 
 record -o exact -- loop 30000000
 check_near "the total is exact" 30000000 "$(ask exact '.total.counts["instructions:u"].value')" 20

@@ -59,7 +59,7 @@ static struct capture_table *query(const char *symbols, enum capture_by by)
 
 TEST_F(dir, addresses_get_their_function_and_line)
 {
-	struct places *places = places_new(self->writer, false);
+	struct places *places = places_new(self->writer);
 	struct capture_table *table;
 
 	if (!SYMBOLS_AVAILABLE)
@@ -97,7 +97,7 @@ static void map_self_from(struct places *places, const char *path)
 
 TEST_F(dir, a_stripped_file_gets_no_name_until_its_original_is_given)
 {
-	struct places *places = places_new(self->writer, false);
+	struct places *places = places_new(self->writer);
 
 	if (!SYMBOLS_AVAILABLE)
 		SKIP(return, "built without libdw");
@@ -117,7 +117,7 @@ TEST_F(dir, a_stripped_file_gets_no_name_until_its_original_is_given)
 
 TEST_F(dir, a_new_mapping_hides_part_of_an_old_one)
 {
-	struct places *places = places_new(self->writer, false);
+	struct places *places = places_new(self->writer);
 	struct capture_table *table;
 
 	places_map(places, 1, &(struct mapping){ 0x1000, 0x9000, 0, "/old", "", 1 });
@@ -137,10 +137,13 @@ TEST_F(dir, a_new_mapping_hides_part_of_an_old_one)
 
 TEST_F(dir, kernel_symbols_are_code_only)
 {
+	struct kallsyms kallsyms;
 	struct symbols symbols;
 
 	ASSERT_EQ(0, run_shell("printf '%%b\\n' '900000 t hook\\t[invpkg]' '1000 T start' '1100 D data' '1180 t $x' '1200 t next' '0 T hidden' junk > k"));
-	symbols_read_kernel(&symbols, "k");
+	kallsyms_open(&kallsyms, "k");
+	kallsyms_read_range(&kallsyms, 0x1000, 0x900004);
+	symbols = kallsyms.symbols;
 	EXPECT_EQ(3, symbols.count);
 	EXPECT_EQ(NULL, symbols_find(&symbols, 0xfff));
 	EXPECT_STREQ("start", symbols_find(&symbols, 0x11ff)->name);

@@ -40,7 +40,10 @@ struct location {
 
 struct places {
 	struct writer *writer;
-	struct symbols kernel;
+	struct kallsyms kernel;
+	/* Locations in the kernel, by address, that wait for its symbols. */
+	struct location *unnamed;
+	unsigned int nr_unnamed;
 	/* A module's number is that of its key, and its index plus one. */
 	struct names module_keys;
 	struct module *modules;
@@ -50,15 +53,12 @@ struct places {
 	struct index space_of, location_of, function_of, stack_of, frame_of;
 };
 
-struct places *places_new(struct writer *writer, bool kernel)
+struct places *places_new(struct writer *writer)
 {
 	struct places *places = xcalloc(1, sizeof(*places));
 
 	places->writer = writer;
-	if (kernel)
-		symbols_read_kernel(&places->kernel, "/proc/kallsyms");
-	if (kernel && !places->kernel.count)
-		writer_note(writer, "Kernel functions have no names: /proc/kallsyms hides its addresses (kernel.kptr_restrict).");
+	kallsyms_open(&places->kernel, "/proc/kallsyms");
 	return places;
 }
 
@@ -251,36 +251,76 @@ static unsigned int find_function(struct places *places, unsigned int module,
 	return id;
 }
 
-static unsigned int add_location(struct places *places, unsigned int number, uint64_t offset,
-				 const struct symbol *symbol)
+static unsigned int module_id(struct places *places, unsigned int number)
 {
 	struct module *module = &places->modules[number - 1];
-	unsigned int id;
 
 	if (!module->id)
 		module->id = writer_module(places->writer, module->path, module->build_id);
-	id = writer_location(places->writer, module->id, offset,
-			     symbol ? find_function(places, module->id, symbol) : 0);
-	if (module->file)
+	return module->id;
+}
+
+static unsigned int add_location(struct places *places, unsigned int number, uint64_t offset)
+{
+	struct symfile *file = places->modules[number - 1].file;
+	const struct symbol *symbol = file ? symfile_symbol(file, offset) : NULL;
+	unsigned int module = module_id(places, number);
+	unsigned int id = writer_location(places->writer, module, offset,
+					  symbol ? find_function(places, module, symbol) : 0);
+
+	if (file)
 		*ARRAY_APPEND(places->locations, places->nr_locations) =
 			(struct location){ offset, number, id };
 	return id;
 }
 
-/* We keep no lines for the kernel, so one location serves a whole function. */
+/* The address stays out of the file, which would otherwise give away the kernel's base. */
 static unsigned int kernel_location(struct places *places, uint64_t address)
 {
-	const struct symbol *symbol = symbols_find(&places->kernel, address);
-	uint64_t start = symbol ? symbol->start : 0;
-	unsigned int id = index_get(&places->location_of, 0, start);
+	unsigned int id = index_get(&places->location_of, 0, address);
 
 	if (!id) {
-		const char *module = symbol && symbol->module ? symbol->module : "[kernel]";
-
-		id = add_location(places, named_module(places, module), 0, symbol);
-		index_set(&places->location_of, 0, start, id);
+		id = add_location(places, named_module(places, "[kernel]"), 0);
+		index_set(&places->location_of, 0, address, id);
+		*ARRAY_APPEND(places->unnamed, places->nr_unnamed) = (struct location){ address, 0, id };
 	}
 	return id;
+}
+
+static void name_kernel_locations(struct places *places)
+{
+	for (unsigned int i = 0; i < places->nr_unnamed; i++) {
+		const struct location *location = &places->unnamed[i];
+		const struct symbol *symbol = symbols_find(&places->kernel.symbols, location->offset);
+		unsigned int module;
+
+		if (!symbol)
+			continue;
+		module = module_id(places, named_module(places, symbol->module ?: "[kernel]"));
+		writer_relocate(places->writer, location->id, module,
+				find_function(places, module, symbol));
+	}
+	places->nr_unnamed = 0;
+}
+
+void places_catch_up(struct places *places)
+{
+	if (places->nr_unnamed && !kallsyms_read(&places->kernel) && places->kernel.symbols.count)
+		name_kernel_locations(places);
+}
+
+static void finish_kernel(struct places *places)
+{
+	unsigned int count = places->nr_unnamed;
+
+	if (!count)
+		return;
+	sort_by_key(places->unnamed, count, sizeof(*places->unnamed));
+	kallsyms_read_range(&places->kernel, places->unnamed->offset,
+			    places->unnamed[count - 1].offset);
+	name_kernel_locations(places);
+	if (!places->kernel.symbols.count)
+		writer_note(places->writer, "Kernel functions have no names: /proc/kallsyms hides its addresses (kernel.kptr_restrict).");
 }
 
 /* Returns the module's number. */
@@ -320,9 +360,7 @@ static unsigned int user_location(struct places *places, pid_t pid, uint64_t add
 	unsigned int id = index_get(&places->location_of, module, offset);
 
 	if (!id) {
-		struct symfile *file = places->modules[module - 1].file;
-
-		id = add_location(places, module, offset, file ? symfile_symbol(file, offset) : NULL);
+		id = add_location(places, module, offset);
 		index_set(&places->location_of, module, offset, id);
 	}
 	return id;
@@ -361,6 +399,7 @@ void places_finish(struct places *places)
 {
 	bool resolved = true;
 
+	finish_kernel(places);
 	write_lines(places);
 	for (unsigned int i = 0; i < places->nr_modules; i++) {
 		struct module *module = &places->modules[i];
@@ -373,7 +412,8 @@ void places_finish(struct places *places)
 	writer_meta(places->writer, "resolved", resolved ? "1" : "0");
 	for (unsigned int i = 0; i < places->nr_spaces; i++)
 		free(places->spaces[i].areas);
-	symbols_free(&places->kernel);
+	kallsyms_close(&places->kernel);
+	free(places->unnamed);
 	names_free(&places->module_keys);
 	index_free(&places->space_of);
 	index_free(&places->location_of);

@@ -2,7 +2,7 @@
 /*
  * From an address in a process to a location in a file. Functions are looked up
  * as they are met, so that a recorder that is killed leaves them behind. Source
- * lines cost more and wait for the end.
+ * lines and the kernel's functions cost more, and can wait for the end.
  */
 #ifndef CAPTURE_PLACES_H
 #define CAPTURE_PLACES_H
@@ -22,9 +22,10 @@ struct mapping {
 	uint64_t inode;
 };
 
-/* With @kernel it reads the kernel's symbols, which takes a while. */
-struct places *places_new(struct writer *writer, bool kernel);
-/* Looks up the source lines. */
+struct places *places_new(struct writer *writer);
+/* Do a few milliseconds of the work of naming the kernel's functions. */
+void places_catch_up(struct places *places);
+/* Look up what is still missing, and free. */
 void places_finish(struct places *places);
 
 void places_map(struct places *places, pid_t pid, const struct mapping *mapping);

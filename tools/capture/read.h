@@ -176,7 +176,7 @@ struct capture_stack {
 	uint64_t samples, value;
 };
 
-/* Visit each distinct stack of each process once, for an event of sampled_plan. */
+/* Visit each process's distinct chains of functions once, for an event of sampled_plan. */
 int capture_stacks(struct capture *capture, const struct capture_window *window,
 		   const struct event *event,
 		   int (*visit)(const struct capture_stack *stack, void *data), void *data);

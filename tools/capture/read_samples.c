@@ -132,13 +132,17 @@ static const char *row_name(struct reader *reader, const struct capture_location
 					     place->offset));
 }
 
+/* Functions have the even keys, and what is left of each module the odd. */
+static uint32_t function_key(const struct stored_location *location)
+{
+	return location->function ? 2 * location->function : 2 * location->module + 1;
+}
+
 static unsigned int find_row(struct placing *placing, const struct stored_location *location)
 {
 	const struct capture_location *place = &location->place;
 	struct capture_table *table = placing->table;
-	/* Functions have the even scopes, and what is left of each module the odd. */
-	uint32_t scope = placing->by != BY_MODULE && location->function ?
-			 2 * location->function : 2 * location->module + 1;
+	uint32_t scope = placing->by == BY_MODULE ? location->module : function_key(location);
 	uint64_t key = 0;
 	unsigned int id;
 
@@ -195,6 +199,8 @@ struct stack_sum {
 struct stacking {
 	struct capture *capture;
 	const struct event *event;
+	/* For each stack, the first that goes through the same functions. */
+	unsigned int *alike;
 	struct index index;
 	struct stack_sum *sums;
 	unsigned int nr_sums;
@@ -206,20 +212,37 @@ static void stack_sample(const struct stored_sample *sample, void *data)
 	const struct capture *capture = stacking->capture;
 	unsigned int slot = sample->cell / capture->sampled_plan->machine.nr_core_types;
 	unsigned int process = capture->tasks[sample->thread].process, id;
+	unsigned int stack = stacking->alike[sample->stack];
 
 	if (capture->sampled_plan->slots[slot].event != stacking->event)
 		return;
-	id = index_get(&stacking->index, process, sample->stack);
+	id = index_get(&stacking->index, process, stack);
 	if (!id) {
 		*ARRAY_APPEND(stacking->sums, stacking->nr_sums) = (struct stack_sum){
 			.process = process,
-			.stack = sample->stack,
+			.stack = stack,
 		};
 		id = stacking->nr_sums;
-		index_set(&stacking->index, process, sample->stack, id);
+		index_set(&stacking->index, process, stack, id);
 	}
 	stacking->sums[id - 1].samples++;
 	stacking->sums[id - 1].value += capture->reader->periods[slot];
+}
+
+static unsigned int *find_alike(const struct reader *reader)
+{
+	unsigned int *alike = xcalloc(reader->nr_stacks, sizeof(*alike));
+	struct index firsts = {};
+
+	for (unsigned int id = 1; id < reader->nr_stacks; id++) {
+		uint32_t key = function_key(&reader->locations[reader->stacks[id].location]);
+		unsigned int caller = alike[reader->stacks[id].caller];
+
+		alike[id] = index_get(&firsts, caller, key) ?: id;
+		index_set(&firsts, caller, key, alike[id]);
+	}
+	index_free(&firsts);
+	return alike;
 }
 
 int capture_stacks(struct capture *capture, const struct capture_window *window,
@@ -233,6 +256,7 @@ int capture_stacks(struct capture *capture, const struct capture_window *window,
 	int stop = 0;
 
 	reader_load_places(capture);
+	stacking.alike = find_alike(reader);
 	walk_samples(capture, &part, stack_sample, &stacking);
 	for (unsigned int i = 0; i < stacking.nr_sums && !stop && !reader->db.error; i++) {
 		const struct stack_sum *sum = &stacking.sums[i];
@@ -248,6 +272,7 @@ int capture_stacks(struct capture *capture, const struct capture_window *window,
 			frames[stack.depth++] = &reader->locations[reader->stacks[id].location].place;
 		stop = visit(&stack, data);
 	}
+	free(stacking.alike);
 	free(stacking.sums);
 	index_free(&stacking.index);
 	return reader->db.error ?: stop;

@@ -247,7 +247,7 @@ void sampler_attach(struct sampler *sampler, struct writer *writer, const struct
 		writer_meta(writer, "user_samples", "1");
 	if (sampler->user_only && kernel)
 		writer_note(writer, "Samples leave out the kernel, which this user may not sample (kernel.perf_event_paranoid).");
-	sampler->places = places_new(writer, kernel && !sampler->user_only);
+	sampler->places = places_new(writer);
 }
 
 static void control(struct sampler *sampler, unsigned long request)

@@ -28,7 +28,6 @@ struct sampler;
  */
 struct sampler *sampler_open(const struct host *host, const struct target *target,
 			     const struct plan *plan, const struct sampler_config *config);
-/* Do the slow part of starting. */
 void sampler_attach(struct sampler *sampler, struct writer *writer, const struct roster *roster);
 void sampler_start(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);

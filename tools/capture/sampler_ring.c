@@ -5,6 +5,9 @@
 #include "sampling.h"
 #include "symbols.h"
 
+/* A shorter one is not disturbed to guard its kernel functions' names against SIGKILL. */
+#define LONG_RECORDING_NS	(10 * NSEC_PER_SEC)
+
 /* The bits above may hold a pointer authentication code. */
 #define USER_ADDRESS_MASK	((1ULL << 48) - 1)
 
@@ -218,4 +221,6 @@ void sampler_drain(struct sampler *sampler, uint64_t until_ns)
 		__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
 		find_next_time(sampler, ring);
 	}
+	if (roster_time(sampler->roster, until_ns) > LONG_RECORDING_NS)
+		places_catch_up(sampler->places);
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #ifdef HAVE_LIBDW
 #define SYMBOLS_AVAILABLE	true
@@ -30,16 +31,26 @@ struct symbol {
 struct symbols {
 	struct symbol *list;
 	size_t count;
-	/* The names point into this. */
-	char *text;
 };
 
 /* The symbol that holds @address, or NULL. It never takes the nearest. */
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
-void symbols_free(struct symbols *symbols);
 
-/* Parse a file in the form of /proc/kallsyms. It is empty if the addresses are hidden. */
-void symbols_read_kernel(struct symbols *symbols, const char *path);
+/* A file in the form of /proc/kallsyms, which the kernel is slow to print. */
+struct kallsyms {
+	FILE *file;
+	/* It stays empty if the addresses are hidden. */
+	struct symbols symbols;
+	char **lines;
+	size_t nr_lines;
+};
+
+void kallsyms_open(struct kallsyms *kallsyms, const char *path);
+/* Read some more. Returns false once @symbols is complete. */
+bool kallsyms_read(struct kallsyms *kallsyms);
+/* Read only as far as it takes to name every address from @low to @high. */
+void kallsyms_read_range(struct kallsyms *kallsyms, uint64_t low, uint64_t high);
+void kallsyms_close(struct kallsyms *kallsyms);
 
 /* A copy of @name, demangled if it is C++. */
 char *symbol_demangle(const char *name);

@@ -91,7 +91,7 @@ void symfile_close(struct symfile *file)
 	dwfl_end(file->dwfl);
 	if (file->fd >= 0)
 		close(file->fd);
-	symbols_free(&file->symbols);
+	free(file->symbols.list);
 	free(file->segments);
 	free(file->units);
 	free(file->path);

@@ -277,6 +277,13 @@ unsigned int writer_location(struct writer *writer, unsigned int module, uint64_
 	return writer->nr_locations;
 }
 
+void writer_relocate(struct writer *writer, unsigned int location, unsigned int module,
+		     unsigned int function)
+{
+	db_run(&writer->db, "UPDATE locations SET module = ?, function = ? WHERE id = ?", "iii",
+	       module, function, location);
+}
+
 void writer_line(struct writer *writer, unsigned int location, const char *file, unsigned int line)
 {
 	db_run(&writer->db, "UPDATE locations SET file = ?, line = ? WHERE id = ?", "iii",

@@ -61,6 +61,8 @@ unsigned int writer_module(struct writer *writer, const char *path, const char *
 unsigned int writer_function(struct writer *writer, unsigned int module, const char *name);
 unsigned int writer_location(struct writer *writer, unsigned int module, uint64_t offset,
 			     unsigned int function);
+void writer_relocate(struct writer *writer, unsigned int location, unsigned int module,
+		     unsigned int function);
 void writer_line(struct writer *writer, unsigned int location, const char *file, unsigned int line);
 /* A stack is a location, called from another stack or from 0. */
 unsigned int writer_stack(struct writer *writer, unsigned int caller, unsigned int location);
