@@ -22,5 +22,8 @@ check_equal "the GPU's clock is there" 500000000 \
 	"$(jq '.sensors[] | select(.kind == "gpu_frequency").max' report.json)"
 check_between "and so is the time that it was powered off" 100 1000 \
 	"$(sqlite3 frames 'SELECT sum(end_ns - start_ns) / 1e6 FROM gaps WHERE kind = 3')"
+check_equal "the kernel's functions have names" true "$(ask frames '
+	[.functions[] | select(.module == "[kernel]").name] | length > 0 and all(. != "[unknown]")
+	' --by function)"
 
 finish

@@ -37,7 +37,7 @@ check_equal "the intervals sum to the total" true "$(ask misses '
 		.total.counts[$key].value == ([.intervals[].counts[$key].value] | add)] | all' -I 1)"
 
 # First on an A53, then two threads on an A72.
-check "the default recording" invpkg record -o dcache -- \
+check "more events than counters" invpkg record -M dcache:u -o dcache -- \
 	sh -c "taskset 2 two-functions 3000; taskset 4 two-functions 1500 2"
 invpkg report dcache --by function --json > functions.json
 for core in cortex-a53 cortex-a72; do
@@ -50,8 +50,6 @@ done
 check_equal "ratios of few samples are marked" true \
 	"$(jq '[.functions[].metrics[] | select(.value != null) |
 		.few_samples == (.samples < 30)] | length > 0 and all' functions.json)"
-check_equal "the kernel's functions have names" true \
-	"$(jq 'any(.functions[]; .module == "[kernel]" and .name != "[unknown]")' functions.json)"
 check_equal "threads sum to their processes" "4 true" "$(ask dcache '
 	def count: .counts.instructions.value;
 	"\([.processes[].threads[]] | length) \(all(.processes[];

@@ -10,6 +10,7 @@
 #include "common.h"
 #include "index.h"
 #include "places.h"
+#include "spaces.h"
 #include "symbols.h"
 
 struct module {
@@ -20,17 +21,6 @@ struct module {
 	unsigned int id;
 	/* An earlier module that stands for this one, or 0. */
 	unsigned int same_as;
-};
-
-struct area {
-	uint64_t start, end, offset;
-	unsigned int module;
-};
-
-/* A process's areas, in order and without overlap. */
-struct space {
-	struct area *areas;
-	size_t count;
 };
 
 struct location {
@@ -47,10 +37,10 @@ struct places {
 	/* A module's number is that of its key, and its index plus one. */
 	struct names module_keys;
 	struct module *modules;
-	struct space *spaces;
+	struct spaces spaces;
 	struct location *locations;
-	unsigned int nr_modules, nr_spaces, nr_locations;
-	struct index space_of, location_of, function_of, stack_of, frame_of;
+	unsigned int nr_modules, nr_locations;
+	struct index location_of, function_of, stack_of, frame_of;
 };
 
 struct places *places_new(struct writer *writer)
@@ -142,44 +132,6 @@ static unsigned int named_module(struct places *places, const char *name)
 	return find_module(places, 0, &(struct mapping){ .path = name, .build_id = "" });
 }
 
-static struct space *find_space(struct places *places, pid_t pid)
-{
-	unsigned int id = index_get(&places->space_of, 0, pid);
-
-	if (!id) {
-		ARRAY_APPEND(places->spaces, places->nr_spaces);
-		id = places->nr_spaces;
-		index_set(&places->space_of, 0, pid, id);
-	}
-	return &places->spaces[id - 1];
-}
-
-/* The kernel reports no unmapping: a new area just hides what was there. */
-static void insert_area(struct space *space, const struct area *area)
-{
-	struct area *areas = xcalloc(space->count + 2, sizeof(*areas));
-	size_t count = 0;
-
-	for (size_t i = 0; i < space->count && space->areas[i].start < area->start; i++) {
-		areas[count] = space->areas[i];
-		areas[count++].end = MIN(space->areas[i].end, area->start);
-	}
-	areas[count++] = *area;
-	for (size_t i = 0; i < space->count; i++) {
-		struct area old = space->areas[i];
-
-		if (old.end <= area->end)
-			continue;
-		if (old.start < area->end) {
-			old.offset += area->end - old.start;
-			old.start = area->end;
-		}
-		areas[count++] = old;
-	}
-	free(space->areas);
-	*space = (struct space){ areas, count };
-}
-
 void places_map(struct places *places, pid_t pid, const struct mapping *mapping)
 {
 	struct area area = { mapping->start, mapping->end, mapping->offset, 0 };
@@ -193,7 +145,7 @@ void places_map(struct places *places, pid_t pid, const struct mapping *mapping)
 		area.module = find_module(places, pid, mapping);
 		area.module = places->modules[area.module - 1].same_as ?: area.module;
 	}
-	insert_area(find_space(places, pid), &area);
+	spaces_map(&places->spaces, pid, &area);
 }
 
 void places_read_maps(struct places *places, pid_t pid)
@@ -223,20 +175,12 @@ void places_read_maps(struct places *places, pid_t pid)
 
 void places_forget(struct places *places, pid_t pid)
 {
-	struct space *space = find_space(places, pid);
-
-	free(space->areas);
-	*space = (struct space){};
+	spaces_forget(&places->spaces, pid);
 }
 
 void places_fork(struct places *places, pid_t parent, pid_t child)
 {
-	struct space from = *find_space(places, parent), *to = find_space(places, child);
-
-	to->areas = xreallocarray(to->areas, from.count + 1, sizeof(*to->areas));
-	to->count = from.count;
-	if (from.count)
-		memcpy(to->areas, from.areas, from.count * sizeof(*to->areas));
+	spaces_fork(&places->spaces, parent, child);
 }
 
 static unsigned int find_function(struct places *places, unsigned int module,
@@ -326,12 +270,10 @@ static void finish_kernel(struct places *places)
 /* Returns the module's number. */
 static unsigned int find_offset(struct places *places, pid_t pid, uint64_t address, uint64_t *offset)
 {
-	const struct space *space = find_space(places, pid);
-	size_t count = count_up_to(space->areas, space->count, sizeof(struct area), address);
-	const struct area *area = count ? &space->areas[count - 1] : NULL;
+	const struct area *area = spaces_find(&places->spaces, pid, address);
 
 	*offset = 0;
-	if (!area || address >= area->end)
+	if (!area)
 		return named_module(places, "[unknown]");
 	*offset = address - area->start + area->offset;
 	return area->module;
@@ -410,18 +352,15 @@ void places_finish(struct places *places)
 		free(module->build_id);
 	}
 	writer_meta(places->writer, "resolved", resolved ? "1" : "0");
-	for (unsigned int i = 0; i < places->nr_spaces; i++)
-		free(places->spaces[i].areas);
+	spaces_free(&places->spaces);
 	kallsyms_close(&places->kernel);
 	free(places->unnamed);
 	names_free(&places->module_keys);
-	index_free(&places->space_of);
 	index_free(&places->location_of);
 	index_free(&places->function_of);
 	index_free(&places->stack_of);
 	index_free(&places->frame_of);
 	free(places->modules);
-	free(places->spaces);
 	free(places->locations);
 	free(places);
 }

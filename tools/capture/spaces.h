@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each process has mapped to execute. All zeroes is an empty set. */
+#ifndef CAPTURE_SPACES_H
+#define CAPTURE_SPACES_H
+
+#include <sys/types.h>
+
+#include "index.h"
+
+struct area {
+	uint64_t start, end, offset;
+	unsigned int module;
+};
+
+struct spaces {
+	struct space *list;
+	unsigned int count;
+	struct index index;
+};
+
+void spaces_map(struct spaces *spaces, pid_t pid, const struct area *area);
+void spaces_fork(struct spaces *spaces, pid_t parent, pid_t child);
+void spaces_forget(struct spaces *spaces, pid_t pid);
+void spaces_free(struct spaces *spaces);
+
+/* The area that holds @address, or NULL. */
+const struct area *spaces_find(struct spaces *spaces, pid_t pid, uint64_t address);
+
+#endif
