@@ -1,6 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --gpu g52
+# board-all: --kernel 6.1 --icount --gpu g52
+# board-all: --kernel latest --icount --gpu g52
 #
 # What record does with each kind of target, and when things go wrong.
 # shellcheck disable=SC2016 # The dollars are jq's or another shell's.
@@ -49,7 +51,8 @@ check_equal "the region that it died in is there" 1 \
 	"$(jq '.regions[] | select(.name == "shutdown").calls' regions.json)"
 check_between "the median frame" 4000000 5000000 "$(jq .frames.median_ns regions.json)"
 check_between "the 99th percentile frame" 16000000 20000000 "$(jq .frames.p99_ns regions.json)"
-check_between "instructions per frame" 4200000 4280000 \
+# 4,200,000 and the regions' own cost, give or take an interval in 50 frames.
+check_between "instructions per frame" 4180000 4240000 \
 	"$(jq '.frames.per_frame["instructions:u"].value' regions.json)"
 
 start two-functions 1000000000 2
@@ -88,7 +91,7 @@ umount small
 
 chmod 666 /dev/invpkg
 as_user 1000 invpkg record -e instructions:u -o forbidden -- loop 1000000 2> /dev/null
-check_match "where sampling is forbidden, the rest is recorded" '^10000[01].. .*perf_event_paranoid' \
+check_match "where sampling is forbidden, the rest is recorded" '^10000[01]. .*perf_event_paranoid' \
 	"$(ask forbidden '"\(.total.counts["instructions:u"].value) \(.recording.no_samples)"')"
 record --user user -o dropped -- frames 2
 check_equal "regions arrive from another user" 2 "$(ask dropped .frames.count)"

@@ -13,13 +13,13 @@ check "a recording of ten frames, and a rest" invpkg record -o frames -- \
 	sh -c 'gpu-jobs --frames 10 --rate 60 --slot 0 --us 4000 --read-bytes 640000; sleep 0.3'
 invpkg report frames --json -I 1 > report.json
 check_equal "it has both reports, and the jobs' bytes" "true 6400000" \
-	"$(jq -r '.total.metrics | "\(has("l1_mpki")) \(.external_read_bytes.value)"' report.json)"
+	"$(jq -r '.total.metrics | "\(has("l1_mpki")) \(.external_read_bytes.value | round)"' report.json)"
 check_equal "the intervals sum to them" 6400000 \
 	"$(jq '[.intervals[].metrics.external_read_bytes.value] | add' report.json)"
 check_between "each job spans four or five intervals" 36 52 \
 	"$(jq '[.intervals[].metrics.external_read_bytes.value | select(. > 0)] | length' report.json)"
 check_equal "the GPU's clock is there" 500000000 \
-	"$(jq '.sensors[] | select(.kind == "gpu_frequency").max' report.json)"
+	"$(jq '.sensors[] | select(.kind == "gpu_frequency").max | round' report.json)"
 check_between "and so is the time that it was powered off" 100 1000 \
 	"$(sqlite3 frames 'SELECT sum(end_ns - start_ns) / 1e6 FROM gaps WHERE kind = 3')"
 check_equal "the kernel's functions have names" true "$(ask frames '

@@ -19,6 +19,12 @@ share() {
 turns=12000
 check "a recording with stacks" \
 	invpkg record -g -e cache-misses:u,cycles:u -o misses -- taskset 1 two-functions $turns
+# First on an A53, then two threads on an A72.
+check "more events than counters" invpkg record -I 20 -M dcache:u -o dcache -- \
+	sh -c "taskset 2 two-functions 3000; taskset 4 two-functions 1500 2"
+# The board runs much faster with no counter on.
+unload_module
+
 invpkg report misses --by function --json > functions.json
 check_between "the misses land on the function that has them" 98 100 \
 	"$(jq "$(share cache-misses:u wander)" functions.json)"
@@ -36,9 +42,6 @@ check_equal "the intervals sum to the total" true "$(ask misses '
 	. as $report | [.total.counts | keys[] | . as $key | $report |
 		.total.counts[$key].value == ([.intervals[].counts[$key].value] | add)] | all' -I 1)"
 
-# First on an A53, then two threads on an A72.
-check "more events than counters" invpkg record -M dcache:u -o dcache -- \
-	sh -c "taskset 2 two-functions 3000; taskset 4 two-functions 1500 2"
 invpkg report dcache --by function --json > functions.json
 for core in cortex-a53 cortex-a72; do
 	check_equal "$core: every event that the core has is a column, with its coverage" true \

@@ -30,6 +30,8 @@ struct per_frame {
 	struct table *table;
 	struct json_object *json;
 	double frames;
+	/* The intervals at either end, which frames fill only in part, could be 1% of the whole. */
+	bool rough;
 };
 
 static void put_per_frame(const struct per_frame *out, const char *key, const char *unit,
@@ -37,6 +39,7 @@ static void put_per_frame(const struct per_frame *out, const char *key, const ch
 {
 	struct json_object *figure;
 
+	estimate |= out->rough;
 	if (out->table) {
 		table_row(out->table);
 		table_text(out->table, estimate ? "~" : "");
@@ -76,10 +79,20 @@ static void put_amounts(const struct per_frame *out, const struct counts *total)
 	}
 }
 
+static struct per_frame per_frame(const struct report_job *job, const struct capture_frames *frames)
+{
+	uint64_t span_ns = frames->window.to_ns - frames->window.from_ns;
+
+	return (struct per_frame){
+		.frames = (double)frames->count,
+		.rough = span_ns / 100 < job->capture->header.interval_ns,
+	};
+}
+
 static void frames_json(struct report_job *job, const struct capture_frames *frames,
 			const struct counts *total)
 {
-	struct per_frame out = { .json = json_object_new_object(), .frames = (double)frames->count };
+	struct per_frame out = per_frame(job, frames);
 	struct json_object *object = json_object_new_object();
 
 	json_set_u64(object, "count", frames->count);
@@ -87,6 +100,7 @@ static void frames_json(struct report_job *job, const struct capture_frames *fra
 	json_set_u64(object, "median_ns", frames->median_ns);
 	json_set_u64(object, "p99_ns", frames->p99_ns);
 	json_set_u64(object, "max_ns", frames->max_ns);
+	out.json = json_object_new_object();
 	put_amounts(&out, total);
 	json_set(object, "per_frame", out.json);
 	result_json(job->result, "frames", object);
@@ -103,9 +117,10 @@ static char *describe_frames(const struct capture_frames *frames)
 static void frames_table(struct report_job *job, const struct capture_frames *frames,
 			 const struct counts *total)
 {
-	struct per_frame out = { .table = report_table(job), .frames = (double)frames->count };
+	struct per_frame out = per_frame(job, frames);
 	char *summary = describe_frames(frames);
 
+	out.table = report_table(job);
 	fprintf(job->output.file, "%s Per frame:\n\n", summary);
 	free(summary);
 	table_column(out.table, "estimate", COLUMN_OPTIONAL);
