@@ -36,12 +36,12 @@ cycles_per_pixel		1250000 / 65536
 gpu_jobs			20
 EOF
 case $INVPKG_BOARD in
-*t860*) expect_text frames varying_utilisation '^null .*load/store unit' ;;
+*t860*) expect_text frames varying_utilisation 'null *load/store unit*' ;;
 *) expect frames 0.1 << EOF
 varying_utilisation		10
 EOF
 esac
-expect_text frames bound '^texture '
+expect_text frames bound 'texture *'
 
 invpkg stat -M gpu -o "$scratch/table" -- gpu-jobs --quiet --frames 5 --core 95% --arithmetic 30%
 table=$(cat "$scratch/table")
@@ -52,6 +52,6 @@ check_match "pipeline zero is named" 'only pipeline zero' "$table"
 check_match "units are said not to add up" 'units run in parallel' "$table"
 
 measure -M gpu -- true
-expect_text "no GPU work" bound '^idle '
-expect_text "no GPU work" overdraw '^null .* is 0'
+expect_text "no GPU work" bound 'idle *'
+expect_text "no GPU work" overdraw 'null * is 0*'
 finish

@@ -17,31 +17,36 @@ measure() {
 		.value | lines($core + "/"))' "$scratch/stat.json" > "$scratch/values"
 }
 
-# described NAME: what measure kept of it.
-described() {
-	while read -r reports_name reports_rest; do
-		[ "$reports_name" != "$1" ] || echo "$reports_rest"
-	done < "$scratch/values"
-}
-
-# value_of NAME
-value_of() {
-	reports_line=$(described "$1")
-	echo "${reports_line%% *}"
-}
-
 # expect LABEL PERCENT, with lines of "NAME EXPRESSION" as input: each value is
-# within PERCENT of its expression, which is awk's.
+# within PERCENT of its expression, which is awk's. One awk does them all, as a
+# process is dear under the cache model.
 expect() {
-	while read -r reports_key reports_expression; do
-		# shellcheck disable=SC2046
-		check_between "$1: $reports_key" $(awk "BEGIN { x = $reports_expression
-			printf \"%.6f %.6f\", x * (1 - $2 / 100), x * (1 + $2 / 100) }") \
-			"$(value_of "$reports_key")"
+	reports_calls=
+	while read -r reports_name reports_expression; do
+		reports_calls="$reports_calls; judge(\"$reports_name\", $reports_expression)"
 	done
+	awk -v percent="$2" '
+		function judge(name, want, off) {
+			off = value[name] ~ /^-?[0-9]/ ? (value[name] - want) / want * 100 : 100
+			print (off <= percent && -off <= percent) ? "pass" : "fail", name,
+				"expected " want ", got " value[name]
+		}
+		{ value[$1] = $2 }
+		END { '"$reports_calls"' }' "$scratch/values" > "$scratch/verdicts" ||
+		fail "$1" "awk failed"
+	while read -r reports_verdict reports_name reports_why; do
+		"$reports_verdict" "$1: $reports_name" "$reports_why"
+	done < "$scratch/verdicts"
 }
 
-# expect_text LABEL NAME PATTERN: what measure kept of it matches the ERE.
+# expect_text LABEL NAME PATTERN: what follows the name matches the shell pattern.
 expect_text() {
-	check_match "$1: $2 is '$3'" "$3" "$(described "$2")"
+	while read -r reports_name reports_rest; do
+		[ "$reports_name" != "$2" ] || break
+	done < "$scratch/values"
+	# shellcheck disable=SC2254
+	case $reports_rest in
+	$3) pass "$1: $2 is '$3'" ;;
+	*) fail "$1: $2 is '$3'" "got '$reports_rest'" ;;
+	esac
 }

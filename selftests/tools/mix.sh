@@ -3,8 +3,8 @@
 #
 # What one turn of workloads/mix.c costs in the board's model, as awk expressions.
 
-turns=262144
-instructions=17.5
+turns=131072
+instructions=18.5
 # The far load always walks, and the ring's does on each of its pages.
 walks="(1 + 1 / 64)"
 # Both arrays fit L3, which misses once on each line.

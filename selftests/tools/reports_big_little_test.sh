@@ -28,8 +28,8 @@ branches_taken:u		$turns * 1.5
 branches_not_taken:u		$turns * 1.5
 branches_mispredicted:u		$turns
 EOF
-expect_text A53 l1_miss_rate:u 'writes included'
-expect_text A53 tlb_walks_pki:u '^null .*Cortex-A53 has no dtlb_walk'
+expect_text A53 l1_miss_rate:u '*writes included*'
+expect_text A53 tlb_walks_pki:u 'null *Cortex-A53 has no dtlb_walk*'
 
 on 2
 measure --rerun -M dcache:u,tlb:u -- mix $turns
@@ -38,16 +38,16 @@ l1_miss_rate:u			100 * 2 / 3
 l2_mpki:u			1000 / $instructions
 tlb_refills_pki:u		1000 * $walks / $instructions
 EOF
-expect_text A72 unstalled:u '^null .*Cortex-A72 has no stall_frontend'
-expect_text A72 load_stalls:u '^null .*Cortex-A72 has no stall_backend'
-expect_text A72 tlb_cost:u '^null .*dtlb_walk'
+expect_text A72 unstalled:u 'null *Cortex-A72 has no stall_frontend*'
+expect_text A72 load_stalls:u 'null *Cortex-A72 has no stall_backend*'
+expect_text A72 tlb_cost:u 'null *dtlb_walk*'
 
 # The shell and taskset count too, so these loops are longer and the bounds wider.
-turns=$((4 * turns))
+turns=$((8 * turns))
 printf 'show dcache.l1_miss_rate\nshow dcache.l1_mpki\n' > "$scratch/l1.report"
 measure --rerun -M "$scratch/l1.report:u" -- \
 	sh -c "taskset -c 0 mix $turns; taskset -c 2 mix $turns"
-expect_text "both cores" l1_miss_rate:u '^null .*differs between core types'
+expect_text "both cores" l1_miss_rate:u 'null *differs between core types*'
 expect "both cores" 8 << EOF
 cortex-a53/l1_miss_rate:u	100 * 2 / 4
 cortex-a72/l1_miss_rate:u	100 * 2 / 3

@@ -26,8 +26,8 @@ l2_mpki:u			1000 * 1 / $instructions
 instructions_per_l1_access:u	$instructions / 4
 instructions_per_l2_access:u	$instructions / 2
 EOF
-expect_text dcache load_stalls:u 'estimate upper bound'
-expect_text dcache l1_miss_rate:u ' exact'
+expect_text dcache load_stalls:u '*estimate upper bound*'
+expect_text dcache l1_miss_rate:u '* exact*'
 
 measure --rerun -M tlb:u,branch:u,eta10:u -- mix $turns
 expect tlb 1 << EOF
@@ -40,7 +40,7 @@ EOF
 expect tlb 5 << EOF
 llc_mpki:u			1000 * $cold_misses / $instructions
 EOF
-expect_text tlb tlb_cost:u 'estimate .*30 cycles a walk'
+expect_text tlb tlb_cost:u '*estimate *30 cycles a walk*'
 expect branch 1 << EOF
 branch_count:u			$turns * 3
 branches_taken:u		$turns * 1.5
@@ -56,13 +56,13 @@ operations:u			$turns * $instructions
 vector_operations:u		$turns * 2
 load_operations:u		$turns * 3
 store_operations:u		$turns
-integer_operations:u		$turns * 5.5
+integer_operations:u		$turns * 6.5
 float_operations:u		$turns * 3
 branch_operations:u		$turns * 3
 EOF
-expect_text eta10 crypto_operations:u '^0(\.0)? '
-expect_text eta10 vector_busy:u '^null .*not busy cycles'
-expect_text eta10 vector_operations:u 'stand-in'
+expect_text eta10 crypto_operations:u '0[. ]*'
+expect_text eta10 vector_busy:u 'null *not busy cycles*'
+expect_text eta10 vector_operations:u '*stand-in*'
 
 # In one run the groups take turns. A ratio's terms share a turn, so it holds.
 measure -M dcache:u -- mix $((8 * turns))
@@ -72,7 +72,7 @@ l2_miss_rate:u			100 * 1 / 2
 l1_mpki:u			1000 * 2 / $instructions
 instructions_per_l2_access:u	$instructions / 2
 EOF
-expect_text "dcache in rotation" l1_miss_rate:u ' estimate'
+expect_text "dcache in rotation" l1_miss_rate:u '* estimate*'
 
 printf 'metric loads_per_store\r\n  formula LD_SPEC / ST_SPEC\r\n' > "$scratch/mine.report"
 measure -M "$scratch/mine.report:u" -- mix $turns

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * mix N: on arm64, N turns of a loop that gives every report something to
- * count. A turn has 17.5 instructions:
+ * count. A turn has 18.5 instructions:
  *
- *	3 loads		one word; a line of a 64 KiB ring; a line on a page of its
- *			own, out of 8192
+ *	3 loads		one word; a line of a 64 KiB ring; one of 8192 lines, each
+ *			on the next page of a 4 MiB ring
  *	1 store		beside that word
- *	5.5 integer, 2 vector and 3 scalar floating-point operations
+ *	6.5 integer, 2 vector and 3 scalar floating-point operations
  *	3 branches	one always taken, one never, one every other time
  */
 #include <err.h>
@@ -19,7 +19,8 @@
 #define FAR_LINES	8192UL
 /* A line more than a page, to spread over the sets of every cache. */
 #define FAR_STRIDE	(PAGE + LINE)
-#define SIZE		(PAGE + RING_LINES * LINE + FAR_LINES * FAR_STRIDE)
+#define FAR_SIZE	(1024 * PAGE)
+#define SIZE		(PAGE + RING_LINES * LINE + FAR_SIZE)
 
 #ifdef __aarch64__
 
@@ -30,8 +31,9 @@ static void turn(char *memory, unsigned long turns)
 		     "	add	x10, %[ring], x10, lsl #6\n"
 		     "	ldr	x9, [x10]\n"
 		     "	and	x10, %[turns], %[far_mask]\n"
-		     "	madd	x10, x10, %[stride], %[far]\n"
-		     "	ldr	x9, [x10]\n"
+		     "	mul	x10, x10, %[stride]\n"
+		     "	and	x10, x10, %[size_mask]\n"
+		     "	ldr	x9, [%[far], x10]\n"
 		     "	str	xzr, [%[word], #8]\n"
 		     "	add	v0.4s, v0.4s, v0.4s\n"
 		     "	add	v0.4s, v0.4s, v0.4s\n"
@@ -47,7 +49,8 @@ static void turn(char *memory, unsigned long turns)
 		     : [turns] "+&r" (turns)
 		     : [word] "r" (memory), [ring] "r" (memory + PAGE),
 		       [far] "r" (memory + PAGE + RING_LINES * LINE), [stride] "r" (FAR_STRIDE),
-		       [ring_mask] "i" (RING_LINES - 1), [far_mask] "i" (FAR_LINES - 1)
+		       [ring_mask] "i" (RING_LINES - 1), [far_mask] "i" (FAR_LINES - 1),
+		       [size_mask] "i" (FAR_SIZE - 1)
 		     : "x9", "x10", "v0", "v1", "cc", "memory");
 }
 
