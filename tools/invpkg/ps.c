@@ -116,6 +116,11 @@ static int compare_processes(const void *left, const void *right)
 	return a->row->kind - b->row->kind ?: a->row->pid - b->row->pid;
 }
 
+static bool has_run(const struct counts *counts)
+{
+	return sort_key("task-clock", counts) > 0;
+}
+
 struct listing {
 	struct process *processes;
 	size_t count;
@@ -129,6 +134,8 @@ static void gather(struct listing *listing, const struct row_map *map,
 		if (row->kind == INVPKG_ROW_THREAD || !row_kind_name(row))
 			continue;
 		row_to_counts(map, row, listing->counts);
+		if (row->kind == INVPKG_ROW_UNTRACKED && !has_run(listing->counts))
+			continue;
 		counts_add(listing->total, listing->counts);
 		listing->processes = xgrow(listing->processes, listing->count, sizeof(struct process));
 		listing->processes[listing->count++] =
