@@ -82,10 +82,17 @@ static void make_way_for(struct claim *claim, const struct invpkg_layout *other)
 	}
 }
 
+static bool always_counted(const struct invpkg_code *code)
+{
+	return !code->flags &&
+	       (invpkg_arch_is_cycles(code->key) || invpkg_arch_is_instructions(code->key));
+}
+
 static void make_offer(struct claim *claim)
 {
 	const struct invpkg_type *type = claim->type;
-	unsigned long base = type->base & invpkg_reserve_held(type).somewhere;
+	struct invpkg_held held = invpkg_reserve_held(type);
+	unsigned long base = type->base & held.somewhere;
 	struct invpkg_offer *offer = &claim->offer;
 	struct invpkg_session *other;
 	unsigned int slot;
@@ -93,10 +100,10 @@ static void make_offer(struct claim *claim)
 	*offer = (struct invpkg_offer){ .free = ~type->base };
 	for_each_set_bit(slot, &base, INVPKG_MAX_COUNTERS) {
 		offer->key[slot] = type->code[slot].key;
-		if (type->direct && !invpkg_arch_is_fixed(offer->key[slot]))
-			offer->borrowable |= BIT(slot);
-		else
+		if (held.fixed & BIT(slot) || always_counted(&type->code[slot]))
 			offer->fixed |= BIT(slot);
+		else
+			offer->borrowable |= BIT(slot);
 	}
 	claim->contested = false;
 	/* On the portable path a slot counts one event for everybody. */

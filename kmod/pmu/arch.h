@@ -45,9 +45,10 @@ static inline u64 invpkg_arch_key(const struct invpkg_core_type *info,
 	       (u64)attr->exclude_kernel << 62 | BIT_ULL(63);
 }
 
-/* Whether perf may have put the event on a counter that can count nothing else. */
-static inline bool invpkg_arch_is_fixed(u64 key) { return true; }
 static inline bool invpkg_arch_is_cycles(u64 key) { return false; }
+static inline bool invpkg_arch_is_instructions(u64 key) { return false; }
+/* Whether the event is on a counter that can count anything else. */
+static inline bool invpkg_arch_can_retype(const struct perf_event *event) { return false; }
 
 /* An event with this hw.idx reads as 0. */
 #define INVPKG_ARCH_ZERO_IDX 0

@@ -89,8 +89,13 @@ struct invpkg_held invpkg_reserve_held(const struct invpkg_type *type)
 		const struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
 		u8 mask = 0;
 
-		for (int slot = 0; slot < INVPKG_MAX_COUNTERS; slot++)
-			mask |= has_counter(cpu->slots.event[slot]) << slot;
+		for (int slot = 0; slot < INVPKG_MAX_COUNTERS; slot++) {
+			if (!has_counter(cpu->slots.event[slot]))
+				continue;
+			mask |= BIT(slot);
+			if (!type->direct || !invpkg_arch_can_retype(cpu->slots.event[slot]))
+				held.fixed |= BIT(slot);
+		}
 		held.everywhere &= mask;
 		held.somewhere |= mask;
 	}

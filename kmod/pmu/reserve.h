@@ -16,6 +16,8 @@ struct invpkg_held {
 	/* Slots that have a counter on every online CPU of the type, and on at least one. */
 	u8 everywhere;
 	u8 somewhere;
+	/* Slots that are, on some CPU, on a counter that can count nothing else. */
+	u8 fixed;
 };
 
 struct invpkg_held invpkg_reserve_held(const struct invpkg_type *type);

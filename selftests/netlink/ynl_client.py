@@ -11,7 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE / "ynl"))
 
-from lib import YnlFamily  # noqa: E402
+from lib import YnlFamily
 
 
 def final_package(family, pid):
@@ -32,7 +32,7 @@ seen = {
     "specified": family.msgs["package-ntf"]["event"]["attributes"],
 }
 family.do("subscribe", {})
-with subprocess.Popen(["loop", "100000"]) as child:
+with subprocess.Popen(["loop", "10000000"]) as child:
     child.wait()
 seen["final"] = final_package(family, child.pid)
 seen["unsubscribed"] = family.do("unsubscribe", {})

@@ -25,7 +25,8 @@ check_equal "the thread is the one asked for" "$(seen .pid)" "$(seen '.dump[1].t
 check_equal "a full dump has the idle row" 1 "$(seen '[.all[] | select(. == "idle")] | length')"
 check_equal "the final package is the child's" '["loop",["final"],0]' \
 	"$(seen '.final | [.comm, .flags, .["exit-status"]]')"
-check_near "its count is the loop's" 100000 "$(seen '[.final.counts[].value[0]] | add')" 20
+# The child also runs a little of Python before its exec.
+check_between "its count is the loop's" 10000000 10100000 "$(seen '[.final.counts[].value[0]] | add')"
 check_equal "and covers its run time" true \
 	"$(seen '[.final.counts[] | .["run-ns"] == .["counted-ns"][0]] | all')"
 check_equal "nothing was lost" '[0,0]' "$(seen '[.final.lost, .unsubscribed.lost]')"

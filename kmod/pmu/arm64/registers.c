@@ -52,6 +52,8 @@ asm(".pushsection .text\n"
     "invpkg_arm_typers:\n"
     EACH_COUNTER READER_START "msr pmevtyper\\n\\()_el0, x16\n ret\n"
     ".endr\n"
+    READER_START "msr pmccfiltr_el0, x16\n ret\n"
+    READER_START "msr s3_3_c9_c6_0, x16\n ret\n"	/* PMICFILTR_EL0 */
     ".popsection\n");
 
 static void write_type(unsigned int counter, u64 type)
@@ -64,6 +66,14 @@ static void write_type(unsigned int counter, u64 type)
 		     : : "r" (value), "r" ((u64)counter * INVPKG_ARM_READER_SIZE) : "x17", "x30");
 }
 
+static bool can_count(unsigned int counter, u64 key)
+{
+	if (counter < INVPKG_ARM_CYCLE_COUNTER)
+		return true;
+	return EVENT_CODE(key) ==
+	       (counter == INVPKG_ARM_CYCLE_COUNTER ? EVENT_CYCLES : EVENT_INSTRUCTIONS);
+}
+
 bool invpkg_arch_program(struct perf_event *event, u64 key)
 {
 	int idx = event->hw.idx;
@@ -71,9 +81,9 @@ bool invpkg_arch_program(struct perf_event *event, u64 key)
 	/* perf restores the register from here after idle, and when it reschedules. */
 	event->hw.config_base = key & ~KEY_VALID;
 	/* It also chooses the counter by it, so it may have moved us to a fixed one. */
-	if (idx < 0 || invpkg_arm_counter(idx) >= INVPKG_ARM_CYCLE_COUNTER)
+	if (idx < 0 || !can_count(invpkg_arm_counter(idx), key))
 		return false;
-	write_type(invpkg_arm_counter(idx), event->hw.config_base);
+	write_type(invpkg_arm_counter(idx), key & ~KEY_VALID);
 	return true;
 }
 
@@ -135,7 +145,7 @@ bool invpkg_arch_is_cycles(u64 key)
 	return EVENT_CODE(key) == EVENT_CYCLES;
 }
 
-bool invpkg_arch_is_fixed(u64 key)
+bool invpkg_arch_is_instructions(u64 key)
 {
-	return invpkg_arch_is_cycles(key) || EVENT_CODE(key) == EVENT_INSTRUCTIONS;
+	return EVENT_CODE(key) == EVENT_INSTRUCTIONS;
 }

@@ -36,7 +36,7 @@ static inline u64 invpkg_clock_hz(void)
 bool invpkg_arch_identify(struct invpkg_core_type *info);
 bool invpkg_arch_needs_care(void);
 u64 invpkg_arch_key(const struct invpkg_core_type *info, const struct perf_event *event);
-bool invpkg_arch_is_fixed(u64 key);
+bool invpkg_arch_is_instructions(u64 key);
 bool invpkg_arch_is_cycles(u64 key);
 bool invpkg_arch_program(struct perf_event *event, u64 key);
 
@@ -51,6 +51,24 @@ static __always_inline unsigned int invpkg_arm_counter(int idx)
 	return INVPKG_ARM_IDX_BIAS ? (idx - INVPKG_ARM_IDX_BIAS) & 31 : idx;
 }
 
+struct invpkg_arm_reading {
+	u64 value;
+	u64 failed;
+};
+
+/* Touches no memory, since a sanitiser's call for that would overwrite both registers. */
+static __always_inline struct invpkg_arm_reading invpkg_arm_call(const void *reader, u64 failed)
+{
+	register u64 x17 asm("x17") = failed;
+	register u64 x16 asm("x16");
+	u64 value;
+
+	asm volatile("blr %2" : "=r" (x16), "+r" (x17) : "r" (reader) : "x30");
+	value = x16;
+	failed = x17;
+	return (struct invpkg_arm_reading){ value, failed };
+}
+
 /*
  * perf rewrites the register at every overflow, at least every 2^31 events, and
  * may move the event to another counter, so nothing here can be remembered.
@@ -59,22 +77,19 @@ static __always_inline bool invpkg_arch_read(struct perf_event * const *events, 
 					     unsigned int nr)
 {
 	const char *readers = invpkg_arm_readers;
-	register u64 failed asm("x17") = 0;
-	register u64 value asm("x16");
+	struct invpkg_arm_reading reading = {};
 
 	/* Or the compiler works the address out again for each event. */
 	OPTIMIZER_HIDE_VAR(readers);
 	invpkg_unrolled_for(i, nr) {
 		struct perf_event *event = events[i];
 
-		asm volatile("blr %2"
-			     : "=r" (value), "+r" (failed)
-			     : "r" (readers + (long)event->hw.idx * INVPKG_ARM_READER_SIZE)
-			     : "x30");
-		total[i] = (u32)(value - local64_read(&event->hw.prev_count));
+		reading = invpkg_arm_call(readers + (long)event->hw.idx * INVPKG_ARM_READER_SIZE,
+					  reading.failed);
+		total[i] = (u32)(reading.value - local64_read(&event->hw.prev_count));
 		total[i] += local64_read(&event->count);
 	}
-	return !failed;
+	return !reading.failed;
 }
 
 static inline u64 invpkg_arch_user_access(void)
@@ -86,6 +101,13 @@ static inline u64 invpkg_arch_user_access(void)
 static inline void invpkg_arch_set_user_access(u64 value)
 {
 	write_sysreg(value, pmuserenr_el0);
+}
+
+static inline bool invpkg_arch_can_retype(const struct perf_event *event)
+{
+	int idx = READ_ONCE(event->hw.idx);
+
+	return idx >= 0 && invpkg_arm_counter(idx) < INVPKG_ARM_CYCLE_COUNTER;
 }
 
 static inline bool invpkg_arch_self_step(struct perf_event *event, u64 total,
