@@ -2,15 +2,20 @@
 /*
  * Unit counters per process, against the model's log.
  *
- * board: --icount --gpu g57
- * board-all: --icount --gpu t860
- * board-all: --icount --gpu g52
- * board-all: --kernel 6.12 --icount --gpu g57-mp2,coherent=on
+ * board: --kernel 6.12 --icount --gpu t860
+ * board: --kernel 6.12 --icount --gpu g52
+ * board: --kernel 6.12 --icount --gpu g57
+ * board-all: --kernel debug --icount --gpu t860
+ * board-all: --kernel debug --icount --gpu g52
+ * board-all: --kernel debug --icount --gpu g57
+ * board-all: --kernel 6.1 --icount --gpu g57-2l2
  * board-all: --kernel latest --icount --gpu g57,aarch64=on
+ * board-all: --kernel rt --icount --gpu t860
+ * board-all: --kernel 6.12 --icount --gpu g57-mp2,coherent=on
  * board-all: --kernel 6.12 --icount --gpu g52-4as
- * board-all: --parallel --gpu g52
  */
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #include "fixture.h"
 
@@ -318,6 +323,40 @@ TEST_F(gpu, two_sessions_count_their_own_targets)
 	EXPECT_TRUE(session_counts_exactly(outer));
 	EXPECT_TRUE(player_end(early));
 	EXPECT_TRUE(is_exact(outer, early->pid));
+}
+
+/* Returns 0, or the number of the check that failed. */
+static int count_as_a_user(void)
+{
+	struct gpu_load load = load_of(5, gpu_pass_typical(0, 9000));
+	struct invpkg_session *session;
+	struct gpu_client client;
+	struct gpu_tally tally;
+
+	gpu_client_open(&client, GPU_CANARY_SIZE);
+	become_user(UID_USER);
+	if (gpu_session_try(INVPKG_SESSION_GPU_EXCLUSIVE, &session) != -EPERM)
+		return 1;
+	session = gpu_session(0);
+	gpu_load_run(&client, &load);
+	tally = tally_of(session, getpid());
+	if (!tally.block.shared_ns || tally.block.shared_offset)
+		return 2;
+	return tally_of(session, 0).block.header_size ? 3 : 0;
+}
+
+TEST_F(gpu, a_user_learns_nothing_of_a_neighbours_counts)
+{
+	struct player *neighbour = player_new(load_of(0, gpu_pass_typical(1, 20000)));
+	pid_t pid;
+
+	ASSERT_EQ(0, chmod(INVPKG_DEVICE, 0666));
+	player_go(neighbour);
+	pid = fork_child();
+	if (!pid)
+		_exit(count_as_a_user());
+	EXPECT_EQ(0, wait_child(pid));
+	EXPECT_TRUE(player_end(neighbour));
 }
 
 TEST_HARNESS_MAIN

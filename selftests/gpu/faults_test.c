@@ -2,10 +2,13 @@
 /*
  * Under each fault a count is exact or flagged, and counting resumes.
  *
- * board: --icount --gpu g57
- * board-all: --icount --gpu t860
- * board-all: --icount --gpu g52
- * board-all: --parallel --gpu g52
+ * board: --kernel 6.12 --icount --gpu g57
+ * board-all: --kernel debug --icount --gpu t860
+ * board-all: --kernel debug --icount --gpu g52
+ * board-all: --kernel debug --icount --gpu g57
+ * board-all: --kernel 6.1 --icount --gpu g57-2l2
+ * board-all: --kernel latest --icount --gpu g57,aarch64=on
+ * board-all: --kernel rt --icount --gpu t860
  */
 #include "fixture.h"
 

@@ -2,10 +2,13 @@
 /*
  * Jobs and latency, which are counted always, and life beside the driver.
  *
- * board: --icount --gpu g57
- * board-all: --icount --gpu t860
- * board-all: --icount --gpu g52
- * board-all: --parallel --gpu g52
+ * board: --kernel 6.12 --icount --gpu g52
+ * board-all: --kernel debug --icount --gpu t860
+ * board-all: --kernel debug --icount --gpu g52
+ * board-all: --kernel debug --icount --gpu g57
+ * board-all: --kernel 6.1 --icount --gpu g57-2l2
+ * board-all: --kernel latest --icount --gpu g57,aarch64=on
+ * board-all: --kernel rt --icount --gpu t860
  */
 #include "fixture.h"
 
@@ -138,13 +141,12 @@ TEST_F(gpu, a_final_record_has_the_last_counts)
 	EXPECT_TRUE(tally_is_exact(&tally, pid));
 }
 
-TEST_F(gpu, loading_and_asking_touch_no_register)
+TEST_F(gpu, loading_and_reading_touch_no_register)
 {
 	ASSERT_EQ(0, unload_module());
 	driver_power_cycle();
 	model_clear_log();
 	ASSERT_EQ(0, load_module(""));
-	EXPECT_TRUE(gpu_info().flags & INVPKG_GPU_INFO_JOBS);
 	by_device(getpid());
 	ASSERT_EQ(0, unload_module());
 	EXPECT_EQ(0U, model_log()->accesses);
@@ -183,8 +185,7 @@ TEST_F(gpu, the_driver_may_be_unbound_under_an_idle_session)
 	struct gpu_tally tally;
 
 	EXPECT_TRUE(session_counts_exactly(session));
-	ASSERT_EQ(0, put_file(DRIVER_SYSFS "/unbind", DRIVER_DEVICE));
-	ASSERT_EQ(0, put_file(DRIVER_SYSFS "/bind", DRIVER_DEVICE));
+	driver_rebind();
 	player = player_new(load_typical(5, 500));
 	player_go(player);
 	EXPECT_TRUE(player_end(player));

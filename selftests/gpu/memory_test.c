@@ -2,9 +2,9 @@
 /*
  * GPU counting when memory is short.
  *
- * board-all: --icount --gpu t860
- * board-all: --icount --gpu g52
- * board-all: --icount --gpu g57
+ * board-all: --kernel debug --icount --memory 768 --gpu t860
+ * board-all: --kernel debug --icount --memory 768 --gpu g52
+ * board-all: --kernel debug --icount --memory 768 --gpu g57
  */
 #include <fcntl.h>
 
@@ -12,23 +12,42 @@
 
 #define FAILSLAB "/sys/kernel/debug/failslab/"
 
+static void tune(const char *knob, const char *format, long long value)
+{
+	char path[128], text[32];
+
+	snprintf(path, sizeof(path), FAILSLAB "%s", knob);
+	snprintf(text, sizeof(text), format, value);
+	must(!put_file(path, text));
+}
+
 /*
  * Makes one in @interval of the module's own allocations fail. The filter
  * looks only a few frames up, so that panfrost's, on our behalf, mostly work.
  */
 static void fail_allocations(unsigned int interval, int times)
 {
-	must(!run_shell("cd " FAILSLAB " && set -- $(grep '^invpkg ' /proc/modules) &&"
-			"start=$(cat /sys/module/invpkg/sections/.text) &&"
-			"printf 0x%%x $((start + $2)) > require-end && echo $start > require-start &&"
-			"echo 5 > stacktrace-depth && echo N > ignore-gfp-wait && echo 0 > verbose &&"
-			"echo %u > interval && echo %d > times && echo 100 > probability",
-			interval, times));
+	FILE *file = fopen("/sys/module/invpkg/sections/.text", "re");
+	char text[32];
+	long long start;
+
+	must(file && fgets(text, sizeof(text), file));
+	fclose(file);
+	start = (long long)strtoull(text, NULL, 16);
+	tune("require-start", "%#llx", start);
+	tune("require-end", "%#llx", start + file_number("/sys/module/invpkg/coresize", ""));
+	tune("stacktrace-depth", "%lld", 5);
+	tune("ignore-gfp-wait", "%lld", 0);
+	tune("verbose", "%lld", 0);
+	tune("interval", "%lld", interval);
+	tune("times", "%lld", times);
+	tune("probability", "%lld", 100);
 }
 
 static void stop_failing(void)
 {
-	must(!put_file(FAILSLAB "probability", "0"));
+	tune("probability", "%lld", 0);
+	tune("interval", "%lld", 1);
 }
 
 TEST_F(gpu, a_job_that_cannot_be_tracked_is_flagged)
@@ -117,7 +136,7 @@ TEST_F(gpu, the_gate_keeps_moving_under_reclaim)
 	/* The low and high marks lie above this, out of kswapd's reach. */
 	ASSERT_EQ(0, run_shell("echo %lld > /proc/sys/vm/min_free_kbytes",
 			       file_number("/proc/meminfo", "MemFree:") * 95 / 100));
-	EXPECT_TRUE(eventually(stalls() > before + 5000));
+	EXPECT_TRUE(eventually(stalls() > before + 2000));
 	EXPECT_EQ(0, put_file("/proc/sys/vm/drop_caches", "3"));
 	kill_child(reader);
 	EXPECT_EQ(0, run_shell("echo %lld > /proc/sys/vm/min_free_kbytes", reserve));

@@ -3,11 +3,14 @@
  * The Mali model itself, with no invpkg: its log against arithmetic, its dumps
  * through panfrost's own ioctl, and each rule that it holds a driver to.
  *
- * board: --icount --gpu g57
- * board-all: --icount --gpu t860
- * board-all: --icount --gpu g52
- * board-all: --kernel 6.12 --icount --gpu g57-mp2,coherent=on
+ * board: --kernel 6.12 --icount --gpu g57
+ * board-all: --kernel debug --icount --gpu t860
+ * board-all: --kernel debug --icount --gpu g52
+ * board-all: --kernel debug --icount --gpu g57
+ * board-all: --kernel 6.1 --icount --gpu g57-2l2
  * board-all: --kernel latest --icount --gpu g57,aarch64=on
+ * board-all: --kernel rt --icount --gpu t860
+ * board-all: --kernel 6.12 --icount --gpu g57-mp2,coherent=on
  */
 #include "kselftest_harness.h"
 

@@ -2,9 +2,13 @@
 /*
  * Where silicon is unknown, the module must be right or refuse.
  *
- * board: --icount --gpu g57
- * board-all: --icount --gpu t860
- * board-all: --icount --gpu g52
+ * board: --kernel 6.12 --icount --gpu g57
+ * board-all: --kernel debug --icount --gpu t860
+ * board-all: --kernel debug --icount --gpu g52
+ * board-all: --kernel debug --icount --gpu g57
+ * board-all: --kernel 6.1 --icount --gpu g57-2l2
+ * board-all: --kernel latest --icount --gpu g57,aarch64=on
+ * board-all: --kernel rt --icount --gpu t860
  */
 #include "fixture.h"
 
@@ -45,11 +49,10 @@ static int count_beside_a_client(void)
 static int count_with(enum mali_setting setting, uint32_t value)
 {
 	printf("# %s=%u\n", mali_settings[setting].name, value);
-	/* No earlier self-check may vouch for this GPU. */
-	must(!load_module(""));
-	driver_power_cycle();
 	model_defaults();
 	model_set(setting, value);
+	/* Neither the driver nor the module may remember the GPU as it was. */
+	driver_rebind();
 	return count_beside_a_client();
 }
 

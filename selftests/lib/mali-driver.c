@@ -31,6 +31,12 @@ void driver_power_cycle(void)
 	must(eventually(driver_is_suspended()));
 }
 
+void driver_rebind(void)
+{
+	must(!put_file(DRIVER_SYSFS "/unbind", DRIVER_DEVICE));
+	must(!put_file(DRIVER_SYSFS "/bind", DRIVER_DEVICE));
+}
+
 void driver_allow_profilers(bool allow)
 {
 	must(!put_file("/sys/module/panfrost/parameters/unstable_ioctls", allow ? "1" : "0"));

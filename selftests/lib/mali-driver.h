@@ -14,6 +14,9 @@ bool driver_is_suspended(void);
 /* Lets the GPU suspend and waits until it has. Its next job resets it. */
 void driver_power_cycle(void);
 
+/* Unbinds the driver from the idle GPU, and binds it again. */
+void driver_rebind(void);
+
 /* The parameter without which panfrost refuses its own counter ioctls. */
 void driver_allow_profilers(bool allow);
 
