@@ -86,5 +86,6 @@ static int explain_device(struct device *dev, void *info)
 void invpkg_gpu_explain_absence(struct invpkg_gpu_info *info)
 {
 	if (!bus_for_each_dev(&platform_bus_type, NULL, info, explain_device))
-		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_NO_GPU, "this machine has no Mali GPU");
+		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_NO_GPU,
+				      "this machine has no Mali GPU");
 }

@@ -1,17 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/pm_runtime.h>
-
-#include "gate.h"
 #include "hold.h"
-#include "turns.h"
-#include "window.h"
+#include "rules.h"
 
-/* A cycle counter fills in 4 s at 1 GHz. The sampler looks every 50 ms. */
-#define MAX_WINDOW_NS		(200 * NSEC_PER_MSEC)
-#define IDLE_NS			(40 * NSEC_PER_MSEC)
-/* How long jobs wait for a sampler that may be in reclaim, which may be waiting for them. */
-#define GUARD_NS		(250 * NSEC_PER_MSEC)
-#define EXCLUSIVE_GUARD_NS	(2 * NSEC_PER_SEC)
 #define PAUSE_TIMEOUT		(HZ / 4)
 #define SYNC_TIMEOUT		(2 * HZ)
 
@@ -19,29 +9,7 @@
 static DEFINE_SPINLOCK(lock);
 static DECLARE_WAIT_QUEUE_HEAD(changed);
 
-static struct {
-	/* NULL unless the gate is in place. */
-	struct task_struct *sampler;
-	struct device *dev;
-	struct invpkg_turns turns;
-	struct invpkg_window window;
-	/* The time of the last tick, which stands for "now" until the lock is dropped. */
-	u64 now;
-	u64 closed_until, bypass_until;
-	/* Since when a job has been waiting for nothing but the sampler, or 0. */
-	u64 stalled_ns;
-	/* The sampler has a task; it is one that the jobs must wait for; it has paused them. */
-	bool working, switching, paused;
-	/* On each slot, the last job to pass, and the last that we could not follow. */
-	struct dma_fence *scheduled[INVPKG_GPU_SLOTS], *stray[INVPKG_GPU_SLOTS];
-	/* A stray job had not ended when the cut began, or has come since. */
-	bool stray_live;
-	/* Requests for current counts, and how many of them have been met. */
-	u64 requested, served;
-	u64 suspended_ns;
-	struct hrtimer timer;
-	u64 timer_ns;
-} gate;
+static struct invpkg_gate gate;
 
 static void tick(void)
 {
@@ -53,154 +21,10 @@ static void tick(void)
 	invpkg_window_tick(&gate.window, now, elapsed_ns);
 }
 
-static bool is_measured(const struct invpkg_job *job)
-{
-	return job->party != &gate.window.others;
-}
-
-static bool is_impatient(const struct invpkg_job *job)
-{
-	return invpkg_turns_deadline(&gate.turns, job, gate.now) <= gate.now;
-}
-
-static struct invpkg_job *first_waiter(void)
-{
-	return list_first_entry_or_null(&gate.turns.waiting, struct invpkg_job, node);
-}
-
-static void admit(struct invpkg_job *job)
-{
-	invpkg_turns_admit(&gate.turns, job, gate.now);
-	invpkg_window_enter(&gate.window, job->party);
-	if (job->hold)
-		invpkg_hold_release(job->hold);
-	job->hold = NULL;
-	if (!job->held_ns)
-		return;
-	invpkg_gpu_book_hold(invpkg_gpu_shared(), job->held_ns);
-	if (is_measured(job))
-		invpkg_gpu_book_hold(job->package, job->held_ns);
-}
-
-/* Whether @job can run with the window staying its party's own. */
-static bool can_enter_alone(const struct invpkg_job *job)
-{
-	if (gate.window.nr_members > invpkg_party_is_member(job->party))
-		return false;
-	if (is_measured(job) && !invpkg_turns_has_room(&gate.turns, job, 0))
-		return false;
-	if (invpkg_turns_drained(&gate.turns))
-		return job == first_waiter();
-	return invpkg_turns_fair(&gate.turns, job, gate.now);
-}
-
-/* Whether an overlap would spoil nothing that a cut could save. */
-static bool can_barge(const struct invpkg_job *job, bool just_cut)
-{
-	if (invpkg_turns_drained(&gate.turns) || !is_impatient(job))
-		return false;
-	return just_cut || gate.window.nr_members > 1 || invpkg_party_is_member(job->party);
-}
-
-static u64 guard_ns(void)
-{
-	return gate.stalled_ns + (gate.turns.exclusive ? EXCLUSIVE_GUARD_NS : GUARD_NS);
-}
-
-static bool guard_tripped(void)
-{
-	return gate.stalled_ns && gate.now >= guard_ns();
-}
-
-static void consider(struct invpkg_job *job, bool just_cut)
-{
-	if (gate.now < gate.bypass_until || guard_tripped()) {
-		admit(job);
-		return;
-	}
-	if (gate.switching || (is_measured(job) && !invpkg_window_counting(&gate.window)))
-		return;
-	if (can_enter_alone(job)) {
-		admit(job);
-	} else if (can_barge(job, just_cut)) {
-		job->party->barged_ns = gate.now;
-		admit(job);
-	}
-}
-
-/* The job that should run now, but that needs the sampler first. */
-static struct invpkg_job *next_job(void)
-{
-	struct invpkg_job *job;
-
-	if (gate.now < gate.closed_until)
-		return NULL;
-	if (invpkg_turns_drained(&gate.turns))
-		return first_waiter();
-	list_for_each_entry(job, &gate.turns.waiting, node)
-		if (is_impatient(job))
-			return job;
-	return NULL;
-}
-
-/* Loading the address space takes a job, which must not run beside a measured one. */
-static bool needs_start(const struct invpkg_job *job)
-{
-	if (!is_measured(job))
-		return false;
-	if (!invpkg_window_counting(&gate.window))
-		return true;
-	return !gate.window.measured.running &&
-	       !invpkg_turns_has_room(&gate.turns, job, INVPKG_GPU_SLOTS - 1);
-}
-
-static bool wants_dump(void)
-{
-	const struct invpkg_window *window = &gate.window;
-	bool overlap_ended = window->nr_members > 1 && window->nr_running < 2;
-
-	if (!invpkg_window_has_measured(window))
-		return false;
-	return overlap_ended || gate.requested != gate.served ||
-	       gate.now - window->opened_ns >= MAX_WINDOW_NS;
-}
-
-static bool plan(struct invpkg_gate_task *task, const struct invpkg_job *next)
-{
-	const struct invpkg_window *window = &gate.window;
-
-	*task = (struct invpkg_gate_task){
-		.dump = invpkg_window_has_measured(window),
-		.start = next && needs_start(next),
-		.slot = next ? next->slot : 0,
-		.stop = !next && invpkg_window_counting(window) &&
-			gate.now - window->used_ns >= IDLE_NS,
-		.request = gate.requested,
-	};
-	task->cut = wants_dump() || ((next || task->stop) && window->nr_members);
-	return next || task->cut || task->stop || gate.requested != gate.served;
-}
-
-static u64 next_deadline(void)
-{
-	struct invpkg_job *job;
-	u64 deadline = U64_MAX;
-
-	if (!gate.turns.nr_waiting)
-		return U64_MAX;
-	if (gate.now < gate.closed_until)
-		return gate.closed_until;
-	if (gate.stalled_ns)
-		return guard_ns();
-	list_for_each_entry(job, &gate.turns.waiting, node)
-		deadline = min(deadline, invpkg_turns_deadline(&gate.turns, job, gate.now));
-	return deadline;
-}
-
 /* A timer that fires with nothing to do is cheaper than one that is forever being moved. */
 static void set_timer(void)
 {
-	u64 deadline = next_deadline();
+	u64 deadline = invpkg_rules_deadline(&gate);
 
 	if (deadline >= gate.timer_ns)
 		return;
@@ -211,20 +35,10 @@ static void set_timer(void)
 /* Follows every change: lets in whoever may go, and arranges for the rest. */
 static void advance(bool just_cut)
 {
-	struct invpkg_job *job, *next;
 	struct invpkg_gate_task task;
 
-	if (gate.now >= gate.closed_until)
-		list_for_each_entry_safe(job, next, &gate.turns.waiting, node)
-			consider(job, just_cut);
-
-	next = next_job();
-	/* Once the guard has tripped, the gate stays open until the sampler is back. */
-	if (!next && !guard_tripped())
-		gate.stalled_ns = 0;
-	else if (next && !gate.stalled_ns)
-		gate.stalled_ns = gate.now;
-	if (!gate.working && plan(&task, next))
+	invpkg_rules_apply(&gate, just_cut);
+	if (!gate.working && invpkg_rules_plan(&gate, &task))
 		wake_up_process(gate.sampler);
 	set_timer();
 }
@@ -278,7 +92,7 @@ static struct dma_fence *arrive(struct invpkg_job *job, unsigned int slot)
 		job->hold = invpkg_hold_create();
 	if (job->hold)
 		return dma_fence_get(&job->hold->fence);
-	admit(job);
+	invpkg_rules_admit(&gate, job);
 	advance(false);
 	return NULL;
 }
@@ -409,16 +223,14 @@ void invpkg_gate_stopped(enum invpkg_gpu_loss loss, u64 bypass_ns)
 
 bool invpkg_gate_take_task(struct invpkg_gate_task *task)
 {
-	struct invpkg_job *next;
 	bool working;
 
 	spin_lock_irq(&lock);
 	tick();
-	next = next_job();
-	working = plan(task, next);
+	working = invpkg_rules_plan(&gate, task);
 	gate.working = working;
-	gate.switching = next || task->stop;
-	if (!next)
+	gate.switching = task->switches;
+	if (!task->switches)
 		gate.stalled_ns = 0;
 	spin_unlock_irq(&lock);
 	return working;

@@ -21,7 +21,8 @@ struct invpkg_gate_task {
 	unsigned int slot;
 	/* Stop counting, and let the GPU sleep. */
 	bool stop;
-	/* The gate's own. */
+	/* The gate's own: jobs wait for this task; it meets the requests up to this one. */
+	bool switches;
 	u64 request;
 };
 

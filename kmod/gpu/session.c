@@ -216,7 +216,9 @@ static int get_info(struct invpkg_gpu_info *info, struct invpkg_gpu_check *check
 		err = survey(info);
 	add_failed_check(info);
 	if (sampler)
-		info->flags |= INVPKG_GPU_INFO_SESSION | (nr_exclusive ? INVPKG_GPU_INFO_EXCLUSIVE : 0);
+		info->flags |= INVPKG_GPU_INFO_SESSION;
+	if (sampler && nr_exclusive)
+		info->flags |= INVPKG_GPU_INFO_EXCLUSIVE;
 	if (check)
 		*check = gpu.check;
 	mutex_unlock(&lock);

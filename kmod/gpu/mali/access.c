@@ -86,8 +86,9 @@ void invpkg_mali_release(struct mali *mali)
 {
 	bool stuck = mali->overdue;
 
-	if (mali->config && !stuck && !invpkg_mali_power_get(mali))
-		stuck = invpkg_call_on(mali->reset_queue, disable, mali);
+	if (mali->config && !invpkg_mali_power_get(mali) &&
+	    invpkg_call_on(mali->reset_queue, disable, mali))
+		stuck = true;
 	/* Only a reset ends a dump, and only runtime PM lets us cause one. */
 	if (stuck && invpkg_gate_is_closed() && !invpkg_hook_drain())
 		invpkg_mali_power_cycle(mali);

@@ -84,57 +84,6 @@ int invpkg_mali_clear(struct mali *mali)
 	return await_idle(mali) ?: verify_config(mali, mali->config);
 }
 
-int invpkg_mali_disable(struct mali *mali)
-{
-	int err = 0;
-
-	if (mali->config && !verify_config(mali, mali->config)) {
-		err = await_idle(mali);
-		if (err)
-			return err;
-		write(mali, COUNTER_CONFIG, 0);
-		err = await_idle(mali);
-	}
-	mali->config = 0;
-	return err;
-}
-
-/* The order is that of Arm's driver: the address space first, with the mode still off. */
-static int configure(struct mali *mali)
-{
-	u32 config = CONFIG_SPACE(mali->space);
-	int err;
-
-	if (mali_read(mali, COUNTER_CONFIG) & CONFIG_MODE_BITS)
-		return -EBUSY;
-	write(mali, COUNTER_CONFIG, config);
-	err = await_idle(mali);
-	if (err)
-		return err;
-	write_base(mali);
-	write(mali, COUNTER_FRONT_END_EN, U32_MAX);
-	write(mali, COUNTER_SHADER_EN, U32_MAX);
-	write(mali, COUNTER_TILER_EN, U32_MAX);
-	write(mali, COUNTER_MEMORY_EN, U32_MAX);
-	err = verify_config(mali, config);
-	if (err)
-		return err;
-	mali->config = config | CONFIG_MANUAL_MODE;
-	write(mali, COUNTER_CONFIG, mali->config);
-	return 0;
-}
-
-int invpkg_mali_enable(struct mali *mali)
-{
-	int space = invpkg_mali_space_holding(mali, mali->table);
-
-	if (space < 0)
-		return space;
-	mali->space = space;
-	return invpkg_mali_disable(mali) ?: await_idle(mali) ?: configure(mali) ?:
-	       invpkg_mali_clear(mali);
-}
-
 /*
  * panfrost answers a GPU fault by zeroing the mask, and that must not be undone.
  * Its handler zeroes the mask before it acknowledges the fault, so if we find no
@@ -176,6 +125,61 @@ static int restore_interrupts(struct mali *mali)
 	if (!change_mask(mali, 0, mali->hidden, &mask))
 		return -EIO;
 	return mali->hidden && !mask ? -EIO : 0;
+}
+
+int invpkg_mali_disable(struct mali *mali)
+{
+	int err = 0;
+
+	if (mali->config && !verify_config(mali, mali->config)) {
+		err = await_idle(mali);
+		if (err)
+			return err;
+		/* A dump that we had given up on has ended after all. */
+		if (mali->overdue)
+			restore_interrupts(mali);
+		write(mali, COUNTER_CONFIG, 0);
+		err = await_idle(mali);
+	}
+	mali->config = 0;
+	mali->overdue = 0;
+	return err;
+}
+
+/* The order is that of Arm's driver: the address space first, with the mode still off. */
+static int configure(struct mali *mali)
+{
+	u32 config = CONFIG_SPACE(mali->space);
+	int err;
+
+	if (mali_read(mali, COUNTER_CONFIG) & CONFIG_MODE_BITS)
+		return -EBUSY;
+	write(mali, COUNTER_CONFIG, config);
+	err = await_idle(mali);
+	if (err)
+		return err;
+	write_base(mali);
+	write(mali, COUNTER_FRONT_END_EN, U32_MAX);
+	write(mali, COUNTER_SHADER_EN, U32_MAX);
+	write(mali, COUNTER_TILER_EN, U32_MAX);
+	write(mali, COUNTER_MEMORY_EN, U32_MAX);
+	err = verify_config(mali, config);
+	if (err)
+		return err;
+	mali->config = config | CONFIG_MANUAL_MODE;
+	write(mali, COUNTER_CONFIG, mali->config);
+	return 0;
+}
+
+int invpkg_mali_enable(struct mali *mali)
+{
+	int space = invpkg_mali_space_holding(mali, mali->table);
+
+	if (space < 0)
+		return space;
+	mali->space = space;
+	return invpkg_mali_disable(mali) ?: await_idle(mali) ?: configure(mali) ?:
+	       invpkg_mali_clear(mali);
 }
 
 static int await_interrupt(struct mali *mali, u32 interrupt, u32 timeout_us)

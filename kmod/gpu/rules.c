@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "hold.h"
+#include "rules.h"
+
+/* A cycle counter fills in 4 s at 1 GHz. The sampler looks every 50 ms. */
+#define MAX_WINDOW_NS		(200 * NSEC_PER_MSEC)
+#define IDLE_NS			(40 * NSEC_PER_MSEC)
+/* How long jobs wait for a sampler that may be in reclaim, which may be waiting for them. */
+#define GUARD_NS		(250 * NSEC_PER_MSEC)
+#define EXCLUSIVE_GUARD_NS	(2 * NSEC_PER_SEC)
+
+static bool is_measured(const struct invpkg_gate *gate, const struct invpkg_job *job)
+{
+	return job->party != &gate->window.others;
+}
+
+static bool is_impatient(const struct invpkg_gate *gate, const struct invpkg_job *job)
+{
+	return invpkg_turns_deadline(&gate->turns, job, gate->now) <= gate->now;
+}
+
+static struct invpkg_job *first_waiter(const struct invpkg_gate *gate)
+{
+	return list_first_entry_or_null(&gate->turns.waiting, struct invpkg_job, node);
+}
+
+void invpkg_rules_admit(struct invpkg_gate *gate, struct invpkg_job *job)
+{
+	invpkg_turns_admit(&gate->turns, job, gate->now);
+	invpkg_window_enter(&gate->window, job->party);
+	if (job->hold)
+		invpkg_hold_release(job->hold);
+	job->hold = NULL;
+	if (!job->held_ns)
+		return;
+	invpkg_gpu_book_hold(invpkg_gpu_shared(), job->held_ns);
+	if (is_measured(gate, job))
+		invpkg_gpu_book_hold(job->package, job->held_ns);
+}
+
+/* Whether @job can run with the window staying its party's own. */
+static bool can_enter_alone(const struct invpkg_gate *gate, const struct invpkg_job *job)
+{
+	if (gate->window.nr_members > invpkg_party_is_member(job->party))
+		return false;
+	if (is_measured(gate, job) && !invpkg_turns_has_room(&gate->turns, job, 0))
+		return false;
+	if (invpkg_turns_drained(&gate->turns))
+		return job == first_waiter(gate);
+	return invpkg_turns_fair(&gate->turns, job, gate->now);
+}
+
+/* Whether its time is up, and an overlap would spoil nothing that a cut could save. */
+static bool can_barge(const struct invpkg_gate *gate, const struct invpkg_job *job, bool just_cut)
+{
+	if (invpkg_turns_drained(&gate->turns) || !is_impatient(gate, job))
+		return false;
+	return just_cut || gate->window.nr_members > 1 || invpkg_party_is_member(job->party);
+}
+
+static u64 guard_ns(const struct invpkg_gate *gate)
+{
+	return gate->stalled_ns + (gate->turns.exclusive ? EXCLUSIVE_GUARD_NS : GUARD_NS);
+}
+
+static bool guard_tripped(const struct invpkg_gate *gate)
+{
+	return gate->stalled_ns && gate->now >= guard_ns(gate);
+}
+
+static bool may_go(struct invpkg_gate *gate, struct invpkg_job *job, bool just_cut)
+{
+	bool counting = invpkg_window_counting(&gate->window);
+
+	if (gate->now < gate->bypass_until || guard_tripped(gate))
+		return true;
+	if (!counting && is_measured(gate, job))
+		return false;
+	/* Starting can be slow, and until it is done there are no counts to spoil. */
+	if (gate->switching)
+		return !counting && is_impatient(gate, job);
+	if (can_enter_alone(gate, job))
+		return true;
+	if (!can_barge(gate, job, just_cut))
+		return false;
+	job->party->barged_ns = gate->now;
+	return true;
+}
+
+/* The job that should run now, but that needs the sampler first. */
+static struct invpkg_job *next_job(const struct invpkg_gate *gate)
+{
+	struct invpkg_job *job;
+
+	if (gate->now < gate->closed_until)
+		return NULL;
+	if (invpkg_turns_drained(&gate->turns))
+		return first_waiter(gate);
+	list_for_each_entry(job, &gate->turns.waiting, node)
+		if (is_impatient(gate, job))
+			return job;
+	return NULL;
+}
+
+void invpkg_rules_apply(struct invpkg_gate *gate, bool just_cut)
+{
+	struct invpkg_job *job, *next;
+
+	if (gate->now >= gate->closed_until)
+		list_for_each_entry_safe(job, next, &gate->turns.waiting, node)
+			if (may_go(gate, job, just_cut))
+				invpkg_rules_admit(gate, job);
+
+	/* Once the guard has tripped, the gate stays open until the sampler is back. */
+	if (guard_tripped(gate))
+		return;
+	if (next_job(gate) || (gate->switching && gate->turns.nr_waiting))
+		gate->stalled_ns = gate->stalled_ns ?: gate->now;
+	else
+		gate->stalled_ns = 0;
+}
+
+/* Loading the address space takes a job, which must not run beside a measured one. */
+static bool needs_start(const struct invpkg_gate *gate, const struct invpkg_job *job)
+{
+	if (!is_measured(gate, job))
+		return false;
+	if (!invpkg_window_counting(&gate->window))
+		return true;
+	return !gate->window.measured.running &&
+	       !invpkg_turns_has_room(&gate->turns, job, INVPKG_GPU_SLOTS - 1);
+}
+
+static bool wants_dump(const struct invpkg_gate *gate)
+{
+	const struct invpkg_window *window = &gate->window;
+	bool overlap_ended = window->nr_members > 1 && window->nr_running < 2;
+
+	if (!invpkg_window_has_measured(window))
+		return false;
+	return overlap_ended || gate->requested != gate->served ||
+	       gate->now - window->opened_ns >= MAX_WINDOW_NS;
+}
+
+bool invpkg_rules_plan(const struct invpkg_gate *gate, struct invpkg_gate_task *task)
+{
+	const struct invpkg_window *window = &gate->window;
+	const struct invpkg_job *next = next_job(gate);
+
+	*task = (struct invpkg_gate_task){
+		.dump = invpkg_window_has_measured(window),
+		.start = next && needs_start(gate, next),
+		.slot = next ? next->slot : 0,
+		.stop = !next && invpkg_window_counting(window) &&
+			gate->now - window->used_ns >= IDLE_NS,
+		.request = gate->requested,
+	};
+	task->switches = next || task->stop;
+	task->cut = wants_dump(gate) || (task->switches && window->nr_members);
+	return task->switches || task->cut || gate->requested != gate->served;
+}
+
+u64 invpkg_rules_deadline(const struct invpkg_gate *gate)
+{
+	u64 deadline = gate->stalled_ns ? guard_ns(gate) : U64_MAX;
+	struct invpkg_job *job;
+
+	if (!gate->turns.nr_waiting)
+		return U64_MAX;
+	if (gate->now < gate->closed_until)
+		return gate->closed_until;
+	list_for_each_entry(job, &gate->turns.waiting, node) {
+		u64 patience_ends = invpkg_turns_deadline(&gate->turns, job, gate->now);
+
+		if (patience_ends > gate->now)
+			deadline = min(deadline, patience_ends);
+	}
+	return deadline;
+}
