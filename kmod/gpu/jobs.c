@@ -47,6 +47,15 @@ static void release(struct invpkg_job *job)
 	invpkg_pool_put(&pool, job);
 }
 
+/* Older schedulers leave the error on the driver's fence. */
+static bool has_failed(const struct invpkg_job *job)
+{
+	const struct drm_sched_fence *fence =
+		container_of(job->finished, struct drm_sched_fence, finished);
+
+	return fence->finished.error || (fence->parent && fence->parent->error);
+}
+
 static void end(struct invpkg_job *job, ktime_t when)
 {
 	u64 latency_ns = ktime_to_ns(when) - job->queued_ns;
@@ -59,7 +68,7 @@ static void end(struct invpkg_job *job, ktime_t when)
 	else if (job->measured && READ_ONCE(unbound))
 		invpkg_gpu_book_loss(job->package, latency_ns, INVPKG_GPU_LOST_UNBOUND);
 	if (job->package)
-		invpkg_gpu_book_end(job->package, latency_ns, job->finished->error);
+		invpkg_gpu_book_end(job->package, latency_ns, has_failed(job));
 	release(job);
 }
 

@@ -21,7 +21,9 @@ static bool is_impatient(const struct invpkg_gate *gate, const struct invpkg_job
 
 static struct invpkg_job *first_waiter(const struct invpkg_gate *gate)
 {
-	return list_first_entry_or_null(&gate->turns.waiting, struct invpkg_job, node);
+	if (!gate->turns.nr_waiting)
+		return NULL;
+	return list_first_entry(&gate->turns.waiting, struct invpkg_job, node);
 }
 
 void invpkg_rules_admit(struct invpkg_gate *gate, struct invpkg_job *job)

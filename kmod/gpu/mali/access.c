@@ -82,15 +82,26 @@ static int disable(void *arg)
 	return invpkg_mali_disable(arg);
 }
 
+static int linger(void *arg)
+{
+	return invpkg_mali_linger(arg);
+}
+
+/* Only a reset ends a dump, and only runtime PM lets us cause one. Failing that, we wait. */
+static void end_hung_dump(struct mali *mali)
+{
+	if (!invpkg_hook_drain() && !invpkg_mali_power_cycle(mali))
+		return;
+	while (mali->powered && invpkg_gate_is_closed())
+		if (!invpkg_call_on(mali->reset_queue, linger, mali))
+			return;
+}
+
 void invpkg_mali_release(struct mali *mali)
 {
-	bool stuck = mali->overdue;
-
-	if (mali->config && !invpkg_mali_power_get(mali) &&
-	    invpkg_call_on(mali->reset_queue, disable, mali))
-		stuck = true;
-	/* Only a reset ends a dump, and only runtime PM lets us cause one. */
-	if (stuck && invpkg_gate_is_closed() && !invpkg_hook_drain())
-		invpkg_mali_power_cycle(mali);
+	if (mali->powered && invpkg_gate_is_closed() && invpkg_mali_is_stuck(mali))
+		end_hung_dump(mali);
+	if (mali->config && !invpkg_mali_power_get(mali))
+		invpkg_call_on(mali->reset_queue, disable, mali);
 	invpkg_mali_power_put(mali);
 }

@@ -44,6 +44,11 @@ bool invpkg_mali_is_ready(const struct mali *mali)
 	       mali_read64(mali, L2_READY) == features->l2_caches;
 }
 
+bool invpkg_mali_is_stuck(const struct mali *mali)
+{
+	return mali->hung && (mali->overdue || mali_read(mali, GPU_STATUS) & STATUS_COUNTERS_BUSY);
+}
+
 static int verify_config(const struct mali *mali, u32 ours)
 {
 	u32 config = mali_read(mali, COUNTER_CONFIG);

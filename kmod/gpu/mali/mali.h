@@ -134,8 +134,11 @@ bool invpkg_mali_parameter_is_on(const struct mali_parameter *parameter);
 int invpkg_mali_space_mapping(const struct mali *mali, const struct mali_client *client);
 int invpkg_mali_space_holding(const struct mali *mali, u64 table);
 
-/* counters.c. All but the first need the GPU powered, and neither reset nor given new jobs. */
+/* counters.c. All need the GPU powered. */
 bool invpkg_mali_is_ready(const struct mali *mali);
+/* A command that timed out has still not ended. */
+bool invpkg_mali_is_stuck(const struct mali *mali);
+/* These also need it neither to be reset nor to be given new jobs. */
 int invpkg_mali_enable(struct mali *mali);
 int invpkg_mali_disable(struct mali *mali);
 int invpkg_mali_clear(struct mali *mali);
