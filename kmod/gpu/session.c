@@ -65,16 +65,11 @@ static int replay_bind(struct device *dev, void *data)
 	return 0;
 }
 
-static int describe(void *arg)
-{
-	return invpkg_mali_describe(gpu.dev, &gpu.features);
-}
-
 /* Fills @info with what is known without a self-check. */
 static int survey(struct invpkg_gpu_info *info)
 {
 	struct mali_parameter parameter;
-	int err = gpu.described ? 0 : invpkg_call_on(system_long_wq, describe, NULL);
+	int err = gpu.described ? 0 : invpkg_mali_describe(gpu.dev, &gpu.features);
 
 	lockdep_assert_held(&lock);
 	if (err == -ENOMEM)
@@ -85,8 +80,7 @@ static int survey(struct invpkg_gpu_info *info)
 	*info = gpu.features.info;
 	if (err)
 		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_NO_NODE,
-				      "panfrost's render node cannot be opened in devtmpfs (error %d)",
-				      err);
+				      "panfrost has no render node to ask (error %d)", err);
 	else if (sampler && invpkg_mali_has_hung(sampler))
 		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_DUMP_HUNG,
 				      "a dump of the counters hung; close every GPU session to try again");

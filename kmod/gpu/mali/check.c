@@ -68,8 +68,10 @@ static int check_client(struct check *check)
 	mali->io = ioremap(registers->start, resource_size(registers));
 	if (!mali->io)
 		return -ENOMEM;
-	err = invpkg_mali_client_open(&mali->client, mali->dev) ?:
-	      invpkg_mali_parameter_open(&mali->unstable_ioctls) ?:
+	err = invpkg_mali_client_open(&mali->client, mali->dev);
+	if (err)
+		return say(check, err, "cannot open the render node in devtmpfs (error %d)", err);
+	err = invpkg_mali_parameter_open(&mali->unstable_ioctls) ?:
 	      invpkg_mali_client_map(&mali->client,
 				     MALI_DUMP_OFFSET + dump_bytes + MALI_GUARD_BYTES, true);
 	if (err)

@@ -6,6 +6,7 @@
 #include <linux/dma-resv.h>
 #include <linux/file.h>
 #include <linux/mount.h>
+#include <linux/slab.h>
 #include <drm/drm_device.h>
 #include <drm/drm_drv.h>
 #include <drm/drm_file.h>
@@ -93,9 +94,8 @@ void invpkg_mali_client_close(struct mali_client *client)
 }
 
 /* The handlers take kernel pointers: the DRM core does the copying for user space. */
-static int call(struct mali_client *client, unsigned int number, void *arg)
+static int call(struct drm_file *file, unsigned int number, void *arg)
 {
-	struct drm_file *file = client->file->private_data;
 	struct drm_device *drm = file->minor->dev;
 
 	if (number >= drm->driver->num_ioctls || !drm->driver->ioctls[number].func)
@@ -103,12 +103,23 @@ static int call(struct mali_client *client, unsigned int number, void *arg)
 	return drm->driver->ioctls[number].func(drm, arg, file);
 }
 
-int invpkg_mali_client_param(struct mali_client *client, u32 param, u64 *value)
+/* These belong to the device, so a blank file will do. Closing a real one would wake the GPU. */
+int invpkg_mali_read_params(struct device *dev, u64 *values, unsigned int count)
 {
-	struct drm_panfrost_get_param request = { .param = param };
-	int err = call(client, DRM_PANFROST_GET_PARAM, &request);
+	struct drm_file *blank = kzalloc(sizeof(*blank), GFP_KERNEL);
+	struct device *node = find_render_node(dev);
+	int err = !blank ? -ENOMEM : !node ? -ENODEV : 0;
 
-	*value = request.value;
+	if (!err)
+		blank->minor = dev_get_drvdata(node);
+	for (unsigned int i = 0; i < count && !err; i++) {
+		struct drm_panfrost_get_param request = { .param = i };
+
+		err = call(blank, DRM_PANFROST_GET_PARAM, &request);
+		values[i] = request.value;
+	}
+	put_device(node);
+	kfree(blank);
 	return err;
 }
 
@@ -137,9 +148,10 @@ int invpkg_mali_client_map(struct mali_client *client, size_t size, bool high)
 		.flags = PANFROST_BO_NOEXEC | PANFROST_BO_HEAP,
 	};
 	struct drm_panfrost_create_bo buffer = { .size = size, .flags = PANFROST_BO_NOEXEC };
-	int err = high ? call(client, DRM_PANFROST_CREATE_BO, &filler) : 0;
+	struct drm_file *file = client->file->private_data;
+	int err = high ? call(file, DRM_PANFROST_CREATE_BO, &filler) : 0;
 
-	err = err ?: call(client, DRM_PANFROST_CREATE_BO, &buffer);
+	err = err ?: call(file, DRM_PANFROST_CREATE_BO, &buffer);
 	if (err)
 		return err;
 	client->address = buffer.offset;
@@ -197,7 +209,7 @@ int invpkg_mali_client_submit(struct mali_client *client, unsigned int slot,
 	write_chain(client, slot);
 
 	invpkg_jobs_claim(&chain->job);
-	err = call(client, DRM_PANFROST_SUBMIT, &submit);
+	err = call(client->file->private_data, DRM_PANFROST_SUBMIT, &submit);
 	invpkg_jobs_claim(NULL);
 	return err ?: chain->job.finished ? 0 : -EOPNOTSUPP;
 }

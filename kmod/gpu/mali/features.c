@@ -56,17 +56,14 @@ static void judge(struct invpkg_gpu_info *info)
 
 #define PARAM(name) value[DRM_PANFROST_PARAM_##name]
 
-static int read_features(struct mali_client *client, struct mali_features *features)
+int invpkg_mali_describe(struct device *dev, struct mali_features *features)
 {
 	struct invpkg_gpu_info *info = &features->info;
 	u64 value[DRM_PANFROST_PARAM_JS_FEATURES0 + INVPKG_GPU_SLOTS];
+	int err = invpkg_mali_read_params(dev, value, ARRAY_SIZE(value));
 
-	for (u32 i = 0; i < ARRAY_SIZE(value); i++) {
-		int err = invpkg_mali_client_param(client, i, &value[i]);
-
-		if (err)
-			return err;
-	}
+	if (err)
+		return err;
 	info->product_id = PARAM(GPU_PROD_ID);
 	info->revision = PARAM(GPU_REVISION);
 	info->core_mask = PARAM(SHADER_PRESENT);
@@ -81,18 +78,6 @@ static int read_features(struct mali_client *client, struct mali_features *featu
 		features->job_types[i] = value[DRM_PANFROST_PARAM_JS_FEATURES0 + i];
 	judge(info);
 	return 0;
-}
-
-int invpkg_mali_describe(struct device *dev, struct mali_features *features)
-{
-	struct mali_client client;
-	int err = invpkg_mali_client_open(&client, dev);
-
-	if (err)
-		return err;
-	err = read_features(&client, features);
-	invpkg_mali_client_close(&client);
-	return err;
 }
 
 void invpkg_mali_read_clock(struct device *dev, struct invpkg_gpu_info *info)

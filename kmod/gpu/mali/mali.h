@@ -109,10 +109,11 @@ static inline enum invpkg_gpu_unit mali_unit_of(const struct mali *mali, unsigne
 	return info->core_mask & BIT_ULL(block - first_core) ? INVPKG_GPU_SHADER : INVPKG_GPU_UNITS;
 }
 
-/* client.c. Only for kernel threads: their credentials open the node, and they close at once. */
+/* client.c. Reads the driver's first @count parameters. It must stay bound meanwhile. */
+int invpkg_mali_read_params(struct device *dev, u64 *values, unsigned int count);
+/* Only for kernel threads: their credentials open the node, and they close at once. */
 int invpkg_mali_client_open(struct mali_client *client, struct device *dev);
 void invpkg_mali_client_close(struct mali_client *client);
-int invpkg_mali_client_param(struct mali_client *client, u32 param, u64 *value);
 /* With @high, the buffer lies where other clients are least likely to have anything. */
 int invpkg_mali_client_map(struct mali_client *client, size_t size, bool high);
 int invpkg_mali_client_submit(struct mali_client *client, unsigned int slot,
