@@ -86,6 +86,7 @@ module_sources() {
 
 # kbuild runs in the kernel's directory. From a stand-in for that, a copy of the
 # sources has the same relative path in every build, which is what ccache needs.
+# Without MO, Linux 6.13 and later would write through the stand-in's links.
 build_module() {
 	local release work=$1/work
 
@@ -93,8 +94,9 @@ build_module() {
 	mkdir -p "$work"/{kernel,module,lib/modules}
 	find "$kernel/build/" -mindepth 1 -maxdepth 1 -exec ln -st "$work/kernel" {} +
 	(cd "$top" && module_sources | xargs cp -p --parents -t "$work/module")
-	CCACHE_BASEDIR=$work make -s -j "$jobs" -C "$work/kernel" "M=$work/module" KCFLAGS=-g0 \
-		"ARCH=${arch/amd64/x86}" "CROSS_COMPILE=$triplet-" "CC=ccache $(kernel_compiler)" modules
+	CCACHE_BASEDIR=$work make -s -j "$jobs" -C "$work/kernel" M{,O}"=$work/module" \
+		"ARCH=${arch/amd64/x86}" "CROSS_COMPILE=$triplet-" "CC=ccache $(kernel_compiler)" \
+		KCFLAGS=-g0 modules
 	cp -r "$kernel/modules" "$work/lib/modules/$release"
 	install -Dm644 -t "$work/lib/modules/$release/updates" "$work/module/invpkg.ko"
 	depmod -b "$work" "$release"
