@@ -9,8 +9,8 @@
 set -eu
 
 # Which events they are makes no difference to the cost, but invpkg spends nothing
-# on one that the PMU says it lacks. No PMU says that of a code from 0x40 up.
-four_events=cycles,instructions,r42,r7a
+# on one that the core lacks. Every board has these, and they take four counters.
+four_events=cycles,instructions,cycles:u,instructions:u
 
 case ${INVPKG_BOARD-} in
 *--icount*) unit=instructions ;;

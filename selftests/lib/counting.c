@@ -14,9 +14,9 @@
 
 static uint64_t event_code(const char *name)
 {
-	if (!strcmp(name, "cycles"))
+	if (!strncmp(name, "cycles", strlen("cycles")))
 		return ARM_CYCLES;
-	if (!strcmp(name, "instructions"))
+	if (!strncmp(name, "instructions", strlen("instructions")))
 		return ARM_INSTRUCTIONS;
 	must(name[0] == 'r');
 	return strtoull(name + 1, NULL, 16);
@@ -28,8 +28,11 @@ int bench_perf_group(const char *events, unsigned int flags, int *fds)
 	int count = 0;
 
 	while (list) {
-		struct perf_event_attr attr = peer_event(bench_cpu(), event_code(strsep(&list, ",")));
+		const char *name = strsep(&list, ",");
+		struct perf_event_attr attr = peer_event(bench_cpu(), event_code(name));
 
+		attr.exclude_kernel = !!strstr(name, ":u");
+		attr.exclude_hv = attr.exclude_kernel;
 		attr.read_format = PERF_FORMAT_GROUP;
 		attr.disabled = !count;
 		attr.inherit = !!(flags & BENCH_INHERIT);

@@ -5,7 +5,7 @@
 
 #define BENCH_MAX_EVENTS	8
 
-/* A perf group of "cycles", "instructions" and "rNNN". @flags are BENCH_*. Returns its size. */
+/* A perf group of "cycles", "instructions" and "rNNN", each with :u or not. Returns its size. */
 #define BENCH_INHERIT		(1 << 0)
 #define BENCH_USER_READ		(1 << 1)
 int bench_perf_group(const char *events, unsigned int flags, int *fds);

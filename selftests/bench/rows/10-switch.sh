@@ -7,6 +7,7 @@
 # shellcheck source=selftests/bench/lib.sh
 . "${0%/*}/../lib.sh"
 
+# No PMU says that it lacks a code from 0x40 up.
 other_four=cycles,instructions,r40,r41
 five=cycles,instructions,r40,r41,r43,r50,r51
 other_five=cycles,instructions,r52,r53,r70,r71,r73
