@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --gpu g52
-# shellcheck disable=SC2317
+# shellcheck disable=SC2016,SC2317
 #
 # invpkg export --prometheus against loops of known length.
 . "$(dirname "$0")/../lib/ktap.sh"

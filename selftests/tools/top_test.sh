@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --cpus 1 --gpu g52
-# shellcheck disable=SC2317
+# shellcheck disable=SC2016,SC2317
 #
 # invpkg top, in a terminal and in batches. Here a cycle is an instruction.
 . "$(dirname "$0")/../lib/ktap.sh"

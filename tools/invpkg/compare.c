@@ -67,9 +67,7 @@ static const struct argp argp = {
 	},
 	.parser = parse_option,
 	.args_doc = "A B",
-	.doc = "Set two measurements side by side and say what changed.\v"
-	       "A and B are recordings, windows of one such as game.db@1s-2s, or results of "
-	       "'invpkg stat --json'.",
+	.doc = "Say what changed between two recordings, windows (game.db@1s-2s) or results of stat --json.",
 	.children = (const struct argp_child[]){
 		{ .argp = &output_argp }, { .argp = &reports_argp }, {}
 	},

@@ -214,11 +214,12 @@ static void add_times(struct comparison *comparison)
 {
 	const struct capture_frames *before = &comparison->side[BEFORE]->frames;
 	const struct capture_frames *after = &comparison->side[AFTER]->frames;
+	const struct gauge elapsed[NR_SIDES] = {};
 	struct change model = {
 		.kind = CHANGE_TIME, .name = "elapsed", .unit = "ns", .section = "Time",
 	};
 
-	add_gauge(comparison, &model, "Elapsed time", (struct gauge[NR_SIDES]){});
+	add_gauge(comparison, &model, "Elapsed time", elapsed);
 	if (!before->count || !after->count)
 		return;
 	model.name = "frame_median";

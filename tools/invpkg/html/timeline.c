@@ -16,16 +16,16 @@ struct timeline {
 };
 
 static const char controls[] =
-	"<form class=controls>"
-	"<label>From <input name=from type=number step=any required></label>"
-	"<label>to <input name=to type=number step=any required> ms</label>"
-	"<button>Show</button>"
-	"<button type=button name=closer>Zoom in</button>"
-	"<button type=button name=wider>Zoom out</button>"
-	"<button type=button name=earlier>Earlier</button>"
-	"<button type=button name=later>Later</button>"
-	"<button type=button name=all>All</button>"
-	"<output name=detail class=note></output>"
+	"<form class=controls>\n"
+	"<label>From <input name=from type=number step=any required></label>\n"
+	"<label>to <input name=to type=number step=any required> ms</label>\n"
+	"<button>Show</button>\n"
+	"<button type=button name=closer>Zoom in</button>\n"
+	"<button type=button name=wider>Zoom out</button>\n"
+	"<button type=button name=earlier>Earlier</button>\n"
+	"<button type=button name=later>Later</button>\n"
+	"<button type=button name=all>All</button>\n"
+	"<output name=detail class=note></output>\n"
 	"</form>\n";
 
 static double in_ms(uint64_t ns)

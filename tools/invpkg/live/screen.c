@@ -28,7 +28,9 @@ struct screen {
 
 static long page_rows(void)
 {
-	return LINES > FIRST_ROW + 1 ? LINES - FIRST_ROW - 1 : 1;
+	long rows = LINES - FIRST_ROW - 1;
+
+	return rows > 0 ? rows : 1;
 }
 
 /* Where a heading breaks into two lines: after a separator near its middle, or at 0. */
