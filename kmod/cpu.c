@@ -2,6 +2,7 @@
 #include <linux/math64.h>
 #include <linux/smp.h>
 
+#include "compat.h"
 #include "reaper.h"
 #include "self.h"
 #include "slice.h"
