@@ -25,6 +25,10 @@ check_json "the JSON has its documented shape" '.format == 1 and .elapsed_ns > 0
 	(.processes | length == 1 and (.[0] | .comm == "loop" and .exited and
 	 .threads[0].tid == .pid and (.core_types["cortex-a72"] | user) >= 2000000))'
 
+stat_json -M gpu -- true
+check_json "with no GPU, its figures are absent and the CPU's are there" '.total.counts.cycles.value > 0
+	and (.total.metrics.gpu_active | .value == null and (.reason | test("no Mali")))'
+
 invpkg stat -e instructions:u -- sh -c 'echo out; loop 1200000' > "$scratch/out" 2> "$scratch/err"
 check_equal "a table leaves standard output to the command" out "$(cat "$scratch/out")"
 check_match "and lists the processes" " 1,20[0-9],[0-9]{3} .* loop" "$(cat "$scratch/err")"

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Untrusted text and numbers in every format, and results from made-up rows. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include "invpkg/options.h"
 #include "invpkg/output/csv.h"
@@ -144,6 +146,47 @@ TEST(tables)
 	EXPECT_STREQ("COUNT,NONE,NAME\n1000,,\"a\nb\"\n0.5,,\n",
 		     small_table(&page, OUTPUT_CSV, false));
 	free(page.text);
+}
+
+/* Returns what a terminal of @width columns was sent, in a static buffer. */
+static const char *on_terminal(unsigned short width, unsigned int last_flags, const char *last)
+{
+	int master = posix_openpt(O_RDWR | O_NOCTTY);
+	struct output output = {};
+	static char text[1024];
+	struct table *table;
+	size_t used = 0;
+	ssize_t size;
+
+	if (master < 0 || unlockpt(master) ||
+	    ioctl(master, TIOCSWINSZ, &(struct winsize){ .ws_col = width }))
+		return "no terminal";
+	output.file = fopen(ptsname(master), "w");
+	table = table_new(&output);
+	table_column(table, "first", COLUMN_RIGHT);
+	table_column(table, "second", COLUMN_RIGHT);
+	table_column(table, "last", last_flags);
+	table_row(table);
+	table_count(table, 1000000);
+	table_count(table, 2000000);
+	table_text(table, last);
+	table_end(table);
+	fclose(output.file);
+	while ((size = read(master, text + used, sizeof(text) - 1 - used)) > 0)
+		used += size;
+	text[used] = '\0';
+	close(master);
+	return text;
+}
+
+TEST(terminals)
+{
+	const char *prose = "some words that will not all fit on one line";
+
+	EXPECT_HAS(on_terminal(50, COLUMN_WRAP, prose), "2,000,000  some words that will not all\r\n");
+	EXPECT_HAS(on_terminal(30, COLUMN_WRAP, prose), "2,000,000  [1]\r\n  [1] some words that");
+	EXPECT_HAS(on_terminal(80, COLUMN_KEY, "name"), "1,000,000  2,000,000  name");
+	EXPECT_HAS(on_terminal(20, COLUMN_KEY, "name"), "1,000,000  name\r\n\r\n   second  last\r\n2,000");
 }
 
 /* A process that ran for 1 ms on an A72, which has no dtlb_walk. */

@@ -200,15 +200,15 @@ static uint64_t gpu_counter(const struct invpkg_gpu_block *gpu, uint32_t offset,
 	return unit && event->gpu_index < gpu->nr_counters ? unit[event->gpu_index] : 0;
 }
 
-static void fill_gpu_cell(const struct event *event, const struct invpkg_row *row,
-			  struct cell *cell)
+static void fill_gpu_cell(const struct row_map *map, const struct event *event,
+			  const struct invpkg_row *row, struct cell *cell)
 {
 	const struct invpkg_gpu_block *gpu = invpkg_row_gpu(row);
 
 	if (row->kind == INVPKG_ROW_THREAD) {
 		cell->reason = "the GPU is counted per process";
 	} else if (!gpu) {
-		return;
+		cell->reason = event->kind == EVENT_GPU ? NULL : map->no_jobs;
 	} else if (event->kind == EVENT_GPU) {
 		cell->shared = gpu_counter(gpu, gpu->shared_offset, event);
 		if (row->kind == INVPKG_ROW_GPU_SHARED)
@@ -262,7 +262,7 @@ void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
 		case EVENT_GPU_JOBS:
 		case EVENT_GPU_LATENCY:
 		case EVENT_GPU:
-			fill_gpu_cell(event, row, cells);
+			fill_gpu_cell(map, event, row, cells);
 			break;
 		case EVENT_DURATION:
 			break;

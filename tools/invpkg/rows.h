@@ -11,6 +11,9 @@ struct row_map {
 	struct invpkg_event events[INVPKG_MAX_EVENTS];
 	unsigned int nr_events;
 
+	/* Why the module counts no GPU jobs, or NULL. */
+	const char *no_jobs;
+
 	/* private: */
 	struct slot_source *sources;
 	unsigned int generation;

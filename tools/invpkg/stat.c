@@ -219,9 +219,16 @@ static void merge_pass(struct counts **merged, const struct counts *counts, unsi
 	if (!*merged)
 		*merged = counts_dup(counts);
 	for (unsigned int i = 0; i < plan->nr_slots; i++) {
-		if (plan->slots[i].group == GROUP_ALWAYS || plan->slots[i].group == pass)
-			memcpy(counts_cell(*merged, i, 0), &counts->cells[i * cores],
-			       cores * sizeof(struct cell));
+		struct cell *cells = counts_cell(*merged, i, 0);
+
+		if (plan->slots[i].group != GROUP_ALWAYS && plan->slots[i].group != pass)
+			continue;
+		memcpy(cells, &counts->cells[i * cores], cores * sizeof(*cells));
+		/* Another pass may run where this one did not: that is a true 0, and no gap. */
+		for (size_t core = 0; plan->slots[i].event->kind == EVENT_CPU && core < cores; core++) {
+			if (!cells[core].run)
+				cells[core] = (struct cell){ .counted = 1 };
+		}
 	}
 }
 
@@ -247,9 +254,11 @@ static void run_passes(struct stat_job *job, struct repeat *repeat)
 		if (repeat->meter)
 			meter_close(repeat->meter);
 		repeat->meter = measure(job, ++repeat->pass);
-		merge_pass(&repeat->total, meter_total(repeat->meter), repeat->pass);
-		if (!job->options.rerun)
+		if (!job->options.rerun || !job->plan->nr_groups) {
+			repeat->total = counts_dup(meter_total(repeat->meter));
 			return;
+		}
+		merge_pass(&repeat->total, meter_total(repeat->meter), repeat->pass);
 		repeat->processes = 0;
 		if (target_is_command(&job->options.target))
 			meter_for_each(repeat->meter, merge_first_process, repeat);

@@ -119,9 +119,9 @@ static void note_gpu(struct stat_job *job)
 	const struct invpkg_gpu_info *info = &job->host.gpu;
 
 	result_note(job->result,
-		    "%s with %u cores at %.0f MHz. To keep processes apart, the gate held back %llu jobs for %.3f ms in all.",
+		    "%s with %u cores at %.0f MHz. To keep processes apart, the gate held back %llu job%s for %.3f ms in all.",
 		    gpu_type_title(&job->plan->machine.gpu) ?: "A Mali", info->cores,
-		    (double)info->clock_hz / 1e6, gpu->held_jobs,
+		    (double)info->clock_hz / 1e6, gpu->held_jobs, gpu->held_jobs == 1 ? "" : "s",
 		    (double)gpu->held_ns / NSEC_PER_MSEC);
 	if (gpu->counted_ns < gpu->busy_ns)
 		result_note(job->result,
@@ -137,8 +137,9 @@ static void note_gaps(struct stat_job *job)
 	if (job->row_flags & INVPKG_ROW_DENIED)
 		result_note(job->result, "The counts are too low: a process gained privileges and was not counted after that. Run under sudo, with --user.");
 	if (job->plan->nr_groups && job->options.rerun)
-		result_note(job->result, "The command ran %u times, once for each group of events.",
-			    job->plan->nr_groups);
+		result_note(job->result, "The command ran once for each of %u groups of events.%s",
+			    job->plan->nr_groups, job->plan->machine.nr_core_types == 1 ? "" :
+			    " Unless it is pinned with taskset, the runs may have used different core types.");
 	else if (job->plan->nr_groups)
 		result_note(job->result, "The events took turns in %u groups; \"~\" marks what was scaled to the whole run. --rerun counts each group exactly.",
 			    job->plan->nr_groups);

@@ -115,9 +115,10 @@ static struct grid *new_grid(struct result *result, const struct record *first)
 		table_live(grid->table);
 
 	if (!first->item)
-		add_column(grid, first->task ? "PID" : "TIME s", COLUMN_RIGHT, first->task ? 7 : 11);
+		add_column(grid, first->task ? "PID" : "TIME s", COLUMN_RIGHT | COLUMN_KEY,
+			   first->task ? 7 : 11);
 	if (grid->tids)
-		add_column(grid, "TID", COLUMN_RIGHT | COLUMN_OPTIONAL, 7);
+		add_column(grid, "TID", COLUMN_RIGHT | COLUMN_OPTIONAL | COLUMN_KEY, 7);
 	if (grid->exits)
 		add_column(grid, "EXIT", COLUMN_RIGHT, 5);
 	for (unsigned int i = 0; i < result->nr_fields; i++) {
@@ -127,7 +128,7 @@ static struct grid *new_grid(struct result *result, const struct record *first)
 	if (grid->samples)
 		add_column(grid, "SAMPLES", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
 	add_column(grid, "COVERAGE", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
-	add_column(grid, first->task ? "COMMAND" : first->item ? result->noun : "", 0, 0);
+	add_column(grid, first->task ? "COMMAND" : first->item ? result->noun : "", COLUMN_KEY, 0);
 	if (first->item)
 		add_column(grid, "", COLUMN_OPTIONAL, 0);
 	return grid;

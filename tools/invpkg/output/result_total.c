@@ -80,7 +80,7 @@ static void begin_sheet(struct sheet *sheet, struct result *result, const char *
 		table_column(sheet->table, machine->core_types[sheet->cores[i]].name,
 			     COLUMN_RIGHT | COLUMN_OPTIONAL);
 	table_column(sheet->table, "", COLUMN_RIGHT | COLUMN_OPTIONAL);
-	table_column(sheet->table, "", COLUMN_OPTIONAL);
+	table_column(sheet->table, "", COLUMN_WRAP | COLUMN_OPTIONAL);
 	table_column(sheet->table, "", COLUMN_RIGHT | COLUMN_OPTIONAL);
 	table_column(sheet->table, "", COLUMN_WRAP | COLUMN_OPTIONAL);
 }

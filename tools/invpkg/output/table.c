@@ -1,42 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <libsmartcols/libsmartcols.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "csv.h"
-#include "table.h"
+#include "layout.h"
 #include "text.h"
-
-#define GAP	"  "
-
-struct column {
-	char *heading;
-	unsigned int flags, width;
-	bool used;
-};
 
 struct table {
 	struct output *output;
-	struct column *columns;
+	struct table_column *columns;
 	unsigned int nr_columns;
 	/* The next cell of the current row. */
 	unsigned int cell;
 	bool live, headless, started;
 
 	struct csv csv;
-	struct libscols_table *scols;
-	struct libscols_line *line;
+	struct layout *layout;
 	/* Live: the line so far, all blank past @length, and where the next cell starts. */
 	char *text;
 	size_t room, length, start;
 };
-
-static void check(bool done)
-{
-	if (!done)
-		fatal("cannot lay out a table");
-}
 
 struct table *table_new(struct output *output)
 {
@@ -49,15 +32,15 @@ struct table *table_new(struct output *output)
 
 void table_column(struct table *table, const char *heading, unsigned int flags)
 {
-	table->columns = xgrow(table->columns, table->nr_columns, sizeof(struct column));
-	table->columns[table->nr_columns++] = (struct column){
+	table->columns = xgrow(table->columns, table->nr_columns, sizeof(struct table_column));
+	table->columns[table->nr_columns++] = (struct table_column){
 		.heading = text_escape(heading), .flags = flags, .width = strlen(heading),
 	};
 }
 
 void table_width(struct table *table, unsigned int width)
 {
-	struct column *column = &table->columns[table->nr_columns - 1];
+	struct table_column *column = &table->columns[table->nr_columns - 1];
 
 	if (width > column->width)
 		column->width = width;
@@ -73,35 +56,12 @@ void table_live(struct table *table)
 	table->live = true;
 }
 
-static void start_scols(struct table *table)
-{
-	FILE *file = table->output->file;
-
-	table->scols = scols_new_table();
-	check(table->scols);
-	scols_table_set_stream(table->scols, file);
-	scols_table_set_column_separator(table->scols, GAP);
-	scols_table_enable_noencoding(table->scols, true);
-	scols_table_enable_noheadings(table->scols, table->headless);
-	scols_table_set_termforce(table->scols, SCOLS_TERMFORCE_NEVER);
-	for (unsigned int i = 0; i < table->nr_columns; i++) {
-		const struct column *column = &table->columns[i];
-		int flags = (column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0) |
-			    (column->flags & COLUMN_WRAP ? SCOLS_FL_WRAP : 0);
-
-		check(scols_table_new_column(table->scols, column->heading, 0, flags));
-		/* Fitting a terminal may cut a cell, which only prose can bear. */
-		if (flags & SCOLS_FL_WRAP && isatty(fileno(file)))
-			scols_table_set_termforce(table->scols, SCOLS_TERMFORCE_ALWAYS);
-	}
-}
-
-static void put_live(struct table *table, const struct column *column, const char *text)
+static void put_live(struct table *table, const struct table_column *column, const char *text)
 {
 	size_t length = strlen(text), width = length > column->width ? length : column->width;
 	size_t at = table->start + (column->flags & COLUMN_RIGHT ? width - length : 0);
 
-	table->start += width + strlen(GAP);
+	table->start += width + strlen(COLUMN_GAP);
 	if (table->start > table->room) {
 		table->text = xreallocarray(table->text, 2, table->start);
 		memset(table->text + table->room, ' ', 2 * table->start - table->room);
@@ -123,14 +83,12 @@ static void put_live(struct table *table, const struct column *column, const cha
 /* @text needs no escaping. */
 static void put(struct table *table, const char *text)
 {
-	struct column *column = &table->columns[table->cell++];
+	struct table_column *column = &table->columns[table->cell++];
 
-	if (table->live) {
+	if (table->live)
 		put_live(table, column, text);
-	} else if (*text) {
-		column->used = true;
-		check(!scols_line_set_data(table->line, table->cell - 1, text));
-	}
+	else
+		layout_cell(table->layout, table->cell - 1, text);
 }
 
 /* Returns the writer for the next cell, or NULL if this is no CSV. */
@@ -154,7 +112,7 @@ static void start(struct table *table)
 {
 	table->started = true;
 	if (!table->csv.file && !table->live) {
-		start_scols(table);
+		table->layout = layout_new(table->columns, table->nr_columns, !table->headless);
 		return;
 	}
 	for (unsigned int i = 0; (table->csv.file || !table->headless) && i < table->nr_columns; i++)
@@ -166,12 +124,10 @@ void table_row(struct table *table)
 {
 	if (!table->started)
 		start(table);
-	if (table->scols) {
-		table->line = scols_table_new_line(table->scols, NULL);
-		check(table->line);
-	} else {
+	if (table->layout)
+		layout_row(table->layout);
+	else
 		finish_row(table);
-	}
 	table->cell = 0;
 }
 
@@ -233,24 +189,12 @@ void table_real(struct table *table, double value)
 		put(table, text_real(number, value));
 }
 
-static void print_scols(struct table *table)
-{
-	for (unsigned int i = 0; i < table->nr_columns; i++) {
-		struct libscols_column *column = scols_table_get_column(table->scols, i);
-
-		if (table->columns[i].flags & COLUMN_OPTIONAL && !table->columns[i].used)
-			scols_column_set_flags(column, SCOLS_FL_HIDDEN);
-	}
-	check(!scols_print_table(table->scols));
-	scols_unref_table(table->scols);
-}
-
 void table_end(struct table *table)
 {
 	if (!table->started)
 		start(table);
-	if (table->scols)
-		print_scols(table);
+	if (table->layout)
+		layout_end(table->layout, table->output->file);
 	else
 		finish_row(table);
 	for (unsigned int i = 0; i < table->nr_columns; i++)

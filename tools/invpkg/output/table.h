@@ -9,8 +9,10 @@
 #include "output.h"
 
 #define COLUMN_RIGHT	(1 << 0)
-#define COLUMN_WRAP	(1 << 1)	/* prose: wrap it to fit a terminal */
+#define COLUMN_WRAP	(1 << 1)	/* prose: to fit a terminal, wrap it or make it footnotes */
 #define COLUMN_OPTIONAL	(1 << 2)	/* for people, hide it if every cell is empty */
+/* On a terminal too narrow for a table that has these, it comes in bands that repeat them. */
+#define COLUMN_KEY	(1 << 3)
 
 struct table;
 
