@@ -25,32 +25,36 @@ static unsigned int size_of(unsigned int small, unsigned int full)
 
 static long long kernel_kb(void)
 {
+	/* Much is freed only after a grace period. */
+	sleep(2);
 	run_shell("for cache in /sys/kernel/slab/*/shrink; do echo 1 > $cache; done");
 	return file_number("/proc/meminfo", "SUnreclaim") +
 	       file_number("/proc/meminfo", "VmallocUsed");
 }
 
-/* A leak of 32 bytes in each of 100,000 processes, or 100 in 20,000 threads, is more. */
-static void expect_memory_back(struct __test_metadata *_metadata, long long before_kb)
+/*
+ * The kernel's own caches have grown too, so the start to compare with is a fresh
+ * load. What an unload would not free is for kmemleak and the slab's own checks.
+ */
+static void expect_memory_back(struct __test_metadata *_metadata)
 {
-	EXPECT_TRUE(eventually(packages_match_threads()));
-	if (!before_kb)
-		return;
-	for (int i = 0; i < 10 && kernel_kb() > before_kb + 1500; i++)
-		sleep(2);
-	EXPECT_BETWEEN(0, before_kb + 1500, kernel_kb());
-}
+	long long used_kb;
 
-static long long memory_at_start(void)
-{
-	return full_size() && !debug_kernel() ? kernel_kb() : 0;
+	EXPECT_TRUE(eventually(packages_match_threads()));
+	if (!full_size() || debug_kernel())
+		return;
+	used_kb = kernel_kb();
+	ASSERT_EQ(0, load_module(KNOWN_BASE));
+	used_kb -= kernel_kb();
+	TH_LOG("%lld kB more than after a fresh load", used_kb);
+	/* That is 25 bytes for each thread, or 5 for each process. */
+	EXPECT_GT(500, used_kb);
 }
 
 TEST_F(load, live_threads)
 {
 	const unsigned int count = size_of(200, 20000);
 	struct runner runner = runner_start(0);
-	long long before_kb = memory_at_start();
 	struct reading reading = { 0 };
 	struct dev_session session;
 	pid_t crowd;
@@ -70,14 +74,13 @@ TEST_F(load, live_threads)
 	crowd_stop(crowd);
 	EXPECT_EQ(count + 1, dev_count_rows(dev_session_rows(&session), INVPKG_ROW_THREAD));
 	dev_session_close(&session);
-	expect_memory_back(_metadata, before_kb);
+	expect_memory_back(_metadata);
 }
 
 TEST_F(load, short_lived_processes)
 {
 	const unsigned int count = size_of(300, 100000);
 	struct invpkg_watch *watch = listener_open();
-	long long before_kb = memory_at_start();
 	const struct invpkg_row *row;
 	unsigned int finals = 0;
 	pid_t parents[2];
@@ -102,7 +105,8 @@ TEST_F(load, short_lived_processes)
 	EXPECT_EQ(0, invpkg_watch_lost(watch));
 	EXPECT_EQ(0, dev_info().untracked);
 	EXPECT_EQ(0, wait_child(parents[0]) + wait_child(parents[1]));
-	expect_memory_back(_metadata, before_kb);
+	invpkg_watch_close(watch);
+	expect_memory_back(_metadata);
 }
 
 TEST_HARNESS_MAIN

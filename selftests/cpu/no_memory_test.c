@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each allocation that the module makes, or has the kernel make, fails in turn.
+ * Each allocation or copy that the module makes, or has the kernel make, fails in turn.
  *
  * board: --kernel debug --icount --idle
  */
@@ -27,7 +27,6 @@ static void aim_at_modules(const char *allocator)
 	fclose(symbols);
 	tune(allocator, "require-start", "0xffff800000000000");
 	tune(allocator, "require-end", kernel);
-	tune(allocator, "ignore-gfp-wait", "N");
 	tune(allocator, "times", "-1");
 	tune(allocator, "verbose", "0");
 }
@@ -45,6 +44,9 @@ FIXTURE_SETUP(no_memory)
 	ASSERT_EQ(0, load_module(KNOWN_BASE));
 	aim_at_modules("failslab");
 	aim_at_modules("fail_page_alloc");
+	aim_at_modules("fail_usercopy");
+	tune("failslab", "ignore-gfp-wait", "N");
+	tune("fail_page_alloc", "ignore-gfp-wait", "N");
 	tune("fail_page_alloc", "min-order", "0");
 	tune("fail_page_alloc", "ignore-gfp-highmem", "N");
 }
