@@ -247,7 +247,7 @@ TEST_F(rules, target_is_lost_at_a_setuid_exec)
 	if (!pid) {
 		gate_wait(go);
 		spin(MILLION);
-		/* The slice in which privileges arrive is withheld whole, so end this one. */
+		/* The slice in which privileges arrive is withheld, so end this one. */
 		sleep_ms(10);
 		execl(SETUID_COPY, "sh", "-p", "-c", "rm $0; kill -STOP $$", SETUID_COPY, NULL);
 		_exit(127);

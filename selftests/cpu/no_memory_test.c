@@ -5,6 +5,7 @@
  * board: --kernel debug --icount --idle
  */
 #include "cpu/fixture.h"
+#include "lib/crowd.h"
 
 #define DEBUGFS		"/sys/kernel/debug/"
 #define FAIL_NTH	"/proc/thread-self/fail-nth"
@@ -218,24 +219,20 @@ TEST_F(no_memory, for_new_tasks)
 {
 	struct invpkg_watch *watch = listener_open();
 	struct reading reading = { 0 };
-	int device = dev_open(), count = 0;
-	struct invpkg_info info = { 0 };
-	static pid_t sleepers[2000];
 	const struct reading *rows;
-	pid_t missed;
+	pid_t crowd = 0, missed = 0;
 
 	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_PROCESS, getpid(), "instructions:u"));
-	fail_every_allocation(true);
-	while (count < ARRAY_SIZE(sleepers) && !info.untracked) {
-		sleepers[count] = fork_child();
-		if (!sleepers[count++])
-			pause();
-		ioctl(device, INVPKG_IOC_INFO, &info);
+	for (unsigned int count = 150; !dev_info().untracked; count *= 2) {
+		ASSERT_GT(5000, count);
+		if (crowd)
+			crowd_stop(crowd);
+		fail_every_allocation(true);
+		crowd = crowd_start(count, CROWD_THREADS);
+		missed = spawn_loop(100 * MILLION);
+		must(!wait_child(missed));
+		fail_every_allocation(false);
 	}
-	missed = spawn_loop(100 * MILLION);
-	must(!wait_child(missed));
-	fail_every_allocation(false);
-	ASSERT_LT(0, info.untracked);
 
 	rows = dev_session_rows(&session);
 	EXPECT_EQ(NULL, dev_find(rows, INVPKG_ROW_PROCESS, missed));
@@ -244,8 +241,7 @@ TEST_F(no_memory, for_new_tasks)
 	EXPECT_BETWEEN(100 * MILLION, 101 * MILLION,
 		       tally_row(dev_row(&reading, INVPKG_ROW_UNTRACKED, 0), USER_INSTRUCTIONS).value);
 
-	while (count)
-		kill_child(sleepers[--count]);
+	crowd_stop(crowd);
 	runner = runner_start(0);
 	EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));
 	runner_stop(runner);
