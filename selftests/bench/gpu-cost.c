@@ -59,7 +59,7 @@ static struct scene find_scene(const char *name)
 		{ "two-waiting", { { fragment, fragment }, 2, false } },
 		{ "two-slots",	 { { fragment, vertex }, 2, false } },
 		{ "long-jobs",	 { { desktop, load_of(60, gpu_pass_typical(1, 50000)) }, 2, true } },
-		{ "game",	 { { desktop, load_of(230, gpu_pass_typical(0, 12000)) }, 2, true } },
+		{ "game",	 { { desktop, load_of(230, gpu_pass_typical(1, 12000)) }, 2, true } },
 	};
 
 	for (size_t i = 0; i < sizeof(scenes) / sizeof(*scenes); i++)

@@ -214,7 +214,7 @@ TEST_F(gpu, a_profiler_at_each_step_of_a_turn)
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 
 	/* It leaves the counters on, so each round needs a reset. */
-	for (uint32_t step = 1; step <= 32; step++) {
+	for (uint32_t step = 1; step <= 32; step += full_size() ? 1 : 3) {
 		losses_from(session, MALI_SET_PROFILER, step);
 		driver_power_cycle();
 	}
@@ -255,6 +255,24 @@ TEST_F(gpu, a_killed_session_owner_frees_the_held_jobs)
 	await_more_jobs(player);
 	EXPECT_TRUE(eventually(!(gpu_info().flags & INVPKG_GPU_INFO_SESSION)));
 	EXPECT_TRUE(player_end(player));
+}
+
+/*
+ * Reclaim can stop the sampler until a job that it holds has ended. A deadline
+ * budget that its first waking overspends stops it in the same place.
+ */
+TEST_F(gpu, jobs_go_on_while_the_sampler_is_stuck)
+{
+	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
+	struct player *a, *b;
+
+	ASSERT_EQ(0, run_shell("chrt -d -T 1024 -P 4000000000 -p 0 $(pgrep -x invpkg-gpu)"));
+	a = start(load_typical(10, 900));
+	b = start(load_typical(10, 1300));
+	EXPECT_TRUE(eventually(a->done && b->done));
+	ASSERT_EQ(0, run_shell("chrt -f -p 1 $(pgrep -x invpkg-gpu)"));
+	EXPECT_EQ(LOSS(NOT_READY), losses_of(session, a) | losses_of(session, b));
+	EXPECT_TRUE(recovers(session));
 }
 
 TEST_F(gpu, the_gpu_suspends_during_a_session)
