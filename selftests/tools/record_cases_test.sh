@@ -16,6 +16,7 @@ record() {
 }
 
 # has_recorded FILE: something has been committed.
+# shellcheck disable=SC2317 # wait_until calls it.
 has_recorded() {
 	[ "$(sqlite3 -cmd '.timeout 5000' "$1" 'SELECT count(*) > 0 FROM samples' 2> /dev/null)" = 1 ]
 }
@@ -80,6 +81,11 @@ for signal in KILL TERM; do
 done
 stop_all
 
+invpkg record -I 50 -e cycles:k -o long -- sh -c 'sleep 18; kill -KILL $PPID' 2> /dev/null &
+wait $! 2> /dev/null
+check_equal "a long recording that is killed has the kernel's names" true \
+	"$(ask long '.recording.cut_short and any(.functions[].name; . != "[unknown]")' --by function)"
+
 mkdir small
 mount -t tmpfs -o size=200k none small
 check_fails "a full disk is an error, after the command has run" 'disk is full' \
@@ -93,6 +99,12 @@ chmod 666 /dev/invpkg
 as_user 1000 invpkg record -e instructions:u -o forbidden -- loop 1000000 2> /dev/null
 check_match "where sampling is forbidden, the rest is recorded" '^10000[01]. .*perf_event_paranoid' \
 	"$(ask forbidden '"\(.total.counts["instructions:u"].value) \(.recording.no_samples)"')"
+paranoid=$(sysctl -n kernel.perf_event_paranoid)
+sysctl -q kernel.perf_event_paranoid=2
+as_user 1000 invpkg record -e cycles -o unprivileged -- two-functions 1000
+sysctl -q kernel.perf_event_paranoid="$paranoid"
+check_equal "where only the kernel is forbidden, the program is sampled" "compute true" "$(ask unprivileged '
+	"\(.functions[0].name) \(any(.notes[]; test("leave out the kernel")))"' --by function)"
 record --user user -o dropped -- frames 2
 check_equal "regions arrive from another user" 2 "$(ask dropped .frames.count)"
 

@@ -68,7 +68,7 @@ TEST_F(file, every_window_is_exact)
 
 	for (size_t a = 0; a < ARRAY_SIZE(edges); a++) {
 		for (size_t b = a + 1; b < ARRAY_SIZE(edges); b++) {
-			struct capture_window window = { edges[a] * MS, edges[b] * MS, GAME };
+			struct capture_window window = { edges[a] * MS, edges[b] * MS, GAME, false };
 			struct capture_table *table = capture_query(self->capture, &window, BY_TOTAL);
 
 			EXPECT_EQ(game_instructions(edges[a], edges[b]),
@@ -114,7 +114,7 @@ TEST_F(file, samples_are_weighed_by_period_and_coverage)
 	EXPECT_TRUE(hot.coverage == 0.25 && hot.scaled == 240000);
 	EXPECT_NE(NULL, row_reading(table, 0, "instructions").absent);
 
-	table = capture_query(self->capture, &(struct capture_window){ 0, 100 * MS, 0 }, BY_LINE);
+	table = capture_query(self->capture, &(struct capture_window){ .to_ns = 100 * MS }, BY_LINE);
 	ASSERT_EQ(2, table->nr_rows);
 	EXPECT_STREQ("game.c:30", table->rows[1].name);
 	EXPECT_EQ(10, table->rows[1].samples);

@@ -6,4 +6,4 @@ $(O)/workloads/mix: private EXTRA = -static
 endif
 
 $(O)/workloads/region-cases: private EXTRA = -fopenmp
-$(O)/workloads/two-functions: private EXTRA = -O2 -g -fPIE -pie -fno-omit-frame-pointer
+$(O)/workloads/two-functions: private EXTRA = -O1 -g -fPIE -pie -fno-omit-frame-pointer

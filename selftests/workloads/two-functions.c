@@ -20,18 +20,18 @@
 
 static unsigned long turns;
 
-static __attribute__((noinline, noclone)) void wander(const volatile char *data)
+static __attribute__((noinline)) void wander(const volatile char *data)
 {
 	for (int i = 0; i < MISSES; i++)
 		(void)data[i * LINE];	/* the miss */
 }
 
-static __attribute__((noinline, noclone)) void compute(void)
+static __attribute__((noinline)) void compute(void)
 {
 	spin(INSTRUCTIONS);
 }
 
-static __attribute__((noinline, noclone)) void *alternate(void *unused)
+static __attribute__((noinline)) void *alternate(void *unused)
 {
 	char *data = malloc(BYTES);
 

@@ -13,6 +13,8 @@
 #include "spaces.h"
 #include "symbols.h"
 
+#define elf_header_t	ElfW(Ehdr)
+
 struct module {
 	char *path, *build_id;
 	/* NULL if it could not be read. */
@@ -56,7 +58,7 @@ struct places *places_new(struct writer *writer)
 static struct symfile *open_vdso(const struct mapping *mapping)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const elf_header_t *image = (const void *)getauxval(AT_SYSINFO_EHDR);
 	struct symfile *file = NULL;
 	char path[32];
 	int fd;
@@ -76,7 +78,7 @@ static struct symfile *open_vdso(const struct mapping *mapping)
 static struct symfile *open_mapped(pid_t pid, const struct mapping *mapping)
 {
 	/* The second serves a process in a container, and the third a deleted file. */
-	char *paths[] = {
+	char *paths[3] = {
 		xstrdup(mapping->path),
 		xasprintf("/proc/%d/root%s", pid, mapping->path),
 		xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start,

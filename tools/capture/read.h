@@ -62,6 +62,8 @@ struct capture_window {
 	uint64_t from_ns, to_ns;
 	/* The id of the only process to look at, or 0. */
 	unsigned int process;
+	/* Leave out what the CPUs did while idle, which only a recording of everything has. */
+	bool without_idle;
 };
 
 enum capture_by {

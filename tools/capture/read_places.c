@@ -82,7 +82,7 @@ static void load_stacks(struct reader *reader)
 static struct symfile *find_file(const struct capture *capture, const struct stored_module *module)
 {
 	const char *root = capture->symbols ?: "";
-	char *paths[] = {
+	char *paths[3] = {
 		xstrdup(root),
 		xasprintf("%s/%s", root, basename(module->path)),
 		xasprintf("%s/%s", root, module->path),

@@ -213,20 +213,20 @@ static void stack_sample(const struct stored_sample *sample, void *data)
 	unsigned int slot = sample->cell / capture->sampled_plan->machine.nr_core_types;
 	unsigned int process = capture->tasks[sample->thread].process, id;
 	unsigned int stack = stacking->alike[sample->stack];
+	struct stack_sum *sum;
 
 	if (capture->sampled_plan->slots[slot].event != stacking->event)
 		return;
 	id = index_get(&stacking->index, process, stack);
 	if (!id) {
-		*ARRAY_APPEND(stacking->sums, stacking->nr_sums) = (struct stack_sum){
-			.process = process,
-			.stack = stack,
-		};
-		id = stacking->nr_sums;
-		index_set(&stacking->index, process, stack, id);
+		sum = ARRAY_APPEND(stacking->sums, stacking->nr_sums);
+		*sum = (struct stack_sum){ .process = process, .stack = stack };
+		index_set(&stacking->index, process, stack, stacking->nr_sums);
+	} else {
+		sum = &stacking->sums[id - 1];
 	}
-	stacking->sums[id - 1].samples++;
-	stacking->sums[id - 1].value += capture->reader->periods[slot];
+	sum->samples++;
+	sum->value += capture->reader->periods[slot];
 }
 
 static unsigned int *find_alike(const struct reader *reader)

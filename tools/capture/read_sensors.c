@@ -33,7 +33,8 @@ static int add_reading(unsigned int sensor, uint64_t time_ns, double value, void
 	(void)time_ns;
 	level->min = level->readings ? MIN(level->min, value) : value;
 	level->max = level->readings ? MAX(level->max, value) : value;
-	level->mean += (value - level->mean) / (double)++level->readings;
+	level->readings++;
+	level->mean += (value - level->mean) / (double)level->readings;
 	return 0;
 }
 

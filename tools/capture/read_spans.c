@@ -224,7 +224,7 @@ static int keep_frame(const struct capture_span *span, void *data)
 	    strcmp(span->name, FRAME) != 0)
 		return 0;
 	window->from_ns = frames->count ? MIN(window->from_ns, span->start_ns) : span->start_ns;
-	window->to_ns = MAX(window->to_ns, span->end_ns);
+	window->to_ns = frames->count ? MAX(window->to_ns, span->end_ns) : span->end_ns;
 	*ARRAY_APPEND(framing->times, frames->count) = span->end_ns - span->start_ns;
 	framing->sum_ns += span->end_ns - span->start_ns;
 	return 0;
@@ -239,11 +239,11 @@ int capture_frames(struct capture *capture, const struct capture_window *window,
 	uint64_t count;
 	int error;
 
-	*frames = (struct capture_frames){ .window.process = part.process };
+	*frames = (struct capture_frames){ .window = part };
 	error = capture_spans(capture, &part, keep_frame, &framing);
 	count = frames->count;
 	times = framing.times;
-	if (count) {
+	if (times) {
 		sort_by_key(framing.times, count, sizeof(*times));
 		frames->mean_ns = framing.sum_ns / count;
 		frames->median_ns = (times[(count - 1) / 2] + times[count / 2]) / 2;

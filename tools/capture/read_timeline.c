@@ -35,7 +35,7 @@ static bool adds_shared(const struct walk *walk, unsigned int task)
 static bool wants_task(const struct walk *walk, const struct capture_task *task)
 {
 	return (task->kind == TASK_THREAD) == (walk->by == BY_THREAD) &&
-	       (!walk->window.process || task->process == walk->window.process);
+	       window_has_task(walk->capture, &walk->window, task->id);
 }
 
 static void walk_points(struct walk *walk, struct cursor *data, bool wanted)
@@ -248,23 +248,28 @@ struct binning {
 	/* The first @nr_used rows are in this bin; the rest wait to be used again. */
 	struct bin_row *rows;
 	unsigned int nr_rows, nr_used;
-	/* For each task, its row plus one. The total counts as task 0. */
-	unsigned int *row_of;
+	/* For each task, its counts in this bin or NULL. The total is task 0. */
+	struct counts **row_of;
 };
 
 static struct counts *bin_counts(struct binning *binning, unsigned int task)
 {
 	const struct plan *plan = binning->walk.capture->plan;
+	struct bin_row *row;
 
-	if (!binning->row_of[task]) {
-		if (binning->nr_used == binning->nr_rows)
-			ARRAY_APPEND(binning->rows, binning->nr_rows)->counts = counts_new(plan);
-		else
-			counts_init(binning->rows[binning->nr_used].counts, plan);
-		binning->rows[binning->nr_used].task = task;
-		binning->row_of[task] = ++binning->nr_used;
+	if (binning->row_of[task])
+		return binning->row_of[task];
+	if (binning->nr_used == binning->nr_rows) {
+		row = ARRAY_APPEND(binning->rows, binning->nr_rows);
+		row->counts = counts_new(plan);
+	} else {
+		row = &binning->rows[binning->nr_used];
+		counts_init(row->counts, plan);
 	}
-	return binning->rows[binning->row_of[task] - 1].counts;
+	binning->nr_used++;
+	row->task = task;
+	binning->row_of[task] = row->counts;
+	return row->counts;
 }
 
 static void bin_flush(struct binning *binning)
@@ -283,7 +288,7 @@ static void bin_flush(struct binning *binning)
 		counts_set_duration(row->counts, point.end_ns - point.start_ns);
 		if (!walk->stop && !walk->capture->reader->db.error)
 			walk->stop = binning->visit(&point, binning->data);
-		binning->row_of[row->task] = 0;
+		binning->row_of[row->task] = NULL;
 	}
 	binning->nr_used = 0;
 }
@@ -321,7 +326,7 @@ int capture_timeline(struct capture *capture, const struct capture_window *windo
 		.walk = { capture, reader_window(window), by, step_ns, bin_interval, bin_point, 0 },
 		.visit = visit,
 		.data = data,
-		.row_of = xcalloc(capture->nr_tasks, sizeof(*binning.row_of)),
+		.row_of = xcalloc(capture->nr_tasks, sizeof(struct counts *)),
 	};
 
 	walk_batches(&binning.walk);

@@ -59,11 +59,20 @@ bool reader_next_id(struct reader *reader, sqlite3_stmt *query, uint64_t expecte
 struct capture_window reader_window(const struct capture_window *window);
 void reader_progress(const struct capture *capture, uint64_t time_ns);
 
+static inline bool window_has_task(const struct capture *capture,
+				   const struct capture_window *window, unsigned int task)
+{
+	unsigned int process = capture->tasks[task].process;
+
+	return (!window->process || process == window->process) &&
+	       !(window->without_idle && capture->tasks[process].kind == TASK_IDLE);
+}
+
 static inline bool window_has(const struct capture *capture, const struct capture_window *window,
 			      uint64_t time_ns, unsigned int task)
 {
 	return time_ns >= window->from_ns && time_ns < window->to_ns &&
-	       (!window->process || capture->tasks[task].process == window->process);
+	       window_has_task(capture, window, task);
 }
 
 void reader_load_plans(struct capture *capture, const char *reports);

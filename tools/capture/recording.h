@@ -52,10 +52,10 @@ struct capture_task {
 	int pid, tid, ppid;
 	unsigned int uid;
 	uint64_t cgroup;
-	/* Those of a process's threads that outlived the recording. The reader counts them. */
-	unsigned int nr_threads;
 	/* The last name that it had. */
 	const char *comm;
+	/* Those of a process's threads that outlived the recording. The reader counts them. */
+	unsigned int nr_threads;
 	/* INVPKG_ROW_*. */
 	unsigned int flags;
 	int exit_status;

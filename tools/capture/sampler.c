@@ -13,8 +13,8 @@
 #include "symbols.h"
 
 /* Call @visit with each number that ends a path matching @pattern, until it fails. */
-static int for_each_id(struct sampler *sampler, const char *pattern,
-		       int (*visit)(struct sampler *sampler, pid_t id))
+static int visit_ids(struct sampler *sampler, const char *pattern,
+		     int (*visit)(struct sampler *sampler, pid_t id))
 {
 	glob_t found = {};
 	int error = 0;
@@ -160,7 +160,7 @@ static int open_target(struct sampler *sampler)
 
 		snprintf(threads, sizeof(threads), "/proc/%d/task/[0-9]*", target->ids[i]);
 		error = target->threads ? open_thread(sampler, target->ids[i]) :
-					  for_each_id(sampler, threads, open_thread);
+					  visit_ids(sampler, threads, open_thread);
 	}
 	return error;
 }
@@ -273,7 +273,7 @@ void sampler_start(struct sampler *sampler)
 		if (sampler->sources[i].slot == TRACKER)
 			ioctl(sampler->sources[i].fd, PERF_EVENT_IOC_ENABLE, 0);
 	if (target->all)
-		for_each_id(sampler, "/proc/[0-9]*", read_maps);
+		visit_ids(sampler, "/proc/[0-9]*", read_maps);
 	for (unsigned int i = 0; i < target->nr_ids; i++)
 		read_maps(sampler, target->ids[i]);
 	control(sampler, PERF_EVENT_IOC_ENABLE);

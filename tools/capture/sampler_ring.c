@@ -185,7 +185,7 @@ static void find_next_time(struct sampler *sampler, struct ring *ring)
 	const struct perf_event_header *header;
 
 	ring->next_ns = UINT64_MAX;
-	if (ring->tail == ring->head)
+	if (!ring->page || ring->tail == ring->head)
 		return;
 	header = peek(sampler, ring);
 	ring->next_ns = header->type == PERF_RECORD_SAMPLE ?
