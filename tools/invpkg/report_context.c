@@ -30,7 +30,7 @@ struct per_frame {
 	struct table *table;
 	struct json_object *json;
 	double frames;
-	/* The intervals at either end, which frames fill only in part, could be 1% of the whole. */
+	/* Counts come in whole intervals, whose ends miss the frames' by more than 1%. */
 	bool rough;
 };
 
@@ -79,20 +79,23 @@ static void put_amounts(const struct per_frame *out, const struct counts *total)
 	}
 }
 
-static struct per_frame per_frame(const struct report_job *job, const struct capture_frames *frames)
+static struct per_frame per_frame(const struct capture_frames *frames,
+				  const struct capture_table *counted)
 {
-	uint64_t span_ns = frames->window.to_ns - frames->window.from_ns;
+	const struct capture_window *window = &frames->window;
+	long long slack_ns = llabs((long long)(counted->from_ns - window->from_ns)) +
+			     llabs((long long)(counted->to_ns - window->to_ns));
 
 	return (struct per_frame){
 		.frames = (double)frames->count,
-		.rough = span_ns / 100 < job->capture->header.interval_ns,
+		.rough = (uint64_t)slack_ns > (window->to_ns - window->from_ns) / 100,
 	};
 }
 
 static void frames_json(struct report_job *job, const struct capture_frames *frames,
-			const struct counts *total)
+			const struct capture_table *counted)
 {
-	struct per_frame out = per_frame(job, frames);
+	struct per_frame out = per_frame(frames, counted);
 	struct json_object *object = json_object_new_object();
 
 	json_set_u64(object, "count", frames->count);
@@ -101,7 +104,7 @@ static void frames_json(struct report_job *job, const struct capture_frames *fra
 	json_set_u64(object, "p99_ns", frames->p99_ns);
 	json_set_u64(object, "max_ns", frames->max_ns);
 	out.json = json_object_new_object();
-	put_amounts(&out, total);
+	put_amounts(&out, counted->total);
 	json_set(object, "per_frame", out.json);
 	result_json(job->result, "frames", object);
 }
@@ -115,9 +118,9 @@ static char *describe_frames(const struct capture_frames *frames)
 }
 
 static void frames_table(struct report_job *job, const struct capture_frames *frames,
-			 const struct counts *total)
+			 const struct capture_table *counted)
 {
-	struct per_frame out = per_frame(job, frames);
+	struct per_frame out = per_frame(frames, counted);
 	char *summary = describe_frames(frames);
 
 	out.table = report_table(job);
@@ -128,7 +131,7 @@ static void frames_table(struct report_job *job, const struct capture_frames *fr
 	table_column(out.table, "unit", COLUMN_OPTIONAL);
 	table_column(out.table, "name", 0);
 	table_hide_headings(out.table);
-	put_amounts(&out, total);
+	put_amounts(&out, counted->total);
 	table_end(out.table);
 }
 
@@ -143,9 +146,9 @@ void report_frames(struct report_job *job)
 		return;
 	table = source_query(job->capture, &frames.window, BY_TOTAL);
 	if (for_people(job)) {
-		frames_table(job, &frames, table->total);
+		frames_table(job, &frames, table);
 	} else if (job->output.format == OUTPUT_JSON) {
-		frames_json(job, &frames, table->total);
+		frames_json(job, &frames, table);
 	} else {
 		summary = describe_frames(&frames);
 		result_note(job->result, "%s", summary);
