@@ -59,6 +59,7 @@ check_equal "four packages" "invpkg invpkg-dkms libinvpkg-dev libinvpkg0" \
 	   cut -d_ -f1 | LC_ALL=C sort | xargs)"
 check "lintian is content" lintian --allow-root --fail-on error,warning "$scratch"/deb/*.changes
 check "a clean system" make_disk
+[[ -e $scratch/disk ]] || finish
 
 check "they install, and DKMS builds the module" guest x86-64-cloud-6.1 '
 	dpkg -i /root/*.deb; modinfo invpkg; useradd -G invpkg member; useradd outsider'
