@@ -35,7 +35,7 @@ set +e
 make_disk() {
 	mkdir "$scratch/tree" && fakeroot sh -c '
 		tar -xC "$0/tree" -f "$1" --exclude="./dev/*" && cp "$0"/deb/*invpkg*_*.deb "$0/tree/root" &&
-		rm -f "$0"/tree/root/*dbgsym* && mke2fs -q -t ext4 -d "$0/tree" "$0/disk" 4G
+		mke2fs -q -t ext4 -d "$0/tree" "$0/disk" 4G
 	' "$scratch" "$cache/debian-system/system.tar"
 }
 
@@ -55,7 +55,7 @@ count='modprobe invpkg; udevadm settle
 
 check "make deb" env "O=$scratch" "$top/tools/packaging/make-deb"
 check_equal "four packages" "invpkg invpkg-dkms libinvpkg-dev libinvpkg0" \
-	"$(find "$scratch/deb" -name '*.deb' ! -name '*dbgsym*' -printf '%f\n' |
+	"$(find "$scratch/deb" -name '*.deb' -printf '%f\n' |
 	   cut -d_ -f1 | LC_ALL=C sort | xargs)"
 check "lintian is content" lintian --allow-root --fail-on error,warning "$scratch"/deb/*.changes
 check "a clean system" make_disk
