@@ -35,4 +35,8 @@ check_equal "and so do a result and a recording" stalled \
 	"$(invpkg compare --json before.json after.db | jq -r .core_rise.verdict)"
 check_equal "a recording against itself has no rise" null \
 	"$(invpkg compare --json after.db after.db | jq -r .core_rise)"
+
+invpkg record -a -e cycles -o all.db -- sleep 0.1
+check_between "the idle task is left out of a comparison" 0 0.9e9 \
+	"$(invpkg compare --json all.db all.db | jq '.changes[] | select(.name == "task-clock").a.per_second')"
 finish

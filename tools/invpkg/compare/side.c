@@ -56,9 +56,13 @@ static void read_levels(struct side *side)
 /* Cuts @window to the intervals that were summed. */
 static struct counts *read_total(struct capture *capture, struct capture_window *window)
 {
-	struct capture_table *table = source_query(capture, window, BY_TOTAL);
-	struct counts *total = counts_dup(table->total);
+	struct capture_table *table;
+	struct counts *total;
 
+	/* Idle takes up whatever a program gives back, and would hide the change. */
+	window->without_idle = true;
+	table = source_query(capture, window, BY_TOTAL);
+	total = counts_dup(table->total);
 	window->from_ns = table->from_ns;
 	window->to_ns = table->to_ns;
 	capture_table_free(table);

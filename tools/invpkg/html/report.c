@@ -126,7 +126,8 @@ static void write_name(FILE *file, const char *name, const struct counts *counts
 		page_element(file, "span", "note", " on %s", counts->plan->machine.core_types[core].name);
 }
 
-static void write_figure(FILE *file, struct gauge gauge, const struct counts *total)
+static void write_figure(FILE *file, const char *name, struct gauge gauge,
+			 const struct counts *total)
 {
 	const struct metric *metric = gauge.metric;
 	bool apart = gauge_read(&gauge, total).apart;
@@ -138,7 +139,7 @@ static void write_figure(FILE *file, struct gauge gauge, const struct counts *to
 		if (figure.apart)
 			continue;
 		page_row(file);
-		write_name(file, metric ? metric->title : gauge.event->key, total, gauge.core);
+		write_name(file, name, total, gauge.core);
 		write_value(file, &gauge, &figure);
 		page_cell(file, unit_of(&gauge));
 		snprintf(coverage, sizeof(coverage), "%.1f%%", coverage_percent(figure.coverage));
@@ -170,13 +171,15 @@ static void write_totals(FILE *file, const struct counts *total)
 
 		begin_figures(file, report->title);
 		for (unsigned int j = 0; j < report->nr_metrics; j++)
-			write_figure(file, (struct gauge){ &report->metrics[j], NULL, CORE_ALL }, total);
+			write_figure(file, report->metrics[j].title,
+				     (struct gauge){ &report->metrics[j], NULL, CORE_ALL }, total);
 		page_table_end(file);
 		page_element(file, "p", "note", "%s", report->footer);
 	}
 	begin_figures(file, "Counts");
 	for (unsigned int i = 0; i < plan->nr_events; i++)
-		write_figure(file, (struct gauge){ NULL, plan->events[i], CORE_ALL }, total);
+		write_figure(file, plan->events[i]->key,
+			     (struct gauge){ NULL, plan->events[i], CORE_ALL }, total);
 	page_table_end(file);
 }
 
@@ -322,7 +325,8 @@ void html_report(FILE *file, struct capture *capture, const struct capture_windo
 	struct capture_table *table = source_query(capture, window, BY_TOTAL);
 	struct page_source source = {
 		.capture = capture,
-		.window = { table->from_ns, table->to_ns, window ? window->process : 0 },
+		.window = { .from_ns = table->from_ns, .to_ns = table->to_ns,
+			    .process = window ? window->process : 0 },
 		.total = table->total,
 	};
 

@@ -174,14 +174,17 @@ static void take_sensors(struct sampling *sampling)
 static void take_tracks(struct sampling *sampling)
 {
 	const struct page_source *source = sampling->source;
+	struct capture_window window = source->window;
 
+	/* With the idle task, every CPU would always be running. */
+	window.without_idle = true;
 	tracks_choose(&sampling->tracks, source->total);
 	sampling->series = xcalloc(sampling->tracks.count + 1, sizeof(char *));
 	for (size_t i = 0; i < sampling->tracks.count; i++)
 		sampling->series[i] = series_new(&sampling->grid);
 	for (unsigned int level = 0; level < sampling->grid.nr_levels; level++)
 		sampling->pending[level].counts = counts_new(source->capture->plan);
-	if (capture_timeline(source->capture, &source->window, BY_TOTAL, 0, visit_point, sampling))
+	if (capture_timeline(source->capture, &window, BY_TOTAL, 0, visit_point, sampling))
 		fatal("%s", capture_error());
 	for (unsigned int level = 0; level < sampling->grid.nr_levels; level++)
 		free(sampling->pending[level].counts);

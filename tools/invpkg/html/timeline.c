@@ -132,7 +132,7 @@ static void write_sensors(struct timeline *timeline, enum sensor_kind kind)
 }
 
 /* The axis is that of the last recording, so that its times match those in the text. */
-static void write_timeline(struct timeline *timeline)
+static void write_timeline(struct timeline *timeline, uint64_t origin_ns)
 {
 	const struct sampling *last = &timeline->samplings[timeline->count - 1];
 	double end = 0;
@@ -143,7 +143,7 @@ static void write_timeline(struct timeline *timeline)
 		end = fmax(end, in_ms(base->length * base->step_ns));
 	}
 	fprintf(timeline->file, "<div class=timeline data-origin=%.0f data-end=%.12g data-step=%.9g>\n%s",
-		in_ms(last->source->window.from_ns), end, in_ms(last->grid.level[0].step_ns), controls);
+		in_ms(origin_ns), end, in_ms(last->grid.level[0].step_ns), controls);
 	write_lanes(timeline, LANE_STALLS, "Stalls");
 	write_lanes(timeline, LANE_GPU, "GPU");
 	write_charts(timeline, true);
@@ -174,7 +174,7 @@ void page_timeline(FILE *file, const struct page_source *sources, int nr_sources
 		sampling_take(&timeline.samplings[side], &sources[side],
 			      sources[side].capture->header.interval_ns ?: NSEC_PER_MSEC,
 			      side == AFTER ? stall : NULL);
-	write_timeline(&timeline);
+	write_timeline(&timeline, sources[nr_sources - 1].window.from_ns);
 	for (int side = 0; side < nr_sources; side++)
 		sampling_free(&timeline.samplings[side]);
 }

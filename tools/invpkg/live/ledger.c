@@ -34,7 +34,7 @@ void ledger_init(struct ledger *ledger, const struct plan *plan, size_t places)
 {
 	*ledger = (struct ledger){ .plan = plan, .places = places, .settled = 1 };
 	ledger->accounts = xcalloc(1 + places + LEDGER_MAX_APPLICANTS, sizeof(struct account *));
-	open_account(ledger, LEDGER_OTHER);
+	ledger->other = open_account(ledger, LEDGER_OTHER);
 }
 
 void ledger_free(struct ledger *ledger)
@@ -67,7 +67,7 @@ void ledger_book(struct ledger *ledger, const char *name, const struct counts *g
 	else if (ledger->count < ledger->settled + LEDGER_MAX_APPLICANTS)
 		account = open_account(ledger, name);
 	else
-		account = ledger->accounts[0];
+		account = ledger->other;
 	counts_add(account->counts, gain);
 	account->run_ns += counts_read(gain, clock, CORE_ALL).value;
 	account->exits += exited;
@@ -114,16 +114,17 @@ void ledger_settle(struct ledger *ledger, uint64_t time_ns)
 	}
 	qsort(accounts + first, ledger->count - first, sizeof(struct account *), busiest_first);
 	for (size_t i = first; i < ledger->count; i++) {
+		struct account *applicant = accounts[i];
 		size_t place = room ? find_place(ledger, time_ns) : 0;
 
 		room = place;
 		if (room) {
-			accounts[place] = accounts[i];
+			accounts[place] = applicant;
 			continue;
 		}
-		counts_add(accounts[0]->counts, accounts[i]->counts);
-		accounts[0]->exits += accounts[i]->exits;
-		close_account(ledger, accounts[i]);
+		counts_add(ledger->other->counts, applicant->counts);
+		ledger->other->exits += applicant->exits;
+		close_account(ledger, applicant);
 	}
 	ledger->count = ledger->settled;
 }

@@ -29,6 +29,7 @@ struct ledger {
 
 	/* private: */
 	const struct plan *plan;
+	struct account *other;
 	size_t places, settled;
 	void *tree;
 };

@@ -4,7 +4,6 @@
 #ifdef HAVE_NCURSES
 #include <curses.h>
 #include <langinfo.h>
-#include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -287,7 +286,6 @@ static void restore_terminal(void)
 
 static bool take_terminal(void)
 {
-	setlocale(LC_CTYPE, "");
 	if (!newterm(NULL, stdout, stdin))
 		return false;
 	atexit(restore_terminal);
