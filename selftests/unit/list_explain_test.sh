@@ -70,8 +70,8 @@ bad() {
 }
 bad a.core 'model a 1\nevent 1g x' "2: '1g' is not a hexadecimal number"
 bad a.core 'event 1 x\nevent 2 X' "2: 'x' is given twice"
-bad a.core '\nlike a' "2: 'like' leads back"
-bad a.core 'like nothing' "1: there is no table 'nothing'"
+bad a.core 'model a 1\nlike a' "2: 'like' leads back"
+bad a.core 'model a 1\nlike nothing' "2: there is no table 'nothing'"
 bad a.gpu '' " there is no 'model' line"
 bad a.gpu 'block shader 64=x' "1: 64 is above the limit of 63"
 bad a.gpu 'block core 4=x' "1: the blocks are"
