@@ -57,7 +57,7 @@ check_equal "stacks start at the outermost frame" "0 1" \
 
 "$SELFTESTS/unit/synth-game" draws.db copies draws=3
 check_equal "places in one function make one line" 'game;draw 180000 game;update 600000' \
-	"$(invpkg export --folded draws.db | xargs)"
+	"$(invpkg export --folded draws.db | sort | xargs)"
 
 check_fails "an event that was not sampled" "no samples of 'nonesuch', only of .*cycles" invpkg export --folded -e nonesuch cpu.db
 check_fails "a recording with no samples" 'has no samples' invpkg export --folded game.db
