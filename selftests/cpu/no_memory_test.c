@@ -72,10 +72,10 @@ static bool fail_nth(unsigned int nth, int (*operation)(void), int *err)
 	return failed;
 }
 
-/* The short form takes the first few, and then ever longer strides. */
+/* The short form takes a few, at ever longer strides. */
 #define for_each_failure(operation, err)					\
 	for (unsigned int nth = 1; fail_nth(nth, operation, &(err)) || (must(nth > 1), 0); \
-	     nth += full_size() ? 1 : 1 + nth / 2)
+	     nth = full_size() ? nth + 1 : nth * 4)
 
 static struct runner runner;
 static struct dev_session session;
