@@ -17,8 +17,12 @@ case ${INVPKG_BOARD-} in
 *) unit=cycles ;;
 esac
 
+# perf keeps its hooks in the scheduler for a second after its last event has gone,
+# and whatever is measured next would pay for them.
 unload() {
-	[ -n "${BENCH_ON_HOST-}" ] || [ ! -d /sys/module/invpkg ] || rmmod invpkg
+	[ -z "${BENCH_ON_HOST-}" ] || return 0
+	[ ! -d /sys/module/invpkg ] || rmmod invpkg
+	sleep 1.5
 }
 
 # load [PARAMETER...]

@@ -35,6 +35,6 @@ int main(int argc, char **argv)
 	bench_count_self(argv[1], argv[2], BENCH_INHERIT);
 
 	/* Rounds span many RCU grace periods, so that they pay for what is freed late. */
-	printf("%.1f\n", bench_median(spawn, 1000, 5));
+	printf("%.1f\n", bench_median(spawn, 1000, 3));
 	return 0;
 }

@@ -42,12 +42,16 @@ TEST_F(limit, events_in_a_session)
 	struct dev_session session;
 
 	dev_session_prepare(&session, INVPKG_TARGET_THREAD, getpid(), "");
-	for (int i = 0; i < INVPKG_MAX_EVENTS; i++)
+	for (int i = 0; i < INVPKG_MAX_EVENTS; i++) {
 		snprintf(session.events[i].name, INVPKG_NAME_LEN, "r%x", 0x100 + i);
+		/* Two groups of three do not fit at once, so these need 43 rounds. */
+		session.events[i].group = 1 + i / 3;
+	}
 	session.request.nr_events = INVPKG_MAX_EVENTS;
-	session.request.spare_counters = dev_info().core_types[0].counters - 4;
 	EXPECT_EQ(-E2BIG, dev_session_start(&session));
-	session.request.spare_counters = 0;
+
+	for (int i = 0; i < INVPKG_MAX_EVENTS; i++)
+		session.events[i].group = 0;
 	EXPECT_EQ(0, dev_session_start(&session));
 	EXPECT_BETWEEN(2, INVPKG_MAX_ROUNDS, session.request.rounds[0]);
 }

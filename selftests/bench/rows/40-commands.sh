@@ -8,23 +8,24 @@
 . "${0%/*}/../lib.sh"
 
 true=$(which true)
-perf=$(BENCH_METER=work command-cost 5 perf stat -e $four_events -- "$true")
+perf=$(BENCH_METER=work command-cost 3 perf stat -e $four_events -- "$true")
 load
 row "stat -- true" $unit \
-	"$(BENCH_METER=work command-cost 5 invpkg stat -e $four_events -- "$true")" "$perf" 1/5
+	"$(BENCH_METER=work command-cost 3 invpkg stat -e $four_events -- "$true")" "$perf" 1/5
 
 # A longer run less a shorter one leaves the intervals alone.
 per_interval() {
 	short=$(BENCH_METER=work command-cost 1 "$@" stat -I 1 -e $four_events -- sleep 0.2)
 	calc "$(added "$short" env BENCH_METER=work \
-		command-cost 1 "$@" stat -I 1 -e $four_events -- sleep 1.2) / 1000"
+		command-cost 1 "$@" stat -I 1 -e $four_events -- sleep 0.5) / 300"
 }
 ours=$(per_interval invpkg)
 unload
 row "stat -I 1, each millisecond" $unit "$ours" "$(per_interval perf)" 1/2
 
 # The meter runs inside the counting command, which leaves out its start.
-set -- command-cost 5 hackbench --pipe --groups 2 --loops 100
+set -- command-cost 3 hackbench --pipe --groups 2 --loops 100
+unload
 bare=$("$@")
 perf=$(added "$bare" perf stat -o /dev/null -e $four_events -- "$@")
 row "hackbench, nothing counting" $unit "$bare" -

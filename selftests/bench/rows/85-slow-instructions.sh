@@ -12,11 +12,11 @@ for BENCH_METER in sysregs barriers; do
 	export BENCH_METER
 	unload
 	bare=$(switch-cost none)
+	bare_vfork=$(vfork-cost none)
 	pair=$(added "$bare" switch-cost perf $four_events)
 	each=$(added "$bare" switch-cost perf $four_events $four_events)
 	pages=$(read-cost perf-pages $four_events)
 	group=$(read-cost perf-read $four_events)
-	bare_vfork=$(vfork-cost none)
 	vfork=$(added "$bare_vfork" vfork-cost perf $four_events)
 
 	load
