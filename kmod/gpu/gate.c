@@ -136,6 +136,7 @@ static void remove_job(struct invpkg_job *job)
 		invpkg_window_leave(&gate.window, job->party);
 	if (job->hold)
 		invpkg_hold_abandon(job->hold);
+	job->hold = NULL;
 	invpkg_turns_remove(&gate.turns, job, gate.now);
 }
 
@@ -197,7 +198,8 @@ void invpkg_gate_close(u64 ns)
 	unsigned long flags;
 
 	enter(&flags);
-	gate.closed_until = gate.now + ns;
+	gate.closed_until = ns ? U64_MAX : 0;
+	gate.closed_ns = ns;
 	leave(flags);
 }
 

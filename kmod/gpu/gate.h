@@ -40,7 +40,7 @@ bool invpkg_gate_hurry(struct invpkg_gpu_package *package);
 void invpkg_gate_setup(struct device *dev, unsigned int address_spaces);
 void invpkg_gate_teardown(void);
 
-/* Hold every job, for at most @ns. 0 ends that. */
+/* Hold every job, until the first has waited for @ns. 0 ends that. */
 void invpkg_gate_close(u64 ns);
 bool invpkg_gate_is_closed(void);
 /* The counters have stopped, because of @loss. Hold no job for the next @bypass_ns. */

@@ -11,15 +11,19 @@
 
 /* On PREEMPT_RT a burst of submissions has only these. */
 #define SPARE_JOBS	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 256 : 16)
+/* Ended jobs are kept for reuse, or the allocator would be the dearest part of a job. */
+#define MAX_RECYCLED	32
 /* What a measured job that cannot be followed is taken to cost in coverage. */
 #define UNKNOWN_JOB_NS	NSEC_PER_MSEC
 
 static struct invpkg_pool pool;
 static bool unbound;
 
-/* Covers the table. Whoever takes a job out of it frees the job. */
+/* Covers the table and the recycled jobs. */
 static DEFINE_RAW_SPINLOCK(table_lock);
 static DEFINE_HASHTABLE(table, 8);
+static HLIST_HEAD(recycled);
+static unsigned int nr_recycled, max_recycled = MAX_RECYCLED;
 
 static struct task_struct *claimant;
 static struct invpkg_own_job *claimed;
@@ -27,24 +31,61 @@ static struct invpkg_own_job *claimed;
 /* Changed only by init, exit and the notifier, which never run at once. */
 static struct tracepoint *queue_tracepoint;
 
-static bool unhash(struct invpkg_job *job)
+static struct invpkg_job *first_job(const struct hlist_head *list)
 {
+	return hlist_entry_safe(list->first, struct invpkg_job, hashed);
+}
+
+/* Puts a recycled job, or else @fresh, in the table. NULL if there is neither. */
+static struct invpkg_job *insert(struct dma_fence *finished, struct invpkg_job *fresh)
+{
+	struct invpkg_job *job;
 	unsigned long flags;
-	bool ours;
 
 	raw_spin_lock_irqsave(&table_lock, flags);
-	ours = hash_hashed(&job->hashed);
-	hash_del(&job->hashed);
+	job = fresh ?: first_job(&recycled);
+	if (job && !fresh) {
+		__hlist_del(&job->hashed);
+		nr_recycled--;
+	}
+	if (job) {
+		job->finished = dma_fence_get(finished);
+		hash_add(table, &job->hashed, (unsigned long)finished);
+	}
 	raw_spin_unlock_irqrestore(&table_lock, flags);
-	return ours;
+	return job;
+}
+
+static struct invpkg_job *create(struct drm_sched_job *sched_job)
+{
+	struct dma_fence *finished = &sched_job->s_fence->finished;
+	struct invpkg_job *job = insert(finished, NULL);
+
+	if (job)
+		return job;
+	job = invpkg_pool_get(&pool);
+	return job ? insert(finished, job) : NULL;
 }
 
 static void release(struct invpkg_job *job)
 {
+	struct dma_fence *finished = job->finished;
+	unsigned long flags;
+	bool keep;
+
 	if (job->package)
 		invpkg_process_put(job->package->process);
-	dma_fence_put(job->finished);
-	invpkg_pool_put(&pool, job);
+	raw_spin_lock_irqsave(&table_lock, flags);
+	__hlist_del(&job->hashed);
+	keep = nr_recycled < max_recycled;
+	if (keep) {
+		hlist_add_head(&job->hashed, &recycled);
+		nr_recycled++;
+	}
+	raw_spin_unlock_irqrestore(&table_lock, flags);
+	if (!keep)
+		invpkg_pool_put(&pool, job);
+	dma_fence_put(finished);
 }
 
 /* Older schedulers leave the error on the driver's fence. */
@@ -60,8 +101,6 @@ static void end(struct invpkg_job *job, ktime_t when)
 {
 	u64 latency_ns = ktime_to_ns(when) - job->queued_ns;
 
-	if (!unhash(job))
-		return;
 	/* First, so that a process with no jobs left is seen to be in the open window. */
 	if (READ_ONCE(job->state) != INVPKG_JOB_UNGATED)
 		invpkg_gate_job_ended(job);
@@ -96,16 +135,11 @@ static void watch_all(struct irq_work *work)
 
 static DEFINE_IRQ_WORK(watch_work, watch_all);
 
-static void follow(struct invpkg_job *job, struct drm_sched_job *sched_job)
+static void follow(struct invpkg_job *job, struct invpkg_gpu_package *package, bool measured)
 {
-	unsigned long flags;
-
-	job->finished = dma_fence_get(&sched_job->s_fence->finished);
+	job->package = package;
+	job->measured = measured;
 	job->queued_ns = ktime_get_ns();
-	raw_spin_lock_irqsave(&table_lock, flags);
-	hash_add(table, &job->hashed, (unsigned long)job->finished);
-	raw_spin_unlock_irqrestore(&table_lock, flags);
-
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
 		watch(job);
 	else if (llist_add(&job->unwatched, &unwatched))
@@ -132,9 +166,9 @@ struct invpkg_job *invpkg_job_of(struct drm_sched_job *sched_job)
 
 	if (job)
 		return job;
-	job = invpkg_pool_get(&pool);
+	job = create(sched_job);
 	if (job)
-		follow(job, sched_job);
+		follow(job, NULL, false);
 	return job;
 }
 
@@ -165,16 +199,14 @@ static bool account(struct drm_sched_job *sched_job, struct invpkg_process *proc
 
 	if (!package)
 		return false;
-	job = invpkg_pool_get(&pool);
+	job = create(sched_job);
 	invpkg_gpu_book_submit(package, job);
 	if (!job) {
 		if (measured)
 			invpkg_gpu_book_loss(package, UNKNOWN_JOB_NS, INVPKG_GPU_LOST_NO_MEMORY);
 		return false;
 	}
-	job->package = package;
-	job->measured = measured;
-	follow(job, sched_job);
+	follow(job, package, measured);
 	return true;
 }
 
@@ -251,29 +283,37 @@ void invpkg_jobs_set_unbound(bool value)
 	WRITE_ONCE(unbound, value);
 }
 
-static struct invpkg_job *take_from(struct hlist_head *bucket)
+/* Returns false if @bucket is empty. The job may be ending, but its memory stays. */
+static bool forget_one(struct hlist_head *bucket)
 {
+	struct dma_fence *finished;
 	struct invpkg_job *job;
 
 	raw_spin_lock_irq(&table_lock);
-	job = hlist_entry_safe(bucket->first, struct invpkg_job, hashed);
-	if (job)
-		hash_del(&job->hashed);
+	max_recycled = UINT_MAX;
+	job = first_job(bucket);
+	finished = job ? dma_fence_get(job->finished) : NULL;
 	raw_spin_unlock_irq(&table_lock);
+
+	/* A callback that has begun holds the fence's lock until it has released the job. */
+	if (job && dma_fence_remove_callback(finished, &job->callback))
+		release(job);
+	dma_fence_put(finished);
 	return job;
 }
 
 static void forget_all(void)
 {
+	struct hlist_node *next;
 	struct invpkg_job *job;
 
-	for (size_t i = 0; i < HASH_SIZE(table); i++) {
-		while ((job = take_from(&table[i]))) {
-			/* This waits for a callback that has begun. */
-			dma_fence_remove_callback(job->finished, &job->callback);
-			release(job);
-		}
-	}
+	for (size_t i = 0; i < HASH_SIZE(table); i++)
+		while (forget_one(&table[i]))
+			cond_resched();
+	/* Callbacks run under a spinlock, so this outlasts the last of them. */
+	synchronize_rcu();
+	hlist_for_each_entry_safe(job, next, &recycled, hashed)
+		invpkg_pool_put(&pool, job);
 }
 
 int invpkg_jobs_init(void)
@@ -296,7 +336,5 @@ void invpkg_jobs_exit(void)
 	tracepoint_synchronize_unregister();
 	irq_work_sync(&watch_work);
 	forget_all();
-	/* Callbacks that got to their jobs first run under a spinlock, so this outlasts them. */
-	synchronize_rcu();
 	invpkg_pool_destroy(&pool);
 }

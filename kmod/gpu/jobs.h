@@ -26,7 +26,7 @@ struct invpkg_job {
 	u64 queued_ns;
 	bool measured;
 
-	/* The rest is under the gate's lock. */
+	/* The rest is under the gate's lock. It leaves a job ungated, and with no hold. */
 	enum invpkg_job_state state;
 	struct list_head node;
 	struct invpkg_gpu_party *party;

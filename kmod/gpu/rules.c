@@ -108,6 +108,8 @@ void invpkg_rules_apply(struct invpkg_gate *gate, bool just_cut)
 {
 	struct invpkg_job *job, *next;
 
+	if (gate->closed_until == U64_MAX && gate->turns.nr_waiting)
+		gate->closed_until = gate->now + gate->closed_ns;
 	if (gate->now >= gate->closed_until)
 		list_for_each_entry_safe(job, next, &gate->turns.waiting, node)
 			if (may_go(gate, job, just_cut))

@@ -17,7 +17,9 @@ struct invpkg_gate {
 	struct invpkg_window window;
 	/* The time of the last tick, which stands for "now" until the lock is dropped. */
 	u64 now;
-	u64 closed_until, bypass_until;
+	/* A closed gate has U64_MAX here until a job comes, which it then holds for @closed_ns. */
+	u64 closed_until, closed_ns;
+	u64 bypass_until;
 	/* Since when a job has been waiting for nothing but the sampler, or 0. */
 	u64 stalled_ns;
 	/* The sampler has a task; it is one that the jobs must wait for; it has paused them. */

@@ -118,6 +118,7 @@ static u64 likely_drain(const struct invpkg_turns *turns, u64 now)
 void invpkg_turns_arrive(struct invpkg_turns *turns, struct invpkg_job *job)
 {
 	job->ticket = ++turns->last_ticket;
+	job->held_ns = 0;
 	WRITE_ONCE(job->state, INVPKG_JOB_WAITING);
 	list_add_tail(&job->node, &turns->waiting);
 	turns->nr_waiting++;

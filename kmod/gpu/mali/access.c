@@ -9,6 +9,7 @@
 
 /* Enough to linger, to drain the GPU and to power it off and on. */
 #define HUNG_HOLD_NS	(2500 * NSEC_PER_MSEC)
+#define LINGER_TRIES	6
 #define SUSPEND_TRIES	10
 
 struct operation {
@@ -92,7 +93,7 @@ static void end_hung_dump(struct mali *mali)
 {
 	if (!invpkg_hook_drain() && !invpkg_mali_power_cycle(mali))
 		return;
-	while (mali->powered && invpkg_gate_is_closed())
+	for (int i = 0; i < LINGER_TRIES && mali->powered && invpkg_gate_is_closed(); i++)
 		if (!invpkg_call_on(mali->reset_queue, linger, mali))
 			return;
 }
