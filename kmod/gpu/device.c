@@ -17,20 +17,30 @@ bool invpkg_gpu_is_countable(struct device *dev)
 	return dev->driver && !strcmp(dev->driver->name, "panfrost");
 }
 
-/* Not "mali" alone: Arm's display and image processors have that name too. */
-static bool is_mali(struct device *dev)
+/* Not "mali" anywhere: Arm's display and image processors have that name too. */
+static bool names_a_mali(const char *compatible)
 {
 	static const char *const prefixes[] = {
 		"arm,mali-t", "arm,malit", "arm,mali-midgard", "arm,mali-bifrost",
 		"arm,mali-valhall", "arm,mali-4",
 	};
+	const char *last_part = strrchr(compatible, '-');
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (str_has_prefix(compatible, prefixes[i]))
+			return true;
+	/* An SoC's own name for it. */
+	return last_part && !strcmp(last_part, "-mali");
+}
+
+static bool is_mali(struct device *dev)
+{
 	const char *names[MAX_COMPATIBLES];
 	int count = device_property_read_string_array(dev, "compatible", names, ARRAY_SIZE(names));
 
 	for (int i = 0; i < count; i++)
-		for (size_t j = 0; j < ARRAY_SIZE(prefixes); j++)
-			if (str_has_prefix(names[i], prefixes[j]))
-				return true;
+		if (names_a_mali(names[i]))
+			return true;
 	return has_driver(dev, "panthor");
 }
 
