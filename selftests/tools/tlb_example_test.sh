@@ -31,7 +31,8 @@ case $INVPKG_BOARD in
 	check_between "i-j-k walks at every step at 4096" 0.99 1.01 "$(cell ijk 4096 4)"
 	check_between "and nearly so at 4000" 0.96 0.99 "$(cell ijk 4000 4)"
 	check_between "i-k-j almost never walks" 0 0.003 "$(cell ikj 4000 4)"
-	check_between "the matrix stays in the last level" 0 0.02 "$(cell ijk 4000 6)"
+	# At worst each of its 62,500 lines is fetched once, in two million steps.
+	check_between "the matrix stays in the last level" 0 0.032 "$(cell ijk 4000 6)"
 	;;
 esac
 finish
