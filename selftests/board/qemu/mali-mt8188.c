@@ -32,6 +32,7 @@ static const MemoryRegionOps domain_ops = {
 
 void mali_pose_as_mt8188(struct mali *m, void *fdt)
 {
+	static const char compatible[] = "mediatek,mt8188-mali\0arm,mali-valhall-jm";
 	static const char names[] = "core0\0core1\0core2";
 	uint32_t domain = qemu_fdt_alloc_phandle(fdt);
 
@@ -44,7 +45,7 @@ void mali_pose_as_mt8188(struct mali *m, void *fdt)
 	qemu_fdt_setprop_cell(fdt, DOMAIN_NODE, "#power-domain-cells", 0);
 	qemu_fdt_setprop_cell(fdt, DOMAIN_NODE, "phandle", domain);
 
-	qemu_fdt_setprop_string(fdt, MALI_NODE, "compatible", "mediatek,mt8188-mali");
+	qemu_fdt_setprop(fdt, MALI_NODE, "compatible", compatible, sizeof(compatible));
 	qemu_fdt_setprop_cells(fdt, MALI_NODE, "power-domains", domain, domain, domain);
 	qemu_fdt_setprop(fdt, MALI_NODE, "power-domain-names", names, sizeof(names));
 }
