@@ -30,6 +30,9 @@ check_near "and so is the table for SQL" 30000000 "$(sqlite3 exact "SELECT sum(v
 	JOIN slots USING (slot) WHERE plan = 0 AND event = 'instructions:u'")" 20
 check_between "intervals last a millisecond" 990000 1010000 \
 	"$(ask exact '[.intervals[] | .end_ns - .start_ns] | sort | .[length / 2 | floor]' -I 1)"
+check_equal "the intervals sum to the total" true "$(ask exact '
+	. as $report | [.total.counts | keys[] | . as $key | $report |
+		.total.counts[$key].value == ([.intervals[].counts[$key].value] | add)] | all' -I 1)"
 check_fails "a file is not replaced unasked" 'exact exists' record -o exact -- true
 record --force -o exact -- sh -c 'exit 7'
 check_equal "the exit status is the command's" 7 $?

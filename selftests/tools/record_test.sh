@@ -38,9 +38,6 @@ check_match "the line is the load's" '^wander .*two-functions.c:25$' \
 check_match "the module is the program" '/two-functions$' "$(ask misses '.modules[0].name' --by module)"
 check_match "stacks name the callers" 'main;alternate;compute ' \
 	"$(invpkg export --folded -e cycles:u misses)"
-check_equal "the intervals sum to the total" true "$(ask misses '
-	. as $report | [.total.counts | keys[] | . as $key | $report |
-		.total.counts[$key].value == ([.intervals[].counts[$key].value] | add)] | all' -I 1)"
 
 invpkg report dcache --by function --json > functions.json
 for core in cortex-a53 cortex-a72; do
