@@ -29,7 +29,8 @@ static int *new_matrix(size_t pitch)
 }
 
 /* Each inner step goes down a column of b: a new line, and nearly always a new page. */
-static __attribute__((noinline)) void multiply_ijk(int *c, int *a, int *b, size_t pitch, size_t rows)
+static __attribute__((noinline)) void multiply_ijk(int *c, int *a, int *b, size_t pitch,
+						   size_t rows)
 {
 	for (size_t i = 0; i < rows; i++) {
 		for (size_t j = 0; j < N; j++) {
@@ -43,7 +44,8 @@ static __attribute__((noinline)) void multiply_ijk(int *c, int *a, int *b, size_
 }
 
 /* Each inner step goes along a row of b. */
-static __attribute__((noinline)) void multiply_ikj(int *c, int *a, int *b, size_t pitch, size_t rows)
+static __attribute__((noinline)) void multiply_ikj(int *c, int *a, int *b, size_t pitch,
+						   size_t rows)
 {
 	for (size_t i = 0; i < rows; i++) {
 		for (size_t k = 0; k < N; k++) {

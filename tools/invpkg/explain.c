@@ -91,7 +91,8 @@ static void explain_metric(struct explain *explain, const struct plans *plans,
 	};
 
 	for (unsigned int i = 0; metric->per_core && i < machine->nr_core_types; i++)
-		add_derivation(&explanation, plans->own, i, core_type_title(&machine->core_types[i]));
+		add_derivation(&explanation, plans->own, i,
+			       core_type_title(&machine->core_types[i]));
 	for (unsigned int i = 0; !metric->per_core && i < plans->nr_gpus; i++)
 		add_derivation(&explanation, plans->gpus[i], 0,
 			       gpu_type_title(&plans->gpus[i]->machine.gpu));
@@ -101,7 +102,8 @@ static void explain_metric(struct explain *explain, const struct plans *plans,
 static void explain_report(struct explain *explain, const struct plans *plans)
 {
 	const struct report *report = plans->own->reports[0];
-	char *help = xasprintf("%s%s%s", report->help, report->footer[0] ? " " : "", report->footer);
+	char *help = xasprintf("%s%s%s", report->help, report->footer[0] ? " " : "",
+			       report->footer);
 	struct explanation explanation = {
 		.kind = "report", .name = report->name, .title = report->title, .help = help
 	};
@@ -146,7 +148,9 @@ static void explain_event(struct explain *explain, const struct plans *plans)
 {
 	const struct machine *machine = &plans->own->machine;
 	const struct event *event = plans->own->events[0];
-	struct explanation explanation = { .kind = "event", .name = event->key, .unit = event->unit };
+	struct explanation explanation = {
+		.kind = "event", .name = event->key, .unit = event->unit
+	};
 
 	explanation.help = event_description(plans->own, event, 0, &explanation.label);
 	for (unsigned int i = 0; event->kind == EVENT_CPU && i < machine->nr_core_types; i++)

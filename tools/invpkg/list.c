@@ -86,7 +86,8 @@ static void write_row(struct list *list, const struct section *section,
 	char *event = item_event(item), *code = item_code(item);
 
 	if (!list->table) {
-		fprintf(list->output.file, "%s%s\n", list->sections++ ? "\n" : "", section->heading);
+		fprintf(list->output.file, "%s%s\n", list->sections++ ? "\n" : "",
+			section->heading);
 		list->table = new_table(&list->output);
 	}
 	table_row(list->table);
@@ -176,7 +177,8 @@ static void list_all(struct list *list)
 	const struct subject *subject = &list->subject;
 	bool all = !subject->cpu_named && !subject->gpu_named;
 
-	for (unsigned int i = 0; (all || subject->cpu_named) && i < subject->machine.nr_core_types; i++)
+	for (unsigned int i = 0; (all || subject->cpu_named) &&
+	     i < subject->machine.nr_core_types; i++)
 		list_core(list, &subject->machine.core_types[i]);
 	if (all)
 		list_plain(list, "events", "event", "Software events", catalog_add_software_events);

@@ -12,7 +12,8 @@ static int find_slot(const struct plan *plan, const struct event *event, unsigne
 	if (!event_is_per_core(event))
 		group = GROUP_ALWAYS;
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
-		if (plan->slots[i].group == group && event_same_on(plan->slots[i].event, event, core))
+		if (plan->slots[i].group == group &&
+		    event_same_on(plan->slots[i].event, event, core))
 			return (int)i;
 	return -1;
 }

@@ -73,7 +73,8 @@ static void add_x86_event(void *context, const char *name, const char *descripti
 
 	if (x86_encode(listing->model, name, &code))
 		return;
-	item = add_item(listing->catalog, arena_strdup(&listing->catalog->arena, name), description);
+	item = add_item(listing->catalog, arena_strdup(&listing->catalog->arena, name),
+			description);
 	item->has_code = true;
 	item->code = code.config;
 }
@@ -88,7 +89,8 @@ int catalog_add_core_events(struct catalog *catalog, const struct core_type *typ
 		if (generic->kind == EVENT_CPU)
 			add_generic(catalog, type, generic);
 	if (type->arch == CORE_ARCH_X86)
-		x86_each_event(type->model, add_x86_event, &(struct x86_listing){ catalog, type->model });
+		x86_each_event(type->model, add_x86_event,
+			       &(struct x86_listing){ catalog, type->model });
 	if (type->arch != CORE_ARCH_ARM64)
 		return 0;
 	add_arm_events(catalog, type, all->base);

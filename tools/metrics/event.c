@@ -187,7 +187,8 @@ static const char *gpu_absence(struct plan *plan, const struct hw_model *model,
 	if (!gpu->product_id)
 		return "there is no Mali GPU";
 	if (!model)
-		return arena_printf(&plan->arena, "there is no table for the Mali with product id %#x",
+		return arena_printf(&plan->arena,
+				    "there is no table for the Mali with product id %#x",
 				    gpu->product_id);
 	return entry ? NULL : arena_printf(&plan->arena, "%s has no such event", model->title);
 }

@@ -169,7 +169,9 @@ static int expand_event(struct expansion *x, const char *name)
 		x->uncounted = x->uncounted ?: event;
 		return LACKING;
 	}
-	return emit(x, (struct step){ .op = OP_NAME, .start = x->program.nr_steps, .event = event });
+	return emit(x, (struct step){
+		.op = OP_NAME, .start = x->program.nr_steps, .event = event
+	});
 }
 
 static bool applies(const struct expansion *x, const struct choice *choice)

@@ -52,7 +52,8 @@ static unsigned int edit_distance(const char *a, const char *b)
 				continue;
 			}
 			best = MIN(d[i - 1][j], d[i][j - 1]) + 1U;
-			best = MIN(best, d[i - 1][j - 1] + (fold(a[i - 1]) == fold(b[j - 1]) ? 0U : 1U));
+			best = MIN(best,
+				   d[i - 1][j - 1] + (fold(a[i - 1]) == fold(b[j - 1]) ? 0U : 1U));
 			if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
 			    fold(a[i - 2]) == fold(b[j - 1]))
 				best = MIN(best, d[i - 2][j - 2] + 1U);

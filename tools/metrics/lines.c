@@ -153,7 +153,9 @@ struct line metric_evaluate(const struct metric *metric, const struct counts *co
 			e.line.value = run(&e, 0);
 	}
 	if (e.line.absent)
-		return (struct line){ .metric = metric, .absent = e.line.absent, .apart = e.line.apart };
+		return (struct line){
+			.metric = metric, .absent = e.line.absent, .apart = e.line.apart
+		};
 
 	e.line.few = e.line.samples < FEW_SAMPLES;
 	if (e.line.samples == UINT64_MAX)

@@ -65,7 +65,8 @@ static unsigned int growth(const struct plan *plan, const struct set *set, const
 	unsigned int used[MACHINE_MAX_CORE_TYPES] = {}, gained = 0;
 
 	for (unsigned int i = 0; i < set->nr + more->nr; i++) {
-		const struct event *event = i < set->nr ? set->events[i] : more->events[i - set->nr];
+		const struct event *event = i < set->nr ? set->events[i] :
+							  more->events[i - set->nr];
 
 		if (i >= set->nr && set_has(plan, set, event))
 			continue;
@@ -168,7 +169,8 @@ static int need_events(struct packer *packer)
 			if (plan->events[i]->braces == braces)
 				set_add(packer, set, plan->events[i]);
 		if (!fits(plan, set))
-			return failure("%u events in braces do not fit the counters at once", set->nr);
+			return failure("%u events in braces do not fit the counters at once",
+				       set->nr);
 	}
 	for (unsigned int i = 0; i < plan->nr_events; i++)
 		if (rotates(plan->events[i]))

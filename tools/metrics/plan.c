@@ -168,9 +168,11 @@ static void qualify_clashes(struct plan *plan, struct report *report)
 					continue;
 				/* Nobody chose the passive report, so it gives way. */
 				if (other->recipe->passive)
-					a->name = arena_printf(&plan->arena, "%s.%s", other->name, a->name);
+					a->name = arena_printf(&plan->arena, "%s.%s", other->name,
+							       a->name);
 				else
-					b->name = arena_printf(&plan->arena, "%s.%s", report->name, b->name);
+					b->name = arena_printf(&plan->arena, "%s.%s", report->name,
+							       b->name);
 			}
 		}
 	}

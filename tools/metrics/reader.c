@@ -55,7 +55,8 @@ int word_to_name(char *word, const char **name)
 	       (len && word[len] >= '0' && word[len] <= '9'))
 		len++;
 	if (word[len])
-		return failure("'%.80s' is not a name: use a letter, then letters, digits and _", word);
+		return failure("'%.80s' is not a name: use a letter, then letters, digits and _",
+			       word);
 	if (len > READER_MAX_NAME)
 		return failure("a name has at most %d characters", READER_MAX_NAME);
 	*name = word;
@@ -88,7 +89,8 @@ int word_to_number(const char *word, int base, unsigned int max, unsigned int *n
 		return failure("a number is missing");
 	value = strtoul(word, &end, base);
 	if (!isxdigit((unsigned char)*word) || *end)
-		return failure("'%.80s' is not a %s number", word, base == 16 ? "hexadecimal" : "whole");
+		return failure("'%.80s' is not a %s number", word,
+			       base == 16 ? "hexadecimal" : "whole");
 	if (value > max)
 		return failure(base == 16 ? "%.80s is above the limit of %x" :
 			       "%.80s is above the limit of %u", word, max);

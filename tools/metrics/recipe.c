@@ -270,7 +270,8 @@ static int parse_alias(struct reader *reader)
 	while (*reader->rest) {
 		if (metric->nr_aliases == RECIPE_MAX_ALIASES)
 			return failure("a metric has at most %d aliases", RECIPE_MAX_ALIASES);
-		*arena_push(reader->arena, metric->aliases, metric->nr_aliases) = reader_word(reader);
+		*arena_push(reader->arena, metric->aliases, metric->nr_aliases) =
+			reader_word(reader);
 	}
 	return 0;
 }

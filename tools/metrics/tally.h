@@ -10,7 +10,8 @@
 
 /* Walk the set bits of a mask of core types. */
 #define for_each_core(core, mask) \
-	for (unsigned int left = mask, core; left && (core = __builtin_ctz(left), 1); left &= left - 1)
+	for (unsigned int left = mask, core; left && (core = __builtin_ctz(left), 1); \
+	     left &= left - 1)
 
 struct tally {
 	uint64_t value, shared, samples;

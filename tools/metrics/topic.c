@@ -20,7 +20,8 @@ static void search_metric(struct search *search, const struct recipe_metric *met
 
 		nearest_offer(&search->nearest, "", name);
 		if (!search->metric.name && !strcasecmp(name, search->nearest.typed))
-			search->metric = (struct topic){ TOPIC_METRIC, report, metric->metric.name };
+			search->metric =
+				(struct topic){ TOPIC_METRIC, report, metric->metric.name };
 	}
 }
 
