@@ -52,8 +52,8 @@ $(error $(PKG_CONFIG) cannot find all of $(strip $(packages)). On Debian: apt in
 endif
 package_cflags	:= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(packages)))
 lib_libs	:= $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(lib_packages))
-all_libs	:= $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(packages)) \
-		   $(call with,LIBPFM,-lpfm) -lm $(LDLIBS)
+all_libs	:= $(LDLIBS) $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(packages)) \
+		   $(call with,LIBPFM,-lpfm) -lm
 endif
 
 all_cflags	= -std=gnu11 -D_GNU_SOURCE -pthread -Wall -Wextra -Wno-unused-parameter \

@@ -50,12 +50,12 @@ check_equal "every exported symbol has a version" "" \
 	cp $SELFTESTS/workloads/loop /tmp
 	rm -r /usr/local/bin /usr/local/lib/*invpkg* /lib/modules/*/updates
 	cp -r /mnt/root/usr/* /usr && cp -r /mnt/root/lib/modules/* /lib/modules/ && depmod
-	invpkg stat --json -o /mnt/installed.json -e instructions:u -M dcache -- /tmp/loop 1000000
+	invpkg stat --json -o /mnt/installed.json -e instructions:u -M dcache --rerun -- /tmp/loop 1000000
 	/mnt/self >/dev/null
 	rmmod invpkg
 	mkdir /tmp/bare && cd /tmp/bare && cp /mnt/static/invpkg /tmp/loop .
 	for dir in dev proc sys lib/modules; do mkdir -p $dir && mount --rbind /$dir $dir; done
-	chroot . /invpkg stat --json -o /static.json -e instructions:u -M dcache -- /loop 1000000
+	chroot . /invpkg stat --json -o /static.json -e instructions:u -M dcache --rerun -- /loop 1000000
 	cp static.json /mnt' >"$scratch/guest" 2>&1
 check_equal "the installed and the static programs run" 0 $?
 note <"$scratch/guest"
