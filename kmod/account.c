@@ -25,6 +25,12 @@ int invpkg_account_mark_gpu(struct invpkg_account *account)
 	return 0;
 }
 
+/* A session with many rounds has large members, and the limit is there to bound memory. */
+static unsigned int record_weight(const struct invpkg_session *session)
+{
+	return DIV_ROUND_UP(session->member_pool.size, 512);
+}
+
 static void add_counts(struct invpkg_account *sum, const struct invpkg_soft *soft, const u64 *words)
 {
 	invpkg_add_words(&sum->soft, soft, sizeof(*soft));
@@ -45,7 +51,7 @@ void invpkg_member_drop(struct invpkg_member *member)
 
 	add_counts(account, &member->soft, member->words);
 	unlink_locked(&member->node);
-	account->session->quota->records--;
+	account->session->quota->records -= record_weight(account->session);
 	invpkg_pool_put(&account->session->member_pool, member);
 }
 
@@ -86,7 +92,8 @@ static void reap_member(struct invpkg_member *member)
 	account->changed = true;
 	WRITE_ONCE(session->nr_unread, session->nr_unread + 1);
 
-	if (++session->quota->records > INVPKG_MAX_USER_RECORDS ||
+	session->quota->records += record_weight(session);
+	if (session->quota->records > INVPKG_MAX_USER_RECORDS ||
 	    member->state == INVPKG_MEMBER_WAITING)
 		invpkg_member_drop(member);
 	if (list_empty(&account->members) && !account->shown) {
@@ -146,7 +153,7 @@ void invpkg_accounts_detach(struct invpkg_session *session)
 			if (member->thread)
 				detach_member(member);
 			else
-				session->quota->records--;
+				session->quota->records -= record_weight(session);
 			cond_resched();
 		}
 	}

@@ -210,7 +210,7 @@ static void refresh_anew(void *data)
 		invpkg_slots_install(&cpu->slots, installation->type, installation->events);
 		if (installation->type)
 			cpu->type = invpkg_type_index(installation->type);
-		cpu->stamp = cpu->slots.careful ? invpkg_clock() : invpkg_clock_quick();
+		cpu->stamp = invpkg_clock();
 	}
 	begin_task(cpu, current);
 }
@@ -223,6 +223,11 @@ void invpkg_cpus_refresh(void)
 static void refresh(void *data)
 {
 	invpkg_cpu_refresh();
+}
+
+void invpkg_cpu_refresh_on(unsigned int nr)
+{
+	smp_call_function_single(nr, refresh, NULL, true);
 }
 
 static bool is_watched(int nr, void *data)

@@ -45,6 +45,16 @@ struct invpkg_cpu {
 
 DECLARE_PER_CPU_ALIGNED(struct invpkg_cpu, invpkg_cpus);
 
+/* Whether @task has a KVM guest's state loaded whenever it runs. */
+static __always_inline bool invpkg_runs_guest(const struct task_struct *task)
+{
+#ifdef CONFIG_PREEMPT_NOTIFIERS
+	return !hlist_empty(&task->preempt_notifiers);
+#else
+	return false;
+#endif
+}
+
 /* Under invpkg_lock: invpkg_slots_install() on CPU @nr. */
 void invpkg_cpu_install(unsigned int nr, const struct invpkg_type *type,
 			struct perf_event **events);
@@ -54,11 +64,13 @@ void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *prev,
 		       struct task_struct *next, unsigned int prev_state);
 /* Ends this CPU's slice and begins another. Needs interrupts off. */
 void invpkg_cpu_refresh(void);
+/* The same on CPU @nr, from anywhere that may sleep. */
+void invpkg_cpu_refresh_on(unsigned int nr);
 /* The same on every CPU, which also makes them notice new packages and lost sessions. */
 void invpkg_cpus_refresh(void);
 /* The same only where a session's thread is running. */
 void invpkg_cpus_refresh_watched(void);
-/* Call at both ends of a system sleep, which is nobody's run time. Needs interrupts off. */
+/* Call at both ends of a deep sleep, which is nobody's run time. Needs interrupts off. */
 void invpkg_cpu_skip_time(void);
 
 u64 invpkg_ticks_to_ns(u64 ticks);

@@ -123,11 +123,12 @@ static inline struct task_struct *invpkg_thread_task(const struct invpkg_thread 
 	return READ_ONCE(thread->entry.key);
 }
 
-/* The kernel pads a name with zeros and never writes its last byte, so any copy is a string. */
+/* The kernel pads a name with zeros, but ends a long one only after it has written it. */
 static inline void invpkg_copy_comm(char *to, const char *from)
 {
 	static_assert(INVPKG_COMM_LEN == TASK_COMM_LEN);
 	memcpy(to, from, INVPKG_COMM_LEN);
+	to[INVPKG_COMM_LEN - 1] = 0;
 }
 
 /* An idle task goes by its CPU's number. */

@@ -25,16 +25,6 @@ static DEFINE_PER_CPU(u64, perf_access);
 static DEFINE_MUTEX(probe_lock);
 static unsigned int nr_pages;
 
-/* KVM keeps the register for the guest, and later restores what it found there. */
-static bool runs_guest(struct task_struct *task)
-{
-#ifdef CONFIG_PREEMPT_NOTIFIERS
-	return !hlist_empty(&task->preempt_notifiers);
-#else
-	return false;
-#endif
-}
-
 /* The session never rotates, so each core type has one round. Returns the ticks missed. */
 static __always_inline u64 add_values(const struct invpkg_session *session,
 				      const struct invpkg_member *member, u64 *value)
@@ -101,7 +91,8 @@ static void set_pages(struct invpkg_cpu *cpu, bool readable)
 
 void invpkg_self_grant(struct invpkg_cpu *cpu)
 {
-	bool allowed = cpu->slots.direct && !runs_guest(invpkg_thread_task(cpu->thread));
+	/* KVM keeps the register for its guest, and later restores what it found there. */
+	bool allowed = cpu->slots.direct && !invpkg_runs_guest(invpkg_thread_task(cpu->thread));
 	u64 access;
 
 	/* A reader that we interrupted still needs access, even if its page is no longer good. */
@@ -128,7 +119,7 @@ void __invpkg_self_revoke(struct invpkg_cpu *cpu)
 	cpu->granted = false;
 	take_access_back();
 	/* KVM is about to restore our grant, for whoever runs next. */
-	if (runs_guest(current))
+	if (invpkg_runs_guest(current))
 		irq_work_queue(this_cpu_ptr(&sweep_work));
 }
 

@@ -165,8 +165,15 @@ static bool awaits_gpu(struct invpkg_account *account)
 
 static bool is_final(struct invpkg_account *account)
 {
-	return account != account->session->overflow && !READ_ONCE(account->nr_attached) &&
-	       !awaits_gpu(account);
+	bool attached;
+
+	if (account == account->session->overflow || READ_ONCE(account->nr_attached))
+		return false;
+	/* A new account is on the list a moment before its first member is counted. */
+	raw_spin_lock_irq(&invpkg_store_lock);
+	attached = account->nr_attached;
+	raw_spin_unlock_irq(&invpkg_store_lock);
+	return !attached && !awaits_gpu(account);
 }
 
 static int add_account(struct walk *walk, struct invpkg_account *account, bool final)

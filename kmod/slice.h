@@ -82,13 +82,17 @@ static __always_inline void book_slice(struct invpkg_cpu *cpu, u64 *total, u64 n
 	raw_write_seqcount_end(&thread->seq);
 }
 
-/* Does nothing, and returns false, if a slot has lost its counter. */
+/*
+ * Does nothing, and returns false, if a slot has lost its counter, or if the
+ * quick clock may have a guest's offset, as it does on a KVM host without VHE.
+ */
 static __always_inline bool end_slice_directly(struct invpkg_cpu *cpu, enum invpkg_pace pace,
 					       unsigned int width)
 {
 	u64 total[INVPKG_MAX_COUNTERS];
 
-	if (unlikely(!invpkg_arch_read(cpu->slots.source, total, width)))
+	if (unlikely(invpkg_runs_guest(current) ||
+		     !invpkg_arch_read(cpu->slots.source, total, width)))
 		return false;
 	book_slice(cpu, total, invpkg_clock_quick(), pace, width);
 	return true;

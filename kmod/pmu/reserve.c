@@ -48,6 +48,8 @@ static struct perf_event *obtain(struct invpkg_cpu *cpu, unsigned int nr,
 		return IS_ERR(event) ? NULL : event;
 	}
 	if (!has_counter(event) || READ_ONCE(cpu->slots.misplaced) & BIT(slot)) {
+		/* The slice that lost the counter must end while that still shows. */
+		invpkg_cpu_refresh_on(nr);
 		perf_event_disable(event);
 		perf_event_enable(event);
 	}
