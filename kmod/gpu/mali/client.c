@@ -81,6 +81,10 @@ void invpkg_mali_client_close(struct mali_client *client)
 
 	if (!client->file)
 		return;
+	/* Our jobs name no buffer, so only the file keeps their address space. */
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+		if (client->chain[i].job.finished)
+			dma_fence_wait(client->chain[i].job.finished, false);
 	if (object) {
 		dma_resv_lock(object->resv, NULL);
 		object->funcs->vunmap(object, &client->map);
@@ -149,8 +153,11 @@ int invpkg_mali_client_map(struct mali_client *client, size_t size, bool high)
 	};
 	struct drm_panfrost_create_bo buffer = { .size = size, .flags = PANFROST_BO_NOEXEC };
 	struct drm_file *file = client->file->private_data;
-	int err = high ? call(file, DRM_PANFROST_CREATE_BO, &filler) : 0;
+	int err = 0;
 
+	/* With 32 bits the filler would take nearly all of the device's mmap offsets. */
+	if (high && IS_ENABLED(CONFIG_64BIT))
+		err = call(file, DRM_PANFROST_CREATE_BO, &filler);
 	err = err ?: call(file, DRM_PANFROST_CREATE_BO, &buffer);
 	if (err)
 		return err;
