@@ -2,7 +2,7 @@
 /*
  * The text device and netlink give what the ioctl gives.
  *
- * board: --icount --idle --big-little
+ * board-stock: --icount --idle --big-little
  */
 #include <sys/socket.h>
 

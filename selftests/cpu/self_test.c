@@ -2,7 +2,7 @@
 /*
  * A thread reads its own counters, whatever happens to it meanwhile.
  *
- * board: --icount --idle --big-little
+ * board-stock: --icount --idle --big-little
  * board-all: --icount --idle
  * board-all: --cache-model --parallel
  */

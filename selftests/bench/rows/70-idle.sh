@@ -17,12 +17,18 @@ wake_ups() {
 		workqueue/workqueue_execute_start; do
 		echo 1 > $tracing/events/$event/enable
 	done
-	sleep $seconds
+	sleep $((seconds + 2))
 	cat $tracing/trace > "$scratch/trace"
 	rmdir $tracing
 	# The sleep's own timer shows that the trace works.
 	grep -q hrtimer_wakeup "$scratch/trace" || return
-	grep -c '\[invpkg\]\|perf_mux_hrtimer' "$scratch/trace" || true
+	# In the first and last second, this script's own processes come and go.
+	awk -v seconds=$seconds 'match($0, / [0-9]+\.[0-9]+: /) {
+		now = substr($0, RSTART, RLENGTH) + 0
+		if (!start)
+			start = now + 1
+		count += now > start && now < start + seconds && /\[invpkg\]|perf_mux_hrtimer/
+	} END { print count + 0 }' "$scratch/trace"
 }
 
 load
