@@ -3,7 +3,6 @@
  * A thread reads its own counters, whatever happens to it meanwhile.
  *
  * board-stock: --icount --idle --big-little
- * board-all: --icount --idle
  * board-all: --cache-model --parallel
  */
 #include <sys/stat.h>

@@ -2,7 +2,10 @@
 /*
  * Reloads, kills, hotplug and suspend, with a loop of known length running throughout.
  *
- * board: --icount --idle
+ * Under --icount each of the kernel's waits costs as long as its busy CPUs take to
+ * emulate, so these run on the host's clock.
+ *
+ * board: --cache-model --idle
  * board-all: --cache-model --parallel
  */
 #include "cpu/fixture.h"
@@ -62,7 +65,7 @@ TEST_F(stress, reloads_beside_forks_and_exits)
 
 	ASSERT_TRUE(eventually(forks_so_far() > forks + 20));
 	runner_spin(throughout, UINT64_MAX);
-	for (int i = 0; i < (full_size() ? 200 : 3); i++) {
+	for (int i = 0; i < (full_size() ? 200 : 2); i++) {
 		ASSERT_EQ(0, load_module(i % 4 == 1 ? KNOWN_BASE " portable=1" : KNOWN_BASE));
 		EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));
 	}

@@ -23,8 +23,9 @@ ours=$(per_interval invpkg)
 unload
 row "stat -I 1, each millisecond" $unit "$ours" "$(per_interval perf)" 1/2
 
-# The meter runs inside the counting command, which leaves out its start.
-set -- command-cost 3 hackbench --pipe --groups 2 --loops 100
+# The meter runs inside the counting command, which leaves out its start. Under the
+# fair scheduler the number of switches varies by more than counting them costs.
+set -- command-cost 3 chrt --fifo 1 hackbench --pipe --groups 2 --loops 30
 unload
 bare=$("$@")
 perf=$(added "$bare" perf stat -o /dev/null -e $four_events -- "$@")

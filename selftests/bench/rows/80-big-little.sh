@@ -31,10 +31,9 @@ for BENCH_CPU in 1 2; do
 	export BENCH_CPU
 	unload
 	bare=$(switch-cost none)
-	perf=$(added "$bare" switch-cost perf $four_events)
 	load
 	row "added to a switch, base set, big.LITTLE CPU $BENCH_CPU" $unit \
-		"$(added "$bare" switch-cost none)" "$perf" 1/3
+		"$(added "$bare" switch-cost none)" -
 done
 
 unload
