@@ -14,7 +14,7 @@
 
 #define SETUID_COPY	"/tmp/invpkg-setuid"
 
-MODULE_FIXTURE(rules, KNOWN_BASE)
+MODULE_FIXTURE(rules, KNOWN_BASE);
 
 /* As the packaged udev rule does for the members of a group. */
 static void open_device_to_all(void)

@@ -14,7 +14,7 @@
 #define RESIZED(command, size) \
 	_IOC(_IOC_DIR(command), _IOC_TYPE(command), _IOC_NR(command), size)
 
-MODULE_FIXTURE(bad, KNOWN_BASE)
+MODULE_FIXTURE(bad, KNOWN_BASE);
 
 static char rows[1 << 18];
 
@@ -162,7 +162,8 @@ static void random_session(struct dev_session *session, pid_t target)
 		"cycles", "instructions:u", "r40", "r41:k", "r42", "r43", "r50:u", "r70", "r3f",
 		"branch-misses", "L1-dcache-loads", "rffff", "r1e",
 	};
-	unsigned int kind = below(INVPKG_TARGET_ALL + 1), most = below(8) ? 7 : 128;
+	unsigned int kind = below(INVPKG_TARGET_ALL + 1);
+	unsigned int most = below(8) ? 7 : 128;
 	unsigned int count = below(most + 1);
 
 	dev_session_prepare(session, kind, kind < INVPKG_TARGET_SELF ? target : 0, "");
@@ -239,7 +240,8 @@ TEST_F(bad, random_ioctls)
 
 	srandom(test_seed());
 	for (int i = 0; i < (full_size() ? 20000 : 300); i++) {
-		unsigned int limit = below(4) ? 64 : most, size = below(limit), number = below(6);
+		unsigned int limit = below(4) ? 64 : most;
+		unsigned int size = below(limit), number = below(6);
 		int fd = dev_open(), err;
 
 		spoil(memset(end - size, 0, size), size);

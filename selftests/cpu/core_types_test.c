@@ -11,7 +11,7 @@
 #define BIG_CPU		2
 #define ARM_INST_SPEC	0x1b	/* the A72 has it, and the A53 does not */
 
-MODULE_FIXTURE(core_types, KNOWN_BASE)
+MODULE_FIXTURE(core_types, KNOWN_BASE);
 
 TEST_F(core_types, are_told_apart)
 {

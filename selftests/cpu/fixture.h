@@ -67,16 +67,18 @@ static inline void unload_after_test(struct __test_metadata *_metadata)
 		for (int cpu = 1; cpu < cpu_count(); cpu++)	\
 			set_cpu_online(cpu, true);		\
 		unload_after_test(_metadata);			\
-	}
+	}							\
+	struct name##_takes_a_semicolon
 
 /* The same, with each test run once on each way of reading the counters. */
 #define BOTH_PATHS_FIXTURE(name)						\
 	FIXTURE_VARIANT(name) {							\
 		const char *parameters;						\
 	};									\
-	MODULE_FIXTURE(name, variant->parameters)				\
+	MODULE_FIXTURE(name, variant->parameters);				\
 	FIXTURE_VARIANT_ADD(name, direct) { KNOWN_BASE };			\
-	FIXTURE_VARIANT_ADD(name, portable) { KNOWN_BASE " portable=1" }
+	FIXTURE_VARIANT_ADD(name, portable) { KNOWN_BASE " portable=1" };	\
+	struct name##_takes_a_semicolon
 
 static inline void expect_between(struct __test_metadata *_metadata, int line, const char *what,
 				  int64_t low, int64_t high, int64_t actual)

@@ -14,7 +14,7 @@
 #define PERIOD_NS	50000
 #define RING_BYTES	(16 << 20)
 
-MODULE_FIXTURE(latency, "")
+MODULE_FIXTURE(latency, "");
 
 struct sample {
 	struct perf_event_header header;

@@ -10,7 +10,7 @@
 #include "cpu/fixture.h"
 #include "lib/genl.h"
 
-MODULE_FIXTURE(leaks, KNOWN_BASE)
+MODULE_FIXTURE(leaks, KNOWN_BASE);
 
 static uint64_t register_access(void)
 {

@@ -17,7 +17,7 @@
 /* More than the C library takes to start and end a thread or a child. */
 #define LIBC_SLACK	30000
 
-MODULE_FIXTURE(life, KNOWN_BASE)
+MODULE_FIXTURE(life, KNOWN_BASE);
 
 static void *spin_thread(void *instructions)
 {

@@ -9,7 +9,7 @@
 
 #include "cpu/fixture.h"
 
-MODULE_FIXTURE(limit, KNOWN_BASE)
+MODULE_FIXTURE(limit, KNOWN_BASE);
 
 static void become_user_with_device(uid_t uid)
 {

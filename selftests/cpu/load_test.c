@@ -9,7 +9,7 @@
 #include "cpu/fixture.h"
 #include "lib/crowd.h"
 
-MODULE_FIXTURE(load, KNOWN_BASE)
+MODULE_FIXTURE(load, KNOWN_BASE);
 
 static bool debug_kernel(void)
 {

@@ -7,7 +7,7 @@
  */
 #include "cpu/fixture.h"
 
-MODULE_FIXTURE(no_pmu, "")
+MODULE_FIXTURE(no_pmu, "");
 
 TEST_F(no_pmu, events_are_absent_with_the_reason)
 {

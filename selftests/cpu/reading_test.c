@@ -10,7 +10,7 @@
 #include "lib/crowd.h"
 #include "lib/genl.h"
 
-MODULE_FIXTURE(text, KNOWN_BASE)
+MODULE_FIXTURE(text, KNOWN_BASE);
 
 static char text[1 << 18];
 
@@ -103,7 +103,7 @@ TEST_F(text, name_cannot_forge_a_line_or_reach_the_terminal)
 	EXPECT_EQ(NULL, strpbrk(text, "\033\r\x9b"));
 }
 
-MODULE_FIXTURE(netlink, KNOWN_BASE)
+MODULE_FIXTURE(netlink, KNOWN_BASE);
 
 static const struct invpkg_row *dumped_row(struct invpkg_rows *rows, unsigned int kind, pid_t pid)
 {

@@ -16,7 +16,7 @@ enum { SELF_CYCLES, SELF_USER, SELF_ALL, SELF_OTHER, NR_SELF };
 /* User instructions from one read to the next, were both to fall back to the ioctl. */
 #define READ_SLACK	400
 
-MODULE_FIXTURE(reads, "")
+MODULE_FIXTURE(reads, "");
 
 static struct invpkg_self *counter;
 

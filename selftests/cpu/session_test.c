@@ -29,7 +29,7 @@ static const struct event_set second = {
 	SECOND_FIVE, 5, { MIX_LOADS + MIX_STORES, MIX_BRANCHES, MIX_DSBS, MIX_LOADS, 0 }
 };
 
-MODULE_FIXTURE(own, "events=" BASE_EVENTS)
+MODULE_FIXTURE(own, "events=" BASE_EVENTS);
 
 static int follow(struct dev_session *session, struct runner runner, const char *events)
 {
@@ -272,7 +272,7 @@ TEST_F(own, perf_has_taken_the_free_counters)
 		EXPECT_BETWEEN(PASSES, INT64_MAX, peer_read(hoard.fd[i]));
 }
 
-MODULE_FIXTURE(portable, KNOWN_BASE " portable=1")
+MODULE_FIXTURE(portable, KNOWN_BASE " portable=1");
 
 TEST_F(portable, conflicting_session_is_refused)
 {

@@ -147,7 +147,7 @@ TEST_F(perf, takes_and_releases_the_rest_while_we_count)
 	EXPECT_EXACT(length, tally_since(before, tally_process(runner.pid, USER_INSTRUCTIONS)));
 }
 
-MODULE_FIXTURE(parameter, "")
+MODULE_FIXTURE(parameter, "");
 
 TEST_F(parameter, default_set_leaves_the_rest_to_perf)
 {

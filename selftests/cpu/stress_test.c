@@ -12,7 +12,7 @@
 
 #define JOB	(5 * MILLION)
 
-MODULE_FIXTURE(stress, KNOWN_BASE)
+MODULE_FIXTURE(stress, KNOWN_BASE);
 
 /* Its exec stressor will not run as root. */
 static pid_t start_stress_ng(void)

@@ -9,7 +9,7 @@
 
 #define NR_CHILDREN	500
 
-MODULE_FIXTURE(tree, KNOWN_BASE)
+MODULE_FIXTURE(tree, KNOWN_BASE);
 
 static bool hung_up(struct dev_session *session, int timeout_ms)
 {

@@ -9,14 +9,18 @@ int main(void)
 	double sum = 0;
 
 	invpkg_region_begin("main");
-#pragma omp parallel reduction(+:sum)
+#pragma omp parallel
 	{
+		double part = 0;
+
 		/* Each thread enters the region, and the totals add the threads up. */
 		invpkg_region_begin("harmonic");
 #pragma omp for nowait
 		for (int i = 1; i <= 100000; i++)
-			sum += 1.0 / i;
+			part += 1.0 / i;
 		invpkg_region_end("harmonic");
+#pragma omp atomic
+		sum += part;
 	}
 	invpkg_region_end("main");
 
