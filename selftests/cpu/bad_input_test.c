@@ -146,6 +146,14 @@ static unsigned int below(unsigned int limit)
 	return random() % limit;
 }
 
+/* One time in @rarely, the limit is @large instead. */
+static unsigned int mostly_below(unsigned int small, unsigned int rarely, unsigned int large)
+{
+	if (below(rarely))
+		return below(small);
+	return below(large);
+}
+
 /* Small values and single bits get further than random bytes do. */
 static void spoil(void *data, size_t size)
 {
@@ -163,8 +171,7 @@ static void random_session(struct dev_session *session, pid_t target)
 		"branch-misses", "L1-dcache-loads", "rffff", "r1e",
 	};
 	unsigned int kind = below(INVPKG_TARGET_ALL + 1);
-	unsigned int most = below(8) ? 7 : 128;
-	unsigned int count = below(most + 1);
+	unsigned int count = mostly_below(8, 8, INVPKG_MAX_EVENTS + 1);
 
 	dev_session_prepare(session, kind, kind < INVPKG_TARGET_SELF ? target : 0, "");
 	for (unsigned int i = 0; i < count; i++) {
@@ -240,8 +247,7 @@ TEST_F(bad, random_ioctls)
 
 	srandom(test_seed());
 	for (int i = 0; i < (full_size() ? 20000 : 300); i++) {
-		unsigned int limit = below(4) ? 64 : most;
-		unsigned int size = below(limit), number = below(6);
+		unsigned int size = mostly_below(64, 4, most), number = below(6);
 		int fd = dev_open(), err;
 
 		spoil(memset(end - size, 0, size), size);

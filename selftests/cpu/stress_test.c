@@ -2,10 +2,7 @@
 /*
  * Reloads, kills, hotplug and suspend, with a loop of known length running throughout.
  *
- * Under --icount each of the kernel's waits costs as long as its busy CPUs take to
- * emulate, so these run on the host's clock.
- *
- * board: --cache-model --idle
+ * board-stock: --icount --idle
  * board-all: --cache-model --parallel
  */
 #include "cpu/fixture.h"
