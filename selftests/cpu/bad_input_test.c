@@ -213,7 +213,7 @@ TEST_F(bad, random_sessions)
 {
 	struct runner runner = runner_start(0);
 	int free_counters = peer_free_counters(0), accepted = 0;
-	const int cases = full_size() ? 2000 : 60;
+	const int cases = test_size(60, 2000);
 	static struct dev_session sessions[3];
 
 	srandom(test_seed());
@@ -246,7 +246,7 @@ TEST_F(bad, random_ioctls)
 	struct runner runner = runner_start(0);
 
 	srandom(test_seed());
-	for (int i = 0; i < (full_size() ? 20000 : 300); i++) {
+	for (int i = 0; i < test_size(300, 20000); i++) {
 		unsigned int size = mostly_below(64, 4, most), number = below(6);
 		int fd = dev_open(), err;
 
@@ -295,7 +295,7 @@ TEST_F(bad, netlink_requests)
 TEST_F(bad, random_netlink_requests)
 {
 	struct runner runner = runner_start(0);
-	const int cases = full_size() ? 20000 : 300;
+	const int cases = test_size(300, 20000);
 	static struct bare_socket bare;
 	int accepted = 0;
 

@@ -140,6 +140,11 @@ static inline bool all_counters_held(void)
 	return true;
 }
 
+static inline int test_size(int small, int full)
+{
+	return full_size() ? full : small;
+}
+
 /* 0, or the negative errno value of an ioctl. */
 static inline int try_ioctl(int fd, unsigned long command, void *argument)
 {
