@@ -70,6 +70,11 @@ check_match "the example of a session runs" "^[0-9]+: 1230[0-2][0-9] instruction
 start "$examples/exits" > "$scratch/exits"
 check "the example of exits runs" wait_until grep -q "exited after" "$scratch/exits"
 
+invpkg watch --json -o "$json" -- sh -c 'echo cycles:u > /sys/module/invpkg/parameters/events
+	loop 1000; true'
+check_json "watch follows a change of the base set" \
+	'any(.[]; .comm == "loop" and .counts["cycles:u"].value > 1000)' --slurp
+
 chmod 666 /dev/invpkg
 check_equal "a user sees only their own" "uid 1000" \
 	"$(as_user 1000 invpkg ps --csv | cut -d, -f8 | xargs)"

@@ -54,6 +54,10 @@ echo kept > "$scratch/kept"
 check_fails "a missing process is named" "no process 999999" invpkg stat -p 999999 -o "$scratch/kept"
 check_equal "and costs no file" kept "$(cat "$scratch/kept")"
 
+stat_json -- sh -c 'sleep 1000 & echo $! > $0' "$scratch/orphan"
+kill "$(cat "$scratch/orphan")"
+check_json "an orphan does not hold stat up, and is pointed out" \
+	'[.processes[].exited] == [true, false] and (.notes[0] | test("still running"))'
 stat_json -i -- sh -c 'loop 1000; loop 1000'
 check_json "-i leaves out the children" '.processes | length == 1'
 check_equal "--user runs the command as that user" "1000 1000 user" \

@@ -152,14 +152,14 @@ TEST(tables)
 static const char *on_terminal(unsigned short width, unsigned int last_flags, const char *last)
 {
 	int master = posix_openpt(O_RDWR | O_NOCTTY);
+	struct winsize window = { .ws_col = width };
 	struct output output = {};
 	static char text[1024];
 	struct table *table;
 	size_t used = 0;
 	ssize_t size;
 
-	if (master < 0 || unlockpt(master) ||
-	    ioctl(master, TIOCSWINSZ, &(struct winsize){ .ws_col = width }))
+	if (master < 0 || unlockpt(master) || ioctl(master, TIOCSWINSZ, &window))
 		return "no terminal";
 	output.file = fopen(ptsname(master), "w");
 	table = table_new(&output);

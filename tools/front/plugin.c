@@ -26,19 +26,40 @@ static void *plugin_function(const char *name)
 
 #define IN_PLUGIN(name)	((typeof(&(name)))plugin_function(#name))
 
-#define PLUGIN_COMMAND(name)				\
-	int name(int argc, char **argv)			\
-	{						\
-		return IN_PLUGIN(name)(argc, argv);	\
-	}
+int cmd_compare(int argc, char **argv)
+{
+	return IN_PLUGIN(cmd_compare)(argc, argv);
+}
 
-PLUGIN_COMMAND(cmd_compare)
-PLUGIN_COMMAND(cmd_doctor)
-PLUGIN_COMMAND(cmd_export)
-PLUGIN_COMMAND(cmd_record)
-PLUGIN_COMMAND(cmd_report)
-PLUGIN_COMMAND(cmd_top)
-PLUGIN_COMMAND(cmd_watch)
+int cmd_doctor(int argc, char **argv)
+{
+	return IN_PLUGIN(cmd_doctor)(argc, argv);
+}
+
+int cmd_export(int argc, char **argv)
+{
+	return IN_PLUGIN(cmd_export)(argc, argv);
+}
+
+int cmd_record(int argc, char **argv)
+{
+	return IN_PLUGIN(cmd_record)(argc, argv);
+}
+
+int cmd_report(int argc, char **argv)
+{
+	return IN_PLUGIN(cmd_report)(argc, argv);
+}
+
+int cmd_top(int argc, char **argv)
+{
+	return IN_PLUGIN(cmd_top)(argc, argv);
+}
+
+int cmd_watch(int argc, char **argv)
+{
+	return IN_PLUGIN(cmd_watch)(argc, argv);
+}
 
 int invpkg_load(const char *options)
 {

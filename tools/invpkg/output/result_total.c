@@ -18,7 +18,7 @@ struct sheet {
 
 static bool is_time(const struct event *event)
 {
-	return !strcmp(event->unit, "ns");
+	return event && !strcmp(event->unit, "ns");
 }
 
 static const char *text_amount(char digits[NUMBER_LEN], const struct event *event,
@@ -35,7 +35,7 @@ static const char *unit_of(const struct field *field)
 {
 	if (field->metric)
 		return field->metric->unit;
-	return is_time(field->event) ? "ms" : field->event->unit;
+	return is_time(field->event) ? "ms" : "";
 }
 
 const char *text_figure(char buffer[FIGURE_LEN], const struct field *field,

@@ -66,24 +66,23 @@ struct result {
 	const struct writer *writer;
 	struct output *output;
 	const struct plan *plan;
-	unsigned int flags;
 	/* The plan's events, then each of its metrics once. */
 	struct field *fields;
-	unsigned int nr_fields;
-	/* Of the current section, or NULL. */
+	char **notes;
+	unsigned int nr_fields, nr_notes;
+	unsigned int flags;
+
+	/* Of the current section; @noun is NULL outside one. */
+	bool threads;
 	char *noun;
 	const struct counts *sum;
-	bool threads;
-	char **notes;
-	unsigned int nr_notes;
 
 	/* Each writer's own. */
 	struct json_stream json;
-	bool in_process;
 	struct csv csv;
 	struct printbuf *estimates, *reasons;
 	struct grid *grid;
-	bool printed;
+	bool in_process, printed;
 };
 
 /* For formats that have no place for notes. */
