@@ -64,7 +64,8 @@ check_equal "--user runs the command as that user" "1000 1000 user" \
 	"$(stat_json --user user -- sh -c 'echo $(id -u) $(id -G) $USER')"
 check_fails "who must exist" "no user 'nobody2'" invpkg stat --user nobody2 -- true
 
-stat_json -I 1 -e instructions:u -- loop 200000000
+# On one CPU, as under --icount a busy CPU can keep the others from running.
+taskset -c 0 invpkg stat --json -o "$json" -I 1 -e instructions:u -- loop 200000000
 check_json "intervals join, and sum exactly to the total" '.intervals as $all |
 	($all | length) > 2 and $all[0].start_ns == 0 and $all[-1].end_ns == .elapsed_ns and
 	all(range(1; $all | length); $all[.].start_ns == $all[. - 1].end_ns) and
