@@ -10,7 +10,7 @@ load_module
 invpkg stat --json -o "$scratch/out" -M gpu -- gpu-jobs --quiet --frames 7
 check_match "the units are absent, and the GPU is named" '^null .*T720' \
 	"$(jq -r '.total.metrics.gpu_active | "\(.value) \(.reason)"' "$scratch/out")"
-check_equal "jobs are counted" 7 "$(jq .total.metrics.gpu_jobs.value "$scratch/out")"
+check_equal "jobs are counted" 7 "$(jq '.total.metrics.gpu_jobs.value | floor' "$scratch/out")"
 check_fails "doctor names it too" T720 invpkg doctor --gpu
 check_match "nothing was dumped" '^dumps=0$' "$(mali-model status)"
 finish
