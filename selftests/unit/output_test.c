@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Untrusted text and numbers in every format, and results from made-up rows. */
 #include <fcntl.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -187,6 +188,13 @@ TEST(terminals)
 	EXPECT_HAS(on_terminal(30, COLUMN_WRAP, prose), "2,000,000  [1]\r\n  [1] some words that");
 	EXPECT_HAS(on_terminal(80, COLUMN_KEY, "name"), "1,000,000  2,000,000  name");
 	EXPECT_HAS(on_terminal(20, COLUMN_KEY, "name"), "1,000,000  name\r\n\r\n   second  last\r\n2,000");
+}
+
+TEST(names_follow_the_locale)
+{
+	EXPECT_HAS(on_terminal(80, 0, "a\xc3\xa9z"), "a\\xc3\\xa9z");
+	ASSERT_NE(NULL, setlocale(LC_CTYPE, "C.UTF-8"));
+	EXPECT_HAS(on_terminal(80, 0, "a\xc3\xa9z\xf4\x8f\xbf\xbf"), "a\xc3\xa9z");
 }
 
 /* A process that ran for 1 ms on an A72, which has no dtlb_walk. */

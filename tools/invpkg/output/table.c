@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <langinfo.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,13 @@ struct table {
 	size_t room, length, start;
 };
 
+/* libsmartcols loops for ever on bytes that the locale cannot decode. */
+static char *escape_for_locale(const char *text)
+{
+	return strcmp(nl_langinfo(CODESET), "UTF-8") != 0 ? text_escape_ascii(text) :
+							    text_escape(text);
+}
+
 struct table *table_new(struct output *output)
 {
 	struct table *table = xcalloc(1, sizeof(*table));
@@ -34,7 +42,7 @@ void table_column(struct table *table, const char *heading, unsigned int flags)
 {
 	table->columns = xgrow(table->columns, table->nr_columns, sizeof(struct table_column));
 	table->columns[table->nr_columns++] = (struct table_column){
-		.heading = text_escape(heading), .flags = flags, .width = strlen(heading),
+		.heading = escape_for_locale(heading), .flags = flags, .width = strlen(heading),
 	};
 }
 
@@ -141,7 +149,7 @@ void table_text(struct table *table, const char *text)
 	} else if (!text || text_is_plain(text)) {
 		put(table, text ?: "");
 	} else {
-		safe = text_escape(text);
+		safe = escape_for_locale(text);
 		put(table, safe);
 		free(safe);
 	}

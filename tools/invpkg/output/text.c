@@ -50,7 +50,7 @@ bool text_is_plain(const char *text)
 	return !*text;
 }
 
-char *text_escape(const char *text)
+static char *escape(const char *text, uint32_t highest)
 {
 	char *safe = xreallocarray(NULL, strlen(text) + 1, strlen("\\xNN")), *to = safe;
 
@@ -59,7 +59,7 @@ char *text_escape(const char *text)
 		size_t length = decode(text, &code);
 
 		/* What is left of a sequence is then no UTF-8, and is escaped in its turn. */
-		if (!length || is_control(code))
+		if (!length || code > highest || is_control(code))
 			to += sprintf(to, "\\x%02x", (unsigned char)*text++);
 		else
 			while (length--)
@@ -67,6 +67,16 @@ char *text_escape(const char *text)
 	}
 	*to = '\0';
 	return safe;
+}
+
+char *text_escape(const char *text)
+{
+	return escape(text, UINT32_MAX);
+}
+
+char *text_escape_ascii(const char *text)
+{
+	return escape(text, '~');
 }
 
 char *text_utf8(const char *text)

@@ -12,6 +12,8 @@
  * are not UTF-8 become \xNN. free() the result.
  */
 char *text_escape(const char *text);
+/* Likewise for all that is not ASCII. */
+char *text_escape_ascii(const char *text);
 
 /* For formats with their own quoting: bytes that are not UTF-8 become U+FFFD. */
 char *text_utf8(const char *text);
