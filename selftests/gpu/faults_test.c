@@ -293,21 +293,17 @@ TEST_F(gpu, the_system_suspends_while_jobs_are_held)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
 	struct player *a = start(load_typical(0, 900)), *b = start(load_typical(0, 1300));
-	bool devices = file_number("/proc/sys/kernel/osrelease", "") < 7;
 	uint64_t suspends = model_log()->suspends;
 
-	/*
-	 * Every device suspends, and resumes at once. On Linux 7 the board's
-	 * virtio output does not come back from that, so only tasks freeze.
-	 */
-	ASSERT_EQ(0, put_file("/sys/power/pm_test", devices ? "devices" : "freezer"));
+	/* Every device suspends, and resumes at once. */
+	ASSERT_EQ(0, put_file("/sys/power/pm_test", "devices"));
 	for (int i = 0; i < 2; i++) {
 		await_more_jobs(a);
 		/* panfrost itself refuses while a job is on the GPU. */
 		EXPECT_TRUE(eventually(!put_file("/sys/power/state", "freeze")));
 	}
 	EXPECT_EQ(0, put_file("/sys/power/pm_test", "none"));
-	EXPECT_GE(model_log()->suspends, suspends + 2ULL * devices);
+	EXPECT_GE(model_log()->suspends, suspends + 2);
 	await_more_jobs(b);
 	losses_of(session, a);
 	losses_of(session, b);
