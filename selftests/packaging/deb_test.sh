@@ -12,6 +12,7 @@
 . "${0%/*}/../board/lib/board.sh"
 
 # Debian 12 as a user might have it, with the files for a kernel upgrade at hand.
+# shellcheck disable=SC2016
 build_system() {
 	local needs=dkms,gcc-12,udev,adduser,jq,tiny-initramfs,linux-image-cloud-amd64
 
