@@ -94,7 +94,7 @@ static noinline void begin_slice(struct invpkg_cpu *cpu)
 {
 	struct invpkg_member *first = rcu_dereference_raw(cpu->thread->members), *member;
 	struct invpkg_slots *slots = &cpu->slots;
-	unsigned int wanted = slots->base, borrowed = 0, nr_members = 0;
+	unsigned int wanted = slots->base, borrowed = 0, nr_members = 0, own;
 	bool mapped = false;
 
 	WRITE_ONCE(cpu->watched, first);
@@ -107,9 +107,10 @@ static noinline void begin_slice(struct invpkg_cpu *cpu)
 		borrowed |= member->round->borrowed;
 		mapped |= member->mapped;
 	}
-	if (slots->base & ~borrowed & (slots->borrowed | ~slots->active))
-		invpkg_slots_program(slots, slots->base & ~borrowed, slots->base_key);
-	slots->borrowed = borrowed;
+	own = slots->base & ~borrowed;
+	if (own & ~(slots->own & slots->active))
+		invpkg_slots_program(slots, own, slots->base_key);
+	slots->own = own;
 	if (slots->active != wanted)
 		invpkg_slots_activate(slots, wanted);
 

@@ -15,7 +15,8 @@ static __always_inline void book_base(const struct invpkg_slots *slots, struct i
 				      const u64 *delta, u64 ticks, enum invpkg_pace pace,
 				      unsigned int width)
 {
-	unsigned int own = slots->base & slots->active & ~slots->borrowed;
+	/* At a quicker pace, every slot that is wanted is active. */
+	unsigned int own = pace == INVPKG_PACE_ANY ? slots->own & slots->active : slots->own;
 
 	tally->run += ticks;
 	if (pace == INVPKG_PACE_PLAIN ||
@@ -74,8 +75,11 @@ static __always_inline void book_slice(struct invpkg_cpu *cpu, u64 *total, u64 n
 	raw_write_seqcount_begin(&thread->seq);
 	book_base(&cpu->slots, &thread->tally[cpu->type], total, ticks, pace, width);
 	if (pace == INVPKG_PACE_ONE_MEMBER) {
-		book_round(cpu->member->sums, total, ticks, width);
-		*cpu->member->run += ticks;
+		struct invpkg_round_sums *sums = cpu->member->sums;
+
+		/* It has one round, so its run time is the word before. */
+		((u64 *)sums)[-1] += ticks;
+		book_round(sums, total, ticks, width);
 	} else if (pace == INVPKG_PACE_ANY) {
 		book_members(cpu, total, ticks, width);
 	}

@@ -9,9 +9,9 @@
 struct invpkg_slots {
 	/* Counting what is wanted of them, since the slice began. */
 	u8 active;
-	/* The base set's, and those of them that count a session's event just now. */
+	/* The base set's, and those of them that no session has borrowed just now. */
 	u8 base;
-	u8 borrowed;
+	u8 own;
 	/* perf moved these to counters that we cannot program. */
 	u8 misplaced;
 	/* The registers can be programmed. */

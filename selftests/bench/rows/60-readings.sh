@@ -28,6 +28,8 @@ load
 row "reading $count threads, ps" $unit "$(command-cost 3 invpkg ps)" "$perf" 1/10
 row "reading $count threads, cat" $unit "$(command-cost 3 cat /dev/invpkg)" "$perf" 1/10
 row "reading $count threads, netlink" $unit "$(command-cost 3 netlink-dump)" "$perf" 1/10
+row "reading $count threads, netlink, two messages each" $unit \
+	"$(command-cost 3 netlink-dump threads)" "$perf" 1/10
 once=$(command-cost 3 invpkg top -n 1 -I 10)
 row "reading $count threads, a refresh of top" $unit \
 	"$(calc "$(added "$once" command-cost 1 invpkg top -n 4 -I 10) / 3")" "$perf" 1/10
