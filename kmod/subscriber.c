@@ -55,13 +55,24 @@ static struct subscriber *find(const struct sock *sock)
 	return NULL;
 }
 
+/* The answer to "unsubscribe" comes straight after a last burst, and must still fit. */
+static bool has_room(const struct sock *sock)
+{
+	int size = READ_ONCE(sock->sk_rcvbuf);
+
+	return atomic_read(&sock->sk_rmem_alloc) < size - min(size / 2, SZ_16K);
+}
+
 /* With a NULL @row, the count of lost ones alone. Never waits for the listener. */
 static int deliver(struct subscriber *subscriber, const struct invpkg_row *row)
 {
 	size_t size = nla_total_size_64bit(sizeof(u64)) + (row ? invpkg_netlink_row_size(row) : 0);
-	struct sk_buff *skb = genlmsg_new(size, GFP_KERNEL | __GFP_NOWARN);
+	struct sk_buff *skb;
 	void *header;
 
+	if (!has_room(subscriber->sock))
+		return -ENOBUFS;
+	skb = genlmsg_new(size, GFP_KERNEL | __GFP_NOWARN);
 	if (!skb)
 		return -ENOMEM;
 	header = genlmsg_put(skb, 0, 0, &invpkg_family, 0,

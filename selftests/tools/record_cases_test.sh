@@ -55,8 +55,8 @@ check_equal "the region that it died in is there" 1 \
 	"$(jq '.regions[] | select(.name == "shutdown").calls' regions.json)"
 check_between "the median frame" 4000000 5000000 "$(jq .frames.median_ns regions.json)"
 check_between "the 99th percentile frame" 16000000 20000000 "$(jq .frames.p99_ns regions.json)"
-# 4,240,000 and the regions' own cost, give or take an interval in 50 frames.
-check_between "instructions per frame" 4215000 4270000 \
+# 4,240,000 and the regions' own cost, give or take a late interval at each end of 50 frames.
+check_between "instructions per frame" 4155000 4325000 \
 	"$(jq '.frames.per_frame["instructions:u"].value' regions.json)"
 
 start two-functions 1000000000 2

@@ -30,7 +30,7 @@ struct per_frame {
 	struct table *table;
 	struct json_object *json;
 	double frames;
-	/* Counts come in whole intervals, whose ends miss the frames' by more than 1%. */
+	/* Counts come in whole intervals, whose ends may miss the frames'. */
 	bool rough;
 };
 
@@ -83,12 +83,10 @@ static struct per_frame per_frame(const struct capture_frames *frames,
 				  const struct capture_table *counted)
 {
 	const struct capture_window *window = &frames->window;
-	long long slack_ns = llabs((long long)(counted->from_ns - window->from_ns)) +
-			     llabs((long long)(counted->to_ns - window->to_ns));
 
 	return (struct per_frame){
 		.frames = (double)frames->count,
-		.rough = (uint64_t)slack_ns > (window->to_ns - window->from_ns) / 100,
+		.rough = counted->from_ns != window->from_ns || counted->to_ns != window->to_ns,
 	};
 }
 
