@@ -32,6 +32,14 @@ static void aim_at_modules(const char *allocator)
 	tune(allocator, "verbose", "0");
 }
 
+/* The kernel itself leaks a new cache's name if this function fails. */
+static void spare_slab_sysfs(void)
+{
+	must(!run_shell("set -- $(grep -A1 ' sysfs_slab_add$' /proc/kallsyms) && "
+			"echo 0x$1 > " DEBUGFS "failslab/reject-start && "
+			"echo 0x$4 > " DEBUGFS "failslab/reject-end"));
+}
+
 static void fail_every_allocation(bool fail)
 {
 	tune("failslab", "probability", fail ? "100" : "0");
@@ -44,6 +52,7 @@ FIXTURE_SETUP(no_memory)
 {
 	ASSERT_EQ(0, load_module(KNOWN_BASE));
 	aim_at_modules("failslab");
+	spare_slab_sysfs();
 	aim_at_modules("fail_page_alloc");
 	aim_at_modules("fail_usercopy");
 	tune("failslab", "ignore-gfp-wait", "N");
