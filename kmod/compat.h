@@ -97,8 +97,8 @@ static inline bool invpkg_sched_will_run(const struct drm_sched_job *job)
 /* Work on this queue that parks the scheduler excludes it from picking jobs. */
 #ifdef INVPKG_HAVE_SCHED_WORKQUEUE
 #define invpkg_sched_queue(sched)	((sched)->submit_wq)
-#define invpkg_sched_park(sched)	((void)0)
-#define invpkg_sched_unpark(sched)	((void)0)
+#define invpkg_sched_park(sched)	((void)(sched))
+#define invpkg_sched_unpark(sched)	((void)(sched))
 #else
 /* A reset parks the thread too, from this queue. */
 #define invpkg_sched_queue(sched)	((sched)->timeout_wq)
@@ -115,7 +115,7 @@ static inline bool invpkg_sched_will_run(const struct drm_sched_job *job)
 #ifdef CONFIG_PM
 #define invpkg_suspended_ns(dev)	pm_runtime_suspended_time(dev)
 #else
-#define invpkg_suspended_ns(dev)	0
+#define invpkg_suspended_ns(dev)	((void)(dev), 0)
 #endif
 #endif /* INVPKG_HAVE_DRM */
 

@@ -39,7 +39,8 @@ static __always_inline u64 add_values(const struct invpkg_session *session,
 		const u8 *slot_of = layout->rounds->slot_of;
 		u64 counted = sums->time;
 
-		invpkg_unrolled_for(i, INVPKG_MAX_COUNTERS) {
+		INVPKG_UNROLLED
+		for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++) {
 			if (i == nr_events)
 				break;
 			if (likely(slot_of[i] != INVPKG_NO_SLOT))

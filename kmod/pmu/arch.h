@@ -10,8 +10,8 @@
 
 #include "uapi/invpkg.h"
 
-/* For a constant @n of at most INVPKG_MAX_COUNTERS. */
-#define invpkg_unrolled_for(i, n) _Pragma("GCC unroll 8") for (unsigned int i = 0; i < (n); i++)
+/* Before a loop over a constant number of slots. */
+#define INVPKG_UNROLLED _Pragma("GCC unroll 8")
 
 #ifdef CONFIG_ARM64
 #include "arm64/registers.h"

@@ -76,8 +76,7 @@ __asm__(".pushsection .text\n"
 	"str xzr, [x4, #8]\n"			/* the library may be unloaded */
 	"mov w0, #0\n"
 	"ret\n"
-	".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"
-		"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+	".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
 	ACTION("pmevcntr\\n\\()_el0")
 	".endr\n"
 	ACTION("pmccntr_el0")
@@ -95,9 +94,6 @@ __asm__(".pushsection .text\n"
 	".quad .Lstart, .Lend - .Lstart, .Labort\n"
 	".popsection\n");
 
-extern const char invpkg_self_actions[] __attribute__((visibility("hidden")));
-extern const struct rseq_cs invpkg_self_section __attribute__((visibility("hidden")));
-
 void invpkg_self_go_direct(struct invpkg_self *self)
 {
 	void *page;
@@ -109,7 +105,7 @@ void invpkg_self_go_direct(struct invpkg_self *self)
 		return;
 	self->page = page;
 	self->rseq_offset = __rseq_offset;
-	self->rseq_section = &invpkg_self_section;
+	self->rseq_section = invpkg_self_section;
 	self->actions = invpkg_self_actions;
 }
 

@@ -25,6 +25,9 @@ struct invpkg_self {
 };
 
 #pragma GCC visibility push(hidden)
+/* The direct reader's table of code, and its struct rseq_cs. */
+extern const char invpkg_self_actions[], invpkg_self_section[];
+
 int invpkg_self_read_ioctl(struct invpkg_self *self, uint64_t *values);
 /* Maps the page if this thread may read the registers. */
 void invpkg_self_go_direct(struct invpkg_self *self);

@@ -34,27 +34,29 @@
  * PMSELR_EL0 would cost an ISB. These tables pass the value in x16. The first is
  * called at an event's hw.idx, and sets x17 if that is -1: it has no counter.
  */
-asm(".pushsection .text\n"
-    ".global invpkg_arm_readers\n"
-    ".balign 16\n"
-    READER_START "mov x16, #0\n ret\n"
-    READER_START "mov x17, #1\n ret\n"
-    ".balign 16\n"
-    "invpkg_arm_readers:\n"
+asm(
+	".pushsection .text\n"
+	".global invpkg_arm_readers\n"
+	".balign 16\n"
+	READER_START "mov x16, #0\n ret\n"
+	READER_START "mov x17, #1\n ret\n"
+	".balign 16\n"
+	"invpkg_arm_readers:\n"
 #if INVPKG_ARM_IDX_BIAS
-    CYCLE_READER
+	CYCLE_READER
 #endif
-    EACH_COUNTER READER_START "mrs x16, pmevcntr\\n\\()_el0\n ret\n"
-    ".endr\n"
-    CYCLE_READER
-    READER_START "mrs x16, s3_3_c9_c4_0\n ret\n"	/* PMICNTR_EL0 */
-    ".balign 16\n"
-    "invpkg_arm_typers:\n"
-    EACH_COUNTER READER_START "msr pmevtyper\\n\\()_el0, x16\n ret\n"
-    ".endr\n"
-    READER_START "msr pmccfiltr_el0, x16\n ret\n"
-    READER_START "msr s3_3_c9_c6_0, x16\n ret\n"	/* PMICFILTR_EL0 */
-    ".popsection\n");
+	EACH_COUNTER READER_START "mrs x16, pmevcntr\\n\\()_el0\n ret\n"
+	".endr\n"
+	CYCLE_READER
+	READER_START "mrs x16, s3_3_c9_c4_0\n ret\n"	/* PMICNTR_EL0 */
+	".balign 16\n"
+	"invpkg_arm_typers:\n"
+	EACH_COUNTER READER_START "msr pmevtyper\\n\\()_el0, x16\n ret\n"
+	".endr\n"
+	READER_START "msr pmccfiltr_el0, x16\n ret\n"
+	READER_START "msr s3_3_c9_c6_0, x16\n ret\n"	/* PMICFILTR_EL0 */
+	".popsection\n"
+);
 
 static void write_type(unsigned int counter, u64 type)
 {

@@ -81,7 +81,8 @@ static __always_inline bool invpkg_arch_read(struct perf_event * const *events, 
 
 	/* Or the compiler works the address out again for each event. */
 	OPTIMIZER_HIDE_VAR(readers);
-	invpkg_unrolled_for(i, nr) {
+	INVPKG_UNROLLED
+	for (unsigned int i = 0; i < nr; i++) {
 		struct perf_event *event = events[i];
 
 		reading = invpkg_arm_call(readers + (long)event->hw.idx * INVPKG_ARM_READER_SIZE,
