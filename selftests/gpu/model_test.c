@@ -238,6 +238,8 @@ TEST_F(model, a_late_dump_keeps_the_counters_busy)
 
 TEST_F(model, overlapping_cleans_and_a_stale_mask_are_violations)
 {
+	/* On the CPU that takes the interrupt, we never see the driver's handler half done. */
+	pin_to_cpu(0);
 	put(GPU_INT + INT_MASK, GPU_INT_FAULT);
 	EXPECT_VIOLATION("second cache clean",
 			 (put(GPU_COMMAND, COMMAND_CLEAN), put(GPU_COMMAND, COMMAND_CLEAN)));
