@@ -225,6 +225,7 @@ static void stack_sample(const struct stored_sample *sample, void *data)
 	} else {
 		sum = &stacking->sums[id - 1];
 	}
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the index has only what is there */
 	sum->samples++;
 	sum->value += capture->reader->periods[slot];
 }

@@ -212,7 +212,8 @@ void sampler_drain(struct sampler *sampler, uint64_t until_ns)
 			ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
 		find_next_time(sampler, ring);
 	}
-	while ((ring = earliest_ring(sampler))->next_ns <= until_ns) {
+	while ((ring = earliest_ring(sampler))->page && ring->tail != ring->head &&
+	       ring->next_ns <= until_ns) {
 		const struct perf_event_header *header = peek(sampler, ring);
 
 		ring->tail += header->size;

@@ -192,16 +192,15 @@ static void put_line(struct sheet *sheet, const struct field *field, const struc
 
 static void put_report(struct sheet *sheet, struct result *result, const struct report *report)
 {
-	const struct metric *end = report->metrics + report->nr_metrics;
-
 	begin_sheet(sheet, result, report->title);
-	for (const struct metric *metric = report->metrics; metric < end; metric++) {
+	for (unsigned int i = 0; i < report->nr_metrics; i++) {
+		const struct metric *metric = &report->metrics[i];
 		/* Columns for the core types leave no room beside a line. */
-		bool pair = metric + 1 < end && metric[1].beside &&
+		bool pair = i + 1 < report->nr_metrics && metric[1].beside &&
 			    !(sheet->nr_cores && metric[1].per_core);
 
-		put_line(sheet, &(struct field){ .metric = metric }, pair ? metric + 1 : NULL);
-		metric += pair;
+		put_line(sheet, &(struct field){ .metric = metric }, pair ? &metric[1] : NULL);
+		i += pair;
 	}
 	table_end(sheet->table);
 	text_paragraph(result->output->file, 2, report->footer);
