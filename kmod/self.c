@@ -39,7 +39,7 @@ static __always_inline u64 add_values(const struct invpkg_session *session,
 		const u8 *slot_of = layout->rounds->slot_of;
 		u64 counted = sums->time;
 
-		INVPKG_UNROLLED
+#pragma GCC unroll 8
 		for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++) {
 			if (i == nr_events)
 				break;

@@ -26,7 +26,7 @@ static __always_inline void book_base(const struct invpkg_slots *slots, struct i
 		for (unsigned int rest = own; rest; rest &= rest - 1)
 			tally->partial[__ffs(rest)] += ticks;
 
-	INVPKG_UNROLLED
+#pragma GCC unroll 8
 	for (unsigned int i = 0; i < width; i++)
 		if (i < INVPKG_MAX_BASE_EVENTS && (pace == INVPKG_PACE_PLAIN || own & BIT(i)))
 			tally->count[i] += delta[i];
@@ -36,7 +36,7 @@ static __always_inline void book_round(struct invpkg_round_sums *sums, const u64
 				       unsigned int width)
 {
 	sums->time += ticks;
-	INVPKG_UNROLLED
+#pragma GCC unroll 8
 	for (unsigned int i = 0; i < width; i++)
 		sums->count[i] += delta[i];
 }
@@ -67,7 +67,7 @@ static __always_inline void book_slice(struct invpkg_cpu *cpu, u64 *total, u64 n
 	u64 ticks = now - cpu->stamp;
 
 	cpu->stamp = now;
-	INVPKG_UNROLLED
+#pragma GCC unroll 8
 	for (unsigned int i = 0; i < width; i++) {
 		u64 last = cpu->slots.last[i];
 

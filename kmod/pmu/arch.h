@@ -10,9 +10,6 @@
 
 #include "uapi/invpkg.h"
 
-/* Before a loop over a constant number of slots. */
-#define INVPKG_UNROLLED _Pragma("GCC unroll 8")
-
 #ifdef CONFIG_ARM64
 #include "arm64/registers.h"
 #else

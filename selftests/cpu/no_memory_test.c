@@ -35,8 +35,8 @@ static void aim_at_modules(const char *allocator)
 /* The kernel itself leaks a new cache's name if this function fails. */
 static void spare_slab_sysfs(void)
 {
-	must(!run_shell("set -- $(grep -A1 ' sysfs_slab_add$' /proc/kallsyms) && "
-			"echo 0x$1 > " DEBUGFS "failslab/reject-start && "
+	must(!run_shell("set -- $(grep -A1 ' sysfs_slab_add$' /proc/kallsyms)\n"
+			"echo 0x$1 > " DEBUGFS "failslab/reject-start &&\n"
 			"echo 0x$4 > " DEBUGFS "failslab/reject-end"));
 }
 

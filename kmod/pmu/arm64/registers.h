@@ -81,7 +81,7 @@ static __always_inline bool invpkg_arch_read(struct perf_event * const *events, 
 
 	/* Or the compiler works the address out again for each event. */
 	OPTIMIZER_HIDE_VAR(readers);
-	INVPKG_UNROLLED
+#pragma GCC unroll 8
 	for (unsigned int i = 0; i < nr; i++) {
 		struct perf_event *event = events[i];
 
