@@ -23,8 +23,8 @@ void invpkg_viewer_hold(struct invpkg_viewer *copy, const struct invpkg_viewer *
 /* Also right for a zeroed one. */
 void invpkg_viewer_release(struct invpkg_viewer *viewer);
 
-/* Whether @viewer may have what was gathered for @owner. */
-bool invpkg_may_inherit(const struct invpkg_viewer *viewer, const struct invpkg_viewer *owner);
+/* Whether the caller may have what @file gathered for @owner. */
+bool invpkg_may_inherit(const struct file *file, const struct invpkg_viewer *owner);
 
 enum invpkg_verdict {
 	INVPKG_DENIED,

@@ -60,14 +60,12 @@ static int device_release(struct inode *inode, struct file *file)
 static ssize_t device_read(struct file *file, char __user *buffer, size_t size, loff_t *position)
 {
 	struct invpkg_file *state = state_of(file);
-	struct invpkg_viewer viewer;
 	ssize_t result = -EPERM;
 
 	if (mutex_lock_killable(&state->lock))
 		return -EINTR;
 	/* Only a read from the start is sure to leave behind what was taken for another. */
-	invpkg_viewer_init(&viewer, file);
-	if (!*position || !state->text.owner.caller || invpkg_may_inherit(&viewer, &state->text.owner))
+	if (!*position || !state->text.owner.caller || invpkg_may_inherit(file, &state->text.owner))
 		result = seq_read(file, buffer, size, position);
 	mutex_unlock(&state->lock);
 	return result;
@@ -117,8 +115,7 @@ static int read_store(const struct invpkg_viewer *viewer, unsigned int cmd, void
 	return err;
 }
 
-static int read_session(struct file *file, const struct invpkg_viewer *viewer, unsigned int cmd,
-			void __user *arg)
+static noinline int read_session(struct file *file, unsigned int cmd, void __user *arg)
 {
 	struct invpkg_session *session = session_of(file);
 	struct invpkg_read read;
@@ -129,7 +126,7 @@ static int read_session(struct file *file, const struct invpkg_viewer *viewer, u
 	if (!session || read.pid ||
 	    read.flags & ~(INVPKG_READ_THREADS | INVPKG_READ_CHANGES | INVPKG_READ_SETTLE))
 		return -EINVAL;
-	if (!invpkg_may_inherit(viewer, &session->owner))
+	if (!invpkg_may_inherit(file, &session->owner))
 		return -EPERM;
 	return invpkg_session_read(session, &read, cmd, arg);
 }
@@ -200,8 +197,6 @@ static noinline long ioctl_as_viewer(struct file *file, unsigned int cmd, void _
 		return read_store(&viewer, cmd, arg);
 	case INVPKG_IOC_ANY_SIZE(INVPKG_IOC_SESSION_OPEN):
 		return become_session(file, &viewer, cmd, arg);
-	case INVPKG_IOC_ANY_SIZE(INVPKG_IOC_SESSION_READ):
-		return read_session(file, &viewer, cmd, arg);
 	}
 	if (_IOC_NR(cmd) < FIRST_GPU_IOCTL)
 		return -ENOTTY;
@@ -210,9 +205,11 @@ static noinline long ioctl_as_viewer(struct file *file, unsigned int cmd, void _
 
 static long device_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
-	/* A thread may always read itself, so the call that is made most needs no viewer. */
+	/* The calls that are made most need no viewer. */
 	if (INVPKG_IOC_ANY_SIZE(cmd) == INVPKG_IOC_ANY_SIZE(INVPKG_IOC_SELF_READ))
 		return read_self(file, cmd, (void __user *)arg);
+	if (INVPKG_IOC_ANY_SIZE(cmd) == INVPKG_IOC_ANY_SIZE(INVPKG_IOC_SESSION_READ))
+		return read_session(file, cmd, (void __user *)arg);
 	return ioctl_as_viewer(file, cmd, (void __user *)arg);
 }
 

@@ -14,7 +14,7 @@ static_assert(sizeof(struct invpkg_read) == 32);
 static_assert(sizeof(struct invpkg_session_open) == 40);
 static_assert(sizeof(struct invpkg_self_page) == 160);
 
-#define FIRST_ROOM 2048
+#define FIRST_ROOM 1024
 
 int invpkg_rows_reserve(struct invpkg_rows *rows, size_t size)
 {
