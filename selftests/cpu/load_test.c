@@ -11,11 +11,6 @@
 
 MODULE_FIXTURE(load, KNOWN_BASE);
 
-static bool debug_kernel(void)
-{
-	return !access("/sys/kernel/debug/kmemleak", F_OK);
-}
-
 static unsigned int size_of(unsigned int small, unsigned int full)
 {
 	if (!full_size())

@@ -50,7 +50,10 @@ fi
 invpkg stat -I 1 --json -o out -e gpu.js0_active -- gpu-jobs --quiet --frames 1 --us 100000
 jq '[.intervals[].counts["gpu.js0_active"].value]' out > steps
 check_equal "1 ms intervals sum to a 100 ms job" 50000000 "$(jq add steps)"
-check_between "and about 100 of them fall inside it" 90 102 "$(jq 'map(select(. > 0)) | length' steps)"
+# The debug kernel takes over a millisecond for some readings.
+least=90
+[ ! -e /sys/kernel/debug/kmemleak ] || least=40
+check_between "and about 100 of them fall inside it" $least 102 "$(jq 'map(select(. > 0)) | length' steps)"
 
 start gpu-jobs --quiet --frames 0 --slot 1 --us 30000
 invpkg stat --json -o out -e gpu.js0_jobs,gpu.js1_active -- gpu-jobs --quiet --frames 10 --us 8000

@@ -305,7 +305,8 @@ TEST_F(gpu, a_reading_in_the_middle_of_a_long_job_is_current)
 		inside += read > 0;
 		sleep_ms(1);
 	}
-	EXPECT_GE(inside, clock_is_steady() ? 150U : 0U);
+	if (clock_is_steady())
+		EXPECT_GE(inside, debug_kernel() ? 40U : 150U);
 	EXPECT_TRUE(player_end(player));
 	EXPECT_TRUE(is_exact(session, player->pid));
 }

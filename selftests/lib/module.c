@@ -40,3 +40,8 @@ int set_base_events(const char *events)
 {
 	return put_file("/sys/module/invpkg/parameters/events", events);
 }
+
+bool debug_kernel(void)
+{
+	return !access("/sys/kernel/debug/kmemleak", F_OK);
+}

@@ -3,6 +3,8 @@
 #ifndef SELFTESTS_MODULE_H
 #define SELFTESTS_MODULE_H
 
+#include <stdbool.h>
+
 /* Loads it afresh, with @parameters as for modprobe. */
 int load_module(const char *parameters);
 
@@ -11,5 +13,8 @@ int unload_module(void);
 
 /* Writes the "events" parameter; fails with a negative errno value. */
 int set_base_events(const char *events);
+
+/* It is several times slower, and its allocations are larger. */
+bool debug_kernel(void);
 
 #endif /* SELFTESTS_MODULE_H */
