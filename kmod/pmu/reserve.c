@@ -15,8 +15,8 @@ static enum cpuhp_state hotplug_state;
 
 static void retry_work_fn(struct work_struct *work);
 static void retry_kick_fn(struct irq_work *work);
-/* Deferrable: an idle system has nothing to count, so it need not wake for this. */
-static DECLARE_DEFERRABLE_WORK(retry_work, retry_work_fn);
+/* Not deferrable: the timer could then sleep on an idle CPU while a busy one goes uncounted. */
+static DECLARE_DELAYED_WORK(retry_work, retry_work_fn);
 static DEFINE_IRQ_WORK(retry_kick, retry_kick_fn);
 static bool retry_asked;
 
@@ -107,10 +107,10 @@ struct invpkg_held invpkg_reserve_held(const struct invpkg_type *type)
 static void retry_work_fn(struct work_struct *work)
 {
 	invpkg_config_lock();
+	/* A CPU that still lacks a counter asks again as it is updated. */
+	WRITE_ONCE(retry_asked, false);
 	for (unsigned int t = 0; t < invpkg_nr_types; t++)
 		invpkg_reserve_update(&invpkg_types[t]);
-	/* The next switch asks again if a counter is still missing. */
-	WRITE_ONCE(retry_asked, false);
 	invpkg_config_unlock();
 }
 
