@@ -11,7 +11,7 @@ static_assert(sizeof(struct invpkg_core_type) == 128);
 static_assert(sizeof(struct invpkg_info) == 1056);
 static_assert(sizeof(struct invpkg_row) == 112);
 static_assert(sizeof(struct invpkg_read) == 32);
-static_assert(sizeof(struct invpkg_session_open) == 40);
+static_assert(sizeof(struct invpkg_session_open) == 48);
 static_assert(sizeof(struct invpkg_self_page) == 160);
 
 #define FIRST_ROOM 1024

@@ -68,7 +68,8 @@ static bool publish(struct invpkg_cpu *cpu, const struct invpkg_member *member)
 		if (slot == INVPKG_NO_SLOT ||
 		    !invpkg_arch_self_step(cpu->slots.event[slot], cpu->slots.last[slot], step))
 			return false;
-		step->total = value[i];
+		step->total += value[i];
+		step->action += session->actions;
 	}
 	return true;
 }
@@ -207,6 +208,7 @@ int invpkg_self_create(struct invpkg_session *session)
 	if (!page)
 		return -ENOMEM;
 	page->cpu = INVPKG_SELF_NO_CPU;
+	page->step[session->nr_events].action = session->actions + INVPKG_STEP_DONE;
 
 	mutex_lock(&probe_lock);
 	if (!nr_pages)

@@ -30,6 +30,8 @@ static int check_request(const struct invpkg_viewer *viewer, const struct invpkg
 		return -EINVAL;
 	if (open->target != INVPKG_TARGET_EXEC && names_pid != !!open->pid)
 		return -EINVAL;
+	if (open->target != INVPKG_TARGET_SELF && open->actions)
+		return -EINVAL;
 	if (open->target == INVPKG_TARGET_SELF && open->nr_events > INVPKG_MAX_COUNTERS)
 		return -E2BIG;
 	if ((exclusive || open->target == INVPKG_TARGET_ALL) && !viewer->privileged)
@@ -77,6 +79,7 @@ static struct invpkg_session *session_alloc(const struct invpkg_viewer *viewer,
 	invpkg_viewer_hold(&session->owner, viewer);
 	session->nr_events = open->nr_events;
 	session->target = open->target;
+	session->actions = open->actions;
 	session->inherits = open->target != INVPKG_TARGET_SELF &&
 			    !(open->flags & INVPKG_SESSION_NO_INHERIT);
 	session->spawns = open->target == INVPKG_TARGET_EXEC && !open->pid;

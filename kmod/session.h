@@ -29,6 +29,7 @@ struct invpkg_session {
 	struct invpkg_gpu_session *gpu;
 	/* For a thread that may read the registers itself. */
 	struct invpkg_self_page *page;
+	u64 actions;
 	unsigned int nr_events;
 	unsigned int nr_words;
 	enum invpkg_target target;

@@ -285,6 +285,8 @@ enum invpkg_target {
  * @bad_event: out: with EINVAL or ENOENT, the index of the event at fault, or -1.
  * @rounds: out: turns in the rotation on each core type; 1 is no rotation.
  * @reserved: zero.
+ * @actions: for INVPKG_TARGET_SELF, the address of the reader's table of code;
+ *	see &struct invpkg_self_page. The module never follows it.
  *
  * An event that the base set has costs no counter. The others take free
  * counters, then, on the session's own threads, those of the base events other
@@ -307,6 +309,7 @@ struct invpkg_session_open {
 	__s32 bad_event;
 	__u8 rounds[INVPKG_MAX_CORE_TYPES];
 	__u32 reserved;
+	__u64 actions;
 };
 
 /**
@@ -326,22 +329,21 @@ struct invpkg_self_values {
  *  1. reads @sequence; checks that @cpu is its own, which is true only for the
  *     session's thread, and that PMUSERENR_EL0 is INVPKG_SELF_GRANT;
  *  2. follows @step up to INVPKG_STEP_DONE. Each event's value is
- *     @total + (__u32)(register - @base);
+ *     @total + (__s32)register;
  *  3. checks that the last step's @total is still that @sequence.
  * On any failure it calls INVPKG_IOC_SELF_READ.
  */
 #define INVPKG_SELF_GRANT	0xe
 #define INVPKG_SELF_NO_CPU	0x7fffffff
 
-/* A step's action is one of these times the stride, so that it can index a table of code. */
+/* A step's action is the session's @actions, plus one of these times the stride. */
 #define INVPKG_STEP_STRIDE	32
 #define INVPKG_STEP_DONE	0
 #define INVPKG_STEP_COUNTER	1	/* plus n: PMEVCNTR<n>_EL0; plus 31: PMCCNTR_EL0 */
 
 struct invpkg_self_step {
 	__u64 total;
-	__u32 base;
-	__u32 action;
+	__u64 action;
 };
 
 struct invpkg_self_page {

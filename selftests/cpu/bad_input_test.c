@@ -94,6 +94,7 @@ TEST_F(bad, session_requests)
 	for (int bit = 4; bit < 32; bit++)
 		EXPECT_REFUSED(EINVAL, s.request.flags = 1U << bit);
 	EXPECT_REFUSED(EINVAL, s.request.reserved = 1);
+	EXPECT_REFUSED(EINVAL, s.request.actions = 1);
 	EXPECT_REFUSED(EINVAL, s.request.target = INVPKG_TARGET_ALL + 1);
 	EXPECT_REFUSED(EINVAL, s.request.target = INVPKG_TARGET_SELF);
 	EXPECT_REFUSED(EINVAL, s.request.target = INVPKG_TARGET_ALL);

@@ -45,6 +45,7 @@ static int open_session(struct invpkg_self *self, const char *list)
 	struct invpkg_session_open request = {
 		.events = (uintptr_t)events,
 		.target = INVPKG_TARGET_SELF,
+		.actions = (uintptr_t)invpkg_self_actions,
 	};
 	int nr = split_events(list, events);
 

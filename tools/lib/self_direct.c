@@ -10,7 +10,7 @@
 
 #include <sys/rseq.h>
 
-static_assert(offsetof(struct invpkg_self, actions) == 24, "the reader loads it from there");
+static_assert(offsetof(struct invpkg_self, cpu_offset) == 24, "the reader loads it from there");
 static_assert(offsetof(struct invpkg_self_page, step) == 16, "the reader steps to it");
 static_assert(INVPKG_STEP_STRIDE == 32 && INVPKG_STEP_COUNTER == 1, "the table is laid out so");
 
@@ -25,17 +25,15 @@ static_assert(INVPKG_STEP_STRIDE == 32 && INVPKG_STEP_COUNTER == 1, "the table i
 #define JUMP_TARGET	""
 #endif
 
-/* x12 is the step's total, and x13 its base and its action. */
+/* x12 is the step's total. */
 #define NEXT_STEP				\
 	"ldp x12, x13, [x2, #16]!\n"		\
-	"add x14, x6, x13, lsr #32\n"		\
-	"br x14\n"
+	"br x13\n"
 
 #define ACTION(counter)				\
 	".balign 32\n" JUMP_TARGET		\
 	"mrs x9, " counter "\n"			\
-	"sub w9, w9, w13\n"			\
-	"add x9, x12, w9, uxtw\n"		\
+	"add x9, x12, w9, sxtw\n"		\
 	"str x9, [x11], #8\n"			\
 	NEXT_STEP
 
@@ -52,28 +50,28 @@ __asm__(".pushsection .text\n"
 	"invpkg_self_read:\n"
 	".cfi_startproc\n"
 	CALL_TARGET
-	"ldp x2, x3, [x0]\n"			/* the page, and where rseq's area is */
+	"ldp x2, x3, [x0]\n"			/* the page, and where rseq_cs is */
 	"cbz x2, invpkg_self_read_ioctl\n"
-	"ldp x5, x6, [x0, #16]\n"		/* the section, and the table */
+	"ldp x5, x6, [x0, #16]\n"		/* the section, and where cpu_id is */
 	"mrs x4, tpidr_el0\n"
-	"add x4, x4, x3\n"
-	"str x5, [x4, #8]\n"			/* rseq_cs */
+	"str x5, [x4, x3]\n"
 	".Lstart:\n"
 	"ldp w7, w8, [x2]\n"			/* the page's sequence and CPU */
-	"ldr w9, [x4, #4]\n"			/* cpu_id */
+	"ldr w9, [x4, x6]\n"
+	"mrs x10, pmuserenr_el0\n"
 	"cmp w8, w9\n"
-	"b.ne .Labort\n"
-	"mrs x9, pmuserenr_el0\n"
-	"cmp x9, #" TEXT(INVPKG_SELF_GRANT) "\n"
+	"ccmp x10, #" TEXT(INVPKG_SELF_GRANT) ", #0, eq\n"
 	"b.ne .Labort\n"
 	"mov x11, x1\n"
 	NEXT_STEP
 	".balign 32\n"
+	".global invpkg_self_actions\n"
+	".hidden invpkg_self_actions\n"
 	"invpkg_self_actions:\n"
 	JUMP_TARGET
 	"cmp w12, w7\n"
 	"b.ne .Labort\n"
-	"str xzr, [x4, #8]\n"			/* the library may be unloaded */
+	"str xzr, [x4, x3]\n"			/* the library may be unloaded */
 	"mov w0, #0\n"
 	"ret\n"
 	".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
@@ -83,7 +81,7 @@ __asm__(".pushsection .text\n"
 	".Lend:\n"
 	".inst " TEXT(RSEQ_SIG_CODE) "\n"
 	".Labort:\n"
-	"str xzr, [x4, #8]\n"
+	"str xzr, [x4, x3]\n"
 	"b invpkg_self_read_ioctl\n"
 	".cfi_endproc\n"
 	".size invpkg_self_read, . - invpkg_self_read\n"
@@ -104,12 +102,14 @@ void invpkg_self_go_direct(struct invpkg_self *self)
 	if (page == MAP_FAILED)
 		return;
 	self->page = page;
-	self->rseq_offset = __rseq_offset;
-	self->rseq_section = invpkg_self_section;
-	self->actions = invpkg_self_actions;
+	self->section_offset = __rseq_offset + offsetof(struct rseq, rseq_cs);
+	self->section = invpkg_self_section;
+	self->cpu_offset = __rseq_offset + offsetof(struct rseq, cpu_id);
 }
 
 #else
+
+const char invpkg_self_actions[1];
 
 void invpkg_self_go_direct(struct invpkg_self *self)
 {

@@ -16,9 +16,10 @@
 struct invpkg_self {
 	/* The direct reader loads these four in pairs. Without a page it uses none. */
 	struct invpkg_self_page *page;
-	ptrdiff_t rseq_offset;
-	const void *rseq_section;
-	const void *actions;
+	/* The offsets lead from the thread pointer to the fields of its struct rseq. */
+	ptrdiff_t section_offset;
+	const void *section;
+	ptrdiff_t cpu_offset;
 
 	int fd;
 	unsigned int nr_events;

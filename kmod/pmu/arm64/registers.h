@@ -111,14 +111,19 @@ static inline bool invpkg_arch_can_retype(const struct perf_event *event)
 	return idx >= 0 && invpkg_arm_counter(idx) < INVPKG_ARM_CYCLE_COUNTER;
 }
 
+/*
+ * perf starts a counter at most 2^31 below zero and rewrites it once it passes
+ * zero, so as a signed number the register never wraps.
+ */
 static inline bool invpkg_arch_self_step(struct perf_event *event, u64 total,
 					 struct invpkg_self_step *step)
 {
 	unsigned int counter = invpkg_arm_counter(event->hw.idx);
+	s32 reading = total - local64_read(&event->count) + local64_read(&event->hw.prev_count);
 
 	if (counter > INVPKG_ARM_CYCLE_COUNTER)
 		return false;
-	step->base = total - local64_read(&event->count) + local64_read(&event->hw.prev_count);
+	step->total = -(s64)reading;
 	step->action = (INVPKG_STEP_COUNTER + counter) * INVPKG_STEP_STRIDE;
 	return true;
 }
