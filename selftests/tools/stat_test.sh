@@ -39,6 +39,15 @@ check_equal "beside JSON, the command's output moves aside" out "$(cat "$scratch
 check_json "processes come in order and sum to the total" '(.processes[1] | user | near(1e6; 1e4))
 	and (.processes[2] | user | near(3e6; 1e4)) and .processes[0].exit_status == 7 and
 	([.processes[] | user] | add) == (.total | user)'
+
+# One perf event serves one kind of core.
+tree='i=0; while [ $i -lt 500 ]; do loop 100000; i=$((i + 1)); done'
+stat_json -e instructions:u -- taskset -c 2 perf stat -x, -o "$scratch/perf" \
+	-e armv8_cortex_a72/inst_retired/u -- sh -c "$tree"
+check_json "500 children and their shell sum to what perf stat counts" '.processes[1:] |
+	map(user) | length == 501 and add >= 5e7 and (add | near($perf; $perf / 1000))' \
+	--argjson perf "$(awk -F, '/inst_retired/ { print $1 }' "$scratch/perf")"
+
 check_match "CSV has the total" '^total,,,,,,,,,,,50[0-2][0-9],1.0,' \
 	"$(invpkg stat --csv -e instructions:u -- loop 5000)"
 
