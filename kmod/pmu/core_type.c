@@ -3,6 +3,7 @@
 
 #include "arch.h"
 #include "core_type.h"
+#include "interrupt.h"
 #include "package.h"
 
 struct invpkg_type invpkg_types[INVPKG_MAX_CORE_TYPES];
@@ -20,6 +21,7 @@ static int ask_perf(unsigned int cpu, struct invpkg_core_type *info)
 {
 	const struct invpkg_code cycles = { .type = PERF_TYPE_HARDWARE };
 	struct perf_event *event = invpkg_perf_create(&cycles, cpu, false);
+	int dead;
 
 	if (IS_ERR(event)) {
 		info->absent = INVPKG_ABSENT_NO_PMU;
@@ -27,10 +29,12 @@ static int ask_perf(unsigned int cpu, struct invpkg_core_type *info)
 	}
 	strscpy(info->pmu, event->pmu->name, sizeof(info->pmu));
 	info->perf_type = event->pmu->type;
-	if (event->pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT)
-		info->absent = INVPKG_ABSENT_NO_INTERRUPT;
+	dead = event->pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT ? 1 :
+	       invpkg_interrupt_is_dead(cpu);
 	perf_event_release_kernel(event);
-	return 0;
+	if (dead > 0)
+		info->absent = INVPKG_ABSENT_NO_INTERRUPT;
+	return min(dead, 0);
 }
 
 static void ask_registers(void *data)
@@ -72,6 +76,12 @@ struct invpkg_type *invpkg_type_of(unsigned int cpu)
 	type = find_or_add(&identity);
 	if (!type)
 		return NULL;
+	/* A faulty CPU spoils its type or, if that is already counting, goes uncounted. */
+	if (identity.info.absent && !type->info.absent) {
+		if (type->base_ready)
+			return NULL;
+		type->info.absent = identity.info.absent;
+	}
 	cpumask_set_cpu(cpu, &type->cpus);
 	if (cpu < INVPKG_MAX_CPUS)
 		type->info.cpus[cpu / 64] |= BIT_ULL(cpu % 64);

@@ -34,7 +34,7 @@ static inline unsigned int invpkg_type_index(const struct invpkg_type *type)
 	return type - invpkg_types;
 }
 
-/* Finds or adds the type of an online CPU. NULL if there is no room for a new one. */
+/* Finds or adds the type of an online CPU. NULL if the CPU cannot be counted. */
 struct invpkg_type *invpkg_type_of(unsigned int cpu);
 /* An online CPU of the type, or nr_cpu_ids or more. */
 unsigned int invpkg_type_any_cpu(const struct invpkg_type *type);

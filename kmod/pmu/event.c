@@ -114,24 +114,32 @@ int invpkg_event_parse(struct invpkg_event *event)
 	return 0;
 }
 
+struct perf_event *invpkg_perf_pin(struct perf_event_attr *attr, unsigned int cpu,
+				   perf_overflow_handler_t on_overflow, void *context)
+{
+	const struct cred *caller = override_creds(perf_cred);
+	struct perf_event *event;
+
+	attr->size = sizeof(*attr);
+	attr->pinned = true;
+	event = perf_event_create_kernel_counter(attr, cpu, NULL, on_overflow, context);
+	revert_creds(caller);
+	return event;
+}
+
 struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
 				      bool enabled)
 {
 	struct perf_event_attr attr = {
-		.size = sizeof(attr),
 		.type = code->type,
 		.config = code->config,
-		.pinned = true,
 		.disabled = !enabled,
 		.exclude_user = !!(code->flags & INVPKG_EVENT_EXCLUDE_USER),
 		.exclude_kernel = !!(code->flags & INVPKG_EVENT_EXCLUDE_KERNEL),
 		.exclude_hv = !!code->flags,
 	};
-	const struct cred *caller = override_creds(perf_cred);
-	struct perf_event *event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 
-	revert_creds(caller);
-	return event;
+	return invpkg_perf_pin(&attr, cpu, NULL, NULL);
 }
 
 int invpkg_events_init(void)

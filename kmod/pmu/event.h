@@ -24,6 +24,8 @@ int invpkg_event_parse(struct invpkg_event *event);
 int invpkg_event_resolve(struct invpkg_event *event, const struct invpkg_type *type,
 			 struct invpkg_code *code);
 
+struct perf_event *invpkg_perf_pin(struct perf_event_attr *attr, unsigned int cpu,
+				   perf_overflow_handler_t on_overflow, void *context);
 struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
 				      bool enabled);
 

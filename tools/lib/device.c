@@ -96,7 +96,7 @@ const char *invpkg_absence_text(unsigned int absence)
 		[INVPKG_PRESENT]		= "it is counted",
 		[INVPKG_ABSENT_BY_CALLER]	= "it was not asked for on this core type",
 		[INVPKG_ABSENT_NO_PMU]		= "the kernel has no PMU for this CPU",
-		[INVPKG_ABSENT_NO_INTERRUPT]	= "the PMU has no overflow interrupt",
+		[INVPKG_ABSENT_NO_INTERRUPT]	= "the PMU has no working overflow interrupt",
 		[INVPKG_ABSENT_UNSUPPORTED]	= "the core has no such event",
 		[INVPKG_ABSENT_NO_COUNTER]	= "too few counters are free",
 		[INVPKG_ABSENT_OFFLINE]		= "no core of this type was online",

@@ -64,7 +64,7 @@ static const struct invpkg_finding verdicts[] = {
 	[PMU_MISSING]	= VERDICT(LIMITED, "pmu", "pmu-missing",
 				  "give each cluster a pmu node in the device tree"),
 	[NO_INTERRUPT]	= VERDICT(BROKEN, "pmu", "no-interrupt",
-				  "add the \"interrupts\" property to the device tree's pmu node"),
+				  "give the \"interrupts\" property of the device tree's pmu node the numbers in the SoC's manual"),
 	[COUNTERS_OK]	= VERDICT(FINE, "counters", "ok", ""),
 	[NO_BASE_SET]	= VERDICT(LIMITED, "counters", "no-events",
 				  "write a list such as \"cycles,instructions\" to /sys/module/invpkg/parameters/events"),
@@ -236,7 +236,7 @@ static void check_counters(struct doctor *doctor, const struct invpkg_core_type 
 	if (type->absent == INVPKG_ABSENT_NO_PMU)
 		say(doctor, PMU_MISSING, "some CPUs have no PMU, so time on them is not counted");
 	else if (type->absent == INVPKG_ABSENT_NO_INTERRUPT)
-		say(doctor, NO_INTERRUPT, "%s has no interrupt, so overflows would go unseen",
+		say(doctor, NO_INTERRUPT, "%s has no working interrupt, so overflows would go unseen",
 		    type->pmu);
 	else if (type->absent)
 		say(doctor, COUNTERS_OK, "%s: %s", type->pmu, invpkg_absence_text(type->absent));

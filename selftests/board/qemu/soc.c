@@ -18,6 +18,7 @@
 
 #define CLUSTER_CPUS	2
 #define FIRST_PMU_SPI	184
+#define UNWIRED_PPI	8
 
 #define TYPE_BOARD_SOC "board-soc"
 OBJECT_DECLARE_SIMPLE_TYPE(BoardSoc, BOARD_SOC)
@@ -28,6 +29,7 @@ struct BoardSoc {
 	bool big_little;
 	bool one_pmu;
 	bool no_pmu;
+	bool wrong_pmu_irq;
 	bool idle;
 };
 
@@ -137,6 +139,9 @@ static void describe_pmus(const BoardSoc *soc, VirtMachineState *machine)
 {
 	bool per_cluster = soc->big_little && !soc->one_pmu && !soc->no_pmu;
 
+	if (soc->wrong_pmu_irq)
+		qemu_fdt_setprop_cells(MACHINE(machine)->fdt, "/pmu", "interrupts",
+				       GIC_FDT_IRQ_TYPE_PPI, UNWIRED_PPI, GIC_FDT_IRQ_FLAGS_LEVEL_HI);
 	if (per_cluster || soc->no_pmu)
 		qemu_fdt_nop_node(MACHINE(machine)->fdt, "/pmu");
 	if (per_cluster) {
@@ -190,6 +195,7 @@ static Property board_soc_properties[] = {
 	DEFINE_PROP_BOOL("big-little", BoardSoc, big_little, false),
 	DEFINE_PROP_BOOL("one-pmu", BoardSoc, one_pmu, false),
 	DEFINE_PROP_BOOL("no-pmu", BoardSoc, no_pmu, false),
+	DEFINE_PROP_BOOL("wrong-pmu-irq", BoardSoc, wrong_pmu_irq, false),
 	DEFINE_PROP_BOOL("idle", BoardSoc, idle, false),
 	DEFINE_PROP_END_OF_LIST()
 };
