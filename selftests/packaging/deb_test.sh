@@ -2,9 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The Debian packages in a clean guest: install, let DKMS build, count as a
-# member of the group, upgrade the kernel from 6.1 to 6.12, reboot, purge. The
-# guest is x86-64, since only there can the host run the packages' scripts to
-# make a true Debian system. It has no PMU, so what is counted is run time.
+# member of the group, start the exporter's unit, upgrade the kernel from 6.1 to
+# 6.12, reboot, purge. The guest is x86-64, since only there can the host run the
+# packages' scripts to make a true Debian system. It has no PMU, so what is
+# counted is run time.
 #
 # board-all: none
 
@@ -14,7 +15,7 @@
 # Debian 12 as a user might have it, with the files for a kernel upgrade at hand.
 # shellcheck disable=SC2016
 build_system() {
-	local needs=dkms,gcc-12,udev,adduser,jq,tiny-initramfs,linux-image-cloud-amd64
+	local needs=dkms,gcc-12,systemd-sysv,udev,adduser,jq,tiny-initramfs,linux-image-cloud-amd64
 
 	needs+=,linux-headers-cloud-amd64,libnl-genl-3-dev,libkmod-dev,libjson-c5,libsqlite3-0
 	needs+=,libncursesw6,libdw1,libpfm4
@@ -43,7 +44,9 @@ make_disk() {
 # guest KERNEL COMMAND
 guest() {
 	"$board/run" --kernel "$1" --parallel --root "$scratch/disk" --timeout 3000 \
-		"set -e; export DEBIAN_FRONTEND=noninteractive; /lib/systemd/systemd-udevd --daemon 2>/dev/null
+		--append 'mitigations=off no5lvl norandmaps' \
+		"set -e; export DEBIAN_FRONTEND=noninteractive
+		 until systemctl is-active --quiet multi-user.target 2>/dev/null; do sleep 1; done
 		 $2"
 }
 
@@ -53,6 +56,16 @@ count='modprobe invpkg; udevadm settle
 	as member invpkg stat --json -o /tmp/counts -- sleep 1
 	jq -e ".processes[0].comm == \"sleep\"" /tmp/counts
 	if as outsider cat /dev/invpkg; then exit 1; fi'
+
+# shellcheck disable=SC2016
+serve='file=/var/lib/prometheus/node-exporter/invpkg.prom
+	[ "$(systemctl is-enabled invpkg-export)" = disabled ]
+	mkdir -p ${file%/*}; systemctl start invpkg-export
+	await() { timeout 120 sh -c "until $1; do sleep 1; done" || { journalctl -u invpkg-export; exit 1; }; }
+	await "[ -s $file ]"
+	for i in 1 2 3; do tty || true; done
+	await "grep -qx \"invpkg_exits_total{comm=.tty.} 3\" $file"
+	systemctl stop invpkg-export; rm $file'
 
 check "make deb" env "O=$scratch" "$top/tools/packaging/make-deb"
 check_equal "four packages" "invpkg invpkg-dkms libinvpkg-dev libinvpkg0" \
@@ -65,6 +78,7 @@ check "a clean system" make_disk
 check "they install, and DKMS builds the module" guest x86-64-cloud-6.1 '
 	dpkg -i /root/*.deb; modinfo invpkg; useradd -G invpkg member; useradd outsider'
 check "a member of the group can count, and no one else" guest x86-64-cloud-6.1 "$count"
+check "the exporter's unit is off, and counts inside its sandbox" guest x86-64-cloud-6.1 "$serve"
 check "the kernel upgrades" guest x86-64-cloud-6.1 'dpkg -i /upgrade/*.deb'
 check "the same on the new kernel" guest x86-64-cloud "$count"
 check "they purge" guest x86-64-cloud 'dpkg -P invpkg invpkg-dkms libinvpkg0 libinvpkg-dev'

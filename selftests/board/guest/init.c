@@ -198,6 +198,15 @@ static int run(const char *script)
 	return status;
 }
 
+/* A system with a root of its own boots as it would anywhere, and we go on beside it. */
+static void hand_over_to_init(void)
+{
+	if (!fork())
+		return;
+	execl("/sbin/init", "init", NULL);
+	err(1, "/sbin/init");
+}
+
 int main(void)
 {
 	const char *script = read_script("/script");
@@ -211,6 +220,8 @@ int main(void)
 	if (sethostname("board", 5))
 		err(1, "sethostname");
 	klogctl(SYSLOG_CONSOLE_LEVEL, NULL, LEVEL_UP_TO_INFO);
+	if (getenv("BOARD_OWN_ROOT"))
+		hand_over_to_init();
 
 	status = run(script);
 	sync();
