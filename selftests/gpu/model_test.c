@@ -236,13 +236,22 @@ TEST_F(model, a_late_dump_keeps_the_counters_busy)
 	gpu_client_open(&self->own, GPU_CANARY_SIZE);
 }
 
+/* Another CPU may take its turn between the two, for longer than a clean lasts. */
+static bool overlap_two_cleans(void)
+{
+	uint64_t before = model_log()->violations;
+
+	put(GPU_COMMAND, COMMAND_CLEAN);
+	put(GPU_COMMAND, COMMAND_CLEAN);
+	return model_log()->violations > before;
+}
+
 TEST_F(model, overlapping_cleans_and_a_stale_mask_are_violations)
 {
 	/* On the CPU that takes the interrupt, we never see the driver's handler half done. */
 	pin_to_cpu(0);
 	put(GPU_INT + INT_MASK, GPU_INT_FAULT);
-	EXPECT_VIOLATION("second cache clean",
-			 (put(GPU_COMMAND, COMMAND_CLEAN), put(GPU_COMMAND, COMMAND_CLEAN)));
+	EXPECT_VIOLATION("second cache clean", must(eventually(overlap_two_cleans())));
 	sleep_ms(1);
 	model_set(MALI_SET_GPU_FAULT, 1);
 	command(COMMAND_CLEAN, GPU_INT_CLEANED);
