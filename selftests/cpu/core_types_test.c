@@ -2,7 +2,7 @@
 /*
  * Events that differ between two kinds of core.
  *
- * board-stock: --cache-model --big-little
+ * board: --cache-model --big-little
  * board-all: --cache-model --big-little --one-pmu
  */
 #include "cpu/fixture.h"

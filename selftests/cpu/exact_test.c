@@ -2,7 +2,7 @@
 /*
  * Counts against loops of known length, and against perf's.
  *
- * board-stock: --icount --idle --big-little
+ * board: --icount --idle --big-little
  * board-all: --icount --idle
  * board-all: --icount --big-little --one-pmu
  */

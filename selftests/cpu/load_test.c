@@ -3,7 +3,7 @@
  * Many threads and many processes. The full sizes take too long on the debug
  * kernel, whose allocator also holds freed memory back.
  *
- * board-stock: --icount --idle
+ * board: --icount --idle
  * board-all: --kernel 6.12 --icount --idle
  */
 #include "cpu/fixture.h"

@@ -2,7 +2,8 @@
 /*
  * The text device and netlink give what the ioctl gives.
  *
- * board-stock: --icount --idle --big-little
+ * board: --icount --idle --big-little
+ * board: --kernel 6.12 --icount --big-little
  */
 #include <sys/socket.h>
 

@@ -2,7 +2,8 @@
 /*
  * A thread reads its own counters, whatever happens to it meanwhile.
  *
- * board-stock: --icount --idle --big-little
+ * board: --icount --idle --big-little
+ * board: --kernel 6.12 --icount --big-little
  * board-all: --cache-model --parallel
  */
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
  * Sessions with events of their own, against a loop with a known mix of
  * instructions. The events are the Cortex-A76's, which the model counts exactly.
  *
- * board-stock: --icount --cache-model
+ * board: --icount --cache-model
  */
 #include "cpu/fixture.h"
 

@@ -2,7 +2,7 @@
 /*
  * Counters that come and go: hotplug, power-down, perf, and the "events" parameter.
  *
- * board-stock: --icount --idle
+ * board: --icount --idle
  * board-all: --icount --idle --big-little
  */
 #include "cpu/fixture.h"

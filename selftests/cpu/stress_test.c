@@ -2,7 +2,7 @@
 /*
  * Reloads, kills, hotplug and suspend, with a loop of known length running throughout.
  *
- * board-stock: --icount --idle
+ * board: --icount --idle
  * board-all: --cache-model --parallel
  */
 #include "cpu/fixture.h"

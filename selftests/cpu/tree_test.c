@@ -2,7 +2,7 @@
 /*
  * Which threads a session follows, and how its rows come out.
  *
- * board-stock: --icount --idle
+ * board: --icount --idle
  * board-all: --cache-model --parallel
  */
 #include "cpu/fixture.h"

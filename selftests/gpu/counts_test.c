@@ -2,10 +2,10 @@
 /*
  * Unit counters per process, against the model's log.
  *
- * board: --kernel 6.12 --icount --gpu t860
+ * board-all: --kernel 6.12 --icount --gpu t860
  * board-all: --kernel 6.12 --icount --gpu g52
  * board: --kernel 6.12 --icount --gpu g57
- * board-all: --kernel debug --icount --gpu t860
+ * board: --kernel debug --icount --gpu t860
  * board-all: --kernel debug --icount --gpu g52
  * board-all: --kernel debug --icount --gpu g57
  * board-all: --kernel 6.1 --icount --gpu g57-2l2

@@ -2,8 +2,8 @@
 /*
  * Under each fault a count is exact or flagged, and counting resumes.
  *
- * board: --kernel 6.12 --icount --gpu g57
- * board-all: --kernel debug --icount --gpu t860
+ * board-all: --kernel 6.12 --icount --gpu g57
+ * board: --kernel debug --icount --gpu t860
  * board-all: --kernel debug --icount --gpu g52
  * board-all: --kernel debug --icount --gpu g57
  * board-all: --kernel 6.1 --icount --gpu g57-2l2

@@ -2,8 +2,8 @@
 /*
  * Jobs and latency, which are counted always, and life beside the driver.
  *
- * board: --kernel 6.12 --icount --gpu g52
- * board-all: --kernel debug --icount --gpu t860
+ * board-all: --kernel 6.12 --icount --gpu g52
+ * board: --kernel debug --icount --gpu t860
  * board-all: --kernel debug --icount --gpu g52
  * board-all: --kernel debug --icount --gpu g57
  * board-all: --kernel 6.1 --icount --gpu g57-2l2

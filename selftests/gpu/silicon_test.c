@@ -3,7 +3,7 @@
  * Where silicon is unknown, the module must be right or refuse.
  *
  * board: --kernel 6.12 --icount --gpu g57
- * board-all: --kernel debug --icount --gpu t860
+ * board: --kernel debug --icount --gpu t860
  * board-all: --kernel debug --icount --gpu g52
  * board-all: --kernel debug --icount --gpu g57
  * board-all: --kernel 6.1 --icount --gpu g57-2l2
