@@ -88,8 +88,12 @@ static struct dma_fence *arrive(struct invpkg_job *job, unsigned int slot)
 	}
 	if (job->state == INVPKG_JOB_ADMITTED)
 		return NULL;
-	if (!job->hold && gate.turns.nr_waiting <= INVPKG_MAX_WAITERS)
+	if (!job->hold && gate.turns.nr_waiting <= INVPKG_MAX_WAITERS) {
 		job->hold = invpkg_hold_create();
+		/* The counters can start only while jobs are held. */
+		if (!job->hold && gate.window.loss == INVPKG_GPU_LOST_NOT_READY)
+			gate.window.loss = INVPKG_GPU_LOST_NO_MEMORY;
+	}
 	if (job->hold)
 		return dma_fence_get(&job->hold->fence);
 	invpkg_rules_admit(&gate, job);

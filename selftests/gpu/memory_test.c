@@ -10,7 +10,9 @@
 
 #include "fixture.h"
 
-#define FAILSLAB "/sys/kernel/debug/failslab/"
+#define FAILSLAB	"/sys/kernel/debug/failslab/"
+#define MIN_FREE	"/proc/sys/vm/min_free_kbytes"
+#define KSWAPD		"$(pgrep -x kswapd0)"
 
 static void tune(const char *knob, const char *format, long long value)
 {
@@ -53,7 +55,6 @@ static void stop_failing(void)
 TEST_F(gpu, a_job_that_cannot_be_tracked_is_flagged)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
-	uint64_t flagged = 0;
 
 	for (unsigned int interval = 1; interval <= 7; interval += 2) {
 		struct player *players[] = {
@@ -73,10 +74,10 @@ TEST_F(gpu, a_job_that_cannot_be_tracked_is_flagged)
 			EXPECT_EQ(40U, tally.block.submitted);
 			EXPECT_EQ(40U, tally.block.jobs + tally.block.untracked);
 			EXPECT_TRUE(player_end(players[i]));
-			flagged += tally.block.untracked + tally.block.lost_ns[INVPKG_GPU_LOST_NO_MEMORY];
+			if (interval == 1)
+				EXPECT_NE(0U, tally.block.lost_ns[INVPKG_GPU_LOST_NO_MEMORY]);
 		}
 	}
-	EXPECT_NE(0U, flagged);
 	EXPECT_TRUE(session_counts_exactly(session));
 }
 
@@ -105,41 +106,50 @@ static long long stalls(void)
 	return file_number("/proc/vmstat", "pgsteal_direct");
 }
 
-/* Keeps the page cache as large as memory allows, so that every allocation reclaims. */
+/* Fills the page cache from a hole in a file, on the CPU where kswapd must wait for it. */
 static pid_t start_reader(void)
 {
 	static char buffer[1 << 20];
 	pid_t pid = fork_child();
+	int fd;
 
 	if (pid)
 		return pid;
-	for (;;) {
-		int fd = open("/dev/vda", O_RDONLY);
+	pin_to_cpu(1);
+	fd = open("/var", O_RDWR | O_TMPFILE, 0600);
+	must(fd >= 0 && !ftruncate(fd, 1LL << 36));
+	while (read(fd, buffer, sizeof(buffer)) > 0)
+		;
+	_exit(1);
+}
 
-		while (read(fd, buffer, sizeof(buffer)) > 0)
-			;
-		close(fd);
-	}
+static void keep_free(long long kbytes)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%lld", kbytes);
+	must(!put_file(MIN_FREE, text));
 }
 
 TEST_F(gpu, the_gate_keeps_moving_under_reclaim)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
-	long long reserve = file_number("/proc/sys/vm/min_free_kbytes", ""), before = stalls();
+	long long reserve = file_number(MIN_FREE, ""), before = stalls();
 	struct player *players[] = {
 		player_new(load_typical(0, 700)), player_new(load_typical(0, 1100)),
 	};
-	pid_t reader = start_reader();
+	pid_t reader;
 
+	ASSERT_EQ(0, run_shell("taskset -p 2 " KSWAPD " >/dev/null && chrt --idle -p 0 " KSWAPD));
+	reader = start_reader();
 	player_go(players[0]);
 	player_go(players[1]);
-	/* The low and high marks lie above this, out of kswapd's reach. */
-	ASSERT_EQ(0, run_shell("echo %lld > /proc/sys/vm/min_free_kbytes",
-			       file_number("/proc/meminfo", "MemFree:") * 95 / 100));
+	keep_free(file_number("/proc/meminfo", "MemFree:") * 95 / 100);
 	EXPECT_TRUE(eventually(stalls() > before + 2000));
+	keep_free(reserve);
 	EXPECT_EQ(0, put_file("/proc/sys/vm/drop_caches", "3"));
 	kill_child(reader);
-	EXPECT_EQ(0, run_shell("echo %lld > /proc/sys/vm/min_free_kbytes", reserve));
+	EXPECT_EQ(0, run_shell("chrt --other -p 0 " KSWAPD));
 	for (int i = 0; i < 2; i++) {
 		struct gpu_tally tally;
 
