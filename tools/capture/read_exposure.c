@@ -29,10 +29,13 @@ static void sum_exposures(struct capture_table *table, const struct capture_wind
 
 static bool was_throttled(const struct capture *capture, const struct capture_window *window)
 {
-	for (const struct capture_gap *gap = capture->gaps; gap < capture->gaps + capture->nr_gaps; gap++)
+	for (size_t i = 0; i < capture->nr_gaps; i++) {
+		const struct capture_gap *gap = &capture->gaps[i];
+
 		if (gap->kind == GAP_THROTTLED && gap->start_ns < window->to_ns &&
 		    gap->end_ns > window->from_ns)
 			return true;
+	}
 	return false;
 }
 
