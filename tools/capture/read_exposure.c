@@ -48,7 +48,7 @@ static void limit_coverage(struct cell *cell, uint64_t period, struct reading tr
 {
 	double part = (double)cell->samples * (double)period / truth.scaled;
 
-	if (truth.absent || truth.scaled < (double)period || part >= 1 ||
+	if (!period || truth.absent || truth.scaled < (double)period || part >= 1 ||
 	    part * (double)cell->run >= (double)cell->counted)
 		return;
 	cell->counted = (uint64_t)(part * (double)cell->run);
