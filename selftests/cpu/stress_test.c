@@ -65,6 +65,8 @@ TEST_F(stress, reloads_beside_forks_and_exits)
 	for (int i = 0; i < (full_size() ? 200 : 2); i++) {
 		ASSERT_EQ(0, load_module(i % 4 == 1 ? KNOWN_BASE " portable=1" : KNOWN_BASE));
 		EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));
+		if (i % 20 == 19)
+			TH_LOG("%d reloads so far", i + 1);
 	}
 
 	ASSERT_EQ(0, waitpid(stressor, &status, WNOHANG));
