@@ -13,6 +13,7 @@
 
 #define PERIOD_NS	50000
 #define RING_BYTES	(16 << 20)
+#define PAGE_LISTS	"/proc/sys/vm/percpu_pagelist_high_fraction"
 
 MODULE_FIXTURE(latency, "");
 
@@ -21,6 +22,7 @@ struct sample {
 	uint64_t time;
 };
 
+/* 0 if the operation was over before a second sample. */
 static uint64_t longest_gap_ns(void (*operation)(pid_t crowd), pid_t crowd)
 {
 	struct perf_event_attr attr = {
@@ -51,7 +53,6 @@ static uint64_t longest_gap_ns(void (*operation)(pid_t crowd), pid_t crowd)
 	}
 	munmap(ring, size);
 	close(fd);
-	must(longest);
 	return longest;
 }
 
@@ -102,8 +103,10 @@ TEST_F(latency, does_not_grow_with_threads)
 	uint64_t few[ARRAY_SIZE(operations)];
 	pid_t crowd = crowd_start(20, CROWD_THREADS);
 
+	/* The page allocator would otherwise give back up to 2,000 pages with interrupts off. */
+	ASSERT_EQ(0, put_file(PAGE_LISTS, "100000"));
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
-		few[i] = longest_gap_ns(operations[i].run, crowd);
+		few[i] = longest_gap_ns(operations[i].run, crowd) ?: PERIOD_NS;
 	crowd_stop(crowd);
 
 	crowd = crowd_start(20000, CROWD_THREADS);
@@ -112,10 +115,12 @@ TEST_F(latency, does_not_grow_with_threads)
 
 		TH_LOG("%s: %" PRIu64 " ns with 20 threads, %" PRIu64 " with 20,000",
 		       operations[i].name, few[i], many);
+		EXPECT_NE(0, many);
 		/* Five instructions for each thread would show. */
 		EXPECT_GT(few[i] + 2 * PERIOD_NS, many);
 	}
 	crowd_stop(crowd);
+	EXPECT_EQ(0, put_file(PAGE_LISTS, "0"));
 }
 
 TEST_HARNESS_MAIN
