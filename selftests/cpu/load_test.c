@@ -22,11 +22,11 @@ static long long kernel_kb(void)
 {
 	/* Much is freed only after a grace period. */
 	sleep(2);
-	/* The kernel keeps a pool of the address ranges that threads' stacks had. */
-	must(!put_file("/proc/sys/vm/drop_caches", "2"));
 	run_shell("for cache in /sys/kernel/slab/*/shrink; do echo 1 > $cache; done");
+	/* The kernel keeps the address ranges of threads' stacks for as long as it likes. */
 	return file_number("/proc/meminfo", "SUnreclaim") +
-	       file_number("/proc/meminfo", "VmallocUsed");
+	       file_number("/proc/meminfo", "VmallocUsed") -
+	       file_number("/sys/kernel/slab/vmap_area/slabs", "") * getpagesize() / 1024;
 }
 
 /*
@@ -44,8 +44,8 @@ static void expect_memory_back(struct __test_metadata *_metadata)
 	ASSERT_EQ(0, load_module(KNOWN_BASE));
 	used_kb -= kernel_kb();
 	TH_LOG("%lld kB more than after a fresh load", used_kb);
-	/* That is 50 bytes for each thread, or 10 for each process. */
-	EXPECT_GT(1000, used_kb);
+	/* That is 25 bytes for each thread, or 5 for each process. */
+	EXPECT_GT(500, used_kb);
 }
 
 TEST_F(load, live_threads)
