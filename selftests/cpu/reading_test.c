@@ -126,6 +126,8 @@ TEST_F(netlink, dump_equals_the_ioctl)
 	int threads = 0;
 
 	runner_run(runner, MILLION);
+	/* A stop is reported before the task leaves its CPU, and its row grows until then. */
+	ASSERT_TRUE(eventually(process_number(runner.pid, "syscall", "running") < 0));
 	ASSERT_EQ(0, invpkg_dump(0, INVPKG_READ_THREADS, &rows));
 	ASSERT_EQ(0, dev_read_base(0, 0, &reading));
 
