@@ -166,12 +166,15 @@ TEST_F(model, panfrosts_own_dump_equals_the_log)
 	EXPECT_TRUE(counts_between("the dump", total, sums, total));
 }
 
-TEST_F(model, a_dump_needs_a_clean_and_a_plain_clean_leaves_stale_lines)
+TEST_F(model, a_cached_dump_needs_a_clean_and_a_plain_clean_leaves_stale_lines)
 {
-	if (!access("/sys/firmware/devicetree/base" MALI_NODE "/dma-coherent", F_OK))
-		SKIP(return, "coherent");
 	start_counters(&self->own);
 	sample(&self->own);
+	/* A coherent GPU has no cache between its dump and the CPU. */
+	if (!access("/sys/firmware/devicetree/base" MALI_NODE "/dma-coherent", F_OK)) {
+		EXPECT_EQ(0xffffU, self->dump[2]);
+		return;
+	}
 	EXPECT_EQ(POISON, self->dump[2]);
 	command(COMMAND_CLEAN, GPU_INT_CLEANED);
 	EXPECT_EQ(0xffffU, self->dump[2]);
