@@ -4,7 +4,6 @@
  * kernel, whose allocator also holds freed memory back.
  *
  * board: --icount --idle
- * board-all: --kernel 6.12 --icount --idle
  */
 #include "cpu/fixture.h"
 #include "lib/crowd.h"

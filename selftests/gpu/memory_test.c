@@ -14,11 +14,10 @@
 #define MIN_FREE	"/proc/sys/vm/min_free_kbytes"
 #define KSWAPD		"$(pgrep -x kswapd0)"
 
-static void tune(const char *knob, const char *format, long long value)
+static void tune(const char *path, const char *format, long long value)
 {
-	char path[128], text[32];
+	char text[32];
 
-	snprintf(path, sizeof(path), FAILSLAB "%s", knob);
 	snprintf(text, sizeof(text), format, value);
 	must(!put_file(path, text));
 }
@@ -36,20 +35,21 @@ static void fail_allocations(unsigned int interval, int times)
 	must(file && fgets(text, sizeof(text), file));
 	fclose(file);
 	start = (long long)strtoull(text, NULL, 16);
-	tune("require-start", "%#llx", start);
-	tune("require-end", "%#llx", start + file_number("/sys/module/invpkg/coresize", ""));
-	tune("stacktrace-depth", "%lld", 5);
-	tune("ignore-gfp-wait", "%lld", 0);
-	tune("verbose", "%lld", 0);
-	tune("interval", "%lld", interval);
-	tune("times", "%lld", times);
-	tune("probability", "%lld", 100);
+	tune(FAILSLAB "require-start", "%#llx", start);
+	tune(FAILSLAB "require-end", "%#llx",
+	     start + file_number("/sys/module/invpkg/coresize", ""));
+	tune(FAILSLAB "stacktrace-depth", "%lld", 5);
+	tune(FAILSLAB "ignore-gfp-wait", "%lld", 0);
+	tune(FAILSLAB "verbose", "%lld", 0);
+	tune(FAILSLAB "interval", "%lld", interval);
+	tune(FAILSLAB "times", "%lld", times);
+	tune(FAILSLAB "probability", "%lld", 100);
 }
 
 static void stop_failing(void)
 {
-	tune("probability", "%lld", 0);
-	tune("interval", "%lld", 1);
+	tune(FAILSLAB "probability", "%lld", 0);
+	tune(FAILSLAB "interval", "%lld", 1);
 }
 
 TEST_F(gpu, a_job_that_cannot_be_tracked_is_flagged)
@@ -123,14 +123,6 @@ static pid_t start_reader(void)
 	_exit(1);
 }
 
-static void keep_free(long long kbytes)
-{
-	char text[32];
-
-	snprintf(text, sizeof(text), "%lld", kbytes);
-	must(!put_file(MIN_FREE, text));
-}
-
 TEST_F(gpu, the_gate_keeps_moving_under_reclaim)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
@@ -144,9 +136,9 @@ TEST_F(gpu, the_gate_keeps_moving_under_reclaim)
 	reader = start_reader();
 	player_go(players[0]);
 	player_go(players[1]);
-	keep_free(file_number("/proc/meminfo", "MemFree:") * 95 / 100);
+	tune(MIN_FREE, "%lld", file_number("/proc/meminfo", "MemFree:") * 95 / 100);
 	EXPECT_TRUE(eventually(stalls() > before + 2000));
-	keep_free(reserve);
+	tune(MIN_FREE, "%lld", reserve);
 	EXPECT_EQ(0, put_file("/proc/sys/vm/drop_caches", "3"));
 	kill_child(reader);
 	EXPECT_EQ(0, run_shell("chrt --other -p 0 " KSWAPD));
