@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,6 +19,9 @@ struct exporter {
 	struct row_map *map;
 	struct tracker *tracker;
 	struct ledger ledger;
+	/* Whether it has tried to write its file, and the errno of the last try or 0. */
+	bool started;
+	int write_error;
 };
 
 static const char *name_of(const struct exporter *exporter, const struct invpkg_row *row)
@@ -62,9 +67,13 @@ static void end(struct exporter *exporter)
 	row_map_free(exporter->map);
 }
 
-static void read_and_write(struct exporter *exporter, FILE *file)
+static void update_sums(struct exporter *exporter)
 {
 	ledger_settle(&exporter->ledger, tracker_update(exporter->tracker, 0));
+}
+
+static void write_sums(struct exporter *exporter, FILE *file)
+{
 	prometheus_write(file, &exporter->ledger, exporter->config->by_cgroup ? "cgroup" : "comm",
 			 tracker_lost(exporter->tracker));
 }
@@ -82,31 +91,53 @@ void exporter_print(const struct exporter_config *config, FILE *file)
 
 	open_host(&exporter);
 	begin(&exporter, true);
-	read_and_write(&exporter, file);
+	update_sums(&exporter);
+	write_sums(&exporter, file);
 	end(&exporter);
 	host_close(&exporter.host);
 }
 
 /* A collector must never see half a file. It reads only names that end in ".prom". */
-static void replace(struct exporter *exporter, const char *path)
+static int replace(struct exporter *exporter, const char *path)
 {
 	char *temporary = xasprintf("%s.XXXXXX", path);
-	int fd = mkostemp(temporary, O_CLOEXEC);
-	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+	int fd = mkostemp(temporary, O_CLOEXEC), error = fd < 0 ? errno : 0;
 	mode_t mask = umask(0);
-	bool failed;
+	FILE *file;
 
 	umask(mask);
-	if (!file)
-		fatal("cannot write beside %s: %m", path);
-	read_and_write(exporter, file);
-	failed = fflush(file) || ferror(file) || fchmod(fd, 0666 & ~mask);
-	/* The sums are only in memory, so a full disk is waited out. */
-	if (fclose(file) || failed || rename(temporary, path)) {
-		notice("cannot write %s: %m", path);
-		unlink(temporary);
+	if (!error) {
+		file = fdopen(fd, "w");
+		if (!file)
+			fatal("out of memory");
+		write_sums(exporter, file);
+		if (fflush(file) || ferror(file) || fchmod(fd, 0666 & ~mask))
+			error = errno ?: EIO;
+		if (fclose(file) || (!error && rename(temporary, path)))
+			error = errno;
+		if (error)
+			unlink(temporary);
 	}
 	free(temporary);
+	return error;
+}
+
+/*
+ * The sums are only in memory, so a fault of the disk is waited out, and told
+ * once. At the start, any fault but a lack of room is a mistake in @path.
+ */
+static void publish(struct exporter *exporter, const char *path)
+{
+	int error = replace(exporter, path);
+
+	if (error && !exporter->started && error != ENOSPC && error != EDQUOT)
+		fatal("cannot write beside %s: %s", path, strerror(error));
+	if (error && error != exporter->write_error)
+		notice("cannot write %s: %s; still counting", path, strerror(error));
+	if (!error && exporter->write_error)
+		notice("%s is current again", path);
+	exporter->write_error = error;
+	exporter->started = true;
 }
 
 /* Renaming would destroy a device, a link or somebody's data. */
@@ -131,6 +162,8 @@ void exporter_serve(const struct exporter_config *config, const char *path)
 	struct target target = { .all = true };
 	bool stop = false;
 
+	/* A limit on file size is then an error, like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
 	check_replaceable(path);
 	open_host(&exporter);
 	target_prepare(&target);
@@ -141,7 +174,8 @@ void exporter_serve(const struct exporter_config *config, const char *path)
 			end(&exporter);
 			begin(&exporter, false);
 		}
-		replace(&exporter, path);
+		update_sums(&exporter);
+		publish(&exporter, path);
 		if (stop)
 			break;
 		stop = tracker_wait(exporter.tracker, &target, NULL, 0,
