@@ -29,6 +29,7 @@ static void describe_gpu(struct gpu_type *gpu, const struct invpkg_gpu_info *fro
 	gpu->cores = from->cores;
 	gpu->l2_slices = from->l2_slices;
 	gpu->bus_bytes = from->bus_bytes;
+	gpu->max_hz = from->max_clock_hz;
 	/* After a failed self-check, a new session tries again. */
 	if (from->absent && from->absent != INVPKG_GPU_ABSENT_SELF_CHECK)
 		snprintf(gpu->absent, sizeof(gpu->absent), "%s", from->reason);

@@ -35,7 +35,7 @@ struct per_frame {
 };
 
 static void put_per_frame(const struct per_frame *out, const char *key, const char *unit,
-			  double amount, bool estimate)
+			  double amount, bool estimate, const char *impossible)
 {
 	struct json_object *figure;
 
@@ -46,11 +46,14 @@ static void put_per_frame(const struct per_frame *out, const char *key, const ch
 		table_real(out->table, amount / out->frames);
 		table_text(out->table, unit);
 		table_text(out->table, key);
+		table_text(out->table, impossible);
 		return;
 	}
 	figure = json_object_new_object();
 	json_set_real(figure, "value", amount / out->frames);
 	json_set_bool(figure, "estimate", estimate);
+	if (impossible)
+		json_set_text(figure, "impossible", impossible);
 	json_set(out->json, key, figure);
 }
 
@@ -64,7 +67,8 @@ static void put_amounts(const struct per_frame *out, const struct counts *total)
 
 		/* For people, the GPU's report says it better than its raw counters. */
 		if (!reading.absent && (!out->table || event->kind != EVENT_GPU || event->asked))
-			put_per_frame(out, event->key, event->unit, reading.scaled, reading.estimate);
+			put_per_frame(out, event->key, event->unit, reading.scaled, reading.estimate,
+				      event_impossible(event, total, CORE_ALL));
 	}
 	for (unsigned int i = 0; i < plan->nr_reports; i++) {
 		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
@@ -74,7 +78,7 @@ static void put_amounts(const struct per_frame *out, const struct counts *total)
 			if (metric->kind == METRIC_AMOUNT && !line.absent &&
 			    !plan_find_event(plan, metric->name))
 				put_per_frame(out, metric->name, metric->unit, line.value,
-					      line.estimate);
+					      line.estimate, line.impossible);
 		}
 	}
 }
@@ -128,6 +132,7 @@ static void frames_table(struct report_job *job, const struct capture_frames *fr
 	table_column(out.table, "value", COLUMN_RIGHT);
 	table_column(out.table, "unit", COLUMN_OPTIONAL);
 	table_column(out.table, "name", 0);
+	table_column(out.table, "remark", COLUMN_WRAP | COLUMN_OPTIONAL);
 	table_hide_headings(out.table);
 	put_amounts(&out, counted->total);
 	table_end(out.table);

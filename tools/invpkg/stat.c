@@ -218,6 +218,7 @@ static void merge_pass(struct counts **merged, const struct counts *counts, unsi
 
 	if (!*merged)
 		*merged = counts_dup(counts);
+	(*merged)->elapsed_ns = counts->elapsed_ns;
 	for (unsigned int i = 0; i < plan->nr_slots; i++) {
 		struct cell *cells = counts_cell(*merged, i, 0);
 

@@ -21,6 +21,7 @@ static struct counts *mean_of_runs(const struct stat_job *job)
 
 	for (unsigned int i = 0; i < job->nr_runs; i++)
 		counts_add(mean, job->runs[i]);
+	mean->elapsed_ns = divide(mean->elapsed_ns, job->nr_runs);
 	for (struct cell *cell = mean->cells; cell < mean->cells + nr_cells; cell++) {
 		cell->value = divide(cell->value, job->nr_runs);
 		cell->counted = divide(cell->counted, job->nr_runs);

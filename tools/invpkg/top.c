@@ -118,6 +118,20 @@ static void print_cells(struct table *table, const struct view *view, const stru
 	}
 }
 
+static void print_impossible(struct table *table, const struct view *view, const struct view_row *row)
+{
+	char *notes = NULL;
+
+	for (unsigned int column = COLUMN_CPU; column < view->nr_columns; column++) {
+		const char *impossible = view_read(view, row, column).impossible;
+
+		if (impossible)
+			append(&notes, "; ", "%s: %s", view_heading(view, column), impossible);
+	}
+	table_text(table, notes);
+	free(notes);
+}
+
 /* Idle tasks are left out. */
 static bool is_printed(const struct view_row *row)
 {
@@ -133,6 +147,8 @@ static struct table *begin_table(struct output *output, const struct view *view)
 	for (unsigned int column = 0; column < view->nr_columns; column++)
 		table_column(table, view_heading(view, column), column == COLUMN_NAME ? 0 : COLUMN_RIGHT);
 	table_column(table, "state", COLUMN_OPTIONAL);
+	if (output->format == OUTPUT_CSV)
+		table_column(table, "notes", 0);
 	return table;
 }
 
@@ -155,6 +171,8 @@ static void print_table(struct output *output, const struct view *view, long tur
 		table_text(table, row->name);
 		print_cells(table, view, row, csv);
 		table_text(table, row->task && row->task->exited ? "exited" : "");
+		if (csv)
+			print_impossible(table, view, row);
 	}
 	if (csv)
 		*kept = table;

@@ -143,6 +143,43 @@ static bool is_left_out(const struct plan *plan, const struct report *report,
 	return true;
 }
 
+/* The metric of @report that @part cannot exceed, or NULL. */
+static const struct metric *find_whole(const struct report *report, const struct recipe_metric *part)
+{
+	const struct recipe_metric *whole;
+
+	if (!part || !part->bounds || part->bounds->whole < 0)
+		return NULL;
+	whole = &part->owner->metrics[part->bounds->whole];
+	for (unsigned int i = 0; i < report->nr_metrics; i++)
+		if (report->metrics[i].recipe->owner == whole->owner &&
+		    report->metrics[i].recipe->index == whole->index)
+			return &report->metrics[i];
+	return NULL;
+}
+
+static void bind_program_bounds(const struct report *report, struct metric *metric,
+				struct program *program)
+{
+	struct event *event = NULL;
+	unsigned int nr_events = 0;
+
+	for (struct step *step = program->steps; step < program->steps + program->nr_steps; step++) {
+		step->whole = find_whole(report, step->bounded);
+		nr_events += !!step->event;
+		event = step->event ?: event;
+	}
+	metric->sole_event = nr_events == 1 && metric->recipe->bounds ? event : NULL;
+}
+
+static void bind_bounds(const struct plan *plan, const struct report *report, struct metric *metric)
+{
+	metric->whole = find_whole(report, metric->recipe);
+	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
+		for (unsigned int i = 0; i < metric->bindings[core].nr_programs; i++)
+			bind_program_bounds(report, metric, &metric->bindings[core].programs[i]);
+}
+
 static int bind_report(struct plan *plan, struct report *report)
 {
 	unsigned int kept = 0;
@@ -154,6 +191,9 @@ static int bind_report(struct plan *plan, struct report *report)
 			report->metrics[kept++] = report->metrics[i];
 	}
 	report->nr_metrics = kept;
+	/* Only now do the metrics stay where they are. */
+	for (unsigned int i = 0; i < kept; i++)
+		bind_bounds(plan, report, &report->metrics[i]);
 	return 0;
 }
 

@@ -51,6 +51,7 @@ void counts_add(struct counts *sum, const struct counts *more)
 	size_t nr = nr_cells(sum->plan);
 
 	sum->sampled |= more->sampled;
+	sum->elapsed_ns += more->elapsed_ns;
 	for (size_t i = 0; i < nr; i++) {
 		const struct cell *from = &more->cells[i];
 		struct cell *cell = &sum->cells[i];
@@ -71,6 +72,7 @@ void counts_subtract(struct counts *later, const struct counts *earlier)
 {
 	size_t nr = nr_cells(later->plan);
 
+	later->elapsed_ns -= earlier->elapsed_ns;
 	for (size_t i = 0; i < nr; i++) {
 		const struct cell *less = &earlier->cells[i];
 		struct cell *cell = &later->cells[i];

@@ -38,6 +38,8 @@ struct counts {
 	const struct plan *plan;
 	/* Values are sums of sampling periods, and so estimates. */
 	bool sampled;
+	/* The elapsed time that the row covers at most, or 0 if that is unknown. */
+	uint64_t elapsed_ns;
 	struct cell cells[];
 };
 

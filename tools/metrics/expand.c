@@ -212,6 +212,8 @@ static int expand_metric(struct expansion *x, const struct recipe_metric *metric
 
 		if (ret == LACKING)
 			continue;
+		if (!ret && metric->bounds)
+			x->program.steps[x->program.nr_steps - 1].bounded = metric;
 		x->program.estimate |= choice->estimate;
 		x->program.note = x->program.note ?: choice->note;
 		return ret;

@@ -5,8 +5,17 @@
 #include "program.h"
 #include "tally.h"
 
+/* A part that equals its whole may pass it by the rounding of a formula. */
+#define ROUNDING	(1 + 1e-9)
+/* A clock runs a little off its nominal rate, and a count is read a little off its time. */
+#define CLOCK_SLACK	1.01
+
 struct evaluation {
 	const struct counts *counts;
+	/* As the caller gave it: a core type, or CORE_ALL. */
+	int core;
+	/* Hold the values against their bounds. */
+	bool check;
 	/* The core types to add up. Their programs differ only in their slots. */
 	unsigned int cores;
 	const struct binding *binding;
@@ -67,6 +76,43 @@ static double apply(enum op op, double left, double right)
 	}
 }
 
+static struct line evaluate(const struct metric *metric, const struct counts *counts, int core,
+			    bool check);
+
+/* What to say if @value is out of @bounds, or NULL. */
+static const char *find_breach(const struct evaluation *e, const struct bounds *bounds,
+			       const struct metric *whole, double value)
+{
+	struct line line;
+
+	if (value < bounds->least - (ROUNDING - 1))
+		return bounds->below;
+	if (value > bounds->most * ROUNDING)
+		return bounds->above;
+	if (!whole || value <= 0)
+		return NULL;
+	line = evaluate(whole, e->counts, e->core, false);
+	return !line.absent && value > line.value * ROUNDING ? bounds->above_whole : NULL;
+}
+
+/*
+ * The clock is held against the metric itself and not against its terms: when a
+ * count is booked to the wrong time, its ratio to another count is still true.
+ */
+static const char *check_result(const struct evaluation *e)
+{
+	const struct metric *metric = e->line.metric;
+	const struct bounds *bounds = metric->recipe->bounds;
+	double cycles = (double)e->counts->plan->machine.gpu.max_hz *
+			(double)e->counts->elapsed_ns / 1e9;
+
+	if (!bounds)
+		return NULL;
+	if (bounds->gpu_clock && cycles > 0 && e->line.value > cycles * CLOCK_SLACK)
+		return bounds->above_clock;
+	return find_breach(e, bounds, metric->whole, e->line.value);
+}
+
 static double run(struct evaluation *e, unsigned int index)
 {
 	const struct program *program = &e->binding->programs[index];
@@ -89,6 +135,8 @@ static double run(struct evaluation *e, unsigned int index)
 		if (!isfinite(value))
 			e->line.absent = step->op == OP_NUMBER ? "the GPU's topology is not known" :
 								 "the result is too large";
+		if (step->bounded && e->check && !e->line.impossible)
+			e->line.impossible = find_breach(e, step->bounded->bounds, step->whole, value);
 	}
 	e->line.estimate |= program->estimate;
 	e->line.note = program->note_above && value > program->choice->limit ? program->note_above :
@@ -135,10 +183,11 @@ static unsigned int first_core_with(const struct metric *metric, const struct pl
 	return 1;
 }
 
-struct line metric_evaluate(const struct metric *metric, const struct counts *counts, int core)
+static struct line evaluate(const struct metric *metric, const struct counts *counts, int core,
+			    bool check)
 {
 	struct evaluation e = {
-		.counts = counts,
+		.counts = counts, .core = core, .check = check,
 		.cores = metric->per_core ? counts_cores(counts, core) : 1,
 		.line = { .metric = metric, .coverage = 1, .samples = UINT64_MAX },
 	};
@@ -157,8 +206,29 @@ struct line metric_evaluate(const struct metric *metric, const struct counts *co
 			.metric = metric, .absent = e.line.absent, .apart = e.line.apart
 		};
 
+	if (check && !e.line.impossible)
+		e.line.impossible = check_result(&e);
 	e.line.few = e.line.samples < FEW_SAMPLES;
 	if (e.line.samples == UINT64_MAX)
 		e.line.samples = 0;
 	return e.line;
+}
+
+struct line metric_evaluate(const struct metric *metric, const struct counts *counts, int core)
+{
+	return evaluate(metric, counts, core, true);
+}
+
+const char *event_impossible(const struct event *event, const struct counts *counts, int core)
+{
+	const struct plan *plan = counts->plan;
+
+	for (unsigned int i = 0; event->kind == EVENT_GPU && i < plan->nr_reports; i++) {
+		const struct report *report = plan->reports[i];
+
+		for (unsigned int j = 0; j < report->nr_metrics; j++)
+			if (report->metrics[j].sole_event == event)
+				return metric_evaluate(&report->metrics[j], counts, core).impossible;
+	}
+	return NULL;
 }

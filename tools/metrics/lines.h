@@ -53,6 +53,10 @@ struct metric {
 	/* private: */
 	const struct recipe_metric *recipe;
 	struct binding *bindings;
+	/* The metric that it is a part of, or NULL. */
+	const struct metric *whole;
+	/* If it has bounds and its formula has one event, that event. */
+	const struct event *sole_event;
 };
 
 struct report {
@@ -89,10 +93,15 @@ struct line {
 	const char *text;
 	/* To be printed with the value: a stand-in, an assumed price. Or NULL. */
 	const char *note;
+	/* "cannot be true: ...", if it or a metric in its formula is out of bounds. Or NULL. */
+	const char *impossible;
 };
 
 /* @core is the index of a core type, or CORE_ALL. */
 struct line metric_evaluate(const struct metric *metric, const struct counts *counts, int core);
+
+/* As line.impossible, for a GPU counter: it is marked with a metric that rests on it alone. */
+const char *event_impossible(const struct event *event, const struct counts *counts, int core);
 
 /* Look in every report of the plan, or return NULL. */
 const struct metric *plan_find_metric(const struct plan *plan, const char *name);

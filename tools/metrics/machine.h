@@ -39,6 +39,8 @@ struct gpu_type {
 	unsigned int cores;
 	unsigned int l2_slices;
 	unsigned int bus_bytes;
+	/* The highest clock that it can be set to, or 0 if that is unknown. */
+	uint64_t max_hz;
 	/* Why there are no unit counters, or "" if there are. */
 	char absent[160];
 };

@@ -24,6 +24,9 @@ struct step {
 	double number;
 	/* The name of such a property, or what to say of a division by 0. */
 	const char *text;
+	/* A metric with bounds whose formula this step completes, and its whole; or NULL. */
+	const struct recipe_metric *bounded;
+	const struct metric *whole;
 };
 
 struct program {

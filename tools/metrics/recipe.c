@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The keywords of NAME.report. */
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
 #include "failure.h"
@@ -353,6 +354,72 @@ static int parse_above(struct reader *reader)
 	return append(reader, &choice->above);
 }
 
+/* Returns the bounds of the last metric, which it may have to make. */
+static struct bounds *read_bound(struct reader *reader, const struct formula **limit)
+{
+	struct recipe_metric *metric = last_metric(reader);
+
+	*limit = metric ? formula_parse(reader->arena, reader_text(reader)) : NULL;
+	if (!*limit)
+		return NULL;
+	if (!metric->bounds) {
+		metric->bounds = arena_alloc(reader->arena, sizeof(*metric->bounds));
+		*metric->bounds = (struct bounds){ .least = -INFINITY, .most = INFINITY, .whole = -1 };
+	}
+	return metric->bounds;
+}
+
+static const char *describe_breach(struct reader *reader, const char *how, const char *what)
+{
+	return arena_printf(reader->arena, "cannot be true: %s is %s %s",
+			    last_metric(reader)->metric.name, how, what);
+}
+
+static int parse_least(struct reader *reader)
+{
+	const struct formula *limit;
+	struct bounds *bounds = read_bound(reader, &limit);
+
+	if (!bounds)
+		return -EINVAL;
+	if (limit->op != OP_NUMBER)
+		return failure("'least' takes a number");
+	bounds->least = limit->number;
+	bounds->below = describe_breach(reader, "below",
+					arena_printf(reader->arena, "%g", limit->number));
+	return 0;
+}
+
+static int parse_most(struct reader *reader)
+{
+	const struct recipe *recipe = recipe_of(reader);
+	const struct recipe_metric *whole = NULL;
+	const struct formula *limit;
+	struct bounds *bounds = read_bound(reader, &limit);
+
+	if (!bounds)
+		return -EINVAL;
+	if (limit->op == OP_NUMBER) {
+		bounds->most = limit->number;
+		bounds->above = describe_breach(reader, "above",
+						arena_printf(reader->arena, "%g", limit->number));
+		return 0;
+	}
+	if (limit->op == OP_NAME)
+		whole = recipe_find(recipe, recipe->nr_metrics - 1, limit->name);
+	if (whole && !whole->hidden && whole->nr_choices && !whole->choices[0].verdict) {
+		bounds->whole = (int)(whole - recipe->metrics);
+		bounds->above_whole = describe_breach(reader, "above", whole->metric.name);
+		bounds->gpu_clock |= whole->bounds && whole->bounds->gpu_clock;
+	} else if (limit->op == OP_NAME && !strcmp(limit->name, "gpu_max_cycles")) {
+		bounds->gpu_clock = true;
+	} else {
+		return failure("'most' takes a number, gpu_max_cycles or an earlier metric with a formula");
+	}
+	bounds->above_clock = describe_breach(reader, "above", "what the GPU's highest clock allows");
+	return 0;
+}
+
 static const struct keyword keywords[] = {
 	{ .name = "help",	.parse = parse_help },
 	{ .name = "formula",	.parse = parse_formula },
@@ -365,6 +432,8 @@ static const struct keyword keywords[] = {
 	{ .name = "label",	.parse = parse_label },
 	{ .name = "depth",	.parse = parse_depth },
 	{ .name = "alias",	.parse = parse_alias },
+	{ .name = "least",	.parse = parse_least },
+	{ .name = "most",	.parse = parse_most },
 	{ .name = "on",		.parse = parse_on },
 	{ .name = "above",	.parse = parse_above },
 	{ .name = "otherwise",	.parse = parse_otherwise },

@@ -24,6 +24,18 @@ struct choice {
 	bool estimate;
 };
 
+/* What a metric's value keeps to whenever its counts are right. */
+struct bounds {
+	/* Infinite unless the file gives them. */
+	double least, most;
+	/* It is a part of the metric at this index of the same file, or else -1. */
+	int whole;
+	/* It counts cycles of the GPU's clock, or is a part of a metric that does. */
+	bool gpu_clock;
+	/* What to say of a value that breaks each of them. */
+	const char *below, *above, *above_whole, *above_clock;
+};
+
 struct recipe_metric {
 	struct metric metric;
 	/* Its formulas see the first @index metrics of @owner. */
@@ -32,6 +44,8 @@ struct recipe_metric {
 	struct choice *choices;
 	const char **aliases;
 	unsigned int nr_choices, nr_aliases;
+	/* NULL if any value can be true. */
+	struct bounds *bounds;
 	/* Added to the reason when no formula applies. */
 	const char *otherwise;
 	/* A "define": other formulas use it, and it is not shown. */

@@ -54,6 +54,17 @@ static double stddev_of(const struct side *side, const struct gauge *gauge, enum
 	return side->nr_runs > 1 ? sqrt(squares / (side->nr_runs - 1)) : NAN;
 }
 
+/* A mean can be within bounds although one of its runs is not. */
+static const char *find_impossible(const struct side *side, const struct gauge *gauge)
+{
+	const char *impossible = side->framed && (gauge->metric || gauge->event) ?
+				 gauge_read(gauge, side->framed).impossible : NULL;
+
+	for (unsigned int i = 0; i < side->nr_runs && !impossible; i++)
+		impossible = read_run(gauge, &side->runs[i]).impossible;
+	return impossible;
+}
+
 static struct measure measure_gauge(const struct side *side, const struct gauge *gauge)
 {
 	struct figure figure = read_run(gauge, &side->sum);
@@ -63,6 +74,7 @@ static struct measure measure_gauge(const struct side *side, const struct gauge 
 	if (figure.absent)
 		return measure;
 	measure.text = figure.text;
+	measure.impossible = figure.impossible ?: find_impossible(side, gauge);
 	measure.estimate = figure.estimate;
 	measure.coverage = figure.coverage;
 	if (figure.text)

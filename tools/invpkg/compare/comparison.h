@@ -24,6 +24,8 @@ struct measure {
 	const char *absent;
 	/* For a metric that is a word, such as the unit that bounds the work. */
 	const char *text;
+	/* Why the value, or that of one of the runs, cannot be true; or NULL. */
+	const char *impossible;
 	bool estimate;
 	double coverage;
 	/* NAN where unknown. The standard deviation is that of one run. */
@@ -40,7 +42,17 @@ enum verdict {
 	VERDICT_CHANGED,	/* one word became another */
 };
 
-enum doubt { DOUBT_COVERAGE, DOUBT_GPU_CLOCK, DOUBT_CPU_CLOCK, DOUBT_CORE_TYPES, NR_DOUBTS };
+enum doubt {
+	DOUBT_COVERAGE,
+	DOUBT_GPU_CLOCK,
+	DOUBT_CPU_CLOCK,
+	DOUBT_CORE_TYPES,
+	NR_SIZED_DOUBTS,
+	/* The rest have no size, and rule out a verdict however large the change is. */
+	DOUBT_IMPOSSIBLE = NR_SIZED_DOUBTS,
+	DOUBT_FAILURE,
+	NR_DOUBTS
+};
 
 enum change_kind { CHANGE_METRIC, CHANGE_COUNT, CHANGE_TIME, CHANGE_LEVEL, CHANGE_FUNCTION };
 

@@ -209,6 +209,36 @@ static void warn_of_doubt(struct comparison *comparison, enum doubt doubt)
 	fclose(file);
 }
 
+static void warn_of_impossible(struct comparison *comparison, int side)
+{
+	for_each_change(change, comparison) {
+		FILE *file;
+
+		if (!change->side[side].impossible || !change->section)
+			continue;
+		file = sentence(&comparison->warnings);
+		fprintf(file, "%c: \"!\" marks what %s. Such a figure gets no verdict.", 'A' + side,
+			change->side[side].impossible);
+		fclose(file);
+		return;
+	}
+}
+
+/* Returns whether it leaves no verdict. */
+static bool warn_of_failure(struct comparison *comparison, int index)
+{
+	const struct side *side = comparison->side[index];
+	FILE *file;
+
+	if (!side->failure)
+		return false;
+	file = sentence(&comparison->warnings);
+	fprintf(file, "%c: %s%s", 'A' + index, side->failure, side->ignore_failure ? "" :
+		" So there is no verdict; if this was meant, give --ignore-failure.");
+	fclose(file);
+	return !side->ignore_failure;
+}
+
 static void pass_on_notes(struct comparison *comparison, int side)
 {
 	const struct capture *capture = comparison->side[side]->capture;
@@ -241,7 +271,12 @@ static bool has_moved_function(const struct comparison *comparison)
 void write_findings(struct comparison *comparison)
 {
 	enum stall_verdict verdict = comparison->stall.verdict;
+	bool failed = false;
 
+	for (int side = 0; side < NR_SIDES; side++) {
+		failed |= warn_of_failure(comparison, side);
+		warn_of_impossible(comparison, side);
+	}
 	if (verdict == STALL_EXPLAINED || verdict == STALL_FOUND) {
 		tell_rise(comparison);
 		tell_cause(comparison);
@@ -249,10 +284,10 @@ void write_findings(struct comparison *comparison)
 	if (verdict == STALL_FOUND)
 		tell_when(comparison);
 	tell_power(comparison);
-	if (!comparison->nr_movers && !has_moved_function(comparison))
+	if (!failed && !comparison->nr_movers && !has_moved_function(comparison))
 		tell(&comparison->findings, "Nothing is shown to have moved.");
 
-	for (int doubt = 0; doubt < NR_DOUBTS; doubt++)
+	for (int doubt = 0; doubt < NR_SIZED_DOUBTS; doubt++)
 		warn_of_doubt(comparison, doubt);
 	for (int side = 0; side < NR_SIDES; side++)
 		pass_on_notes(comparison, side);

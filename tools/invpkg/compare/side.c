@@ -12,6 +12,7 @@
 
 void side_add_run(struct side *side, struct counts *counts, uint64_t elapsed_ns)
 {
+	counts->elapsed_ns = elapsed_ns;
 	if (!side->sum.counts)
 		side->sum.counts = counts_new(side->plan);
 	counts_add(side->sum.counts, counts);

@@ -32,6 +32,10 @@ struct side {
 	unsigned int nr_runs;
 	/* It covers a command from start to end, so that totals mean something. */
 	bool whole;
+	/* A sentence on a run that crashed, failed or was denied, or NULL. It owns the text. */
+	char *failure;
+	/* The user wants verdicts in spite of @failure. */
+	bool ignore_failure;
 	/* What was counted from the first frame to the last, or NULL. */
 	struct counts *framed;
 	struct capture_frames frames;

@@ -122,6 +122,8 @@ static void read_machine(struct parser *parser, struct json_object *object, stru
 	machine->gpu.cores = get_u32(parser, gpu, "cores");
 	machine->gpu.l2_slices = get_u32(parser, gpu, "l2_slices");
 	machine->gpu.bus_bytes = get_u32(parser, gpu, "bus_bytes");
+	if (json_object_object_get(gpu, "max_hz"))
+		machine->gpu.max_hz = get_u64(parser, gpu, "max_hz");
 	snprintf(machine->gpu.absent, sizeof(machine->gpu.absent), "%s",
 		 optional_text(gpu, "absent"));
 }

@@ -49,6 +49,8 @@ static enum stall_verdict blame(const struct comparison *comparison, struct stal
 	for (unit = comparison->changes; unit < end; unit++) {
 		if (!has_role(unit, ROLE_UNIT))
 			continue;
+		if (unit->side[BEFORE].impossible || unit->side[AFTER].impossible)
+			return STALL_WITHHELD;
 		if (unit->verdict == VERDICT_ABSENT) {
 			stall->uncounted = unit;
 		} else if (accounted(stall->core, unit, busiest) > most) {

@@ -132,7 +132,7 @@ static double weigh_doubts(const struct comparison *comparison, struct change *c
 {
 	double sum = 0, most = 0;
 
-	for (int doubt = 0; doubt < NR_DOUBTS; doubt++) {
+	for (int doubt = 0; doubt < NR_SIZED_DOUBTS; doubt++) {
 		double size = doubt_size(comparison, change, doubt);
 
 		sum += size;
@@ -165,6 +165,25 @@ static enum verdict judge(const struct comparison *comparison, struct change *ch
 	if (within_spread(comparison, change))
 		return VERDICT_NOISE;
 	return after > before ? VERDICT_ROSE : VERDICT_FELL;
+}
+
+static bool has_failed(const struct side *side)
+{
+	return side->failure && !side->ignore_failure;
+}
+
+/* No change is large enough to outweigh a run that went wrong or a figure that is. */
+static void withhold_unsound(const struct comparison *comparison, struct change *change)
+{
+	if (change->verdict == VERDICT_ABSENT)
+		return;
+	if (has_failed(comparison->side[BEFORE]) || has_failed(comparison->side[AFTER]))
+		change->doubt = DOUBT_FAILURE;
+	else if (change->side[BEFORE].impossible || change->side[AFTER].impossible)
+		change->doubt = DOUBT_IMPOSSIBLE;
+	else
+		return;
+	change->verdict = VERDICT_WITHHELD;
 }
 
 static double size_of(const struct change *change)
@@ -204,6 +223,7 @@ void judge_changes(struct comparison *comparison)
 		struct change *change = &comparison->changes[i];
 
 		change->verdict = judge(comparison, change);
+		withhold_unsound(comparison, change);
 		if (may_be_mover(comparison, change))
 			rank(comparison, change);
 	}

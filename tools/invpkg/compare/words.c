@@ -15,6 +15,8 @@ const char *const doubt_names[NR_DOUBTS] = {
 	[DOUBT_GPU_CLOCK] = "GPU clock",
 	[DOUBT_CPU_CLOCK] = "CPU clock",
 	[DOUBT_CORE_TYPES] = "core types",
+	[DOUBT_IMPOSSIBLE] = "cannot be true",
+	[DOUBT_FAILURE] = "failed run",
 };
 
 const char *const verdict_names[] = {
@@ -73,13 +75,14 @@ struct words words_quantity(double value, const char *unit)
 struct words words_measure(const struct change *change, int side)
 {
 	const struct measure *measure = &change->side[side];
+	const char *mark = measure->impossible ? "!" : "";
 
 	if (measure->text)
-		return say("%s", measure->text);
+		return say("%s%s", measure->text, mark);
 	if (isnan(change_value(change, side)))
 		return say("absent");
-	return say("%s%s", measure->estimate ? "~" : "",
-		   words_quantity(change_value(change, side), change->unit).text);
+	return say("%s%s%s", measure->estimate ? "~" : "",
+		   words_quantity(change_value(change, side), change->unit).text, mark);
 }
 
 struct words words_cell(const struct change *change, int side)

@@ -91,7 +91,7 @@ static void write_change(FILE *file, const struct comparison *comparison, const 
 	free(label);
 	for (int side = 0; side < NR_SIDES; side++)
 		page_number(file, change_value(change, side), words_cell(change, side).text,
-			    change->side[side].absent);
+			    change->side[side].absent ?: change->side[side].impossible);
 	for (int basis = 0; basis < nr_bases(comparison); basis++)
 		page_number(file, change_relative(change, basis), words_relative(change, basis).text,
 			    NULL);

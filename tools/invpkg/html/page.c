@@ -52,7 +52,7 @@ void page_begin(FILE *file, const char *title)
 void page_end(FILE *file)
 {
 	page_element(file, "p", "note", "Made by invpkg %s. %s", INVPKG_VERSION,
-		     "~ marks an estimate. Point at a grey cell to see why it is grey.");
+		     "~ marks an estimate, and ! what cannot be true. Point at a grey cell to see why it is grey.");
 	fprintf(file, "<script>\n%s\n</script>\n<script>\n%s</script>\n</html>\n", page_library,
 		page_script);
 }

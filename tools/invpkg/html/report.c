@@ -23,7 +23,7 @@ static void write_value(FILE *file, const struct gauge *gauge, const struct figu
 
 	page_number(file, figure->absent || figure->text ? NAN : figure->value,
 		    text_figure(text, &field, figure),
-		    figure->few ? "It rests on too few samples." : figure->absent);
+		    figure->impossible ?: figure->few ? "It rests on too few samples." : figure->absent);
 }
 
 /* text_figure() gives a time in milliseconds. */
@@ -101,7 +101,8 @@ static void write_bars(FILE *file, const struct report *report, const struct cou
 		if (!begun)
 			page_element(file, "h2", "", "GPU utilisation");
 		begun = true;
-		snprintf(text, sizeof(text), "%s%.1f%%", figure.estimate ? "~" : "", figure.value);
+		snprintf(text, sizeof(text), "%s%.1f%%%s", figure.estimate ? "~" : "", figure.value,
+			 figure.impossible ? "!" : "");
 		page_bar_begin(file, metric);
 		page_bar(file, false, figure.value, text);
 		page_bar_end(file);
@@ -142,10 +143,11 @@ static void write_figure(FILE *file, const char *name, struct gauge gauge,
 		write_name(file, name, total, gauge.core);
 		write_value(file, &gauge, &figure);
 		page_cell(file, unit_of(&gauge));
-		snprintf(coverage, sizeof(coverage), "%.1f%%", coverage_percent(figure.coverage));
+		snprintf(coverage, sizeof(coverage), "%.1f%%",
+			 figure.coverage < 1 ? coverage_percent(figure.coverage) : 100);
 		page_number(file, figure.absent ? NAN : figure.coverage, figure.absent ? "" : coverage, NULL);
 		page_cell(file, metric ? metric->label : "");
-		page_cell(file, figure.absent ?: figure.note ?: "");
+		page_cell(file, figure.absent ?: figure.impossible ?: figure.note ?: "");
 	}
 }
 

@@ -51,6 +51,9 @@ static void fill(struct sampling *sampling, unsigned int level, size_t end)
 		for (size_t index = pending->next; index < end && !figure.absent; index++)
 			series_set(sampling->series[i], &sampling->grid.level[level], index,
 				   figure.value, figure.estimate);
+		if (!level && figure.impossible)
+			memset(lane_of(sampling, LANE_IMPOSSIBLE) + pending->next, ACTIVITY_IMPOSSIBLE,
+			       end - pending->next);
 	}
 	if (!level)
 		fill_lanes(sampling, pending->counts, pending->next, end);

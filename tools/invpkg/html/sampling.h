@@ -7,7 +7,7 @@
 #include "page.h"
 #include "series.h"
 
-enum lane { LANE_CPU, LANE_GPU, LANE_SAMPLES, LANE_STALLS, NR_LANES };
+enum lane { LANE_CPU, LANE_GPU, LANE_SAMPLES, LANE_STALLS, LANE_IMPOSSIBLE, NR_LANES };
 
 struct sampling {
 	const struct page_source *source;

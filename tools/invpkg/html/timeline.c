@@ -144,6 +144,7 @@ static void write_timeline(struct timeline *timeline, uint64_t origin_ns)
 	}
 	fprintf(timeline->file, "<div class=timeline data-origin=%.0f data-end=%.12g data-step=%.9g>\n%s",
 		in_ms(origin_ns), end, in_ms(last->grid.level[0].step_ns), controls);
+	write_lanes(timeline, LANE_IMPOSSIBLE, "Figures out of bounds");
 	write_lanes(timeline, LANE_STALLS, "Stalls");
 	write_lanes(timeline, LANE_GPU, "GPU");
 	write_charts(timeline, true);

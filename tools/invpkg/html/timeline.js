@@ -16,6 +16,7 @@ const STATES = {
 	s: { name: "shared", colour: "#f3bd57", hatch: 1 },
 	l: { name: "lost", colour: "#e2606b", hatch: -1 },
 	m: { name: "core active, units waiting", colour: "#8d56c2" },
+	x: { name: "a line below cannot be true", colour: "#c62f3e", hatch: 1 },
 };
 
 function digitsOf(value) {

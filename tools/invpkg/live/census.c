@@ -35,6 +35,8 @@ static void turn_task(struct census *census, struct census_task *task)
 	free(task->gained);
 	task->gained = task->gaining;
 	task->gaining = NULL;
+	if (task->gained)
+		task->gained->elapsed_ns = census->interval_ns;
 	task->counts = task->gained ?: census->nothing;
 	task->active = task->gained;
 	task->exited = task->row.flags & INVPKG_ROW_FINAL;

@@ -178,7 +178,7 @@ static void put_frame(const struct screen *screen)
 	attrset(A_NORMAL);
 	text = xasprintf("filter: %s%s", view->filter, screen->typing ? "_" : "");
 	put(1, 0, COLS, false, screen->typing || *view->filter ? text :
-	    census_caveat(screen->census) ?: "- absent  ~ estimate  * on its busiest core type only");
+	    census_caveat(screen->census) ?: "- absent  ~ estimate  ! cannot be true  * on its busiest core type only");
 	free(text);
 	put(LINES - 1, 0, COLS, false, screen->typing ? "Enter keeps the filter, Esc clears it" :
 	    "q quit  < > sort  r reverse  / filter  p processes  t threads  c cgroups");

@@ -111,14 +111,19 @@ const char *view_text(char buffer[NUMBER_LEN], const struct view *view, const st
 	struct figure figure = view_read(view, row, column);
 	double value = figure.value;
 	const char *prefix = " kMGTPE";
+	const char *mark = figure.impossible ? "!" : "";
 
-	if (figure.absent || figure.text)
-		return figure.text ?: "-";
+	if (figure.absent)
+		return "-";
+	if (figure.text) {
+		snprintf(buffer, NUMBER_LEN, "%.*s%s", NUMBER_LEN - 2, figure.text, mark);
+		return buffer;
+	}
 	for (; fabs(value) >= 9999.5 && prefix[1]; prefix++)
 		value /= 1000;
-	snprintf(buffer, NUMBER_LEN, "%s%.*f%.*s%s", figure.estimate ? "~" : "",
+	snprintf(buffer, NUMBER_LEN, "%s%.*f%.*s%s%s", figure.estimate ? "~" : "",
 		 (fabs(value) < 99.95) + (fabs(value) < 9.995), value, *prefix != ' ', prefix,
-		 figure.apart ? "*" : "");
+		 mark, figure.apart ? "*" : "");
 	return buffer;
 }
 
@@ -164,6 +169,7 @@ static void group_rows(struct view *view)
 			};
 		}
 		counts_add(sum, task->counts);
+		sum->elapsed_ns = view->interval_ns;
 		view->rows[count - 1].id++;
 	}
 	view->nr_rows = count;

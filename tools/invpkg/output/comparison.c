@@ -150,6 +150,7 @@ static struct json_object *json_side(const struct side *side)
 	json_set_u64(object, "runs", side->nr_runs);
 	json_set_u64(object, "elapsed_ns", side->sum.elapsed_ns / side->nr_runs);
 	json_set_u64(object, "frames", side->frames.count);
+	json_set_text(object, "failure", side->failure);
 	return object;
 }
 
@@ -171,6 +172,8 @@ static struct json_object *json_measure(const struct measure *measure)
 		json_set_real(object, "stddev", measure->stddev[PER_RUN]);
 	json_set_real(object, "coverage", measure->coverage);
 	json_set_bool(object, "estimate", measure->estimate);
+	if (measure->impossible)
+		json_set_text(object, "impossible", measure->impossible);
 	return object;
 }
 

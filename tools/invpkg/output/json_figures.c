@@ -97,6 +97,7 @@ static void put_reading(struct printbuf *out, const struct counts *counts,
 		put_u64(out, reading.shared);
 	}
 	put_member_text(out, "reason", reading.absent ?: reading.note);
+	put_member_text(out, "impossible", event_impossible(event, counts, core));
 	PUT(out, "}");
 }
 
@@ -115,6 +116,7 @@ static void put_value(struct printbuf *out, const struct line *line, bool sample
 		put_real(out, line->coverage);
 	}
 	put_member_text(out, "note", line->note);
+	put_member_text(out, "impossible", line->impossible);
 	if (!sampled)
 		return;
 	put_key(out, "samples");

@@ -84,6 +84,7 @@ static struct json_object *json_gpu(const struct gpu_type *gpu)
 	json_set_int(object, "cores", gpu->cores);
 	json_set_int(object, "l2_slices", gpu->l2_slices);
 	json_set_int(object, "bus_bytes", gpu->bus_bytes);
+	json_set_u64(object, "max_hz", gpu->max_hz);
 	json_set_text(object, "absent", gpu->absent);
 	return object;
 }

@@ -18,13 +18,14 @@ struct figure field_figure(const struct field *field, const struct counts *count
 			.estimate = reading.estimate, .count = reading.value,
 			.value = reading.scaled, .coverage = reading.coverage,
 			.shared = reading.shared,
+			.impossible = event_impossible(field->event, counts, core),
 		};
 	}
 	line = metric_evaluate(field->metric, counts, core);
 	return (struct figure){
 		.absent = line.absent, .note = line.note, .text = line.text, .apart = line.apart,
 		.estimate = line.estimate, .few = line.few, .value = line.value,
-		.coverage = line.coverage,
+		.coverage = line.coverage, .impossible = line.impossible,
 	};
 }
 

@@ -138,6 +138,7 @@ static bool put_row(struct result *result, const char *scope, const struct recor
 			add(result->estimates, " ", field->key);
 		add_reason(result, field, figure.absent ?: figure.note);
 		add_reason(result, field, figure.few ? "too few samples" : NULL);
+		add_reason(result, field, figure.impossible);
 	}
 	put_if(csv, record->counts->sampled, count_samples(record->counts, core));
 	csv_text(csv, result->estimates->buf);

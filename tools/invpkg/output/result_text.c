@@ -14,7 +14,7 @@
 struct grid_column {
 	const struct field *field;
 	/* The first of each that a cell had, for the notes under the table. */
-	const char *absent, *note;
+	const char *absent, *note, *impossible;
 };
 
 struct grid {
@@ -172,11 +172,12 @@ static bool put_figures(struct grid *grid, const struct counts *counts, int core
 		}
 		figure = field_figure(column->field, counts, core);
 		if (figure.text)
-			table_text(grid->table, figure.text);
+			table_text(grid->table, text_figure(buffer, column->field, &figure));
 		else
 			table_plain(grid->table, text_figure(buffer, column->field, &figure));
 		column->absent = column->absent ?: figure.absent;
 		column->note = column->note ?: figure.note;
+		column->impossible = column->impossible ?: figure.impossible;
 		apart |= figure.apart;
 		grid->estimates |= figure.estimate;
 		grid->few |= figure.few;
@@ -264,6 +265,10 @@ static void end_section(struct result *result)
 	table_end(grid->table);
 	explain_columns(result, grid, true);
 	explain_columns(result, grid, false);
+	for (unsigned int i = 0; i < grid->nr_columns; i++) {
+		if (grid->columns[i].impossible)
+			result_note(result, "\"!\" marks what %s.", grid->columns[i].impossible);
+	}
 	if (grid->estimates)
 		result_note(result, "\"~\" marks a figure that rests on samples, part of the run or an assumption.");
 	if (grid->few)

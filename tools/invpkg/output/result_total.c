@@ -43,6 +43,10 @@ const char *text_figure(char buffer[FIGURE_LEN], const struct field *field,
 {
 	char *digits = buffer + 1, *start;
 
+	if (figure->text && figure->impossible) {
+		snprintf(buffer, FIGURE_LEN, "%.*s!", FIGURE_LEN - 2, figure->text);
+		return buffer;
+	}
 	if (figure->absent || figure->text)
 		return figure->text ?: "-";
 	if (!field->metric)
@@ -56,6 +60,8 @@ const char *text_figure(char buffer[FIGURE_LEN], const struct field *field,
 		*--start = '~';
 	if (figure->few)
 		memcpy(start + strlen(start), "?", sizeof("?"));
+	if (figure->impossible)
+		memcpy(start + strlen(start), "!", sizeof("!"));
 	return start;
 }
 
@@ -110,6 +116,7 @@ static void remark_on(char **remarks, const struct field *field, const struct fi
 		append(remarks, ", ", "%s more while shared", text_count(number, figure->shared));
 	if (figure->few)
 		remark_once(remarks, "too few samples");
+	remark_once(remarks, figure->impossible);
 }
 
 static void put_core_types(struct sheet *sheet, const struct field *field, bool apart,
@@ -128,6 +135,7 @@ static void put_core_types(struct sheet *sheet, const struct field *field, bool 
 		table_text(sheet->table, text_figure(buffer, field, &figure));
 		if (apart)
 			remark_once(remarks, figure.absent ?: figure.note);
+		remark_once(remarks, figure.impossible);
 	}
 }
 
@@ -148,6 +156,7 @@ static void put_beside(struct sheet *sheet, const struct metric *metric, char **
 		     *metric->unit && *metric->unit != '%' ? " " : "", metric->unit);
 	table_text(sheet->table, *metric->label ? metric->label : metric->title);
 	remark_once(remarks, figure.note);
+	remark_once(remarks, figure.impossible);
 }
 
 /* As in perf: the standard error of the mean, over the mean. */

@@ -89,7 +89,9 @@ static void write_period(FILE *file, int pid, const char *name, uint64_t start_n
 	id++;
 	for (const char *phase = "be"; *phase; phase++) {
 		begin_event(file, *phase, pid, pid, *phase == 'b' ? start_ns : end_ns);
-		fprintf(file, "\"cat\":\"invpkg\",\"id2\":{\"local\":\"%#lx\"},\"name\":\"%s\"}", id, name);
+		fprintf(file, "\"cat\":\"invpkg\",\"id2\":{\"local\":\"%#lx\"},", id);
+		put_name(file, name);
+		fputc('}', file);
 	}
 }
 
@@ -180,6 +182,16 @@ static bool is_at_rest(const struct process *process, const struct track *track,
 	return !counts_ran_on(counts, track->gauge.core);
 }
 
+/* The counter keeps the value, and a slice that bears the track's name marks its time. */
+static void write_impossible(struct trace *trace, const struct process *process,
+			     const struct track *track, const struct capture_point *point)
+{
+	char *name = xasprintf("cannot be true: %s: %s", track->chart, track->name);
+
+	write_period(trace->file, process->pid, name, point->start_ns, point->end_ns);
+	free(name);
+}
+
 static int visit_point(const struct capture_point *point, void *data)
 {
 	struct trace *trace = data;
@@ -202,6 +214,8 @@ static int visit_point(const struct capture_point *point, void *data)
 		const struct track *track = &tracks->track[i];
 		struct figure figure = track_read(track, point->counts, point->end_ns - point->start_ns);
 
+		if (figure.impossible)
+			write_impossible(trace, process, track, point);
 		if (!figure.absent || is_at_rest(process, track, point->counts))
 			set_counter(trace, process, i, point->start_ns, figure.absent ? 0 : figure.value);
 	}

@@ -35,6 +35,7 @@ enum activity {
 	ACTIVITY_SHARED = 's',
 	ACTIVITY_LOST = 'l',
 	ACTIVITY_MARKED = 'm',
+	ACTIVITY_IMPOSSIBLE = 'x',
 	ACTIVITY_NONE = '.',
 };
 

@@ -8,7 +8,7 @@
 #include "table.h"
 #include "text.h"
 
-#define FIGURE_LEN	(NUMBER_LEN + 2)
+#define FIGURE_LEN	(NUMBER_LEN + 3)
 
 /* An event or a metric. */
 struct field {
@@ -19,7 +19,7 @@ struct field {
 
 /* Its reading or its line, in one form. */
 struct figure {
-	const char *absent, *note, *text;
+	const char *absent, *note, *text, *impossible;
 	bool apart, estimate, few;
 	/* An event's value as counted. @value is then scaled to the whole run. */
 	uint64_t count;
