@@ -5,6 +5,7 @@
  *
  * board: --kernel 6.12 --icount --gpu g57
  * board-all: --kernel debug --icount --gpu t860
+ * board-all: --kernel debug --icount --gpu g31
  * board-all: --kernel debug --icount --gpu g52
  * board-all: --kernel debug --icount --gpu g57
  * board-all: --kernel 6.1 --icount --gpu g57-2l2
@@ -285,6 +286,23 @@ TEST_F(model, bad_jobs_are_violations)
 	gpu_job_add(client, client->chains, 0, MALI_JOB_FRAGMENT);
 	EXPECT_VIOLATION("type", submit_raw(client, 0, 1));
 	EXPECT_EQ(1U, model_log()->total[MALI_JS_JOBS(1)]);
+}
+
+/* The jobs' indices are 1 and 2. */
+static void submit_pair(struct gpu_client *client, uint32_t first_needs, uint32_t second_needs)
+{
+	gpu_job_add(client, client->chains, 0, MALI_JOB_NULL)->header.dependencies = first_needs;
+	gpu_job_add(client, client->chains, 1, MALI_JOB_NULL)->header.dependencies = second_needs;
+	submit_raw(client, 0, 1);
+}
+
+TEST_F(model, a_job_may_depend_only_on_earlier_ones)
+{
+	submit_pair(&self->client, 0, 1 << 16 | 1);
+	EXPECT_EQ(2U, model_log()->total[MALI_JS_JOBS(1)]);
+	EXPECT_VIOLATION("depends", submit_pair(&self->client, 1, 0));
+	EXPECT_VIOLATION("depends", submit_pair(&self->client, 2, 0));
+	EXPECT_VIOLATION("depends", submit_pair(&self->client, 0, 2 << 16));
 }
 
 TEST_F(model, js_config_keeps_or_loses_its_address_space)

@@ -25,6 +25,7 @@ const struct gpu_shape *model_shape(void)
 {
 	static const struct gpu_shape shapes[] = {
 		{ "t860",	0x0860, 0xf,	 1, 16, 8, true },
+		{ "g31",	0x7093, 0x1,	 1, 16, 8, false },
 		{ "g52",	0x7212, 0x3,	 1, 16, 8, false },
 		{ "g57",	0x9091, 0x50045, 4, 16, 8, false },
 		{ "g57-2l2",	0x9091, 0x50045, 2, 16, 8, false },

@@ -2,6 +2,7 @@
 /* Register decoding, commands, power, interrupts and the passing of time. */
 #include "qemu/osdep.h"
 #include "hw/irq.h"
+#include "qemu/host-utils.h"
 
 #include "mali.h"
 
@@ -11,7 +12,7 @@ static const unsigned int line_regs[MALI_LINES] = { GPU_INT, JOB_INT, MMU_INT };
 
 static int64_t next_event(const struct mali *m)
 {
-	int64_t due = MIN(m->dump.due, m->cache.due);
+	int64_t due = MIN(MIN(m->dump.due, m->cache.due), m->counters.clear_due);
 
 	for (int i = 0; i < MALI_SLOTS; i++)
 		due = MIN(due, m->slots[i].due);
@@ -31,6 +32,8 @@ void mali_catch_up(struct mali *m)
 			mali_dump_event(m);
 		if (m->cache.due == m->now)
 			mali_cache_event(m);
+		if (m->counters.clear_due == m->now)
+			mali_counters_clear(m);
 	}
 	m->now = MAX(m->now, now);
 }
@@ -55,13 +58,13 @@ void mali_settle(struct mali *m)
 
 uint64_t mali_cycle_count(const struct mali *m)
 {
-	return m->cycles + (m->cycles_on ? m->now - m->cycles_since : 0);
+	return m->cycles + (m->cycles_on ? mali_clock_cycles(m) - m->cycles_since : 0);
 }
 
 static void run_cycle_count(struct mali *m, bool on)
 {
 	m->cycles = mali_cycle_count(m);
-	m->cycles_since = m->now;
+	m->cycles_since = mali_clock_cycles(m);
 	m->cycles_on = on;
 }
 
@@ -71,7 +74,7 @@ void mali_reset(struct mali *m)
 	mali_dump_abort(m);
 	memset(m->regs, 0, sizeof(m->regs));
 	memset(m->spaces, 0, sizeof(m->spaces));
-	m->counters = (struct mali_counters){};
+	m->counters = (struct mali_counters){ .clear_due = MALI_NEVER };
 	m->cache = (struct mali_cache){ .due = MALI_NEVER };
 	m->suspended = false;
 	m->job_line_lost = false;
@@ -93,7 +96,7 @@ static void clear_counters(struct mali *m)
 	if (m->sample_acknowledged && REG(m, GPU_INT + INT_MASK) & GPU_INT_SAMPLED)
 		m->drivers_until = MALI_NEVER;
 	if (mali_counters_accept(m, "the clear command"))
-		mali_counters_clear(m);
+		mali_counters_start_clear(m);
 }
 
 static void run_command(struct mali *m, uint32_t command)
@@ -214,6 +217,8 @@ static uint32_t read_register(struct mali *m, hwaddr offset)
 	case GPU_CYCLE_COUNT + 4:
 	case GPU_TIMESTAMP + 4:
 		return mali_cycle_count(m) >> 32;
+	case POWER_READY + DOMAIN_SHADER:
+		return REG(m, offset) & ~(SETTING(m, CORE_OFF) ? pow2floor(m->topology->cores) : 0);
 	}
 	return REG(m, offset);
 }

@@ -24,7 +24,6 @@ struct family {
 		unsigned int first, count;
 	} at[MALI_COSTS];
 	unsigned int task_pixels;
-	unsigned int warp_fragments;
 };
 
 static const struct family midgard = {
@@ -39,7 +38,6 @@ static const struct family midgard = {
 		[MALI_COST_FRAGMENTS]	= { SHADER(12), 1 },
 	},
 	.task_pixels = 16 * 16,
-	.warp_fragments = 1,
 };
 
 static const struct family bifrost = {
@@ -55,7 +53,6 @@ static const struct family bifrost = {
 		[MALI_COST_FRAGMENTS]	= { SHADER(9), 1 },
 	},
 	.task_pixels = 32 * 32,
-	.warp_fragments = 8,
 };
 
 static const struct family valhall = {
@@ -71,7 +68,6 @@ static const struct family valhall = {
 		[MALI_COST_FRAGMENTS]	= { SHADER(9), 1 },
 	},
 	.task_pixels = 32 * 32,
-	.warp_fragments = 16,
 };
 
 static const struct family *family_of(const struct mali *m)
@@ -93,7 +89,7 @@ static uint64_t in_counter_units(const struct mali *m, enum mali_cost cost, uint
 	case MALI_COST_WRITE_BYTES:
 		return DIV_ROUND_UP(value, beat_bytes);
 	case MALI_COST_FRAGMENTS:
-		return DIV_ROUND_UP(value, family_of(m)->warp_fragments);
+		return DIV_ROUND_UP(value, m->topology->warp_fragments);
 	default:
 		return value;
 	}
@@ -270,9 +266,9 @@ static void accrue_slot(struct mali *m, unsigned int slot, uint64_t cycles)
 /* Counts up to now. Call it before changing what runs, or what is counted. */
 void mali_costs_accrue(struct mali *m)
 {
-	uint64_t cycles = m->now - m->counted_until;
+	uint64_t cycles = mali_clock_cycles(m) - m->counted_cycles;
 
-	m->counted_until = m->now;
+	m->counted_cycles += cycles;
 	if (!cycles || !mali_slots_active(m))
 		return;
 	book_gpu(m, MALI_GPU_ACTIVE, cycles);

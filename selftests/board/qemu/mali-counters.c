@@ -49,7 +49,20 @@ void mali_counters_clear(struct mali *m)
 	mali_costs_accrue(m);
 	for (int kind = 0; kind < MALI_BLOCKS; kind++)
 		mali_counters_zero(m, kind);
+	m->counters.clear_due = MALI_NEVER;
+}
+
+/*
+ * A clear takes effect as the busy flag falls, and so wipes the start of a job
+ * that did not wait for it. panfrost never waits, and is let off.
+ */
+void mali_counters_start_clear(struct mali *m)
+{
 	mali_counters_make_busy(m);
+	if (m->now < m->drivers_until)
+		mali_counters_clear(m);
+	else
+		m->counters.clear_due = m->counters.busy_until;
 }
 
 bool mali_counters_busy(const struct mali *m)

@@ -15,12 +15,12 @@
 
 #define TYPE_MALI	"mali-jm"
 #define FIRST_SPI	176
-#define CLOCK_HZ	(MALI_CYCLES_PER_US * 1000000)
 
 QEMU_BUILD_BUG_ON(sizeof(struct mali_log) > MALI_LOG_SIZE);
 QEMU_BUILD_BUG_ON(HOST_BIG_ENDIAN);
 
-static uint32_t add_node(void *fdt, const char *path, const char *compatible)
+/* Returns its phandle. */
+uint32_t mali_add_node(void *fdt, const char *path, const char *compatible)
 {
 	uint32_t phandle = qemu_fdt_alloc_phandle(fdt);
 
@@ -28,20 +28,6 @@ static uint32_t add_node(void *fdt, const char *path, const char *compatible)
 	qemu_fdt_setprop_string(fdt, path, "compatible", compatible);
 	qemu_fdt_setprop_cell(fdt, path, "phandle", phandle);
 	return phandle;
-}
-
-/* One operating point, so that panfrost registers with devfreq as on a board. */
-static void describe_clock(void *fdt)
-{
-	uint32_t clock = add_node(fdt, "/gpu-clock", "fixed-clock");
-	uint32_t points = add_node(fdt, "/gpu-opp-table", "operating-points-v2");
-
-	qemu_fdt_setprop_cell(fdt, "/gpu-clock", "#clock-cells", 0);
-	qemu_fdt_setprop_cell(fdt, "/gpu-clock", "clock-frequency", CLOCK_HZ);
-	qemu_fdt_add_subnode(fdt, "/gpu-opp-table/opp-0");
-	qemu_fdt_setprop_u64(fdt, "/gpu-opp-table/opp-0", "opp-hz", CLOCK_HZ);
-	qemu_fdt_setprop_cell(fdt, MALI_NODE, "clocks", clock);
-	qemu_fdt_setprop_cell(fdt, MALI_NODE, "operating-points-v2", points);
 }
 
 static void describe_interrupts(void *fdt)
@@ -62,7 +48,7 @@ static void describe(struct mali *m, VirtMachineState *vms)
 {
 	void *fdt = MACHINE(vms)->fdt;
 
-	add_node(fdt, MALI_NODE, m->topology->compatible);
+	mali_add_node(fdt, MALI_NODE, m->topology->compatible);
 	qemu_fdt_setprop_string(fdt, MALI_NODE, MALI_NODE_MODEL, m->topology->name);
 	qemu_fdt_setprop_sized_cells(fdt, MALI_NODE, "reg", 2, MALI_REGS_BASE, 2, MALI_REGS_SIZE);
 	if (m->coherent)
@@ -70,7 +56,7 @@ static void describe(struct mali *m, VirtMachineState *vms)
 	if (m->aarch64)
 		mali_pose_as_mt8188(m, fdt);
 	describe_interrupts(fdt);
-	describe_clock(fdt);
+	mali_clock_init(m, fdt);
 }
 
 static void wire_up(struct mali *m, VirtMachineState *vms)
@@ -133,6 +119,7 @@ static Property *list_properties(void)
 		DEFINE_PROP_STRING("log", struct mali, log_path),
 		DEFINE_PROP_BOOL("coherent", struct mali, coherent, false),
 		DEFINE_PROP_BOOL("aarch64", struct mali, aarch64, false),
+		DEFINE_PROP_BOOL("dvfs", struct mali, dvfs, false),
 	};
 	static Property all[MALI_SETTINGS + ARRAY_SIZE(fixed) + 1];
 

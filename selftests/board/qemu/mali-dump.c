@@ -54,7 +54,13 @@ static const char *objection(struct mali *m)
 static void inject_faults(struct mali *m)
 {
 	struct mali_dump *dump = &m->dump;
+	uint32_t *last_core = dump->words[m->counters.nr_blocks - 1];
 
+	/* Only the READY register gives the first away, and only the header the second. */
+	if (SETTING(m, CORE_OFF))
+		memset(last_core + MALI_HEADER_WORDS, 0, MALI_BLOCK_BYTES - 4 * MALI_HEADER_WORDS);
+	if (mali_fault_strikes(m, MALI_SET_CORE_BLANK))
+		memset(last_core, 0, MALI_BLOCK_BYTES);
 	dump->faults = mali_fault_strikes(m, MALI_SET_DUMP_FAULT);
 	dump->lost = mali_fault_strikes(m, MALI_SET_DUMP_LOST);
 	if (mali_fault_strikes(m, MALI_SET_DUMP_LATE))

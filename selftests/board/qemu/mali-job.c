@@ -60,6 +60,14 @@ static bool slot_takes(const struct mali *m, unsigned int slot, const struct mal
 	return type <= MALI_JOB_FRAGMENT && REG(m, GPU_JS_FEATURES(slot)) & BIT(type);
 }
 
+/* The model runs a chain in order. On silicon, a job that waits for itself never starts. */
+static bool is_unblocked(const struct mali_slot *s)
+{
+	uint16_t first = s->job.header.dependencies, second = s->job.header.dependencies >> 16;
+
+	return (!first || test_bit(first, s->finished)) && (!second || test_bit(second, s->finished));
+}
+
 static enum mali_job_status check_descriptor(struct mali *m, unsigned int slot)
 {
 	const struct mali_descriptor *job = &m->slots[slot].job;
@@ -68,6 +76,8 @@ static enum mali_job_status check_descriptor(struct mali *m, unsigned int slot)
 		return reject(m, slot, MALI_STATUS_CONFIG_FAULT, "has a type that the slot lacks");
 	if (job->header.status && job->header.status != MALI_STATUS_STOPPED)
 		return reject(m, slot, MALI_STATUS_DATA_INVALID, "has a used status word");
+	if (!is_unblocked(&m->slots[slot]))
+		return reject(m, slot, MALI_STATUS_DATA_INVALID, "depends on no earlier job");
 	if (m->topology->arch >= 9 && SETTING(m, STRICT_V9_HEADER) &&
 	    job->header.control & MALI_CONTROL_64BIT)
 		return reject(m, slot, MALI_STATUS_DATA_INVALID, "sets an undefined header bit");
@@ -89,6 +99,9 @@ enum mali_job_status mali_job_fetch(struct mali *m, unsigned int slot)
 		s->record.owner = s->job.work.owner;
 	if (mali_job_is_work(&s->job) || mali_job_type(&s->job) > MALI_JOB_CACHE_FLUSH)
 		m->spaces[s->record.address_space].ran_work = true;
+	/* A chain that resumes after a soft stop does not say which of its jobs have run. */
+	if (s->job.header.status == MALI_STATUS_STOPPED)
+		bitmap_fill(s->finished, MALI_JOB_INDICES);
 	return check_descriptor(m, slot);
 }
 
@@ -140,5 +153,6 @@ enum mali_job_status mali_job_finish(struct mali *m, unsigned int slot)
 
 	if (mali_job_type(&m->slots[slot].job) == MALI_JOB_WRITE_VALUE)
 		status = write_value(m, slot);
+	set_bit(m->slots[slot].job.header.control >> 16, m->slots[slot].finished);
 	return mali_job_write_back(m, slot, status);
 }

@@ -34,6 +34,15 @@ static void end_chain(struct mali *m, unsigned int slot, enum mali_job_status st
 	m->job_line_lost = mali_fault_strikes(m, MALI_SET_LOST_IRQ);
 }
 
+/* Sets the end of the job in hand, whose costs must have been accrued. */
+void mali_slot_schedule(struct mali *m, unsigned int slot)
+{
+	struct mali_slot *s = &m->slots[slot];
+
+	s->due = s->cycles == MALI_WORK_HANGS ? MALI_NEVER :
+						mali_clock_after(m, s->cycles - s->progress);
+}
+
 /* Begins the job at the slot's tail. */
 static void begin_job(struct mali *m, unsigned int slot)
 {
@@ -48,7 +57,7 @@ static void begin_job(struct mali *m, unsigned int slot)
 	s->progress = 0;
 	if (s->job.header.status == MALI_STATUS_STOPPED)
 		s->progress = MIN(s->job.header.progress, s->cycles);
-	s->due = s->cycles == MALI_WORK_HANGS ? MALI_NEVER : m->now + s->cycles - s->progress;
+	mali_slot_schedule(m, slot);
 }
 
 static void take_next_registers(struct mali *m, unsigned int slot)
@@ -76,6 +85,7 @@ static void start_next_chain(struct mali *m, unsigned int slot)
 	take_next_registers(m, slot);
 	space = (REG(m, JS(slot) + JS_CONFIG) & JS_CONFIG_AS) % MALI_SPACES;
 	s->active = true;
+	bitmap_zero(s->finished, MALI_JOB_INDICES);
 	s->record = (struct mali_record){
 		.owner = mali_mmu_owner(m, space),
 		.slot = slot,

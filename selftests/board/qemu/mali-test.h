@@ -21,7 +21,7 @@
 #define MALI_NODE		"/gpu@b000000"
 #define MALI_NODE_MODEL		"invpkg,model"
 
-#define MALI_CYCLES_PER_US	500
+#define MALI_CYCLES_PER_US	500	/* at the highest clock */
 
 /* Counts are summed over cores and slices, in the order of a v5 dump. */
 enum mali_block { MALI_FRONT_END, MALI_TILER, MALI_MEMORY, MALI_SHADER, MALI_BLOCKS };
@@ -74,7 +74,7 @@ struct mali_job_header {
 	uint32_t progress;	/* where a soft-stopped job resumes */
 	uint64_t fault_address;
 	uint32_t control;
-	uint32_t dependencies;
+	uint32_t dependencies;	/* two indices of 16 bits; 0 is none */
 	uint64_t next;
 };
 
@@ -139,6 +139,7 @@ enum mali_setting {
 	MALI_SET_DUMP_CLEARS,
 	MALI_SET_LATCH_ENABLES,
 	MALI_SET_ERRATUM_8186,
+	MALI_SET_CORE_OFF,
 	MALI_SET_LATE_US,
 	MALI_SET_FAULT_BLOCK,
 	MALI_SET_EXPECT_VIOLATIONS,
@@ -147,6 +148,7 @@ enum mali_setting {
 	MALI_SET_DUMP_LOST,
 	MALI_SET_DUMP_LATE,
 	MALI_SET_DUMP_HANG,
+	MALI_SET_CORE_BLANK,
 	MALI_SET_GPU_FAULT,
 	MALI_SET_LOST_IRQ,
 	MALI_SET_PROFILER,
@@ -172,6 +174,7 @@ static const struct {
 	[MALI_SET_DUMP_CLEARS] = { "dump-clears", 1 },
 	[MALI_SET_LATCH_ENABLES] = { "latch-enables", 1 },
 	[MALI_SET_ERRATUM_8186] = { "erratum-8186", 0 },
+	[MALI_SET_CORE_OFF] = { "core-off", 0 },
 	[MALI_SET_LATE_US] = { "late-us", 200000 },
 	[MALI_SET_FAULT_BLOCK] = { "fault-block", 2 },
 	[MALI_SET_EXPECT_VIOLATIONS] = { "expect-violations", 0 },
@@ -179,6 +182,7 @@ static const struct {
 	[MALI_SET_DUMP_LOST] = { "dump-lost", 0 },
 	[MALI_SET_DUMP_LATE] = { "dump-late", 0 },
 	[MALI_SET_DUMP_HANG] = { "dump-hang", 0 },
+	[MALI_SET_CORE_BLANK] = { "core-blank", 0 },
 	[MALI_SET_GPU_FAULT] = { "gpu-fault", 0 },
 	[MALI_SET_LOST_IRQ] = { "lost-irq", 0 },
 	[MALI_SET_PROFILER] = { "profiler", 0 },
@@ -210,7 +214,7 @@ struct mali_record {
 	uint8_t address_space;
 	uint16_t status;
 	uint64_t table;
-	uint64_t start, end;		/* cycles since QEMU started */
+	uint64_t start, end;		/* since QEMU started, in cycles of the highest clock */
 	uint64_t counts[MALI_COUNTERS];
 };
 

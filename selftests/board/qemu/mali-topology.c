@@ -12,14 +12,15 @@
 
 /* The top byte of L2_FEATURES gives the bus's width: 7 is 16 bytes, 8 is 32. */
 static const struct mali_topology topologies[] = {
-	/* name, compatible, architecture, id, cores, slices, spaces, threads, L2 */
-	{ "t860",	MIDGARD("t860"), 5, 0x08602000, 0xf,	 1, 8, 256,  0x07120206 },
-	{ "g52",	BIFROST,	 7, 0x72120000, 0x3,	 1, 8, 768,  0x07110206 },
-	{ "g57",	VALHALL,	 9, 0x90910010, 0x50045, 4, 8, 1024, 0x07120206 },
-	{ "g57-2l2",	VALHALL,	 9, 0x90910010, 0x50045, 2, 8, 1024, 0x07130206 },
-	{ "g57-mp2",	VALHALL,	 9, 0x90910010, 0x5,	 1, 8, 1024, 0x08130206 },
-	{ "g52-4as",	BIFROST,	 7, 0x72120000, 0x3,	 1, 4, 768,  0x07110206 },
-	{ "t720",	MIDGARD("t720"), 4, 0x07201010, 0x3,	 1, 4, 256,  0x07110206 },
+	/* name, compatible, architecture, id, cores, slices, spaces, threads, L2, warp, bits */
+	{ "t860",	MIDGARD("t860"), 5, 0x08602000, 0xf,	 1, 8, 256,  0x07120206, 1,  48 },
+	{ "g31",	BIFROST,	 7, 0x70930000, 0x1,	 1, 8, 512,  0x07100206, 4,  33 },
+	{ "g52",	BIFROST,	 7, 0x72120000, 0x3,	 1, 8, 768,  0x07110206, 8,  48 },
+	{ "g57",	VALHALL,	 9, 0x90910010, 0x50045, 4, 8, 1024, 0x07120206, 16, 48 },
+	{ "g57-2l2",	VALHALL,	 9, 0x90910010, 0x50045, 2, 8, 1024, 0x07130206, 16, 48 },
+	{ "g57-mp2",	VALHALL,	 9, 0x90910010, 0x5,	 1, 8, 1024, 0x08130206, 16, 48 },
+	{ "g52-4as",	BIFROST,	 7, 0x72120000, 0x3,	 1, 4, 768,  0x07110206, 8,  48 },
+	{ "t720",	MIDGARD("t720"), 4, 0x07201010, 0x3,	 1, 4, 256,  0x07110206, 1,  48 },
 };
 
 const struct mali_topology *mali_topology_find(const char *name, Error **errp)
@@ -44,7 +45,7 @@ void mali_topology_describe(struct mali *m)
 	REG(m, GPU_L2_FEATURES) = t->l2_features;
 	REG(m, GPU_TILER_FEATURES) = 0x809;
 	REG(m, GPU_MEM_FEATURES) = (t->slices - 1) << 8 | 1;
-	REG(m, GPU_MMU_FEATURES) = 40 << 8 | 48;	/* physical and virtual bits */
+	REG(m, GPU_MMU_FEATURES) = 40 << 8 | t->address_bits;	/* physical and virtual bits */
 	REG(m, GPU_AS_PRESENT) = BIT(t->spaces) - 1;
 	REG(m, GPU_JS_PRESENT) = BIT(MALI_SLOTS) - 1;
 	REG(m, GPU_MAX_THREADS) = t->threads;

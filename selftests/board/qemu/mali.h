@@ -3,16 +3,17 @@
  * A register-level model of Arm's job-manager Mali GPUs. It runs no shaders:
  * it walks job chains through the GPU's MMU, takes time, and counts.
  *
- * Time is in GPU cycles. Before every register access the model replays, in
- * order and each at its own time, the events that have fallen due, so counts
- * do not depend on how late the host runs a timer. QEMU's big lock covers all
- * of the state.
+ * Time is in cycles of the GPU's highest clock. Before every register access the
+ * model replays, in order and each at its own time, the events that have fallen
+ * due, so counts do not depend on how late the host runs a timer. QEMU's big
+ * lock covers all of the state.
  */
 #ifndef MALI_H
 #define MALI_H
 
 #include "exec/memory.h"
 #include "hw/qdev-core.h"
+#include "qemu/bitmap.h"
 #include "qemu/timer.h"
 
 #include "mali-regs.h"
@@ -22,6 +23,7 @@
 #define MALI_SPACES		8
 #define MALI_MAX_BLOCKS		32	/* in a dump */
 #define MALI_BLOCK_BYTES	(4 * MALI_BLOCK_WORDS)
+#define MALI_JOB_INDICES	(1 << 16)
 #define MALI_NEVER		INT64_MAX
 #define MALI_US(us)		((int64_t)(us) * MALI_CYCLES_PER_US)
 
@@ -37,6 +39,15 @@ struct mali_topology {
 	unsigned int spaces;
 	unsigned int threads;
 	uint32_t l2_features;
+	unsigned int warp_fragments;
+	unsigned int address_bits;
+};
+
+struct mali_clock {
+	MemoryRegion region;
+	unsigned int divider;
+	/* When the divider was last set, and the cycles until then. */
+	int64_t since, cycles;
 };
 
 /* A position in a dump. */
@@ -51,6 +62,7 @@ struct mali_counters {
 	unsigned int instances[MALI_BLOCKS];
 	uint32_t enabled[MALI_BLOCKS];
 	int64_t busy_until;
+	int64_t clear_due;
 };
 
 struct mali_dump {
@@ -94,6 +106,8 @@ struct mali_slot {
 	bool active;
 	int64_t due;
 	struct mali_record record;
+	/* The indices of the chain's jobs that later ones may depend on. */
+	DECLARE_BITMAP(finished, MALI_JOB_INDICES);
 	/* The job in hand. */
 	struct mali_descriptor job;
 	uint64_t cycles, progress;
@@ -108,6 +122,7 @@ struct mali {
 	char *log_path;
 	bool coherent;
 	bool aarch64;
+	bool dvfs;
 	uint32_t defaults[MALI_SETTINGS];
 
 	const struct mali_topology *topology;
@@ -125,7 +140,8 @@ struct mali {
 	FILE *log_file;
 
 	int64_t now;
-	int64_t counted_until;
+	struct mali_clock clock;
+	int64_t counted_cycles;	/* of the clock, when costs were last accrued */
 	uint32_t regs[MALI_REGS_SIZE / 4];
 	bool sample_acknowledged;	/* by the latest write */
 	int64_t drivers_until;	/* panfrost's own session has the counters */
@@ -154,6 +170,14 @@ static inline void mali_set_reg64(struct mali *m, unsigned int offset, uint64_t 
 	REG(m, offset) = value;
 	REG(m, offset + 4) = value >> 32;
 }
+
+/* mali-device.c */
+uint32_t mali_add_node(void *fdt, const char *path, const char *compatible);
+
+/* mali-clock.c */
+void mali_clock_init(struct mali *m, void *fdt);
+int64_t mali_clock_cycles(const struct mali *m);
+int64_t mali_clock_after(const struct mali *m, uint64_t cycles);
 
 /* mali-topology.c */
 const struct mali_topology *mali_topology_find(const char *name, Error **errp);
@@ -191,6 +215,7 @@ void mali_slots_write(struct mali *m, unsigned int offset, uint32_t value);
 void mali_slots_acknowledge(struct mali *m, uint32_t bits);
 void mali_slots_abort(struct mali *m);
 bool mali_slots_active(const struct mali *m);
+void mali_slot_schedule(struct mali *m, unsigned int slot);
 void mali_slot_event(struct mali *m, unsigned int slot);
 
 /* mali-job.c */
@@ -211,6 +236,7 @@ void mali_costs_flush(struct mali *m);
 void mali_counters_add(struct mali *m, unsigned int counter, uint64_t amount);
 void mali_counters_zero(struct mali *m, enum mali_block kind);
 void mali_counters_clear(struct mali *m);
+void mali_counters_start_clear(struct mali *m);
 bool mali_counters_busy(const struct mali *m);
 void mali_counters_make_busy(struct mali *m);
 bool mali_counters_accept(struct mali *m, const char *what);
