@@ -90,6 +90,8 @@ static void reap_member(struct invpkg_member *member)
 	raw_spin_unlock_irq(&invpkg_store_lock);
 	member->thread = NULL;
 	account->changed = true;
+	if (account->flags & INVPKG_ROW_DENIED)
+		account->ended_ns = ktime_get_ns();
 	WRITE_ONCE(session->nr_unread, session->nr_unread + 1);
 
 	session->quota->records += record_weight(session);

@@ -164,6 +164,23 @@ static void parts_put(struct parts *parts, struct invpkg_session *session)
 	invpkg_pool_put(&session->account_pool, parts->account);
 }
 
+/* Without this, a process that keeps the GPU's queues full would seem idle for a while. */
+static void adopt_gpu_jobs(const struct invpkg_session *session, struct invpkg_thread *thread)
+{
+	struct task_struct *task;
+	pid_t tid = 0;
+
+	if (!session->gpu || session->target == INVPKG_TARGET_EXEC)
+		return;
+	if (session->target != INVPKG_TARGET_PROCESS && session->target != INVPKG_TARGET_ALL) {
+		rcu_read_lock();
+		task = invpkg_thread_task(thread);
+		tid = task ? task->pid : -1;
+		rcu_read_unlock();
+	}
+	invpkg_gpu_adopt(READ_ONCE(thread->process->gpu), tid);
+}
+
 int invpkg_member_attach(struct invpkg_session *session, struct invpkg_thread *thread,
 			 struct invpkg_account **account)
 {
@@ -177,6 +194,8 @@ int invpkg_member_attach(struct invpkg_session *session, struct invpkg_thread *t
 				session->target == INVPKG_TARGET_EXEC);
 		/* An account that is ours is for a process that may have used the GPU before. */
 		err = first && !parts.account ? invpkg_account_mark_gpu(*account) : 0;
+		if (!err && first && *account)
+			adopt_gpu_jobs(session, thread);
 	}
 	parts_put(&parts, session);
 	return err;

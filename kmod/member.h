@@ -78,6 +78,8 @@ struct invpkg_account {
 	bool shown;
 	bool final_sent;
 	u64 gpu_sent;
+	/* If it has been denied, when the last of its threads was reaped. */
+	u64 ended_ns;
 	struct invpkg_gpu_mark *gpu_mark;
 	/* The sum of the members that have been dropped. */
 	struct invpkg_soft soft;

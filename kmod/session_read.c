@@ -153,14 +153,27 @@ static int add_member(struct walk *walk, struct invpkg_member *member)
 
 static const struct invpkg_gpu_package *gpu_of(const struct invpkg_account *account)
 {
-	return account->flags & INVPKG_ROW_DENIED ? NULL : READ_ONCE(account->process->gpu);
+	if (READ_ONCE(account->flags) & INVPKG_ROW_DENIED)
+		return invpkg_gpu_hidden();
+	return READ_ONCE(account->process->gpu);
+}
+
+static void fill_gpu(struct walk *walk, struct invpkg_row *row,
+		     const struct invpkg_account *account, const struct invpkg_gpu_package *gpu)
+{
+	bool hidden = gpu && gpu == invpkg_gpu_hidden();
+	u64 end_ns = READ_ONCE(account->nr_attached) ? 0 : account->ended_ns;
+
+	invpkg_row_fill_gpu(row, &walk->session->owner, gpu, hidden ? NULL : account->gpu_mark);
+	if (hidden)
+		invpkg_gpu_block_deny(invpkg_row_gpu(row), (end_ns ?: ktime_get_ns()) - row->start_ns);
 }
 
 /* The GPU work of a process that lives on, without our threads, need never end. */
 static bool awaits_gpu(struct invpkg_account *account)
 {
-	return gpu_of(account) && !READ_ONCE(account->process->nr_alive) &&
-	       invpkg_gpu_pending(account->process);
+	return !(READ_ONCE(account->flags) & INVPKG_ROW_DENIED) &&
+	       !READ_ONCE(account->process->nr_alive) && invpkg_gpu_pending(account->process);
 }
 
 static bool is_final(struct invpkg_account *account)
@@ -200,7 +213,7 @@ static int add_account(struct walk *walk, struct invpkg_account *account, bool f
 	fill_row(walk, row, account, &walk->total);
 	row->flags |= final ? INVPKG_ROW_FINAL : 0;
 	row->nr_threads = row->kind == INVPKG_ROW_PROCESS ? READ_ONCE(account->nr_attached) : 0;
-	invpkg_row_fill_gpu(row, &session->owner, gpu, account->gpu_mark);
+	fill_gpu(walk, row, account, gpu);
 	if (walk->tracks) {
 		account->shown = true;
 		account->changed = false;

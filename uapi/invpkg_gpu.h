@@ -41,7 +41,26 @@ enum invpkg_gpu_loss {
 	INVPKG_GPU_LOST_DUMP_HUNG,	/* a dump timed out; counting has stopped */
 	INVPKG_GPU_LOST_NOT_READY,	/* the counters could not be started in time */
 	INVPKG_GPU_LOST_UNBOUND,	/* the driver let go of the GPU */
+	INVPKG_GPU_LOST_DENIED,		/* the access rules hide the process */
 	INVPKG_GPU_LOSSES,
+};
+
+/**
+ * struct invpkg_gpu_queue - a process's time on one of the GPU's queues.
+ * @busy_ns: time with a job in this queue while a session measured the process.
+ * @counted_ns: the part that the process had the whole GPU to itself.
+ * @shared_ns: the part that it overlapped with another process. The rest of
+ *	@busy_ns was lost.
+ *
+ * Queues run in parallel, and one may be shared far more than another. So the
+ * coverage of a counter that only this queue feeds is @counted_ns / @busy_ns.
+ * On panfrost a queue is a job slot: 0 runs fragment jobs, and 1 all others.
+ * Time that was lost on an unknown queue stands in every queue.
+ */
+struct invpkg_gpu_queue {
+	__u64 busy_ns;
+	__u64 counted_ns;
+	__u64 shared_ns;
 };
 
 /**
@@ -53,7 +72,8 @@ enum invpkg_gpu_loss {
  *	holds what was counted in @counted_ns. 0 if there is no such array.
  * @shared_offset: likewise for all that was counted in @shared_ns, the other
  *	processes' work included. So with no loss a process's true count lies
- *	between own and own + shared. Without CAP_PERFMON it is 0.
+ *	between own and own + shared. Without CAP_PERFMON the array is withheld:
+ *	this offset is 0, and the amounts are unknown.
  * @submitted: jobs queued. A job is one submission; it may be a chain.
  * @jobs: jobs that have ended.
  * @failed: those of them that ended in an error or were cancelled.
@@ -62,8 +82,9 @@ enum invpkg_gpu_loss {
  *	includes waiting, so it is not GPU use.
  * @busy_ns: time with a job on the GPU while a session measured the process.
  *	It is @counted_ns + @shared_ns + all of @lost_ns.
- * @counted_ns: the part that it had the GPU to itself. Coverage is
- *	@counted_ns / @busy_ns. If only @counted_ns is 0 the counts are absent.
+ * @counted_ns: the part that it had the GPU to itself. The coverage of a counter
+ *	that every queue feeds is @counted_ns / @busy_ns. If only @counted_ns is 0
+ *	the counts are absent.
  * @shared_ns: the part that it overlapped with another process.
  * @lost_ns: the part that was not counted, by enum invpkg_gpu_loss.
  * @held_jobs: jobs that the gate held back.
@@ -71,17 +92,25 @@ enum invpkg_gpu_loss {
  * @others_ns: time that only unmeasured processes had jobs on the GPU.
  * @idle_ns: time that it was powered and had no job.
  * @off_ns: time that it was powered off.
+ * @nr_queues: how many &struct invpkg_gpu_queue there are.
+ * @queue_size: of each of them in the module. Later fields are missing.
+ * @queues_offset: from the block's start to the first; see invpkg_gpu_queue().
  *
  * Every __u64 only grows, so two readings give an interval. A process that has
  * never used a GPU has no block, and one that has had no job in a GPU session
- * has no arrays: in both cases its counts are an exact 0.
+ * has no arrays and no @busy_ns: in both cases its counts are an exact 0. Work
+ * that was not measured always has @busy_ns, and never reads as 0.
+ *
+ * Once a row has INVPKG_ROW_DENIED, its block starts afresh and says only that
+ * nothing is known: @untracked is 1, and the process's whole life, which is the
+ * most that it can have used, is lost to INVPKG_GPU_LOST_DENIED.
  *
  * In the INVPKG_ROW_GPU_SHARED row, which needs CAP_PERFMON, the block describes
  * the whole GPU. It has only the shared array, where each overlap stands once.
  * Its times are those of all measured processes together, and @busy_ns,
  * @others_ns, @idle_ns and @off_ns add up to the elapsed time. @held_jobs and
- * @held_ns cover every process, measured or not. The last three fields are 0 in
- * all other rows, and the first five __u64 are 0 in this one.
+ * @held_ns cover every process, measured or not. @others_ns, @idle_ns and @off_ns
+ * are 0 in all other rows, and the first five __u64 are 0 in this one.
  */
 struct invpkg_gpu_block {
 	__u32 header_size;
@@ -102,7 +131,13 @@ struct invpkg_gpu_block {
 	__u64 others_ns;
 	__u64 idle_ns;
 	__u64 off_ns;
+	__u16 nr_queues;
+	__u16 queue_size;
+	__u32 queues_offset;
 };
+
+/* The least that a module's @header_size can be. */
+#define INVPKG_GPU_BLOCK_SIZE_VER0	216
 
 /* NULL if the row has none. */
 static inline struct invpkg_gpu_block *invpkg_row_gpu(const struct invpkg_row *row)
@@ -115,6 +150,16 @@ static inline __u64 *invpkg_gpu_counters(const struct invpkg_gpu_block *block, _
 					 enum invpkg_gpu_unit unit)
 {
 	return offset ? (__u64 *)((char *)block + offset) + (size_t)unit * block->nr_counters : NULL;
+}
+
+/* NULL past the last queue, and for every queue if the module does not tell them apart. */
+static inline struct invpkg_gpu_queue *invpkg_gpu_queue(const struct invpkg_gpu_block *block,
+							unsigned int index)
+{
+	if (block->header_size <= INVPKG_GPU_BLOCK_SIZE_VER0 || index >= block->nr_queues)
+		return NULL;
+	return (struct invpkg_gpu_queue *)((char *)block + block->queues_offset +
+					   (size_t)index * block->queue_size);
 }
 
 /* Why the units cannot be counted. */

@@ -13,12 +13,14 @@
 enum { OWN, SHARED, ARRAYS };
 
 struct invpkg_gpu_mark {
-	struct invpkg_gpu_block sums;
+	struct invpkg_gpu_sums sums;
 	bool has_counts;
 	struct invpkg_gpu_counts counts[];
 };
 
-static_assert(sizeof(struct invpkg_gpu_block) == 216);
+static_assert(sizeof(struct invpkg_gpu_block) == 224);
+static_assert(offsetof(struct invpkg_gpu_block, nr_queues) == INVPKG_GPU_BLOCK_SIZE_VER0);
+static_assert(sizeof(struct invpkg_gpu_queue) == 24);
 static_assert(INVPKG_GPU_LOSSES <= INVPKG_GPU_MAX_LOSSES);
 
 static struct invpkg_pool pool;
@@ -32,13 +34,12 @@ static struct invpkg_gpu_package device = {
 /* Stands in for a package that could not be allocated, since none at all means zero. */
 static struct invpkg_gpu_package missing = {
 	.lock = __RAW_SPIN_LOCK_UNLOCKED(missing.lock),
-	.sums = {
-		.submitted = 1,
-		.untracked = 1,
-		.busy_ns = 1,
-		.lost_ns[INVPKG_GPU_LOST_NO_MEMORY] = 1,
-	},
 	.version = 1,
+};
+
+/* Stands in for the package of a process that the reader may not see. */
+static struct invpkg_gpu_package hidden = {
+	.lock = __RAW_SPIN_LOCK_UNLOCKED(hidden.lock),
 };
 
 /* Readers hold const packages, but the lock is no part of a package's value. */
@@ -118,7 +119,7 @@ struct invpkg_gpu_package *invpkg_gpu_shared(void)
 
 bool invpkg_gpu_package_awaited(struct invpkg_gpu_package *package, bool *has_jobs)
 {
-	const struct invpkg_gpu_block *sums = &package->sums;
+	const struct invpkg_gpu_block *sums = &package->sums.block;
 	u64 now = ktime_get_ns();
 	unsigned long flags;
 	bool awaited;
@@ -138,8 +139,8 @@ void invpkg_gpu_book_submit(struct invpkg_gpu_package *package, bool tracked)
 {
 	unsigned long flags = lock(package);
 
-	package->sums.submitted++;
-	package->sums.untracked += !tracked;
+	package->sums.block.submitted++;
+	package->sums.block.untracked += !tracked;
 	unlock_changed(package, flags);
 }
 
@@ -147,9 +148,9 @@ void invpkg_gpu_book_end(struct invpkg_gpu_package *package, u64 latency_ns, boo
 {
 	unsigned long flags = lock(package);
 
-	package->sums.jobs++;
-	package->sums.failed += failed;
-	package->sums.latency_ns += latency_ns;
+	package->sums.block.jobs++;
+	package->sums.block.failed += failed;
+	package->sums.block.latency_ns += latency_ns;
 	unlock_changed(package, flags);
 }
 
@@ -157,8 +158,8 @@ void invpkg_gpu_book_hold(struct invpkg_gpu_package *package, u64 ns)
 {
 	unsigned long flags = lock(package);
 
-	package->sums.held_jobs++;
-	package->sums.held_ns += ns;
+	package->sums.block.held_jobs++;
+	package->sums.block.held_ns += ns;
 	unlock_changed(package, flags);
 }
 
@@ -166,39 +167,85 @@ void invpkg_gpu_book_rest(u64 others_ns, u64 idle_ns, u64 off_ns)
 {
 	unsigned long flags = lock(&device);
 
-	device.sums.others_ns += others_ns;
-	device.sums.idle_ns += idle_ns;
-	device.sums.off_ns += off_ns;
+	device.sums.block.others_ns += others_ns;
+	device.sums.block.idle_ns += idle_ns;
+	device.sums.block.off_ns += off_ns;
 	unlock_changed(&device, flags);
 }
 
-void invpkg_gpu_book_counts(struct invpkg_gpu_package *package, u64 ns,
+static void add_busy(struct invpkg_gpu_sums *sums, const struct invpkg_gpu_time *time)
+{
+	sums->block.busy_ns += time->any_ns;
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+		sums->queue[i].busy_ns += time->slot_ns[i];
+}
+
+void invpkg_gpu_book_counts(struct invpkg_gpu_package *package, const struct invpkg_gpu_time *time,
 			    const struct invpkg_gpu_counts *counts, bool shared)
 {
-	struct invpkg_gpu_block *sums = &package->sums;
+	struct invpkg_gpu_sums *sums = &package->sums;
 	unsigned long flags = lock(package);
 
-	sums->busy_ns += ns;
+	add_busy(sums, time);
 	if (!package->counts) {
-		sums->lost_ns[INVPKG_GPU_LOST_NO_MEMORY] += ns;
+		sums->block.lost_ns[INVPKG_GPU_LOST_NO_MEMORY] += time->any_ns;
 	} else if (shared) {
-		sums->shared_ns += ns;
+		sums->block.shared_ns += time->any_ns;
+		for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+			sums->queue[i].shared_ns += time->slot_ns[i];
 		invpkg_add_words(&package->counts[SHARED], counts, sizeof(*counts));
 	} else {
-		sums->counted_ns += ns;
+		sums->block.counted_ns += time->any_ns;
+		for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+			sums->queue[i].counted_ns += time->slot_ns[i];
 		if (package != &device)
 			invpkg_add_words(&package->counts[OWN], counts, sizeof(*counts));
 	}
 	unlock_changed(package, flags);
 }
 
+void invpkg_gpu_book_lost_time(struct invpkg_gpu_package *package,
+			       const struct invpkg_gpu_time *time, enum invpkg_gpu_loss loss)
+{
+	unsigned long flags = lock(package);
+
+	add_busy(&package->sums, time);
+	package->sums.block.lost_ns[loss] += time->any_ns;
+	unlock_changed(package, flags);
+}
+
+static void lose_everywhere(struct invpkg_gpu_sums *sums, u64 ns, enum invpkg_gpu_loss loss)
+{
+	sums->block.busy_ns += ns;
+	sums->block.lost_ns[loss] += ns;
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+		sums->queue[i].busy_ns += ns;
+}
+
 void invpkg_gpu_book_loss(struct invpkg_gpu_package *package, u64 ns, enum invpkg_gpu_loss loss)
 {
 	unsigned long flags = lock(package);
 
-	package->sums.busy_ns += ns;
-	package->sums.lost_ns[loss] += ns;
+	lose_everywhere(&package->sums, ns, loss);
 	unlock_changed(package, flags);
+}
+
+/* Makes both the jobs and the counts of empty @sums read as absent. */
+static void make_unknown(struct invpkg_gpu_sums *sums, u64 ns, enum invpkg_gpu_loss loss)
+{
+	sums->block.submitted = 1;
+	sums->block.untracked = 1;
+	lose_everywhere(sums, ns, loss);
+}
+
+const struct invpkg_gpu_package *invpkg_gpu_hidden(void)
+{
+	return &hidden;
+}
+
+void invpkg_gpu_block_deny(void *block, u64 life_ns)
+{
+	make_unknown(block, life_ns ?: 1, INVPKG_GPU_LOST_DENIED);
 }
 
 u64 invpkg_gpu_version(const struct invpkg_gpu_package *package)
@@ -253,8 +300,9 @@ static void subtract_mark(struct invpkg_gpu_block *block, const struct invpkg_gp
 {
 	const u32 offsets[ARRAYS] = { block->own_offset, block->shared_offset };
 
+	/* The fields that locate the queues are 0 in a mark, so they come to no harm. */
 	subtract_words((void *)block + FIRST_SUM, (void *)&mark->sums + FIRST_SUM,
-		       sizeof(*block) - FIRST_SUM);
+		       sizeof(mark->sums) - FIRST_SUM);
 	for (int i = 0; i < ARRAYS; i++)
 		if (offsets[i] && mark->has_counts)
 			subtract_words((void *)block + offsets[i], &mark->counts[i],
@@ -264,7 +312,7 @@ static void subtract_mark(struct invpkg_gpu_block *block, const struct invpkg_gp
 static u32 copy_counts(struct invpkg_gpu_block *block, const struct invpkg_gpu_package *package,
 		       unsigned int array)
 {
-	u32 offset = sizeof(*block) + array * sizeof(*package->counts);
+	u32 offset = sizeof(package->sums) + array * sizeof(*package->counts);
 
 	memcpy((void *)block + offset, &package->counts[array], sizeof(*package->counts));
 	block->nr_counters = INVPKG_GPU_COUNTERS;
@@ -275,27 +323,37 @@ static u32 copy_counts(struct invpkg_gpu_block *block, const struct invpkg_gpu_p
  * The arrays appeared after the caller asked for the size. Time without its
  * counts would read as an exact zero, so it is left to the next reading too.
  */
-static void omit_counted_time(struct invpkg_gpu_block *block)
+static void omit_counted_time(struct invpkg_gpu_sums *sums)
 {
+	struct invpkg_gpu_block *block = &sums->block;
+
 	block->busy_ns -= block->counted_ns + block->shared_ns;
 	block->counted_ns = 0;
 	block->shared_ns = 0;
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
+		struct invpkg_gpu_queue *queue = &sums->queue[i];
+
+		queue->busy_ns -= queue->counted_ns + queue->shared_ns;
+		queue->counted_ns = 0;
+		queue->shared_ns = 0;
+	}
 }
 
 void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
 			   const struct invpkg_gpu_mark *since, bool privileged,
 			   void *to, size_t size)
 {
-	struct invpkg_gpu_block *block = to;
+	struct invpkg_gpu_sums *sums = to;
+	struct invpkg_gpu_block *block = &sums->block;
 	unsigned long flags;
 
 	memset(to, 0, size);
-	if (!package || size < sizeof(*block))
+	if (!package || size < sizeof(*sums))
 		return;
 	flags = lock(package);
-	*block = package->sums;
+	*sums = package->sums;
 	if (size < invpkg_gpu_block_size(package)) {
-		omit_counted_time(block);
+		omit_counted_time(sums);
 	} else if (package->counts) {
 		if (package != &device)
 			block->own_offset = copy_counts(block, package, OWN);
@@ -304,12 +362,16 @@ void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
 	}
 	unlock(package, flags);
 	block->header_size = sizeof(*block);
+	block->nr_queues = ARRAY_SIZE(sums->queue);
+	block->queue_size = sizeof(*sums->queue);
+	block->queues_offset = offsetof(struct invpkg_gpu_sums, queue);
 	if (since)
 		subtract_mark(block, since);
 }
 
 int invpkg_gpu_accounts_init(void)
 {
+	make_unknown(&missing.sums, 1, INVPKG_GPU_LOST_NO_MEMORY);
 	return invpkg_pool_init(&pool, NULL, sizeof(struct invpkg_gpu_package), SPARE_PACKAGES);
 }
 

@@ -16,15 +16,27 @@ struct invpkg_gpu_counts {
 	u64 unit[INVPKG_GPU_UNITS][INVPKG_GPU_COUNTERS];
 };
 
+/* Time with a job on the GPU. Slots run in parallel, so theirs do not add up to @any_ns. */
+struct invpkg_gpu_time {
+	u64 any_ns;
+	u64 slot_ns[INVPKG_GPU_SLOTS];
+};
+
+/* The start of a block, as readers get it. */
+struct invpkg_gpu_sums {
+	struct invpkg_gpu_block block;
+	struct invpkg_gpu_queue queue[INVPKG_GPU_SLOTS];
+};
+
 /* Who takes turns: a measured process, or all the others as one. Under the gate's lock. */
 struct invpkg_gpu_party {
 	struct list_head member;
-	/* Its jobs on the GPU. */
-	unsigned int running;
+	/* Its jobs on the GPU, and those on each slot. */
+	unsigned int running, running_on[INVPKG_GPU_SLOTS];
 	/* It has had one there since the window began to close. */
 	bool live;
 	/* Its time on the GPU in this window, and as much of it as preceded the close. */
-	u64 busy_ns, closing_ns;
+	struct invpkg_gpu_time busy, closing;
 	/* How long its next job on each slot is likely to take. */
 	u64 job_ns[INVPKG_GPU_SLOTS];
 	/* When a job of its last ran out of patience. */
@@ -38,7 +50,7 @@ struct invpkg_gpu_package {
 
 	/* Covers the rest. Innermost, and raw because probes take it. */
 	raw_spinlock_t lock;
-	struct invpkg_gpu_block sums;
+	struct invpkg_gpu_sums sums;
 	/* Set once, at its first job in a session: own, then shared. */
 	struct invpkg_gpu_counts *counts;
 	u64 version;
@@ -61,8 +73,11 @@ void invpkg_gpu_book_end(struct invpkg_gpu_package *package, u64 latency_ns, boo
 void invpkg_gpu_book_hold(struct invpkg_gpu_package *package, u64 ns);
 /* The device's time with no measured job. */
 void invpkg_gpu_book_rest(u64 others_ns, u64 idle_ns, u64 off_ns);
-void invpkg_gpu_book_counts(struct invpkg_gpu_package *package, u64 ns,
+void invpkg_gpu_book_counts(struct invpkg_gpu_package *package, const struct invpkg_gpu_time *time,
 			    const struct invpkg_gpu_counts *counts, bool shared);
+void invpkg_gpu_book_lost_time(struct invpkg_gpu_package *package,
+			       const struct invpkg_gpu_time *time, enum invpkg_gpu_loss loss);
+/* For a job whose slot is unknown, and which therefore costs every slot @ns. */
 void invpkg_gpu_book_loss(struct invpkg_gpu_package *package, u64 ns, enum invpkg_gpu_loss loss);
 
 #endif /* INVPKG_GPU_ACCOUNT_H */

@@ -77,12 +77,17 @@ static void replace_fence(struct dma_fence **slot, struct dma_fence *fence)
 	*slot = dma_fence_get(fence);
 }
 
+static struct invpkg_gpu_party *party_of(const struct invpkg_job *job)
+{
+	return READ_ONCE(job->measured) ? &job->package->party : &gate.window.others;
+}
+
 /* Returns the fence that @job must wait for, or NULL once it is admitted. */
 static struct dma_fence *arrive(struct invpkg_job *job, unsigned int slot)
 {
 	if (job->state == INVPKG_JOB_UNGATED) {
 		job->slot = slot;
-		job->party = job->measured ? &job->package->party : &gate.window.others;
+		job->party = party_of(job);
 		invpkg_turns_arrive(&gate.turns, job);
 		advance(false);
 	}
@@ -137,7 +142,7 @@ struct dma_fence *invpkg_gate_prepare(struct drm_sched_job *sched_job, unsigned 
 static void remove_job(struct invpkg_job *job)
 {
 	if (job->state == INVPKG_JOB_ADMITTED)
-		invpkg_window_leave(&gate.window, job->party);
+		invpkg_window_leave(&gate.window, job->party, job->slot);
 	if (job->hold)
 		invpkg_hold_abandon(job->hold);
 	job->hold = NULL;
@@ -150,6 +155,34 @@ void invpkg_gate_job_ended(struct invpkg_job *job)
 
 	if (enter(&flags) && job->state != INVPKG_JOB_UNGATED)
 		remove_job(job);
+	leave(flags);
+}
+
+/* The open window has some of the job as the others' work, so that window is shared. */
+static void adopt_running(struct invpkg_job *job)
+{
+	struct invpkg_gpu_party *party = party_of(job);
+
+	if (party == job->party)
+		return;
+	invpkg_window_leave(&gate.window, job->party, job->slot);
+	invpkg_window_enter(&gate.window, party, job->slot);
+	job->party = party;
+	gate.start_late |= !invpkg_window_counting(&gate.window);
+}
+
+void invpkg_gate_adopt(void)
+{
+	struct invpkg_job *job;
+	unsigned long flags;
+
+	if (enter(&flags)) {
+		list_for_each_entry(job, &gate.turns.waiting, node)
+			job->party = party_of(job);
+		for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+			list_for_each_entry(job, &gate.turns.slot[i].admitted, node)
+				adopt_running(job);
+	}
 	leave(flags);
 }
 
@@ -236,6 +269,7 @@ bool invpkg_gate_take_task(struct invpkg_gate_task *task)
 	working = invpkg_rules_plan(&gate, task);
 	gate.working = working;
 	gate.switching = task->switches;
+	gate.start_late &= !task->start;
 	if (!task->switches)
 		gate.stalled_ns = 0;
 	spin_unlock_irq(&lock);
@@ -333,6 +367,7 @@ void invpkg_gate_setup(struct device *dev, unsigned int address_spaces)
 	gate.bypass_until = 0;
 	gate.stalled_ns = 0;
 	gate.switching = false;
+	gate.start_late = false;
 	/* It takes no task until it has checked the hardware. */
 	gate.working = true;
 	spin_unlock_irq(&lock);

@@ -33,6 +33,8 @@ void invpkg_gate_job_ended(struct invpkg_job *job);
 /* For sessions. These are safe whether or not the gate is in place. */
 void invpkg_gate_set_exclusive(bool exclusive);
 void invpkg_gate_sync(void);
+/* Some jobs that may be at the gate have become measured: they leave the others' party. */
+void invpkg_gate_adopt(void);
 /* Whether @package has a part in the open window, which is then cut soon. */
 bool invpkg_gate_hurry(struct invpkg_gpu_package *package);
 

@@ -33,6 +33,12 @@ void invpkg_gpu_session_close(struct invpkg_gpu_session *session);
 void invpkg_gpu_sync(void);
 
 /*
+ * A GPU session has begun to follow @package's process, or only its thread @tid
+ * if that is not 0: measure the jobs that it has queued already.
+ */
+void invpkg_gpu_adopt(struct invpkg_gpu_package *package, pid_t tid);
+
+/*
  * Whether an exited process still has counts to come. It turns false by itself
  * within three seconds of the first call. Any context but under a raw lock.
  */
@@ -47,6 +53,13 @@ size_t invpkg_gpu_block_size(const struct invpkg_gpu_package *package);
 void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
 			   const struct invpkg_gpu_mark *since, bool privileged,
 			   void *block, size_t size);
+
+/*
+ * The row of a process that the reader may not see takes its block from this
+ * empty package. Denying the block then makes it read as unknown and not as 0.
+ */
+const struct invpkg_gpu_package *invpkg_gpu_hidden(void);
+void invpkg_gpu_block_deny(void *block, u64 life_ns);
 
 /* Differs from an earlier value if the package has changed since. 0 for NULL. */
 u64 invpkg_gpu_version(const struct invpkg_gpu_package *package);
@@ -67,10 +80,13 @@ static inline int invpkg_gpu_init(void) { return 0; }
 static inline void invpkg_gpu_exit(void) {}
 static inline void invpkg_gpu_session_close(struct invpkg_gpu_session *session) {}
 static inline void invpkg_gpu_sync(void) {}
+static inline void invpkg_gpu_adopt(struct invpkg_gpu_package *package, pid_t tid) {}
 static inline bool invpkg_gpu_pending(struct invpkg_process *process) { return false; }
 static inline size_t invpkg_gpu_block_size(const struct invpkg_gpu_package *package) { return 0; }
 static inline u64 invpkg_gpu_version(const struct invpkg_gpu_package *package) { return 0; }
 static inline struct invpkg_gpu_package *invpkg_gpu_shared(void) { return NULL; }
+static inline const struct invpkg_gpu_package *invpkg_gpu_hidden(void) { return NULL; }
+static inline void invpkg_gpu_block_deny(void *block, u64 life_ns) {}
 static inline void invpkg_gpu_package_free(struct invpkg_gpu_package *package) {}
 
 static inline struct invpkg_gpu_session *invpkg_gpu_session_open(bool exclusive)

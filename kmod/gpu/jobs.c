@@ -77,6 +77,8 @@ static void release(struct invpkg_job *job)
 		invpkg_process_put(job->package->process);
 	raw_spin_lock_irqsave(&table_lock, flags);
 	__hlist_del(&job->hashed);
+	/* A recycled job is in the table a moment before it has its new package. */
+	job->package = NULL;
 	keep = nr_recycled < max_recycled;
 	if (keep) {
 		hlist_add_head(&job->hashed, &recycled);
@@ -137,8 +139,9 @@ static DEFINE_IRQ_WORK(watch_work, watch_all);
 
 static void follow(struct invpkg_job *job, struct invpkg_gpu_package *package, bool measured)
 {
-	job->package = package;
 	job->measured = measured;
+	job->tid = current->pid;
+	WRITE_ONCE(job->package, package);
 	job->queued_ns = ktime_get_ns();
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
 		watch(job);
@@ -170,6 +173,33 @@ struct invpkg_job *invpkg_job_of(struct drm_sched_job *sched_job)
 	if (job)
 		follow(job, NULL, false);
 	return job;
+}
+
+/* Returns false if there is no job to mark. */
+static bool mark_measured(const struct invpkg_gpu_package *package, pid_t tid)
+{
+	struct invpkg_job *job;
+	bool any = false;
+
+	for (size_t i = 0; i < HASH_SIZE(table); i++) {
+		raw_spin_lock_irq(&table_lock);
+		hlist_for_each_entry(job, &table[i], hashed) {
+			if (READ_ONCE(job->package) != package || (tid && job->tid != tid))
+				continue;
+			WRITE_ONCE(job->measured, true);
+			any = true;
+		}
+		raw_spin_unlock_irq(&table_lock);
+	}
+	return any;
+}
+
+void invpkg_gpu_adopt(struct invpkg_gpu_package *package, pid_t tid)
+{
+	if (!package || !mark_measured(package, tid))
+		return;
+	invpkg_gpu_package_grow(package);
+	invpkg_gate_adopt();
 }
 
 void invpkg_jobs_claim(struct invpkg_own_job *own)

@@ -24,6 +24,9 @@ struct invpkg_job {
 	/* With a reference to its process. NULL if the submitter is unknown. */
 	struct invpkg_gpu_package *package;
 	u64 queued_ns;
+	/* The thread that queued it. */
+	pid_t tid;
+	/* A session that opens later can set this, whatever the job is doing. */
 	bool measured;
 
 	/* The rest is under the gate's lock. It leaves a job ungated, and with no hold. */

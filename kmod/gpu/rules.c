@@ -29,7 +29,7 @@ static struct invpkg_job *first_waiter(const struct invpkg_gate *gate)
 void invpkg_rules_admit(struct invpkg_gate *gate, struct invpkg_job *job)
 {
 	invpkg_turns_admit(&gate->turns, job, gate->now);
-	invpkg_window_enter(&gate->window, job->party);
+	invpkg_window_enter(&gate->window, job->party, job->slot);
 	if (job->hold)
 		invpkg_hold_release(job->hold);
 	job->hold = NULL;
@@ -135,6 +135,20 @@ static bool needs_start(const struct invpkg_gate *gate, const struct invpkg_job 
 	       !invpkg_turns_has_room(&gate->turns, job, INVPKG_GPU_SLOTS - 1);
 }
 
+/* The sampler's job takes a free slot, as it would wait long behind the one that runs. */
+static void plan_late_start(const struct invpkg_gate *gate, struct invpkg_gate_task *task)
+{
+	if (!gate->start_late || !gate->window.measured.running ||
+	    invpkg_window_counting(&gate->window))
+		return;
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
+		if (list_empty(&gate->turns.slot[i].admitted)) {
+			task->start = true;
+			task->slot = i;
+		}
+	}
+}
+
 static bool wants_dump(const struct invpkg_gate *gate)
 {
 	const struct invpkg_window *window = &gate->window;
@@ -159,7 +173,9 @@ bool invpkg_rules_plan(const struct invpkg_gate *gate, struct invpkg_gate_task *
 			gate->now - window->used_ns >= IDLE_NS,
 		.request = gate->requested,
 	};
-	task->switches = next || task->stop;
+	if (!next)
+		plan_late_start(gate, task);
+	task->switches = next || task->start || task->stop;
 	task->cut = wants_dump(gate) || (task->switches && window->nr_members);
 	return task->switches || task->cut || gate->requested != gate->served;
 }

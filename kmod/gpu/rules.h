@@ -24,6 +24,8 @@ struct invpkg_gate {
 	u64 stalled_ns;
 	/* The sampler has a task; it is one that the jobs must wait for; it has paused them. */
 	bool working, switching, paused;
+	/* A job became measured while it ran, and the counters have not been started for it. */
+	bool start_late;
 	/* On each slot, the last job to pass, and the last that we could not follow. */
 	struct dma_fence *scheduled[INVPKG_GPU_SLOTS], *stray[INVPKG_GPU_SLOTS];
 	/* A stray job had not ended when the cut began, or has come since. */

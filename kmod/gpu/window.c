@@ -14,16 +14,24 @@ void invpkg_window_init(struct invpkg_window *window)
 	INIT_LIST_HEAD(&window->others.member);
 }
 
+static void tick_party(struct invpkg_gpu_party *party, u64 elapsed_ns)
+{
+	party->busy.any_ns += elapsed_ns;
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+		if (party->running_on[i])
+			party->busy.slot_ns[i] += elapsed_ns;
+}
+
 void invpkg_window_tick(struct invpkg_window *window, u64 now, u64 elapsed_ns)
 {
 	struct invpkg_gpu_party *party;
 
 	list_for_each_entry(party, &window->members, member)
 		if (party->running)
-			party->busy_ns += elapsed_ns;
+			tick_party(party, elapsed_ns);
 
 	if (window->measured.running) {
-		window->measured.busy_ns += elapsed_ns;
+		tick_party(&window->measured, elapsed_ns);
 		window->used_ns = now;
 	} else if (window->others.running) {
 		window->others_ns += elapsed_ns;
@@ -33,7 +41,8 @@ void invpkg_window_tick(struct invpkg_window *window, u64 now, u64 elapsed_ns)
 }
 
 /* A member keeps its process, whose last job may end long before the window. */
-void invpkg_window_enter(struct invpkg_window *window, struct invpkg_gpu_party *party)
+void invpkg_window_enter(struct invpkg_window *window, struct invpkg_gpu_party *party,
+			 unsigned int slot)
 {
 	bool measured = party != &window->others;
 
@@ -44,14 +53,21 @@ void invpkg_window_enter(struct invpkg_window *window, struct invpkg_gpu_party *
 			invpkg_process_get(package_of(party)->process);
 	}
 	window->nr_running += !party->running++;
+	party->running_on[slot]++;
 	window->measured.running += measured;
+	window->measured.running_on[slot] += measured;
 	party->live = true;
 }
 
-void invpkg_window_leave(struct invpkg_window *window, struct invpkg_gpu_party *party)
+void invpkg_window_leave(struct invpkg_window *window, struct invpkg_gpu_party *party,
+			 unsigned int slot)
 {
+	bool measured = party != &window->others;
+
 	window->nr_running -= !--party->running;
-	window->measured.running -= party != &window->others;
+	party->running_on[slot]--;
+	window->measured.running -= measured;
+	window->measured.running_on[slot] -= measured;
 }
 
 void invpkg_window_begin_cut(struct invpkg_window *window)
@@ -60,9 +76,9 @@ void invpkg_window_begin_cut(struct invpkg_window *window)
 
 	list_for_each_entry(party, &window->members, member) {
 		party->live = party->running;
-		party->closing_ns = party->busy_ns;
+		party->closing = party->busy;
 	}
-	window->measured.closing_ns = window->measured.busy_ns;
+	window->measured.closing = window->measured.busy;
 }
 
 /*
@@ -72,14 +88,16 @@ void invpkg_window_begin_cut(struct invpkg_window *window)
 static void book(struct invpkg_gpu_package *package, struct invpkg_gpu_party *party,
 		 const struct invpkg_gpu_counts *counts, bool shared, enum invpkg_gpu_loss loss)
 {
-	u64 ns = counts && !shared ? party->closing_ns : party->busy_ns;
+	struct invpkg_gpu_time time = counts && !shared ? party->closing : party->busy;
 
-	party->busy_ns -= ns;
-	party->closing_ns = 0;
+	party->busy.any_ns -= time.any_ns;
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+		party->busy.slot_ns[i] -= time.slot_ns[i];
+	party->closing = (struct invpkg_gpu_time){};
 	if (counts)
-		invpkg_gpu_book_counts(package, ns, counts, shared);
-	else if (ns)
-		invpkg_gpu_book_loss(package, ns, loss);
+		invpkg_gpu_book_counts(package, &time, counts, shared);
+	else if (time.any_ns)
+		invpkg_gpu_book_lost_time(package, &time, loss);
 }
 
 static void dismiss(struct invpkg_window *window, struct invpkg_gpu_party *party)

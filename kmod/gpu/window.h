@@ -48,8 +48,11 @@ static inline bool invpkg_window_has_measured(const struct invpkg_window *window
 void invpkg_window_init(struct invpkg_window *window);
 /* Call it before each change, with the time since the last. */
 void invpkg_window_tick(struct invpkg_window *window, u64 now, u64 elapsed_ns);
-void invpkg_window_enter(struct invpkg_window *window, struct invpkg_gpu_party *party);
-void invpkg_window_leave(struct invpkg_window *window, struct invpkg_gpu_party *party);
+/* A job of @party comes onto @slot, or goes. */
+void invpkg_window_enter(struct invpkg_window *window, struct invpkg_gpu_party *party,
+			 unsigned int slot);
+void invpkg_window_leave(struct invpkg_window *window, struct invpkg_gpu_party *party,
+			 unsigned int slot);
 
 /*
  * A dump or a clear happens at some instant between these two calls, so a party

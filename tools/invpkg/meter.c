@@ -88,15 +88,20 @@ void meter_close(struct meter *meter)
 	free(meter);
 }
 
-/* From @submitted on, a GPU block's header is all sums. */
+/* From @submitted on, a GPU block's header is all sums, but for the word that locates the queues. */
 static void add_gpu_times(struct invpkg_gpu_block *sum, const struct invpkg_row *before,
 			  const struct invpkg_row *row)
 {
 	const struct invpkg_gpu_block *old = before ? invpkg_row_gpu(before) : NULL;
 	const struct invpkg_gpu_block *new = invpkg_row_gpu(row);
 
+	/* A denied process's times are only a bound. */
+	if (!new || new->lost_ns[INVPKG_GPU_LOST_DENIED])
+		return;
 	for (size_t at = offsetof(struct invpkg_gpu_block, submitted);
-	     new && at < sizeof(*sum); at += sizeof(__u64)) {
+	     at < sizeof(*sum) && at < new->header_size; at += sizeof(__u64)) {
+		if (at == offsetof(struct invpkg_gpu_block, nr_queues))
+			continue;
 		*(__u64 *)((char *)sum + at) += *(const __u64 *)((const char *)new + at) -
 						(old ? *(const __u64 *)((const char *)old + at) : 0);
 	}

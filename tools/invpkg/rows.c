@@ -179,7 +179,21 @@ static void fill_core_cell(const struct row_map *map, unsigned int slot,
 		cell->value = cell->counted;
 }
 
-static const char *gpu_loss(const struct invpkg_gpu_block *gpu)
+/* The time in which jobs could add to @event: that of its queue, or else of the whole GPU. */
+static struct invpkg_gpu_queue gpu_time(const struct invpkg_gpu_block *gpu,
+					const struct event *event)
+{
+	const struct invpkg_gpu_queue *queue =
+		event->has_gpu_queue ? invpkg_gpu_queue(gpu, event->gpu_queue) : NULL;
+
+	if (queue)
+		return *queue;
+	return (struct invpkg_gpu_queue){
+		.busy_ns = gpu->busy_ns, .counted_ns = gpu->counted_ns, .shared_ns = gpu->shared_ns,
+	};
+}
+
+static const char *gpu_loss(const struct invpkg_gpu_block *gpu, const struct invpkg_gpu_queue *time)
 {
 	unsigned int worst = 0;
 
@@ -187,9 +201,9 @@ static const char *gpu_loss(const struct invpkg_gpu_block *gpu)
 		if (gpu->lost_ns[i] > gpu->lost_ns[worst])
 			worst = i;
 	}
-	if (gpu->lost_ns[worst])
+	if (time->counted_ns + time->shared_ns < time->busy_ns)
 		return invpkg_gpu_loss_text(worst);
-	return gpu->shared_ns ? "it shared the GPU with another process; try --gpu-exclusive" : NULL;
+	return time->shared_ns ? "it shared the GPU with another process; try --gpu-exclusive" : NULL;
 }
 
 static uint64_t gpu_counter(const struct invpkg_gpu_block *gpu, uint32_t offset,
@@ -207,23 +221,29 @@ static void fill_gpu_cell(const struct row_map *map, const struct event *event,
 
 	if (row->kind == INVPKG_ROW_THREAD) {
 		cell->reason = "the GPU is counted per process";
+	} else if (!gpu && row->kind == INVPKG_ROW_EXITED && row->flags & INVPKG_ROW_INCOMPLETE) {
+		cell->run = 1;
+		cell->reason = "the module kept no GPU counts for some of the exited processes";
 	} else if (!gpu) {
 		cell->reason = event->kind == EVENT_GPU ? NULL : map->no_jobs;
 	} else if (event->kind == EVENT_GPU) {
+		struct invpkg_gpu_queue time = gpu_time(gpu, event);
+
 		cell->shared = gpu_counter(gpu, gpu->shared_offset, event);
 		if (row->kind == INVPKG_ROW_GPU_SHARED)
 			return;
 		cell->value = gpu_counter(gpu, gpu->own_offset, event);
-		cell->counted = gpu->counted_ns;
-		cell->run = gpu->busy_ns;
-		cell->reason = gpu_loss(gpu);
+		cell->counted = time.counted_ns;
+		cell->run = time.busy_ns;
+		cell->reason = gpu_loss(gpu, &time);
 	} else {
 		cell->value = event->kind == EVENT_GPU_JOBS ? gpu->jobs : gpu->latency_ns;
 		if (!gpu->untracked)
 			return;
 		cell->counted = gpu->jobs;
 		cell->run = gpu->jobs + gpu->untracked;
-		cell->reason = invpkg_gpu_loss_text(INVPKG_GPU_LOST_NO_MEMORY);
+		cell->reason = invpkg_gpu_loss_text(gpu->lost_ns[INVPKG_GPU_LOST_DENIED] ?
+						    INVPKG_GPU_LOST_DENIED : INVPKG_GPU_LOST_NO_MEMORY);
 	}
 }
 

@@ -83,7 +83,7 @@ static int parse_gpu(const struct nlattr *attr, struct invpkg_row *row)
 {
 	size_t size = nla_len(attr);
 
-	if (size < sizeof(struct invpkg_gpu_block) || size % sizeof(uint64_t))
+	if (size < INVPKG_GPU_BLOCK_SIZE_VER0 || size % sizeof(uint64_t))
 		return -EBADMSG;
 	memcpy((char *)row + row->size, nla_data(attr), size);
 	row->gpu_offset = row->size;

@@ -209,6 +209,10 @@ static int resolve_gpu(struct plan *plan, struct event *event, const char *name)
 	event->kind = EVENT_GPU;
 	event->absent = gpu_absence(plan, model, entry);
 	if (entry) {
+		const struct hw_entry *queue = mali_find(&plan->machine.gpu, ENTRY_QUEUE, name);
+
+		event->has_gpu_queue = queue;
+		event->gpu_queue = queue ? queue->code : 0;
 		event->gpu_block = entry->code / GPU_BLOCK_WORDS;
 		event->gpu_index = entry->code % GPU_BLOCK_WORDS;
 	}

@@ -23,6 +23,8 @@ enum entry_kind {
 	ENTRY_MEANING,
 	/* @text and @label describe the GPU counter @name, wherever it is. */
 	ENTRY_DESCRIPTION,
+	/* Only the jobs of queue @code add to the GPU counter @name. */
+	ENTRY_QUEUE,
 	/* gpu.@name stands for @formula. */
 	ENTRY_DEFINE,
 };

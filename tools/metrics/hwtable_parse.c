@@ -9,6 +9,7 @@
 
 #define MAX_EVENT_CODE		0xffff
 #define MAX_MODEL_ID		0xfffff
+#define MAX_GPU_QUEUE		255
 /* The words before it are the block's header. */
 #define FIRST_GPU_COUNTER	4
 
@@ -173,6 +174,15 @@ static int parse_describe(struct reader *reader)
 	return add_entry(reader, entry);
 }
 
+static int parse_queue(struct reader *reader)
+{
+	struct hw_entry entry = { .kind = ENTRY_QUEUE };
+
+	if (word_to_number(reader_word(reader), 10, MAX_GPU_QUEUE, &entry.code))
+		return -EINVAL;
+	return add_each_name(reader, entry);
+}
+
 static int parse_define(struct reader *reader)
 {
 	struct hw_entry entry = { .kind = ENTRY_DEFINE };
@@ -198,6 +208,7 @@ static const struct keyword core_keywords[] = {
 static const struct keyword gpu_keywords[] = {
 	{ .name = "describe",	.parse = parse_describe },
 	{ .name = "block",	.parse = parse_block },
+	{ .name = "queue",	.parse = parse_queue },
 	{ .name = "define",	.parse = parse_define },
 	{ .name = "model",	.parse = parse_model },
 	{ .name = "like",	.parse = parse_like },

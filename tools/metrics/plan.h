@@ -74,6 +74,9 @@ struct event {
 	struct event_code code[MACHINE_MAX_CORE_TYPES];
 	enum gpu_block gpu_block;
 	unsigned int gpu_index;
+	/* Only the jobs of queue @gpu_queue add to this GPU counter. */
+	bool has_gpu_queue;
+	unsigned int gpu_queue;
 
 	/* private: */
 	/* Counts from two core types add only if these strings are equal. */
@@ -107,6 +110,8 @@ struct plan {
 	unsigned int nr_reports;
 	/* Set it to keep the metrics that reports leave out on this hardware. */
 	bool keep_optional;
+	/* The counts were taken without the right to see what was shared on the GPU. */
+	bool shared_withheld;
 
 	/* private: */
 	struct arena *arena;
