@@ -8,7 +8,7 @@
 #include "html/html.h"
 #include "source.h"
 
-enum { OPTION_HTML = 0x200, OPTION_PER };
+enum { OPTION_HTML = 0x200, OPTION_PER, OPTION_IGNORE_FAILURE };
 
 struct compare_options {
 	struct output output;
@@ -16,7 +16,7 @@ struct compare_options {
 	const char *names[NR_SIDES];
 	/* NR_BASES unless the user chose. */
 	enum basis basis;
-	bool html;
+	bool html, ignore_failure;
 };
 
 static enum basis parse_basis(const char *text)
@@ -38,6 +38,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		return 0;
 	case OPTION_HTML:
 		options->html = true;
+		return 0;
+	case OPTION_IGNORE_FAILURE:
+		options->ignore_failure = true;
 		return 0;
 	case OPTION_PER:
 		options->basis = parse_basis(argument);
@@ -63,6 +66,8 @@ static const struct argp argp = {
 		{ .name = "html", .key = OPTION_HTML, .doc = "Write one self-contained page" },
 		{ .name = "per", .key = OPTION_PER, .arg = "BASIS",
 		  .doc = "Judge amounts per run, second or frame" },
+		{ .name = "ignore-failure", .key = OPTION_IGNORE_FAILURE,
+		  .doc = "Give verdicts although a run failed" },
 		{}
 	},
 	.parser = parse_option,
@@ -79,6 +84,7 @@ static void open_sides(struct compare_options *options, struct side sides[NR_SID
 
 	for (int i = 0; i < NR_SIDES; i++) {
 		side_open(&sides[i], options->names[i], options->selection.reports);
+		sides[i].ignore_failure = options->ignore_failure;
 		source_protect(sides[i].path, &options->output);
 		if (options->basis == PER_FRAME && !sides[i].framed)
 			fatal("%s has too few regions named \"frame\"", options->names[i]);

@@ -182,6 +182,24 @@ static struct meter *start_meter(struct stat_job *job, unsigned int pass)
 	return meter;
 }
 
+static void add_to_outcome(const struct invpkg_row *row, const struct counts *counts, void **cookie,
+			   void *outcome)
+{
+	if (row->kind == INVPKG_ROW_PROCESS)
+		outcome_add_process(outcome, row->comm, row->pid, row->flags, row->exit_status);
+}
+
+static void note_outcome(struct stat_job *job, struct meter *meter)
+{
+	const struct target *target = &job->options.target;
+
+	job->outcome.exit_status = job->outcome.exit_status ?: target->exit_status;
+	job->outcome.flags |= meter_flags(meter);
+	/* The whole system goes on whatever becomes of one of its processes. */
+	if (!target->all)
+		meter_for_each(meter, add_to_outcome, &job->outcome);
+}
+
 /* Runs the target once. @pass counts from 1. */
 static struct meter *measure(struct stat_job *job, unsigned int pass)
 {
@@ -207,6 +225,7 @@ static struct meter *measure(struct stat_job *job, unsigned int pass)
 
 	job->exit_status = target->exit_status ?: job->exit_status;
 	job->row_flags |= meter_flags(meter);
+	note_outcome(job, meter);
 	return meter;
 }
 
@@ -289,10 +308,13 @@ static void run_repeat(struct stat_job *job)
 		result_note(job->result, "Run %u was interrupted, and is left out of the mean.",
 			    job->nr_runs + 1);
 		free(repeat.total);
+		free(outcome_take(&job->outcome));
 		return;
 	}
 	job->runs = xgrow(job->runs, job->nr_runs, sizeof(*job->runs));
 	job->elapsed_ns = xgrow(job->elapsed_ns, job->nr_runs, sizeof(*job->elapsed_ns));
+	job->failures = xgrow(job->failures, job->nr_runs, sizeof(*job->failures));
+	job->failures[job->nr_runs] = outcome_take(&job->outcome);
 	job->runs[job->nr_runs] = repeat.total;
 	job->elapsed_ns[job->nr_runs++] = meter_elapsed_ns(repeat.meter);
 }
@@ -300,8 +322,11 @@ static void run_repeat(struct stat_job *job)
 static void free_job(struct stat_job *job)
 {
 	drop_last_repeat(job);
-	for (unsigned int i = 0; i < job->nr_runs; i++)
+	for (unsigned int i = 0; i < job->nr_runs; i++) {
 		free(job->runs[i]);
+		free(job->failures[i]);
+	}
+	free(job->failures);
 	free(job->runs);
 	free(job->elapsed_ns);
 	plan_free(job->plan);

@@ -3,6 +3,7 @@
 #ifndef INVPKG_STAT_H
 #define INVPKG_STAT_H
 
+#include "capture/outcome.h"
 #include "meter.h"
 #include "options.h"
 #include "output/result.h"
@@ -24,14 +25,17 @@ struct stat_job {
 	struct result *result;
 	int exit_status;
 
-	/* The total and the elapsed time of each repeat. */
+	/* Of each repeat: the total, the elapsed time, and what went wrong or NULL. */
 	struct counts **runs;
 	uint64_t *elapsed_ns;
+	char **failures;
 	unsigned int nr_runs;
 
 	/* Of the last repeat: its meter, and with --rerun the command's own merged counts. */
 	struct meter *meter;
 	struct counts *first_process;
+	/* Of the repeat under way, over all its passes. */
+	struct outcome outcome;
 	/* Of every repeat. */
 	unsigned int row_flags;
 };

@@ -79,6 +79,8 @@ static struct json_object *json_runs(const struct stat_job *job)
 		struct json_object *run = json_dict();
 
 		json_set_u64(run, "elapsed_ns", job->elapsed_ns[i]);
+		if (job->failures[i])
+			json_set_text(run, "failure", job->failures[i]);
 		json_set(run, "cells", json_cells(job->runs[i]));
 		json_object_array_add(runs, run);
 	}
@@ -228,11 +230,17 @@ static void print_processes(struct stat_job *job)
 void stat_print(struct stat_job *job)
 {
 	char *target = target_describe(&job->options.target), *title;
+	char *failure = outcome_describe(job->failures, job->nr_runs);
 	struct counts *mean = mean_of_runs(job);
 
 	title = xasprintf("%s: %.6f s elapsed", target, (double)mean_elapsed_ns(job) / NSEC_PER_SEC);
 	if (job->nr_runs > 1)
 		append(&title, ", ", "mean of %u runs", job->nr_runs);
+	/* People must learn this before they read the figures. */
+	if (failure && job->options.output.format == OUTPUT_TABLE)
+		append(&title, ". ", "%s", failure);
+	else if (failure)
+		result_note(job->result, "%s", failure);
 	/* The GPU's clock follows its load, so ask while the governor remembers the run. */
 	if (plan_counts_gpu(job->plan))
 		host_refresh(&job->host);
@@ -243,6 +251,7 @@ void stat_print(struct stat_job *job)
 	print_processes(job);
 	note_gaps(job);
 	free(mean);
+	free(failure);
 	free(title);
 	free(target);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "capture/outcome.h"
 #include "invpkg/source.h"
 #include "side.h"
 
@@ -68,17 +69,6 @@ static struct counts *read_total(struct capture *capture, struct capture_window 
 	window->to_ns = table->to_ns;
 	capture_table_free(table);
 	return total;
-}
-
-static bool is_command(const char *target)
-{
-	static const char *const others[] = { "pid ", "process ", "processes ", "thread ",
-					      "threads ", "all processes", "the whole system" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
-		if (strncmp(target, others[i], strlen(others[i])) == 0)
-			return false;
-	return true;
 }
 
 static void open_recording(struct side *side, const char *path, const char *reports)
@@ -167,7 +157,7 @@ void side_open(struct side *side, const char *name, const char *reports)
 		open_recording(side, path, reports);
 	else
 		open_result(side, path, reports);
-	side->whole &= is_command(side->target);
+	side->whole &= target_text_is_command(side->target);
 }
 
 void side_close(struct side *side)
@@ -175,6 +165,7 @@ void side_close(struct side *side)
 	for (unsigned int i = 0; i < side->nr_runs; i++)
 		free(side->runs[i].counts);
 	free(side->path);
+	free(side->failure);
 	free(side->runs);
 	free(side->sum.counts);
 	free(side->framed);
