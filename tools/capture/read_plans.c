@@ -45,6 +45,7 @@ static void load_gpu(struct db *db, struct gpu_type *gpu)
 		snprintf(gpu->absent, sizeof(gpu->absent), "%s", db_text(query, 4));
 	}
 	gpu->max_hz = db_number(db, "SELECT value FROM meta WHERE key = 'gpu_max_hz'");
+	gpu->shared_withheld = db_number(db, "SELECT value FROM meta WHERE key = 'gpu_shared_withheld'");
 }
 
 static void load_slots(struct reader *reader, struct plan *plan, enum plan_id id)

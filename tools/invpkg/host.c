@@ -50,6 +50,7 @@ static int query(struct host *host)
 	for (unsigned int i = 0; i < machine->nr_core_types; i++)
 		describe_core_type(&machine->core_types[i], &host->info.core_types[i]);
 	describe_gpu(&machine->gpu, &host->gpu);
+	machine->gpu.shared_withheld = !(host->info.flags & INVPKG_INFO_PRIVILEGED);
 	if (machine_identify(machine))
 		fatal("%s", metrics_error());
 	return 0;

@@ -80,7 +80,9 @@ void counts_subtract(struct counts *later, const struct counts *earlier)
 		if (cell->value < less->value || cell->counted < less->counted ||
 		    cell->run < less->run || cell->shared < less->shared ||
 		    cell->samples < less->samples) {
+			/* A count that has become absent knows better why. */
 			spoil(cell, cell->run > less->run ? cell->run - less->run : 0,
+			      (cell->counted ? NULL : cell->reason) ?:
 			      "the count went down between two readings");
 			continue;
 		}
@@ -199,6 +201,16 @@ static bool adds_over(const struct event *event, unsigned int cores, struct read
 	return !reading->absent;
 }
 
+static struct reading with_shared(struct reading reading, const struct tally *tally,
+				  const struct counts *counts)
+{
+	if (tally->hole)
+		reading.shared_absent = reading.absent;
+	else if (counts->plan->machine.gpu.shared_withheld)
+		reading.shared_absent = "it tells of other processes, so it needs CAP_PERFMON";
+	return reading;
+}
+
 struct reading counts_read(const struct counts *counts, const struct event *event, int core)
 {
 	struct reading absent = { .absent = event->absent };
@@ -212,6 +224,7 @@ struct reading counts_read(const struct counts *counts, const struct event *even
 	else if (!event_is_per_core(event) && core != CORE_ALL &&
 		 counts->plan->machine.nr_core_types > 1)
 		absent.absent = NOT_PER_CORE;
+	absent.shared_absent = absent.absent;
 	if (absent.absent)
 		return absent;
 
@@ -224,5 +237,7 @@ struct reading counts_read(const struct counts *counts, const struct event *even
 		return absent;
 	for_each_core(i, cores)
 		tally_add(&tally, counts, event, event->slot, i);
+	if (event->kind == EVENT_GPU)
+		return with_shared(tally_read(&tally, counts, event), &tally, counts);
 	return tally_read(&tally, counts, event);
 }

@@ -57,6 +57,8 @@ struct reading {
 	/* Extrapolated to the whole time run. GPU counts are not. */
 	double scaled;
 	uint64_t shared, samples;
+	/* GPU: why @shared is not known, or NULL. */
+	const char *shared_absent;
 	/* Why the coverage is below 1, if the source said; else NULL. */
 	const char *note;
 };

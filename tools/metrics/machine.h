@@ -41,6 +41,8 @@ struct gpu_type {
 	unsigned int bus_bytes;
 	/* The highest clock that it can be set to, or 0 if that is unknown. */
 	uint64_t max_hz;
+	/* Whoever counts has no right to see what was counted while processes overlapped. */
+	bool shared_withheld;
 	/* Why there are no unit counters, or "" if there are. */
 	char absent[160];
 };

@@ -110,8 +110,6 @@ struct plan {
 	unsigned int nr_reports;
 	/* Set it to keep the metrics that reports leave out on this hardware. */
 	bool keep_optional;
-	/* The counts were taken without the right to see what was shared on the GPU. */
-	bool shared_withheld;
 
 	/* private: */
 	struct arena *arena;

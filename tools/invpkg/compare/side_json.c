@@ -124,6 +124,8 @@ static void read_machine(struct parser *parser, struct json_object *object, stru
 	machine->gpu.bus_bytes = get_u32(parser, gpu, "bus_bytes");
 	if (json_object_object_get(gpu, "max_hz"))
 		machine->gpu.max_hz = get_u64(parser, gpu, "max_hz");
+	machine->gpu.shared_withheld =
+		json_object_get_boolean(json_object_object_get(gpu, "shared_withheld"));
 	snprintf(machine->gpu.absent, sizeof(machine->gpu.absent), "%s",
 		 optional_text(gpu, "absent"));
 }
@@ -197,8 +199,12 @@ static void read_cell(struct parser *parser, struct json_object *array, struct c
 
 	if (!length_of(parser, array, "cells", ARRAY_SIZE(fields), 2 * ARRAY_SIZE(fields)))
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		*fields[i] = to_u64(parser, json_object_array_get_idx(array, i), "cells");
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		struct json_object *field = json_object_array_get_idx(array, i);
+
+		if (field || fields[i] != &cell->shared)
+			*fields[i] = to_u64(parser, field, "cells");
+	}
 }
 
 static void read_run(struct parser *parser, struct json_object *run)

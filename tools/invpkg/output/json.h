@@ -60,7 +60,8 @@ struct json_object *json_task(const struct invpkg_row *row, const struct counts 
 struct json_object *json_machine(const struct machine *machine);
 /* [{"key", "group"}], as plan_add_slot() takes them. */
 struct json_object *json_slots(const struct plan *plan);
-/* For each slot, for each core type: [value, counted, run, shared]. */
+/* For each slot, for each core type: [value, counted, run, shared]. Only shared can be null. */
+#define JSON_CELL_SHARED	3
 struct json_object *json_cells(const struct counts *counts);
 
 #endif

@@ -94,7 +94,11 @@ static void put_reading(struct printbuf *out, const struct counts *counts,
 	}
 	if (event->kind == EVENT_GPU && !event->absent) {
 		put_key(out, "shared");
-		put_u64(out, reading.shared);
+		if (reading.shared_absent)
+			PUT(out, "null");
+		else
+			put_u64(out, reading.shared);
+		put_member_text(out, "shared_reason", reading.shared_absent);
 	}
 	put_member_text(out, "reason", reading.absent ?: reading.note);
 	put_member_text(out, "impossible", event_impossible(event, counts, core));

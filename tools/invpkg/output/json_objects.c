@@ -85,6 +85,7 @@ static struct json_object *json_gpu(const struct gpu_type *gpu)
 	json_set_int(object, "l2_slices", gpu->l2_slices);
 	json_set_int(object, "bus_bytes", gpu->bus_bytes);
 	json_set_u64(object, "max_hz", gpu->max_hz);
+	json_set(object, "shared_withheld", json_object_new_boolean(gpu->shared_withheld));
 	json_set_text(object, "absent", gpu->absent);
 	return object;
 }
@@ -120,12 +121,17 @@ struct json_object *json_cells(const struct counts *counts)
 	const struct cell *cell = counts->cells;
 
 	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++) {
+		bool withheld = counts->plan->machine.gpu.shared_withheld &&
+				counts->plan->slots[slot].event->kind == EVENT_GPU;
 		struct json_object *cores = json_list();
 
 		for (unsigned int i = 0; i < counts->plan->machine.nr_core_types; i++, cell++) {
 			uint64_t values[] = { cell->value, cell->counted, cell->run, cell->shared };
+			struct json_object *array = json_u64_array(values, ARRAY_SIZE(values));
 
-			json_object_array_add(cores, json_u64_array(values, ARRAY_SIZE(values)));
+			if (withheld)
+				json_object_array_put_idx(array, JSON_CELL_SHARED, NULL);
+			json_object_array_add(cores, array);
 		}
 		json_object_array_add(slots, cores);
 	}

@@ -17,7 +17,7 @@ struct figure field_figure(const struct field *field, const struct counts *count
 			.absent = reading.absent, .note = reading.note, .apart = reading.apart,
 			.estimate = reading.estimate, .count = reading.value,
 			.value = reading.scaled, .coverage = reading.coverage,
-			.shared = reading.shared,
+			.shared = reading.shared, .shared_absent = reading.shared_absent,
 			.impossible = event_impossible(field->event, counts, core),
 		};
 	}

@@ -101,7 +101,7 @@ static void put_figure(struct csv *csv, const struct field *field, const struct 
 	else if (has_coverage(field))
 		csv_real(csv, figure->coverage);
 	if (has_shared(field))
-		put_if(csv, !field->event->absent, figure->shared);
+		put_if(csv, !figure->shared_absent, figure->shared);
 }
 
 static void add(struct printbuf *list, const char *separator, const char *text)
@@ -119,6 +119,17 @@ static void add_reason(struct result *result, const struct field *field, const c
 	add(result->reasons, ": ", reason);
 }
 
+static void add_shared_reason(struct result *result, const struct field *field,
+			      const struct figure *figure)
+{
+	if (!has_shared(field) || !figure->shared_absent || !*figure->shared_absent ||
+	    figure->shared_absent == figure->absent)
+		return;
+	add(result->reasons, "; ", field->key);
+	add(result->reasons, " ", "shared");
+	add(result->reasons, ": ", figure->shared_absent);
+}
+
 /* Returns whether something has a value only per core type. */
 static bool put_row(struct result *result, const char *scope, const struct record *record, int core)
 {
@@ -128,7 +139,7 @@ static bool put_row(struct result *result, const char *scope, const struct recor
 	put_identity(result, scope, record, core);
 	for (unsigned int i = 0; i < result->nr_fields; i++) {
 		const struct field *field = &result->fields[i];
-		struct figure figure = { .absent = "" };
+		struct figure figure = { .absent = "", .shared_absent = "" };
 
 		if (core == CORE_ALL || field_is_per_core(field))
 			figure = field_figure(field, record->counts, core);
@@ -137,6 +148,7 @@ static bool put_row(struct result *result, const char *scope, const struct recor
 		if (figure.estimate)
 			add(result->estimates, " ", field->key);
 		add_reason(result, field, figure.absent ?: figure.note);
+		add_shared_reason(result, field, &figure);
 		add_reason(result, field, figure.few ? "too few samples" : NULL);
 		add_reason(result, field, figure.impossible);
 	}

@@ -112,7 +112,8 @@ static void remark_on(char **remarks, const struct field *field, const struct fi
 		if (field->event->kind == EVENT_CPU)
 			append(remarks, ", ", "scaled from %s", text_count(number, figure->count));
 	}
-	if (figure->shared)
+	/* A counter whose own queue was never shared has nothing in the others' work. */
+	if (figure->shared && (figure->absent || figure->coverage < 1))
 		append(remarks, ", ", "%s more while shared", text_count(number, figure->shared));
 	if (figure->few)
 		remark_once(remarks, "too few samples");

@@ -133,10 +133,15 @@ static void add_asked_events(struct tracks *tracks, const struct counts *total)
 	}
 }
 
+static bool is_gpu_slot(const struct plan *plan, unsigned int slot)
+{
+	return plan->slots[slot].event->kind == EVENT_GPU && !plan->slots[slot].event->absent;
+}
+
 static int first_gpu_slot(const struct plan *plan)
 {
 	for (unsigned int slot = 0; slot < plan->nr_slots; slot++)
-		if (plan->slots[slot].event->kind == EVENT_GPU && !plan->slots[slot].event->absent)
+		if (is_gpu_slot(plan, slot))
 			return (int)slot;
 	return -1;
 }
@@ -195,9 +200,23 @@ enum activity tracks_cpu_activity(const struct tracks *tracks, const struct coun
 	return cycles.absent && !cycles.apart ? ACTIVITY_LOST : ACTIVITY_RUNNING;
 }
 
+/* A counter has the times of the queue that feeds it, so one alone may miss the work. */
+static const struct cell *busiest_gpu_cell(const struct tracks *tracks, const struct counts *counts)
+{
+	const struct cell *busiest = counts_cell((struct counts *)counts, tracks->gpu_slot, 0);
+
+	for (unsigned int slot = tracks->gpu_slot + 1; slot < counts->plan->nr_slots; slot++) {
+		const struct cell *cell = counts_cell((struct counts *)counts, slot, 0);
+
+		if (cell->run > busiest->run && is_gpu_slot(counts->plan, slot))
+			busiest = cell;
+	}
+	return busiest;
+}
+
 enum activity tracks_gpu_activity(const struct tracks *tracks, const struct counts *counts)
 {
-	const struct cell *cell = counts_cell((struct counts *)counts, tracks->gpu_slot, 0);
+	const struct cell *cell = busiest_gpu_cell(tracks, counts);
 
 	if (!cell->run)
 		return ACTIVITY_IDLE;

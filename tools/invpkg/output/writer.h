@@ -25,6 +25,7 @@ struct figure {
 	uint64_t count;
 	double value, coverage;
 	uint64_t shared;
+	const char *shared_absent;
 };
 
 struct figure field_figure(const struct field *field, const struct counts *counts, int core);
