@@ -41,6 +41,10 @@ struct invpkg_gpu_party {
 	u64 job_ns[INVPKG_GPU_SLOTS];
 	/* When a job of its last ran out of patience. */
 	u64 barged_ns;
+	/* On each slot, when the job came that is likely to come again a period later. */
+	struct invpkg_gpu_beat {
+		u64 last_ns, period_ns;
+	} beat[INVPKG_GPU_SLOTS];
 };
 
 struct invpkg_gpu_package {

@@ -37,6 +37,7 @@ struct invpkg_job {
 	unsigned int slot;
 	/* Its place in the order of arrival at the gate. */
 	u64 ticket;
+	u64 arrived_ns;
 	u64 held_ns;
 	u64 admitted_ns;
 	/* A guess, made when it is admitted. */
