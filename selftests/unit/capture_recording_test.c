@@ -207,6 +207,7 @@ TEST_F(file, a_killed_writer_leaves_its_last_commit)
 {
 	struct capture *capture;
 
+	unlink(self->path);
 	if (!fork())
 		_exit(write_example(self->path, add_and_die));
 	wait(NULL);
@@ -231,6 +232,7 @@ TEST_F(file, a_failed_write_is_explained)
 	struct capture *capture;
 	int status;
 
+	unlink(self->path);
 	if (!fork())
 		_exit(!write_example(self->path, fill_the_disk));
 	wait(&status);

@@ -212,7 +212,7 @@ static void write_timeline(const char *name)
 				.start_ns = end_ns - FRAME_MS * MS, .end_ns = end_ns,
 			});
 		if (end_ns % WRITER_BATCH_NS == 0)
-			writer_commit(writer);
+			writer_begin_commit(writer);
 	}
 }
 

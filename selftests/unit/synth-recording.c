@@ -127,7 +127,7 @@ static void end_batch(uint64_t end_ns)
 	writer_span(writer, &(struct capture_span){
 		.name = name, .thread = threads[nr_cpus - 1].id, .start_ns = start_ns, .end_ns = end_ns,
 	});
-	writer_commit(writer);
+	writer_begin_commit(writer);
 }
 
 static void write_millisecond(struct counts *counts, uint64_t ms)

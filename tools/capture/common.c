@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -23,6 +24,18 @@ int capture_fail(int error, const char *format, ...)
 	va_end(args);
 	memcpy(message, text, sizeof(message));
 	return error;
+}
+
+void thread_start(pthread_t *thread, void *(*run)(void *data), void *data)
+{
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	errno = pthread_create(thread, NULL, run, data);
+	if (errno)
+		fatal("cannot start a thread: %m");
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void *array_extend(void *array, size_t count, size_t size)

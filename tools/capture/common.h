@@ -4,6 +4,7 @@
 #define CAPTURE_COMMON_H
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -13,6 +14,9 @@
 
 /* Set capture_error() and return @error. */
 __printf(2, 3) int capture_fail(int error, const char *format, ...);
+
+/* The thread takes no signals: they are for the one that waits for the target. */
+void thread_start(pthread_t *thread, void *(*run)(void *data), void *data);
 
 void *array_extend(void *array, size_t count, size_t size);
 

@@ -19,6 +19,8 @@ struct db {
 	sqlite3 *handle;
 	char *path;
 	int error;
+	/* The error in a few words, without the path. */
+	char cause[160];
 	/* Prepared statements, by the address of their text. */
 	struct index index;
 	sqlite3_stmt **statements;
@@ -30,8 +32,13 @@ int db_open(struct db *db, const char *path, int flags);
 void db_close(struct db *db);
 
 void db_script(struct db *db, const char *sql);
-/* @sql must be a literal. */
-void db_run(struct db *db, const char *sql, const char *types, ...);
+
+/*
+ * Append a statement and a copy of its parameters to @statements. @sql and
+ * @types must be literals. If @sql is NULL, the one parameter is a script.
+ */
+void db_pack(struct buffer *statements, const char *sql, const char *types, va_list args);
+void db_replay(struct db *db, const struct buffer *statements);
 
 /* Step with db_next(), which frees the query when it returns false. */
 sqlite3_stmt *db_query(struct db *db, const char *sql, const char *types, ...);
@@ -39,6 +46,8 @@ bool db_next(struct db *db, sqlite3_stmt *query);
 /* The first column of the first row, or 0. */
 uint64_t db_number(struct db *db, const char *sql);
 
+/* Record an error and its cause, unless there is one already. */
+__printf(3, 4) void db_fail(struct db *db, int error, const char *format, ...);
 /* Record that the contents make no sense. @what names the table. */
 void db_damaged(struct db *db, const char *what);
 

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opening a recording: its identity and its small tables. */
-#include <fcntl.h>
+/* Opening a recording: its small tables. */
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "reader.h"
 #include "uapi/invpkg.h"
@@ -56,51 +53,6 @@ void reader_progress(const struct capture *capture, uint64_t time_ns)
 		capture->progress((double)time_ns / (double)capture->duration_ns);
 }
 
-bool capture_is_database(const char *path)
-{
-	static const char magic[] = "SQLite format 3";
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	char start[sizeof(magic)];
-	bool found;
-
-	if (fd < 0)
-		return false;
-	found = pread(fd, start, sizeof(start), 0) == sizeof(start) &&
-		!memcmp(start, magic, sizeof(magic));
-	close(fd);
-	return found;
-}
-
-static int open_database(struct db *db, const char *path)
-{
-	uint64_t version, size;
-	struct stat status;
-
-	if (stat(path, &status) || access(path, R_OK))
-		return capture_fail(-errno, "cannot open %s: %m", path);
-	if (!capture_is_database(path))
-		return capture_fail(-EINVAL, "%s is not an invpkg recording%s", path,
-				    S_ISREG(status.st_mode) && !status.st_size ? ": it is empty" : "");
-	/* Only to undo a commit that the recorder died in. SQLite falls back to reading. */
-	db_open(db, path, SQLITE_OPEN_READWRITE);
-	/* One transaction, so that the tables agree even while the file grows. */
-	db_script(db, "PRAGMA query_only = ON; BEGIN");
-	if (db_number(db, "PRAGMA application_id") != FORMAT_APPLICATION_ID)
-		return db->error ?: capture_fail(-EINVAL,
-			"%s is an SQLite database, but not an invpkg recording", path);
-	version = db_number(db, "PRAGMA user_version");
-	if (version != FORMAT_VERSION)
-		return db->error ?: capture_fail(-EINVAL,
-			"%s is a recording of version %" PRIu64 ", and this invpkg reads version %d",
-			path, version, FORMAT_VERSION);
-	/* SQLite would read the missing end of a last page as zeroes. */
-	size = db_number(db, "PRAGMA page_count") * db_number(db, "PRAGMA page_size");
-	if (!stat(path, &status) && (uint64_t)status.st_size < size)
-		return capture_fail(-EBADMSG, "%s is truncated: it has %jd of %" PRIu64 " bytes",
-				    path, (intmax_t)status.st_size, size);
-	return db->error;
-}
-
 static const char *meta_text(struct reader *reader, const char *key, const char *missing)
 {
 	sqlite3_stmt *query = db_query(&reader->db, "SELECT value FROM meta WHERE key = ?", "s", key);
@@ -134,6 +86,8 @@ static void load_header(struct capture *capture)
 	reader->resolved = meta_number(reader, "resolved");
 	reader->user_samples = meta_number(reader, "user_samples");
 	capture->cut_short = meta_text(reader, "cut_short", NULL);
+	if (capture->cut_short && reader->live)
+		capture->cut_short = "The recording is cut short: its recorder is still running.";
 	capture->no_samples = meta_text(reader, "no_samples", NULL);
 	capture->duration_ns = db_number(db, "SELECT end_ns FROM timeline ORDER BY rowid DESC");
 	capture->nr_samples = db_number(db, "SELECT sum(count) FROM samples");
@@ -280,7 +234,7 @@ struct capture *capture_open(const char *path, const char *reports)
 	struct reader *reader = xcalloc(1, sizeof(*reader));
 
 	capture->reader = reader;
-	reader->db.error = open_database(&reader->db, path);
+	reader->db.error = reader_open_file(reader, path);
 	load_header(capture);
 	load_names(reader);
 	load_sensors(capture);
@@ -300,7 +254,7 @@ void capture_close(struct capture *capture)
 	if (!capture)
 		return;
 	reader = capture->reader;
-	db_close(&reader->db);
+	reader_close_file(reader);
 	for (size_t i = 0; i < reader->nr_strings; i++)
 		free(reader->strings[i]);
 	free(reader->strings);

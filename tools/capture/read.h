@@ -10,6 +10,7 @@
 #ifndef CAPTURE_READ_H
 #define CAPTURE_READ_H
 
+#include "files.h"
 #include "recording.h"
 
 struct capture {
@@ -45,9 +46,6 @@ struct capture {
 	/* private: */
 	struct reader *reader;
 };
-
-/* Whether the file starts like an SQLite database, as opposed to JSON, say. */
-bool capture_is_database(const char *path);
 
 /*
  * @reports is the text of -M, or NULL for those that were recorded. The report

@@ -24,6 +24,9 @@ struct stored_stack {
 /* Arrays indexed by id have an entry 0, which is empty. */
 struct reader {
 	struct db db;
+	int fd;
+	/* Its recorder was running when we opened it. */
+	bool live;
 	/* Every string that we hand out. */
 	char **strings;
 	size_t nr_strings;
@@ -46,6 +49,10 @@ struct reader {
 	struct names files;
 	unsigned int nr_modules, nr_functions, nr_locations, nr_stacks;
 };
+
+/* Call the second even if the first fails. */
+int reader_open_file(struct reader *reader, const char *path);
+void reader_close_file(struct reader *reader);
 
 /* Take over @text, to free it with the recording. */
 char *reader_keep(struct reader *reader, char *text);

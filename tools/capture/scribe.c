@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <pthread.h>
-#include <signal.h>
-
 #include "pack.h"
 #include "scribe.h"
 
@@ -110,7 +107,7 @@ static int write_handover(struct scribe *scribe)
 	if (scribe->end_ns / WRITER_BATCH_NS == scribe->committed_ns / WRITER_BATCH_NS)
 		return 0;
 	close_accounts(scribe);
-	return writer_commit(scribe->tools.writer);
+	return writer_begin_commit(scribe->tools.writer);
 }
 
 static void *scribe_main(void *data)
@@ -150,20 +147,13 @@ static struct reading_head *current_reading(struct scribe *scribe)
 struct scribe *scribe_start(const struct scribe_tools *tools)
 {
 	struct scribe *scribe = xcalloc(1, sizeof(*scribe));
-	sigset_t all, before;
 
 	scribe->tools = *tools;
 	scribe->counts_size = counts_size(tools->plan);
 	pthread_mutex_init(&scribe->lock, NULL);
 	pthread_cond_init(&scribe->changed, NULL);
 	begin_reading(scribe);
-	/* Signals are for the thread that waits for the target. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	errno = pthread_create(&scribe->thread, NULL, scribe_main, scribe);
-	if (errno)
-		fatal("cannot start a thread: %m");
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	thread_start(&scribe->thread, scribe_main, scribe);
 	return scribe;
 }
 

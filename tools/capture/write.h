@@ -23,10 +23,17 @@ struct writer_plans {
 	const struct plan *sampled, *regions;
 };
 
-/* Fails with an existing file, unless told to @overwrite. */
+/*
+ * Fails with an existing file, unless told to @overwrite. Even then that file is
+ * kept until writer_close() succeeds, and gets its name back after a failure.
+ */
 struct writer *writer_create(const char *path, bool overwrite, const struct capture_header *header,
 			     const struct writer_plans *plans);
 int writer_commit(struct writer *writer);
+/* This does not wait for the disk or a reader. An error comes from a later call. */
+int writer_begin_commit(struct writer *writer);
+/* Remove the recording, and free. */
+void writer_abandon(struct writer *writer);
 /* Commit and free. @cut_short says why it ends early, or is NULL. */
 int writer_close(struct writer *writer, const char *cut_short);
 

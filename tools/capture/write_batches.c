@@ -22,8 +22,8 @@ static void batch_clear(struct batch *batch)
 static void batch_flush(struct writer *writer, struct batch *batch, const char *sql)
 {
 	if (batch->count)
-		db_run(&writer->db, sql, "lllb", batch->first_ns, batch->last_ns, batch->count,
-		       &batch->data);
+		committer_add(writer->file, sql, "lllb", batch->first_ns, batch->last_ns, batch->count,
+			      &batch->data);
 	batch_clear(batch);
 }
 
@@ -88,8 +88,8 @@ static void flush_timeline(struct writer *writer)
 	}
 	writer->nr_sums = 0;
 	index_free(&writer->sum_index);
-	db_run(&writer->db, "INSERT INTO timeline VALUES (?, ?, ?, ?, ?)", "lllbb", batch->first_ns,
-	       batch->last_ns, writer->end_ns, &sums, &batch->data);
+	committer_add(writer->file, "INSERT INTO timeline VALUES (?, ?, ?, ?, ?)", "lllbb", batch->first_ns,
+		      batch->last_ns, writer->end_ns, &sums, &batch->data);
 	free(sums.data);
 	batch_clear(batch);
 }

@@ -3,8 +3,10 @@
 #ifndef CAPTURE_WRITER_H
 #define CAPTURE_WRITER_H
 
-#include "db.h"
+#include "commit.h"
+#include "earlier.h"
 #include "format.h"
+#include "index.h"
 #include "write.h"
 
 struct batch {
@@ -26,7 +28,8 @@ struct written_task {
 };
 
 struct writer {
-	struct db db;
+	struct committer *file;
+	struct earlier earlier;
 	struct writer_plans plans;
 	struct names names;
 	/* The ids of cells' reasons, by address. */

@@ -234,13 +234,13 @@ static void open_writer(struct recorder *recorder)
 		writer_note(recorder->writer, recorder->no_regions);
 }
 
-/* A command that cannot be run leaves no file. */
-static const char *unstarted;
+/* A command that cannot be run leaves no file, and replaces none. */
+static struct writer *unstarted;
 
 static void remove_unstarted(void)
 {
 	if (unstarted)
-		unlink(unstarted);
+		writer_abandon(unstarted);
 }
 
 static void prepare(struct recorder *recorder)
@@ -256,7 +256,7 @@ static void prepare(struct recorder *recorder)
 	open_sampler(recorder);
 	open_meter(recorder);
 	open_writer(recorder);
-	unstarted = recorder->path;
+	unstarted = recorder->writer;
 	atexit(remove_unstarted);
 	sensors_open(&recorder->sensors, recorder->writer, "/sys", recorder->host.gpu.device);
 	if (recorder->sampler)
@@ -356,7 +356,7 @@ static int finish(struct recorder *recorder)
 				      strsignal(stop));
 	error = writer_close(recorder->writer, cut_short);
 	if (error)
-		notice("%s; it keeps what was recorded until then", capture_error());
+		notice("%s", capture_error());
 	free(cut_short);
 	return error;
 }

@@ -8,7 +8,7 @@ void source_protect(const char *path, const struct output *output)
 	struct stat in, out;
 
 	if (output->path && !stat(output->path, &out) && !stat(path, &in) && S_ISREG(in.st_mode) &&
-	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+	    file_is_same(&in, &out))
 		usage_error("-o names %s, which is to be read", path);
 }
 

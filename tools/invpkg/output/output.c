@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "destination.h"
 #include "output.h"
 
 static bool is_file(const struct output *output)
@@ -21,20 +22,28 @@ static _Noreturn void write_failed(const struct output *output)
 void output_open(struct output *output)
 {
 	if (!output->file)
-		output->file = is_file(output) ? fopen(output->path, "we") : stdout;
+		output->file = is_file(output) ? destination_open(output->path) : stdout;
 	if (!output->file)
+		write_failed(output);
+}
+
+/* A stream that has said nothing yet has nothing to replace an earlier result with. */
+static void flush(struct output *output, bool last)
+{
+	if (fflush(output->file) || ferror(output->file))
+		write_failed(output);
+	if (is_file(output) && (last || ftello(output->file)) && destination_keep(output->file))
 		write_failed(output);
 }
 
 void output_flush(struct output *output)
 {
-	if (fflush(output->file) || ferror(output->file))
-		write_failed(output);
+	flush(output, false);
 }
 
 void output_close(struct output *output)
 {
-	output_flush(output);
+	flush(output, true);
 	if (is_file(output) && fclose(output->file))
 		write_failed(output);
 	output->file = NULL;

@@ -32,7 +32,10 @@ bool output_is_data_on_stdout(const struct output *output);
 /* Opens @path, unless @file is set already. */
 void output_open(struct output *output);
 
-/* Both exit with the cause if any write has failed. */
+/*
+ * Both exit with the cause if any write has failed. An earlier file at @path is
+ * untouched until the first of these succeeds, so only a stream should flush.
+ */
 void output_flush(struct output *output);
 void output_close(struct output *output);
 
