@@ -5,6 +5,7 @@
 
 #include "cli.h"
 #include "output/output.h"
+#include "target.h"
 
 static const struct command {
 	const char *name;
@@ -43,7 +44,7 @@ static int run(const char *name, int argc, char **argv)
 			continue;
 		snprintf(title, sizeof(title), "invpkg %s", name);
 		argv[0] = title;
-		return commands[i].run(argc, argv);
+		return target_exit(commands[i].run(argc, argv));
 	}
 	usage_error("'%s' is not a command; \"invpkg --help\" lists them", name);
 }

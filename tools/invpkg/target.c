@@ -21,6 +21,8 @@
 static struct {
 	int fd;
 	int interrupted;
+	/* The user pressed Ctrl-C while there was no command to answer it. */
+	bool unanswered;
 	/* As we found them, for the command. */
 	sigset_t mask;
 	struct sigaction child_action;
@@ -123,11 +125,15 @@ void target_prepare(struct target *target)
 
 void target_start(struct target *target)
 {
+	sigset_t pending;
 	int err;
 
 	target->start_ns = now_ns();
 	if (!target->argv)
 		return;
+	/* A Ctrl-C from before the fork has not reached the command. */
+	if (!sigpending(&pending) && sigismember(&pending, SIGINT))
+		kill(target->child, SIGINT);
 	if (send(target->channel, "", 1, MSG_NOSIGNAL) != 1)
 		fatal("cannot start %s: %m", target->argv[0]);
 	if (read(target->channel, &err, sizeof(err)) == sizeof(err)) {
@@ -158,6 +164,8 @@ static bool take_signal(struct target *target, const struct signalfd_siginfo *in
 	if (number == SIGCHLD)
 		return reap(target);
 	signals.interrupted = number;
+	if (number == SIGINT && info->ssi_code == SI_KERNEL && !target->child)
+		signals.unanswered = true;
 	if (!target->child)
 		return true;
 	/* What the terminal sends has reached the command too. */
@@ -223,6 +231,33 @@ enum target_event target_wait(struct target *target, struct pollfd *fds, unsigne
 int target_interrupted(void)
 {
 	return signals.interrupted;
+}
+
+int target_exit(int status)
+{
+	struct sigaction action;
+	sigset_t set;
+
+	if (signals.fd < 0)
+		return status;
+	/* Some may have come while the results were written. */
+	while (take_signals(&(struct target){}))
+		;
+	if (!signals.unanswered &&
+	    (signals.interrupted != SIGINT || status != EXIT_SIGNALLED + SIGINT))
+		return status;
+	sigaction(SIGINT, NULL, &action);
+	if (action.sa_handler == SIG_IGN)
+		return status;
+
+	fflush(NULL);
+	signal(SIGINT, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	raise(SIGINT);
+	/* The first process of a pid namespace survives its own signal. */
+	return EXIT_SIGNALLED + SIGINT;
 }
 
 char *target_describe(const struct target *target)

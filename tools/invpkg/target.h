@@ -66,6 +66,13 @@ enum target_event target_wait(struct target *target, struct pollfd *fds, unsigne
 /* The signal that asked us to stop, or 0. */
 int target_interrupted(void);
 
+/*
+ * Call it last, and exit with what it returns. A shell leaves a loop or a script
+ * only if its child died of SIGINT, whatever the child's status. So this dies of
+ * SIGINT if the command did, or if Ctrl-C came while there was no command.
+ */
+int target_exit(int status);
+
 /* Such as "./loop 1000" or "process 12". It is untrusted text; free() it. */
 char *target_describe(const struct target *target);
 
