@@ -191,6 +191,8 @@ int invpkg_self_mmap(struct invpkg_session *session, struct vm_area_struct *vma)
 	if (!session->page)
 		return session->owner.privileged ? -EOPNOTSUPP : -EPERM;
 	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
+	/* A child may drop its privileges. VM_IO keeps MADV_DOFORK from undoing this. */
+	vm_flags_set(vma, VM_DONTCOPY | VM_IO);
 	return start_publishing(session) ?:
 	       vm_insert_page(vma, vma->vm_start, virt_to_page(session->page));
 }

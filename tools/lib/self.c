@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -64,6 +63,16 @@ static int open_session(struct invpkg_self *self, const char *list)
 	return 0;
 }
 
+static struct invpkg_self *allocate(void)
+{
+	size_t size = getpagesize();
+	char *memory = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		return NULL;
+	return (struct invpkg_self *)(memory + size - offsetof(struct invpkg_self, fd));
+}
+
 int invpkg_self_open(const char *events, struct invpkg_self **result)
 {
 	struct invpkg_self *self;
@@ -71,7 +80,7 @@ int invpkg_self_open(const char *events, struct invpkg_self **result)
 
 	if (!events || !result)
 		return -EINVAL;
-	self = calloc(1, sizeof(*self));
+	self = allocate();
 	if (!self)
 		return -ENOMEM;
 	self->fd = -1;
@@ -119,5 +128,5 @@ void invpkg_self_close(struct invpkg_self *self)
 		munmap(self->page, sizeof(*self->page));
 	if (self->fd >= 0)
 		close(self->fd);
-	free(self);
+	munmap(invpkg_self_memory(self), 2 * (size_t)getpagesize());
 }

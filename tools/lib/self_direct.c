@@ -96,7 +96,7 @@ void invpkg_self_go_direct(struct invpkg_self *self)
 {
 	void *page;
 
-	if (!__rseq_size)
+	if (!__rseq_size || madvise(invpkg_self_memory(self), getpagesize(), MADV_WIPEONFORK))
 		return;
 	page = mmap(NULL, sizeof(*self->page), PROT_READ, MAP_SHARED, self->fd, 0);
 	if (page == MAP_FAILED)

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #include "uapi/invpkg.h"
 
@@ -14,7 +15,11 @@
 #endif
 
 struct invpkg_self {
-	/* The direct reader loads these four in pairs. Without a page it uses none. */
+	/*
+	 * The direct reader loads these four in pairs. Without a page it uses none.
+	 * They lie at the end of a memory page that fork() wipes, since a child does
+	 * not inherit the module's page. The child still needs the fields after them.
+	 */
 	struct invpkg_self_page *page;
 	/* The offsets lead from the thread pointer to the fields of its struct rseq. */
 	ptrdiff_t section_offset;
@@ -24,6 +29,12 @@ struct invpkg_self {
 	int fd;
 	unsigned int nr_events;
 };
+
+/* The two memory pages that @self straddles. */
+static inline char *invpkg_self_memory(struct invpkg_self *self)
+{
+	return (char *)self + offsetof(struct invpkg_self, fd) - getpagesize();
+}
 
 #pragma GCC visibility push(hidden)
 /* The direct reader's table of code, and its struct rseq_cs. */
