@@ -56,28 +56,56 @@ static bool cred_privileged(const struct cred *cred)
 						  cap_raised(cred->cap_effective, CAP_SYS_ADMIN));
 }
 
-/* Capabilities of different user namespaces cannot be compared, so those never match. */
-static bool cred_covers(const struct cred *viewer, const struct cred *target)
+static struct invpkg_clearance cred_needs(const struct cred *cred)
 {
-	return uid_eq(viewer->euid, target->uid) && uid_eq(viewer->euid, target->euid) &&
-	       uid_eq(viewer->euid, target->suid) && uid_eq(viewer->euid, target->fsuid) &&
-	       gid_eq(viewer->egid, target->gid) && gid_eq(viewer->egid, target->egid) &&
-	       gid_eq(viewer->egid, target->sgid) && gid_eq(viewer->egid, target->fsgid) &&
-	       viewer->user_ns == target->user_ns &&
-	       cap_issubset(target->cap_permitted, viewer->cap_permitted);
+	if (!uid_eq(cred->uid, cred->euid) || !uid_eq(cred->uid, cred->suid) ||
+	    !uid_eq(cred->uid, cred->fsuid) || !gid_eq(cred->gid, cred->egid) ||
+	    !gid_eq(cred->gid, cred->sgid) || !gid_eq(cred->gid, cred->fsgid))
+		return INVPKG_PRIVILEGED_ONLY;
+	return (struct invpkg_clearance){ cred->user_ns, cred->cap_permitted, cred->uid, cred->gid };
+}
+
+struct invpkg_clearance invpkg_clearance_of(struct task_struct *task, struct mm_struct *mm)
+{
+	if (task->flags & PF_KTHREAD || (mm && !invpkg_dumpable(task, mm)))
+		return INVPKG_PRIVILEGED_ONLY;
+	return cred_needs(__task_cred(task));
+}
+
+/* Capabilities of different user namespaces cannot be compared, so those never match. */
+bool invpkg_clearance_covers(const struct invpkg_clearance *high,
+			     const struct invpkg_clearance *low)
+{
+	return low->user_ns && high->user_ns == low->user_ns && uid_eq(high->uid, low->uid) &&
+	       gid_eq(high->gid, low->gid) && cap_issubset(low->caps, high->caps);
+}
+
+static bool cred_has(const struct cred *cred, const struct invpkg_clearance *needed)
+{
+	struct invpkg_clearance own = { cred->user_ns, cred->cap_permitted, cred->euid, cred->egid };
+
+	return invpkg_clearance_covers(&own, needed);
 }
 
 /* An unprivileged viewer may still have one privileged half, which then asks for nothing. */
+bool invpkg_viewer_has(const struct invpkg_viewer *viewer, const struct invpkg_clearance *needed)
+{
+	if (cred_has(viewer->caller, needed))
+		return viewer->opener == viewer->caller || cred_has(viewer->opener, needed) ||
+		       cred_privileged(viewer->opener);
+	return cred_privileged(viewer->caller) && cred_has(viewer->opener, needed);
+}
+
 static bool creds_cover(const struct invpkg_viewer *viewer, const struct cred *target)
 {
-	if (cred_covers(viewer->caller, target))
-		return viewer->opener == viewer->caller || cred_covers(viewer->opener, target) ||
-		       cred_privileged(viewer->opener);
-	return cred_privileged(viewer->caller) && cred_covers(viewer->opener, target);
+	struct invpkg_clearance needed = cred_needs(target);
+
+	return invpkg_viewer_has(viewer, &needed);
 }
 
 bool invpkg_may_inherit(const struct file *file, const struct invpkg_viewer *owner)
 {
+	struct invpkg_clearance needed;
 	struct invpkg_viewer viewer;
 
 	if (task_active_pid_ns(current) != owner->pid_ns)
@@ -88,7 +116,8 @@ bool invpkg_may_inherit(const struct file *file, const struct invpkg_viewer *own
 	invpkg_viewer_init(&viewer, file);
 	if (viewer.privileged || owner->privileged)
 		return viewer.privileged;
-	return cred_privileged(viewer.caller) || cred_covers(viewer.caller, owner->caller);
+	needed = cred_needs(owner->caller);
+	return cred_privileged(viewer.caller) || cred_has(viewer.caller, &needed);
 }
 
 enum invpkg_verdict invpkg_may_see(const struct invpkg_viewer *viewer, struct task_struct *task)

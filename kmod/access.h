@@ -26,6 +26,24 @@ void invpkg_viewer_release(struct invpkg_viewer *viewer);
 /* Whether the caller may have what @file gathered for @owner. */
 bool invpkg_may_inherit(const struct file *file, const struct invpkg_viewer *owner);
 
+/* What an unprivileged viewer must have, to see a task. */
+struct invpkg_clearance {
+	/* NULL if nothing would do. It is only compared, and the task's present one keeps it alive. */
+	const struct user_namespace *user_ns;
+	kernel_cap_t caps;
+	kuid_t uid;
+	kgid_t gid;
+};
+
+#define INVPKG_PRIVILEGED_ONLY ((struct invpkg_clearance){})
+
+/* Under RCU. @mm is the task's, or NULL to leave out whether it is dumpable. */
+struct invpkg_clearance invpkg_clearance_of(struct task_struct *task, struct mm_struct *mm);
+/* Whether a viewer that has @high also has @low. */
+bool invpkg_clearance_covers(const struct invpkg_clearance *high,
+			     const struct invpkg_clearance *low);
+bool invpkg_viewer_has(const struct invpkg_viewer *viewer, const struct invpkg_clearance *needed);
+
 enum invpkg_verdict {
 	INVPKG_DENIED,
 	/* Its credentials pass, but it has no memory left to be dumpable or not. */

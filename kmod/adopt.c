@@ -4,6 +4,7 @@
 #include "adopt.h"
 #include "cpu.h"
 #include "member.h"
+#include "past.h"
 
 #define RETRY_DELAY (HZ / 10)
 
@@ -36,8 +37,10 @@ static int adopt_task(struct task_struct *task)
 	/* The sessions that follow everything are the ones that follow the untracked. */
 	rcu_read_lock();
 	thread = invpkg_thread_find(task);
-	if (thread)
+	if (thread) {
+		invpkg_past_adopt(thread->process, task);
 		invpkg_members_inherit(this_cpu_read(invpkg_cpus.untracked), thread);
+	}
 	rcu_read_unlock();
 	return 0;
 }

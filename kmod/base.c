@@ -109,6 +109,14 @@ static void convert_thread(struct invpkg_thread *thread, const struct change *ch
 	}
 }
 
+static void convert_with_baseline(struct invpkg_thread *thread, const struct change *change)
+{
+	convert_thread(thread, change);
+	if (thread->baseline)
+		convert_thread(thread->baseline, change);
+	cond_resched();
+}
+
 static void convert_store(const struct change *change)
 {
 	struct invpkg_process *process;
@@ -116,10 +124,9 @@ static void convert_store(const struct change *change)
 
 	list_for_each_entry_lockless(process, &invpkg_store.processes, node) {
 		list_for_each_entry_lockless(thread, &process->threads, sibling)
-			convert_thread(thread, change);
+			convert_with_baseline(thread, change);
 		if (process->exited)
-			convert_thread(process->exited, change);
-		cond_resched();
+			convert_with_baseline(process->exited, change);
 	}
 }
 
@@ -142,7 +149,11 @@ static int change_running(struct change *change)
 	int err;
 
 	if (!list_empty(&invpkg_sessions)) {
-		pr_err("events cannot change while a session is open\n");
+		struct invpkg_session *holder = list_first_entry(&invpkg_sessions,
+								 struct invpkg_session, node);
+
+		pr_err("events cannot change while a session is open: process %d of user %u has one\n",
+		       pid_nr(holder->opener), from_kuid(&init_user_ns, holder->owner.caller->uid));
 		return -EBUSY;
 	}
 	for (type = invpkg_types; type < end; type++) {

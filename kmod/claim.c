@@ -11,8 +11,8 @@ struct claim {
 	struct invpkg_type *type;
 	struct invpkg_request request;
 	struct invpkg_offer offer;
-	/* Another session has narrowed the offer. */
-	bool contested;
+	/* A session that has narrowed the offer, or NULL. */
+	const struct invpkg_session *rival;
 	bool complete;
 	int nr_rounds;
 	u64 key[INVPKG_MAX_EVENTS];
@@ -58,14 +58,16 @@ static int resolve_event(struct claim *claim, unsigned int i)
 }
 
 /* A slot that the other session keeps on one event can be shared; any other is off limits. */
-static void make_way_for(struct claim *claim, const struct invpkg_layout *other)
+static void make_way_for(struct claim *claim, const struct invpkg_session *session)
 {
+	const struct invpkg_layout *other = &session->layout[invpkg_type_index(claim->type)];
 	unsigned long slots = slots_of(other->rounds, other->nr_rounds);
 	struct invpkg_offer *offer = &claim->offer;
 	unsigned int slot;
 
 	slots &= offer->free | offer->borrowable;
-	claim->contested |= slots;
+	if (slots)
+		claim->rival = session;
 	offer->free &= ~slots;
 	offer->borrowable &= ~slots;
 	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS) {
@@ -105,11 +107,11 @@ static void make_offer(struct claim *claim)
 		else
 			offer->borrowable |= BIT(slot);
 	}
-	claim->contested = false;
+	claim->rival = NULL;
 	/* On the portable path a slot counts one event for everybody. */
 	list_for_each_entry(other, &invpkg_sessions, node)
 		if (other->overlaps || !type->direct)
-			make_way_for(claim, &other->layout[invpkg_type_index(type)]);
+			make_way_for(claim, other);
 }
 
 /* Counters that the core has beyond the base set's, as far as we can tell. */
@@ -204,7 +206,7 @@ void invpkg_release_counters(void)
 /* Only perf knows which counters are free, and it tells by giving us them or not. */
 static int plan_and_reserve(struct claim *claim, const struct invpkg_session_open *open)
 {
-	bool may_rotate = claim->type->direct && !claim->contested &&
+	bool may_rotate = claim->type->direct && !claim->rival &&
 			  !(open->flags & INVPKG_SESSION_NO_ROTATE) &&
 			  open->target != INVPKG_TARGET_SELF;
 	u8 refused;
@@ -214,7 +216,7 @@ static int plan_and_reserve(struct claim *claim, const struct invpkg_session_ope
 		if (claim->nr_rounds < 0)
 			return claim->nr_rounds;
 		if (!may_rotate && (claim->nr_rounds > 1 || !claim->complete))
-			return claim->contested ? -EBUSY : -ENOSPC;
+			return claim->rival ? -EBUSY : -ENOSPC;
 		refused = reserve_planned(claim);
 		if (!refused)
 			return 0;
@@ -287,13 +289,14 @@ static int claim_nothing(struct claim *claim)
 }
 
 int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *events,
-			  const struct invpkg_session_open *open)
+			  struct invpkg_session_open *open)
 {
 	struct claim *claim = kvmalloc(sizeof(*claim), GFP_KERNEL);
 	int err = 0;
 
 	if (!claim)
 		return -ENOMEM;
+	claim->rival = NULL;
 	claim->request = (struct invpkg_request){ events, claim->key, open->nr_events };
 	for (unsigned int t = 0; t < invpkg_max_types && !err; t++) {
 		struct invpkg_layout *layout = &session->layout[t];
@@ -303,6 +306,8 @@ int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *e
 			err = claim_on_type(claim, open);
 		else
 			err = claim_nothing(claim);
+		if (err == -EBUSY && claim->rival)
+			invpkg_session_name_holder(open, claim->rival);
 		if (err)
 			break;
 		name_shape(claim->rounds, t);

@@ -7,7 +7,7 @@
 
 /* Sessions that share a thread with @session must have their ->overlaps set. */
 int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *events,
-			  const struct invpkg_session_open *open);
+			  struct invpkg_session_open *open);
 /* Gives back the counters that no session on the list claims. */
 void invpkg_release_counters(void);
 

@@ -8,6 +8,7 @@
 #include "cpu.h"
 #include "hooks.h"
 #include "member.h"
+#include "past.h"
 
 /* Not sched_process_fork, which misses io_uring's threads. */
 static void on_new_task(void *data, struct task_struct *task, invpkg_clone_flags flags)
@@ -31,10 +32,12 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 
 	rcu_read_lock();
 	thread = invpkg_thread_find(task);
-	if (thread)
+	if (thread) {
+		invpkg_past_exec(thread);
 		invpkg_members_exec(thread);
-	else
+	} else {
 		invpkg_adopt_later();	/* its new pid may lie behind the search */
+	}
 	rcu_read_unlock();
 }
 

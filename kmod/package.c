@@ -2,6 +2,7 @@
 #include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/sched/signal.h>
+#include <linux/slab.h>
 
 #include "cpu.h"
 #include "gpu/gpu.h"
@@ -40,6 +41,42 @@ void invpkg_soft_add(struct invpkg_soft *sum, const struct invpkg_thread *thread
 	sum->faults += sign * thread->soft.faults;
 	if (task)
 		soft_add_task(sum, task, sign);
+}
+
+void invpkg_thread_read(struct invpkg_thread *thread, struct invpkg_soft *soft,
+			struct invpkg_tally *tally)
+{
+	unsigned int seq;
+
+	do {
+		seq = raw_read_seqcount_begin(&thread->seq);
+		*soft = (struct invpkg_soft){};
+		invpkg_soft_add(soft, thread, 1);
+		memcpy(tally, thread->tally, invpkg_nr_types * sizeof(*tally));
+	} while (read_seqcount_retry(&thread->seq, seq));
+}
+
+struct invpkg_thread *invpkg_sum_alloc(bool may_sleep)
+{
+	return may_sleep ? invpkg_pool_alloc(&thread_pool) : invpkg_pool_get(&thread_pool);
+}
+
+static void thread_free(struct invpkg_thread *thread)
+{
+	if (thread && thread->baseline)
+		invpkg_pool_put(&thread_pool, thread->baseline);
+	invpkg_pool_put(&thread_pool, thread);
+}
+
+static void sum_free(struct rcu_head *rcu)
+{
+	thread_free(container_of(rcu, struct invpkg_thread, rcu));
+}
+
+void invpkg_sum_free(struct invpkg_thread *sum)
+{
+	if (sum)
+		call_rcu(&sum->rcu, sum_free);
 }
 
 void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct *task)
@@ -84,11 +121,13 @@ static u16 process_flags(struct task_struct *task)
 	return flags;
 }
 
-static void process_start(struct invpkg_process *process, struct task_struct *task)
+static void process_start(struct invpkg_process *process, struct task_struct *task, bool newborn)
 {
 	process->id = ++invpkg_store.last_id;
 	process->start_ns = task->group_leader->start_time;
 	process->flags = process_flags(task);
+	/* Only a task that is being born is sure to keep its memory. Adoption checks the others. */
+	process->clearance = invpkg_clearance_of(task, newborn ? task->mm : NULL);
 	process->pid = get_pid(task_tgid(task));
 	process->parent = get_pid(task_tgid(rcu_dereference(task->real_parent)));
 	invpkg_copy_comm(process->identity.comm, task->group_leader->comm);
@@ -114,7 +153,7 @@ static void thread_bind(struct invpkg_thread *thread, struct task_struct *task)
 
 /* Takes *@spare if the task's process has no package yet. */
 static int thread_start(struct invpkg_thread *thread, struct invpkg_process **spare,
-			struct task_struct *task)
+			struct task_struct *task, bool newborn)
 {
 	struct invpkg_process *process;
 
@@ -126,7 +165,7 @@ static int thread_start(struct invpkg_thread *thread, struct invpkg_process **sp
 		if (!*spare)
 			return -ENOMEM;
 		swap(process, *spare);
-		process_start(process, task);
+		process_start(process, task, newborn);
 	}
 	thread_link(thread, process);
 	thread_bind(thread, task);
@@ -153,7 +192,7 @@ int invpkg_thread_create(struct task_struct *task, bool may_sleep)
 
 	rcu_read_lock();
 	raw_spin_lock_irqsave(&invpkg_store_lock, flags);
-	err = thread_start(thread, &spare, task);
+	err = thread_start(thread, &spare, task, !may_sleep);
 	raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);
 	rcu_read_unlock();
 
@@ -220,6 +259,7 @@ static void process_free(struct rcu_head *rcu)
 	struct invpkg_process *process = container_of(rcu, struct invpkg_process, rcu);
 
 	invpkg_gpu_package_free(process->gpu);
+	kfree(process->gpu_baseline);
 	put_pid(process->pid);
 	put_pid(process->parent);
 	invpkg_pool_put(&process_pool, process);
@@ -238,7 +278,7 @@ static void free_retired(struct rcu_head *rcu)
 	llist_for_each_entry_safe(thread, next, &first->to_reap, to_reap) {
 		if (thread->process && refcount_dec_and_test(&thread->process->refs))
 			process_free(&thread->process->rcu);
-		invpkg_pool_put(&thread_pool, thread);
+		thread_free(thread);
 	}
 }
 
@@ -267,6 +307,14 @@ static void add_thread(struct invpkg_thread *sum, const struct invpkg_thread *th
 		invpkg_add_words(&sum->tally[t], &thread->tally[t], sizeof(sum->tally[t]));
 }
 
+static void add_baseline(struct invpkg_thread *sum, struct invpkg_thread *thread)
+{
+	if (!sum->baseline)
+		swap(sum->baseline, thread->baseline);
+	else if (thread->baseline)
+		add_thread(sum->baseline, thread->baseline);
+}
+
 bool invpkg_thread_retire(struct invpkg_thread *thread)
 {
 	struct invpkg_process *process = thread->process;
@@ -275,11 +323,13 @@ bool invpkg_thread_retire(struct invpkg_thread *thread)
 	raw_spin_lock_irq(&invpkg_store_lock);
 	list_del(&thread->sibling);
 	last = list_empty(&process->threads);
+	process->lost_threads = true;
 	raw_spin_unlock_irq(&invpkg_store_lock);
 
 	/* Keeping the first thread as the sum saves each process the room for one. */
 	if (process->exited) {
 		add_thread(process->exited, thread);
+		add_baseline(process->exited, thread);
 		retire(thread, NULL);
 	} else {
 		process->exited = thread;
@@ -333,6 +383,7 @@ bool invpkg_process_visible(const struct invpkg_process *process,
 		if (verdict == INVPKG_DENIED)
 			return false;
 		allowed |= verdict == INVPKG_ALLOWED;
+		cond_resched();
 	}
 	return allowed;
 }
@@ -422,9 +473,11 @@ void invpkg_store_exit(void)
 	struct invpkg_thread *thread, *next_thread;
 
 	list_for_each_entry_safe(process, next_process, &invpkg_store.processes, node) {
-		list_for_each_entry_safe(thread, next_thread, &process->threads, sibling)
-			invpkg_pool_put(&thread_pool, thread);
-		invpkg_pool_put(&thread_pool, process->exited);
+		list_for_each_entry_safe(thread, next_thread, &process->threads, sibling) {
+			thread_free(thread);
+			cond_resched();
+		}
+		thread_free(process->exited);
 		invpkg_process_put(process);
 		cond_resched();
 	}

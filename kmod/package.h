@@ -65,6 +65,8 @@ struct invpkg_thread {
 		struct rcu_head rcu;
 	};
 	struct llist_node to_reap;
+	/* The counts that an unprivileged viewer may not see, or NULL: see past.h. Read under RCU. */
+	struct invpkg_thread *baseline;
 	/* Add the task's own figures, while there is a task. */
 	struct invpkg_soft soft;
 	struct invpkg_tally tally[];
@@ -81,6 +83,8 @@ struct invpkg_process {
 	/* The first thread that was reaped, which then holds the sum of them all. */
 	struct invpkg_thread *exited;
 	struct invpkg_gpu_package *gpu;
+	/* Under invpkg_lock. It is to @gpu what a thread's baseline is to the thread. */
+	struct invpkg_gpu_mark *gpu_baseline;
 	struct pid *pid;
 	struct pid *parent;
 	u64 id;
@@ -92,6 +96,11 @@ struct invpkg_process {
 	unsigned int nr_alive;
 	u16 flags;
 	u16 kind;
+	/* What it takes to see all that lies above the baselines, and how often exec changed that. */
+	struct invpkg_clearance clearance;
+	unsigned int epoch;
+	/* A thread has left @threads, so @exited is set or is about to be. */
+	bool lost_threads;
 };
 
 struct invpkg_store {
@@ -131,6 +140,13 @@ static inline void invpkg_copy_comm(char *to, const char *from)
 	to[INVPKG_COMM_LEN - 1] = 0;
 }
 
+/* Only the first pid namespace has the rows that are no process's. */
+static inline bool invpkg_process_in_namespace(const struct invpkg_process *process,
+					       const struct invpkg_viewer *viewer)
+{
+	return viewer->pid_ns == &init_pid_ns || pid_nr_ns(process->pid, viewer->pid_ns);
+}
+
 /* An idle task goes by its CPU's number. */
 static inline pid_t invpkg_task_tid(struct task_struct *task, struct pid_namespace *ns)
 {
@@ -145,11 +161,23 @@ static __always_inline void invpkg_add_words(void *__restrict sum, const void *_
 		((u64 *)sum)[i] += ((const u64 *)term)[i];
 }
 
+static inline void invpkg_subtract_words(void *words, const void *term, size_t size)
+{
+	for (size_t i = 0; i < size / sizeof(u64); i++)
+		((u64 *)words)[i] -= ((const u64 *)term)[i];
+}
+
 /* @sign is 1 or -1. Under RCU and the thread's seqcount, or under invpkg_store_lock. */
 void invpkg_soft_add(struct invpkg_soft *sum, const struct invpkg_thread *thread, int sign);
+/* Under RCU: one consistent reading, with a tally for each core type. */
+void invpkg_thread_read(struct invpkg_thread *thread, struct invpkg_soft *soft,
+			struct invpkg_tally *tally);
+/* Room for a thread's counts, zeroed. Freeing it waits for RCU readers, and takes NULL. */
+struct invpkg_thread *invpkg_sum_alloc(bool may_sleep);
+void invpkg_sum_free(struct invpkg_thread *sum);
 void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct *task);
 
-/* Gives @task a package. -EEXIST if it has one or is exiting. */
+/* Gives @task a package: at its birth, unless @may_sleep. -EEXIST if it has one or is exiting. */
 int invpkg_thread_create(struct task_struct *task, bool may_sleep);
 /* Notes that @task was born without a package. */
 void invpkg_thread_missed(struct task_struct *task);

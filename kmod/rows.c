@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <linux/vmalloc.h>
 
 #include "gpu/gpu.h"
 #include "pmu/core_type.h"
@@ -9,12 +11,22 @@
 static_assert(sizeof(struct invpkg_event) == 72);
 static_assert(sizeof(struct invpkg_core_type) == 128);
 static_assert(sizeof(struct invpkg_info) == 1056);
-static_assert(sizeof(struct invpkg_row) == 112);
+static_assert(sizeof(struct invpkg_row) == 120);
 static_assert(sizeof(struct invpkg_read) == 32);
-static_assert(sizeof(struct invpkg_session_open) == 48);
+static_assert(sizeof(struct invpkg_session_open) == 56);
 static_assert(sizeof(struct invpkg_self_page) == 160);
 
 #define FIRST_ROOM 1024
+/* The most that is copied or cleared before a kernel that does not preempt may run another task. */
+#define CHUNK ((size_t)SZ_64K)
+
+/* kvmalloc() may clear megabytes in one go. */
+static void *allocate(size_t size)
+{
+	gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_NOWARN;
+
+	return size > CHUNK ? __vmalloc(size, gfp) : kvmalloc(size, gfp);
+}
 
 int invpkg_rows_reserve(struct invpkg_rows *rows, size_t size)
 {
@@ -23,11 +35,13 @@ int invpkg_rows_reserve(struct invpkg_rows *rows, size_t size)
 	if (size <= rows->room)
 		return 0;
 	size = max3(size, 2 * rows->room, (size_t)FIRST_ROOM);
-	data = kvmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	data = allocate(size);
 	if (!data)
 		return -ENOMEM;
-	if (rows->size)
-		memcpy(data, rows->data, rows->size);
+	for (size_t at = 0; at < rows->size; at += CHUNK) {
+		memcpy(data + at, rows->data + at, min(rows->size - at, CHUNK));
+		cond_resched();
+	}
 	kvfree(rows->data);
 	rows->data = data;
 	rows->room = size;
@@ -112,5 +126,11 @@ int invpkg_rows_to_user(const struct invpkg_rows *rows, struct invpkg_read *read
 	read->time_ns = rows->time_ns;
 	if (!fits)
 		return -ENOSPC;
-	return copy_to_user(u64_to_user_ptr(read->rows), rows->data, rows->size) ? -EFAULT : 0;
+	for (size_t at = 0; at < rows->size; at += CHUNK) {
+		if (copy_to_user(u64_to_user_ptr(read->rows) + at, rows->data + at,
+				 min(rows->size - at, CHUNK)))
+			return -EFAULT;
+		cond_resched();
+	}
+	return 0;
 }

@@ -65,6 +65,7 @@ static void session_free(struct work_struct *work)
 		kfree(session->layout[t].rounds);
 	free_page((unsigned long)session->page);
 	invpkg_viewer_release(&session->owner);
+	put_pid(session->opener);
 	kfree(session->shared_mark);
 	kfree(session);
 }
@@ -77,6 +78,7 @@ static struct invpkg_session *session_alloc(const struct invpkg_viewer *viewer,
 	if (!session)
 		return NULL;
 	invpkg_viewer_hold(&session->owner, viewer);
+	session->opener = get_pid(task_tgid(current));
 	session->nr_events = open->nr_events;
 	session->target = open->target;
 	session->actions = open->actions;
@@ -130,7 +132,14 @@ static int size_members(struct invpkg_session *session)
 	       invpkg_accounts_init(session);
 }
 
-static int start_counting(struct invpkg_session *session, const struct invpkg_session_open *open,
+void invpkg_session_name_holder(struct invpkg_session_open *open,
+				const struct invpkg_session *holder)
+{
+	open->holder_pid = pid_vnr(holder->opener);
+	open->holder_uid = from_kuid_munged(current_user_ns(), holder->owner.caller->uid);
+}
+
+static int start_counting(struct invpkg_session *session, struct invpkg_session_open *open,
 			  struct invpkg_event *events)
 {
 	struct invpkg_quota *quota = invpkg_quota_get(session->owner.caller->uid);
@@ -140,7 +149,7 @@ static int start_counting(struct invpkg_session *session, const struct invpkg_se
 	if (IS_ERR(quota))
 		return PTR_ERR(quota);
 	session->quota = quota;
-	err = invpkg_target_find(&target, session, open->pid) ?:
+	err = invpkg_target_find(&target, session, open) ?:
 	      invpkg_claim_counters(session, events, open) ?:
 	      size_members(session);
 	if (err)
@@ -148,7 +157,7 @@ static int start_counting(struct invpkg_session *session, const struct invpkg_se
 	list_add(&session->node, &invpkg_sessions);
 	err = invpkg_target_attach(&target, session);
 	invpkg_cpus_refresh();
-	return err;
+	return err ?: invpkg_target_confirm(&target, session);
 }
 
 struct invpkg_session *invpkg_session_open(const struct invpkg_viewer *viewer,
@@ -159,6 +168,8 @@ struct invpkg_session *invpkg_session_open(const struct invpkg_viewer *viewer,
 	int err;
 
 	open->bad_event = -1;
+	open->holder_pid = -1;
+	open->holder_uid = 0;
 	err = check_request(viewer, open) ?: parse_events(open, events);
 	if (err)
 		return ERR_PTR(err);

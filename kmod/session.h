@@ -25,6 +25,8 @@ struct invpkg_session {
 	/* Fixed once it is open. */
 	struct invpkg_layout layout[INVPKG_MAX_CORE_TYPES];
 	struct invpkg_viewer owner;
+	/* The process that opened it, to name to those whom it keeps out. */
+	struct pid *opener;
 	struct invpkg_pool member_pool, account_pool;
 	struct invpkg_gpu_session *gpu;
 	/* For a thread that may read the registers itself. */
@@ -62,6 +64,13 @@ struct invpkg_session {
 	struct rcu_work free_work;
 };
 
+/* Whether @other must make way for @session, rather than keep it out. */
+static inline bool invpkg_session_outranks(const struct invpkg_session *session,
+					   const struct invpkg_session *other)
+{
+	return session->owner.privileged && !other->owner.privileged;
+}
+
 /* Under invpkg_lock. */
 extern struct list_head invpkg_sessions;
 
@@ -69,6 +78,9 @@ extern struct list_head invpkg_sessions;
 struct invpkg_session *invpkg_session_open(const struct invpkg_viewer *viewer,
 					   struct invpkg_session_open *open,
 					   struct invpkg_event *events);
+/* Tells the caller of a refused @open that @holder is in its way. */
+void invpkg_session_name_holder(struct invpkg_session_open *open,
+				const struct invpkg_session *holder);
 void invpkg_session_close(struct invpkg_session *session);
 __poll_t invpkg_session_poll(struct invpkg_session *session);
 

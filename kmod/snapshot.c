@@ -2,11 +2,14 @@
 #include "base.h"
 #include "cpu.h"
 #include "gpu/gpu.h"
+#include "past.h"
 #include "reaper.h"
 #include "snapshot.h"
 
 struct sums {
 	struct invpkg_soft soft;
+	/* The ticks of run time that were taken out. */
+	u64 withheld;
 	struct invpkg_tally tally[INVPKG_MAX_CORE_TYPES];
 };
 
@@ -32,14 +35,13 @@ static struct walk *walk_begin(struct invpkg_rows *rows, const struct invpkg_vie
 	return &walk;
 }
 
-static size_t tallies_size(void)
-{
-	return invpkg_nr_types * sizeof(struct invpkg_tally);
-}
-
 static void fill_counts(struct invpkg_row *row, const struct sums *sums)
 {
 	row->generation = invpkg_base.generation;
+	if (sums->withheld) {
+		row->flags |= INVPKG_ROW_WITHHELD;
+		row->withheld_ns = invpkg_ticks_to_ns(sums->withheld);
+	}
 	for (unsigned int t = 0; t < invpkg_nr_types; t++) {
 		const struct invpkg_tally *tally = &sums->tally[t];
 		struct invpkg_counts *counts = invpkg_row_counts(row, t);
@@ -57,22 +59,31 @@ static void fill_counts(struct invpkg_row *row, const struct sums *sums)
 	}
 }
 
-/* Under RCU. */
-static void read_thread(struct sums *sums, struct invpkg_thread *thread)
+/* Under RCU. Reads the thread in hand, less what the viewer may not see. */
+static void read_thread(struct walk *walk, struct invpkg_thread *thread)
 {
-	unsigned int seq;
+	const struct invpkg_thread *baseline = READ_ONCE(thread->baseline);
+	struct sums *sums = &walk->one;
 
-	do {
-		seq = raw_read_seqcount_begin(&thread->seq);
-		sums->soft = (struct invpkg_soft){};
-		invpkg_soft_add(&sums->soft, thread, 1);
-		memcpy(sums->tally, thread->tally, tallies_size());
-	} while (read_seqcount_retry(&thread->seq, seq));
+	invpkg_thread_read(thread, &sums->soft, sums->tally);
+	sums->withheld = 0;
+	if (!baseline || walk->viewer->privileged)
+		return;
+	invpkg_soft_add(&sums->soft, baseline, -1);
+	for (unsigned int t = 0; t < invpkg_nr_types; t++) {
+		invpkg_subtract_words(&sums->tally[t], &baseline->tally[t], sizeof(sums->tally[t]));
+		sums->withheld += baseline->tally[t].run;
+	}
+}
+
+static size_t sums_size(void)
+{
+	return offsetof(struct sums, tally) + invpkg_nr_types * sizeof(struct invpkg_tally);
 }
 
 static void add_to_total(struct walk *walk)
 {
-	invpkg_add_words(&walk->total, &walk->one, sizeof(struct invpkg_soft) + tallies_size());
+	invpkg_add_words(&walk->total, &walk->one, sums_size());
 }
 
 /* Under RCU. The row is of a thread that is alive, or of a CPU's idle task. */
@@ -100,7 +111,7 @@ static int add_thread(struct walk *walk, struct invpkg_thread *thread)
 			return -ENOMEM;
 	}
 	rcu_read_lock();
-	read_thread(&walk->one, thread);
+	read_thread(walk, thread);
 	task = invpkg_thread_task(thread);
 	if (task && thread_group_leader(task))
 		invpkg_identity_update(&walk->identity, task);
@@ -123,14 +134,14 @@ static int add_process(struct walk *walk, const struct invpkg_process *process)
 	if (!invpkg_rows_add(walk->rows, invpkg_base.nr_events, gpu))
 		return -ENOMEM;
 	walk->identity = process->identity;
-	memset(&walk->total, 0, sizeof(struct invpkg_soft) + tallies_size());
+	memset(&walk->total, 0, sums_size());
 	list_for_each_entry_lockless(thread, &process->threads, sibling) {
 		if (add_thread(walk, thread))
 			return -ENOMEM;
 		cond_resched();
 	}
 	if (process->exited) {
-		read_thread(&walk->one, process->exited);
+		read_thread(walk, process->exited);
 		add_to_total(walk);
 	}
 
@@ -138,25 +149,28 @@ static int add_process(struct walk *walk, const struct invpkg_process *process)
 	invpkg_row_describe(row, walk->viewer, process, &walk->identity, &walk->total.soft);
 	row->nr_threads = process->kind == INVPKG_ROW_PROCESS ? READ_ONCE(process->nr_alive) : 0;
 	fill_counts(row, &walk->total);
-	invpkg_row_fill_gpu(row, walk->viewer, gpu, NULL);
+	invpkg_row_fill_gpu(row, walk->viewer, gpu,
+			    walk->viewer->privileged ? NULL : process->gpu_baseline);
 	return 0;
 }
 
-static bool in_namespace(const struct invpkg_process *process, const struct invpkg_viewer *viewer)
-{
-	return viewer->pid_ns == &init_pid_ns || pid_nr_ns(process->pid, viewer->pid_ns);
-}
-
 /* Checks before, to spare the work, and after, in case it gained privileges while we read. */
-static int add_if_visible(struct walk *walk, const struct invpkg_process *process)
+static int add_if_visible(struct walk *walk, struct invpkg_process *process)
 {
+	const struct invpkg_viewer *viewer = walk->viewer;
 	size_t start = walk->rows->size;
+	unsigned int epoch;
 	int err;
 
-	if (!in_namespace(process, walk->viewer) || !invpkg_process_visible(process, walk->viewer))
+	if (!invpkg_process_in_namespace(process, viewer))
 		return -EPERM;
-	err = add_process(walk, process);
-	if (err || invpkg_process_visible(process, walk->viewer))
+	if (viewer->privileged)
+		return add_process(walk, process);
+	if (!invpkg_process_visible(process, viewer))
+		return -EPERM;
+	epoch = invpkg_past_epoch(process);
+	err = invpkg_past_withhold(process, viewer) ?: add_process(walk, process);
+	if (err || (invpkg_process_visible(process, viewer) && invpkg_past_epoch(process) == epoch))
 		return err;
 	walk->rows->size = start;
 	return -EPERM;
@@ -174,9 +188,11 @@ static int add_all(struct walk *walk)
 						  INVPKG_COUNTS_SIZE(invpkg_base.nr_events))))
 		return -ENOMEM;
 
-	list_for_each_entry_lockless(process, &invpkg_store.processes, node)
+	list_for_each_entry_lockless(process, &invpkg_store.processes, node) {
 		if (add_if_visible(walk, process) == -ENOMEM)
 			return -ENOMEM;
+		cond_resched();
+	}
 	if (walk->viewer->pid_ns != &init_pid_ns)
 		return 0;
 	return invpkg_rows_add_shared(walk->rows, walk->viewer, invpkg_base.nr_events, NULL);
@@ -232,7 +248,7 @@ int invpkg_snapshot_final(struct invpkg_rows *rows, const struct invpkg_viewer *
 	int err;
 
 	rows->size = 0;
-	if (!in_namespace(process, viewer))
+	if (!invpkg_process_in_namespace(process, viewer))
 		return -ESRCH;
 	err = add_process(walk_begin(rows, viewer, false), process);
 	if (!err)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "member.h"
+#include "past.h"
 #include "target.h"
 
 static int find_thread(struct invpkg_target_set *target, pid_t pid)
@@ -21,34 +22,60 @@ static bool in_target(const struct invpkg_target_set *target, const struct invpk
 	return !READ_ONCE(thread->dead) && (!target->thread || target->thread == thread);
 }
 
-static int mark_overlaps(const struct invpkg_thread *thread)
+/* Sessions that @session outranks do not count towards its limit. */
+static int mark_overlaps(const struct invpkg_thread *thread, const struct invpkg_session *session,
+			 struct invpkg_session_open *open)
 {
 	struct invpkg_member *member;
 	unsigned int nr = 0;
 
 	invpkg_for_each_member(member, thread) {
-		member->account->session->overlaps = true;
-		nr++;
+		struct invpkg_session *other = member->account->session;
+
+		other->overlaps = true;
+		nr += !invpkg_session_outranks(session, other);
+		if (nr == INVPKG_MAX_THREAD_SESSIONS) {
+			invpkg_session_name_holder(open, other);
+			return -EDQUOT;
+		}
 	}
-	return nr < INVPKG_MAX_THREAD_SESSIONS ? 0 : -EDQUOT;
+	return 0;
 }
 
-static int inspect_process(const struct invpkg_target_set *target, struct invpkg_session *session)
+/* A thread may count itself, and pass a session on, whatever it is. */
+static bool needs_access(const struct invpkg_session *session)
+{
+	return !session->owner.privileged && session->target != INVPKG_TARGET_SELF &&
+	       !session->spawns;
+}
+
+static int inspect_process(struct invpkg_target_set *target, struct invpkg_session *session,
+			   struct invpkg_session_open *open)
 {
 	struct invpkg_thread *thread;
 	int err = 0;
 
-	/* A thread may count itself, and pass a session on, whatever it is. */
-	if (session->target != INVPKG_TARGET_SELF && !session->spawns &&
-	    !invpkg_process_visible(target->process, &session->owner))
+	target->epoch = invpkg_past_epoch(target->process);
+	if (needs_access(session) && !invpkg_process_visible(target->process, &session->owner))
 		return -EPERM;
-	list_for_each_entry_lockless(thread, &target->process->threads, sibling)
+	list_for_each_entry_lockless(thread, &target->process->threads, sibling) {
 		if (!err && in_target(target, thread))
-			err = mark_overlaps(thread);
+			err = mark_overlaps(thread, session, open);
+		cond_resched();
+	}
 	return err;
 }
 
-int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *session, pid_t pid)
+int invpkg_target_confirm(const struct invpkg_target_set *target,
+			  const struct invpkg_session *session)
+{
+	if (needs_access(session) && invpkg_past_epoch(target->process) != target->epoch)
+		return -EPERM;
+	return 0;
+}
+
+int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *session,
+		       struct invpkg_session_open *open)
 {
 	bool all = session->target == INVPKG_TARGET_ALL;
 	struct invpkg_session *other;
@@ -58,19 +85,20 @@ int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *
 	*target = (struct invpkg_target_set){};
 	list_for_each_entry(other, &invpkg_sessions, node) {
 		other->overlaps = all;
-		nr_all += other->target == INVPKG_TARGET_ALL;
+		if (all && other->target == INVPKG_TARGET_ALL && ++nr_all == INVPKG_MAX_THREAD_SESSIONS)
+			invpkg_session_name_holder(open, other);
 	}
 	/* A user's own sessions cannot keep a thread out of these, so they are limited apart. */
 	if (all)
 		return nr_all < INVPKG_MAX_THREAD_SESSIONS ? 0 : -EDQUOT;
 
 	if (session->target == INVPKG_TARGET_PROCESS) {
-		target->process = invpkg_process_find(pid);
+		target->process = invpkg_process_find(open->pid);
 		err = target->process ? 0 : -ESRCH;
 	} else {
-		err = find_thread(target, pid);
+		err = find_thread(target, open->pid);
 	}
-	return err ?: inspect_process(target, session);
+	return err ?: inspect_process(target, session, open);
 }
 
 /*

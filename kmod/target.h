@@ -9,10 +9,16 @@
 struct invpkg_target_set {
 	struct invpkg_process *process;
 	struct invpkg_thread *thread;
+	/* The process's invpkg_past_epoch() when it passed the access rules. */
+	unsigned int epoch;
 };
 
 /* Applies the access rules, and sets ->overlaps in every session that has one of the threads. */
-int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *session, pid_t pid);
+int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *session,
+		       struct invpkg_session_open *open);
 int invpkg_target_attach(const struct invpkg_target_set *target, struct invpkg_session *session);
+/* After attaching: -EPERM if the target ran a privileged program before the session could notice. */
+int invpkg_target_confirm(const struct invpkg_target_set *target,
+			  const struct invpkg_session *session);
 
 #endif /* INVPKG_TARGET_H */

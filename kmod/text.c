@@ -153,6 +153,7 @@ static void *row_at(struct invpkg_text *text, loff_t position)
 	while (text->offset < text->rows.size && text->position < position) {
 		text->offset += ((struct invpkg_row *)(text->rows.data + text->offset))->size;
 		text->position++;
+		cond_resched();
 	}
 	return text->offset < text->rows.size ? text->rows.data + text->offset : NULL;
 }

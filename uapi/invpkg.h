@@ -149,6 +149,7 @@ enum invpkg_row_kind {
 	INVPKG_ROW_EXITED,	/* the sum of exited processes that have no row */
 	INVPKG_ROW_UNTRACKED,	/* the sum of threads while they had no package */
 	INVPKG_ROW_GPU_SHARED,	/* GPU work that overlapped; it has no CPU counts */
+	INVPKG_ROW_OUTSIDE,	/* in a session, the sum of processes outside its pid namespace */
 };
 
 #define INVPKG_ROW_FINAL	(1 << 0)	/* it has ended; this is its last row */
@@ -156,6 +157,7 @@ enum invpkg_row_kind {
 #define INVPKG_ROW_BEFORE_LOAD	(1 << 2)	/* older than the module: counted since load */
 #define INVPKG_ROW_INCOMPLETE	(1 << 3)	/* a thread or child was missed: no memory */
 #define INVPKG_ROW_DENIED	(1 << 4)	/* lost to the access rules, with its last slice */
+#define INVPKG_ROW_WITHHELD	(1 << 7)	/* its counts leave out a privileged past */
 
 /**
  * struct invpkg_row - one package.
@@ -170,8 +172,8 @@ enum invpkg_row_kind {
  * @switches: context switches away from it.
  * @migrations: moves between CPUs.
  * @faults: page faults, minor and major.
- * @pid: its process, in the reader's namespace. In a session, 0 stands for a
- *	process outside that namespace; elsewhere such a process has no row.
+ * @pid: its process, in the reader's namespace. One outside that namespace
+ *	has no row.
  * @tid: the thread; 0 in a process's row.
  * @ppid: the process that was its parent at birth, or at load.
  * @uid: its real user, in the reader's namespace.
@@ -185,6 +187,9 @@ enum invpkg_row_kind {
  * @gpu_offset: likewise to the GPU block (invpkg_gpu.h), which runs to the
  *	row's end; 0 if it has none.
  * @comm: its name, NUL-terminated. Any bytes: it is not to be trusted.
+ * @withheld_ns: with INVPKG_ROW_WITHHELD, the run time at the start of its life
+ *	that the counts leave out, because the reader could not see it then. If
+ *	this differs between two readings, the counts have started again.
  */
 struct invpkg_row {
 	__u32 size;
@@ -208,6 +213,7 @@ struct invpkg_row {
 	__u32 counts_offset;
 	__u32 gpu_offset;
 	char comm[INVPKG_COMM_LEN];
+	__u64 withheld_ns;
 };
 
 /*
@@ -287,10 +293,16 @@ enum invpkg_target {
  * @reserved: zero.
  * @actions: for INVPKG_TARGET_SELF, the address of the reader's table of code;
  *	see &struct invpkg_self_page. The module never follows it.
+ * @holder_pid: out: with EBUSY, or EDQUOT for a thread, the process that opened
+ *	a session that is in the way. 0 if it is outside the caller's namespace,
+ *	and -1 if no session is in the way.
+ * @holder_uid: out: that process's user.
  *
  * An event that the base set has costs no counter. The others take free
  * counters, then, on the session's own threads, those of the base events other
  * than cycles and instructions. Groups that do not fit at once take turns.
+ * A session opened with CAP_PERFMON takes the counters that it needs, and those
+ * that it is to spare, from sessions opened without. Their coverage then falls.
  *
  * Errors: ENOENT, no event has that name. ESRCH, no such target. EPERM, the
  * access rules. EBUSY, another session holds the counters on a target thread
@@ -310,6 +322,8 @@ struct invpkg_session_open {
 	__u8 rounds[INVPKG_MAX_CORE_TYPES];
 	__u32 reserved;
 	__u64 actions;
+	__s32 holder_pid;
+	__u32 holder_uid;
 };
 
 /**
@@ -325,7 +339,8 @@ struct invpkg_self_values {
 /*
  * An INVPKG_TARGET_SELF session can be mapped, one page, read-only. mmap()
  * fails with EPERM without CAP_PERFMON, and with EOPNOTSUPP where registers
- * cannot be read safely. Inside one rseq critical section, the thread:
+ * cannot be read safely. A child of fork() does not inherit the mapping.
+ * Inside one rseq critical section, the thread:
  *  1. reads @sequence; checks that @cpu is its own, which is true only for the
  *     session's thread, and that PMUSERENR_EL0 is INVPKG_SELF_GRANT;
  *  2. follows @step up to INVPKG_STEP_DONE. Each event's value is

@@ -13,11 +13,11 @@ definitions:
   -
     name: row-kind
     type: enum
-    entries: [process, thread, idle, exited, untracked, gpu-shared]
+    entries: [process, thread, idle, exited, untracked, gpu-shared, outside]
   -
     name: row-flags
     type: flags
-    entries: [final, kernel, before-load, incomplete, denied]
+    entries: [final, kernel, before-load, incomplete, denied, withheld]
 
 attribute-sets:
   -

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -33,6 +36,30 @@ static _Noreturn void refuse_gpu(const struct host *host)
 	      gpu.reason[0] ? gpu.reason : strerror(ENODEV));
 }
 
+/* Whose session is in the way, such as "process 812 (invpkg) of user ann". */
+static char *describe_holder(const struct invpkg_session_open *request)
+{
+	const struct passwd *user = getpwuid(request->holder_uid);
+	char *path = xasprintf("/proc/%d/comm", request->holder_pid), *text;
+	FILE *file = fopen(path, "re");
+	char comm[INVPKG_COMM_LEN + 1];
+
+	if (request->holder_pid)
+		text = xasprintf("process %d", request->holder_pid);
+	else
+		text = xstrdup("a process outside this pid namespace");
+	if (file && fgets(comm, sizeof(comm), file))
+		append(&text, " ", "(%.*s)", (int)strcspn(comm, "\n"), comm);
+	if (user)
+		append(&text, " ", "of user %s", user->pw_name);
+	else
+		append(&text, " ", "of user %u", request->holder_uid);
+	if (file)
+		fclose(file);
+	free(path);
+	return text;
+}
+
 static _Noreturn void refuse(const struct host *host, const struct invpkg_session_open *request,
 			     const struct row_map *map, int err)
 {
@@ -45,8 +72,13 @@ static _Noreturn void refuse(const struct host *host, const struct invpkg_sessio
 		fatal("-a needs CAP_PERFMON: run it under sudo");
 	if (err == -EPERM && !privileged && request->flags & INVPKG_SESSION_GPU_EXCLUSIVE)
 		fatal("--gpu-exclusive needs CAP_PERFMON: run it under sudo");
-	if (err == -EBUSY && host->info.flags & INVPKG_INFO_PORTABLE)
-		fatal("the counters are busy: on the portable path all sessions share one set of events, and another session's leave no room for these");
+	if (err == -EBUSY && request->holder_pid >= 0)
+		fatal("the counters are busy: %s has a session%s, and its events and these do not fit together",
+		      describe_holder(request), host->info.flags & INVPKG_INFO_PORTABLE ?
+		      " (on the portable path all share one set of counters)" : " on the target");
+	if (err == -EDQUOT && request->holder_pid >= 0)
+		fatal("too many sessions: the target has %d already, one of them opened by %s",
+		      INVPKG_MAX_THREAD_SESSIONS, describe_holder(request));
 
 	switch (-err) {
 	case ESRCH:
@@ -54,16 +86,13 @@ static _Noreturn void refuse(const struct host *host, const struct invpkg_sessio
 	case EPERM:
 		fatal("no permission to count %s %d: it is another user's, or has privileges that you lack",
 		      noun, request->pid);
-	case EBUSY:
-		fatal("the counters are busy: another session follows the target, and its events and these do not fit together");
 	case ENOSPC:
 		fatal("the events do not fit the counters and cannot take turns here; ask for fewer, or use stat --rerun");
 	case E2BIG:
 		fatal("the events need more than %d turns; ask for fewer, or use stat --rerun",
 		      INVPKG_MAX_ROUNDS);
 	case EDQUOT:
-		fatal("too many sessions: a thread can have %d, and a user %d",
-		      INVPKG_MAX_THREAD_SESSIONS, INVPKG_MAX_USER_SESSIONS);
+		fatal("too many sessions: a user can have %d", INVPKG_MAX_USER_SESSIONS);
 	case ENODEV:
 		refuse_gpu(host);
 	default:

@@ -161,6 +161,8 @@ static void print_listing(struct listing *listing, const struct row_map *map,
 
 		if (row->flags & INVPKG_ROW_INCOMPLETE)
 			result_note(result, "Some counts are too low: the module ran out of memory and missed a thread.");
+		if (row->flags & INVPKG_ROW_WITHHELD)
+			result_note(result, "A process that was once privileged is counted from when it no longer was.");
 		do {
 			row_to_counts(map, row, listing->counts);
 			result_task(result, row, listing->counts);

@@ -78,7 +78,8 @@ static void find_gain(struct tracker *tracker, const struct invpkg_row *before,
 		return;
 	}
 	row_to_counts(tracker->map, row, tracker->gain);
-	if (before) {
+	/* The counts of a process that has been privileged meanwhile start again. */
+	if (before && !(row->flags & INVPKG_ROW_WITHHELD && row->withheld_ns != before->withheld_ns)) {
 		row_to_counts(tracker->map, before, tracker->earlier);
 		counts_subtract(tracker->gain, tracker->earlier);
 	}
