@@ -7,6 +7,7 @@
 #
 # The command's GPU counts against the model's log.
 . "$(dirname "$0")/../lib/ktap.sh"
+. "$(dirname "$0")/../lib/command.sh"
 model=$(mali-model status | sed -n 's/^model=//p')
 [ -n "$model" ] || { skip "GPU counts" "no Mali model"; finish; }
 load_module
@@ -31,8 +32,8 @@ logged() {
 # equals_log NAME PROCESSES SCRIPT
 equals_log() {
 	mali-model clear
-	check "$1: run" invpkg stat --gpu-exclusive --json -o out -e "$every_counter" -- sh -c "$3"
-	counted out > ours
+	check "$1: run" stat_json --gpu-exclusive -e "$every_counter" -- sh -c "$3"
+	counted "$json" > ours
 	logged > truth
 	check_equal "$1: each used the GPU" "$2" "$(cut -d ' ' -f 1 truth | uniq | wc -l)"
 	check "$1: every counter equals the log" diff truth ours
@@ -47,8 +48,8 @@ if [ -n "${INVPKG_TEST_FULL-}" ]; then
 		gpu-gl --ready b --wait a --draws 9; wait'
 fi
 
-invpkg stat -I 1 --json -o out -e gpu.js0_active -- gpu-jobs --quiet --frames 1 --us 100000
-jq '[.intervals[].counts["gpu.js0_active"].value]' out > steps
+stat_json -I 1 -e gpu.js0_active -- gpu-jobs --quiet --frames 1 --us 100000
+jq '[.intervals[].counts["gpu.js0_active"].value]' "$json" > steps
 check_equal "1 ms intervals sum to a 100 ms job" 50000000 "$(jq add steps)"
 # The debug kernel takes over a millisecond for some readings.
 least=90
@@ -56,17 +57,20 @@ least=90
 check_between "and about 100 of them fall inside it" $least 102 "$(jq 'map(select(. > 0)) | length' steps)"
 
 start gpu-jobs --quiet --frames 0 --slot 1 --us 30000
-invpkg stat --json -o out -e gpu.js0_jobs,gpu.js1_active -- gpu-jobs --quiet --frames 10 --us 8000
+stat_json -e gpu.js0_jobs,gpu.js1_active -- gpu-jobs --quiet --frames 10 --us 8000
 stop_all
-check_equal "a neighbour's work is not ours" true \
-	"$(jq '.total.counts["gpu.js1_active"] | (.value // 0) == 0 and .shared > 0' out)"
-check_equal "the overlap lowers coverage" true \
-	"$(jq '.total.counts["gpu.js0_jobs"] | (.coverage // 0) < 1' out)"
-check_equal "and the gate's delay is reported" true "$(jq '.gpu.held_ns > 0' out)"
+# A count that was all shared is absent, and must then say so.
+all_shared='def all_shared: .value == null and (.reason // "" | test("shared the GPU"));'
+check_json "a neighbour's work is not ours" "$all_shared"'
+	.total.counts["gpu.js1_active"] | (.value == 0 or all_shared) and .shared > 0'
+check_json "the overlap lowers coverage, and no job is missing" "$all_shared"'
+	.total.counts["gpu.js0_jobs"] | .value + .shared == 10 and
+	(all_shared or (.coverage > 0 and .coverage < 1))'
+check_json "and the gate's delay is reported" '.gpu.held_ns > 0'
 
-invpkg stat --json -o out -e gpu.js0_active -- gpu-jobs --quiet --frames 1 --hang
+stat_json -e gpu.js0_active -- gpu-jobs --quiet --frames 1 --hang
 check_match "a reset is given as the reason" reset \
-	"$(jq -r '.total.counts["gpu.js0_active"].reason' out)"
+	"$(jq -r '.total.counts["gpu.js0_active"].reason' "$json")"
 
 check "doctor passes the self-check" invpkg doctor --gpu
 mali-model dump-clears=0

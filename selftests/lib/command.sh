@@ -5,14 +5,17 @@
 
 json=$scratch/result.json
 
-# check_json NAME FILTER [JQ-OPTION...]: the filter is true of $json.
+# check_json NAME FILTER [JQ-OPTION...]: the filter is true of $json, which is not
+# blank. "jq -e" would judge only the last result, and in jq 1.6 pass if there is none.
 check_json() {
 	command_name=$1
 	command_filter=$2
 	shift 2
-	if jq -e "$@" "def user: .counts[\"instructions:u\"].value;
+	if grep -q '[^[:space:]]' "$json" 2> "$scratch/.jq" &&
+		jq -c "$@" "def user: .counts[\"instructions:u\"].value;
 		def near(\$n; \$slack): . != null and . >= \$n - \$slack and . <= \$n + \$slack;
-		$command_filter" "$json" > "$scratch/.jq" 2>&1; then
+		$command_filter" "$json" > "$scratch/.jq" 2>&1 &&
+		[ -s "$scratch/.jq" ] && ! grep -qxE 'false|null' "$scratch/.jq"; then
 		pass "$command_name"
 	else
 		fail "$command_name" "$(cat "$scratch/.jq"; head -c 3000 "$json")"

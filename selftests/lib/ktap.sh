@@ -90,6 +90,15 @@ check_equal() {
 	fi
 }
 
+# check_same NAME FIRST SECOND: two outputs agree, and not because both are missing.
+check_same() {
+	if [ -n "$2" ]; then
+		check_equal "$@"
+	else
+		fail "$1" "there is nothing to compare with '$3'"
+	fi
+}
+
 # check_match NAME PATTERN TEXT: a line of the text matches the ERE.
 check_match() {
 	if printf '%s\n' "$3" | grep -Eq -- "$2"; then
@@ -100,11 +109,22 @@ $3"
 	fi
 }
 
+# check_lacks NAME PATTERN TEXT: there is some text, and none of it matches the ERE.
+check_lacks() {
+	ktap_output=$(printf '%s\n' "$3" | LC_ALL=C grep -aE -- "$2" 2>&1)
+	if [ $? = 1 ] && [ -n "$3" ]; then
+		pass "$1"
+	else
+		fail "$1" "expected text without '$2', got '$ktap_output'"
+	fi
+}
+
 # check_between NAME LOW HIGH ACTUAL: whole or decimal numbers, ends included.
 check_between() {
-	if awk -v low="$2" -v high="$3" -v x="$4" 'BEGIN {
-		exit !(x ~ /^-?[0-9.]+([eE][-+]?[0-9]+)?$/ && x + 0 >= low + 0 && x + 0 <= high + 0)
-	}'; then
+	if awk -v low="$2" -v high="$3" -v x="$4" '
+		function number(text) { return text ~ /^-?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?$/ }
+		BEGIN { exit !(number(low) && number(high) && number(x) &&
+			       x + 0 >= low + 0 && x + 0 <= high + 0) }'; then
 		pass "$1"
 	else
 		fail "$1" "expected $2 to $3, got '$4'"
@@ -113,7 +133,11 @@ check_between() {
 
 # check_near NAME EXPECTED ACTUAL SLACK: whole numbers.
 check_near() {
-	check_between "$1" $(($2 - $4)) $(($2 + $4)) "$3"
+	if [ -n "$2" ]; then
+		check_between "$1" $(($2 - $4)) $(($2 + $4)) "$3"
+	else
+		fail "$1" "there is nothing to compare with '$3'"
+	fi
 }
 
 # Prints the plan and exits. A script that stops early has no plan, and so fails.

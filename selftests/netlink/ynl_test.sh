@@ -21,14 +21,14 @@ check_equal "info-get names the PMUs that sysfs has" \
 	"$(cd /sys/bus/event_source/devices && echo armv8*)" "$(seen '.info.pmu | join(" ")' | tr -d '"')"
 check_equal "a dump of one process gives it and its thread" '["process","thread"]' \
 	"$(seen '[.dump[].kind]')"
-check_equal "the thread is the one asked for" "$(seen .pid)" "$(seen '.dump[1].tid')"
+check_same "the thread is the one asked for" "$(seen .pid)" "$(seen '.dump[1].tid')"
 check_equal "a full dump has the idle row" 1 "$(seen '[.all[] | select(. == "idle")] | length')"
 check_equal "the final package is the child's" '["loop",["final"],0]' \
 	"$(seen '.final | [.comm, .flags, .["exit-status"]]')"
 # The child also runs a little of Python before its exec.
 check_between "its count is the loop's" 10000000 10100000 "$(seen '[.final.counts[].value[0]] | add')"
 check_equal "and covers its run time" true \
-	"$(seen '[.final.counts[] | .["run-ns"] == .["counted-ns"][0]] | all')"
+	"$(seen '[.final.counts[] | .["run-ns"] - .["counted-ns"][0]] | unique == [0]')"
 check_equal "nothing was lost" '[0,0]' "$(seen '[.final.lost, .unsubscribed.lost]')"
 check_equal "every attribute that the specification lists was sent, but the GPU's" '["gpu"]' \
 	"$(seen '.specified - (.final | keys)')"

@@ -54,7 +54,7 @@ guest() {
 count='modprobe invpkg; udevadm settle
 	as() { user=$1; shift; setpriv --reuid $user --regid $user --init-groups "$@"; }
 	as member invpkg stat --json -o /tmp/counts -- sleep 1
-	jq -e ".processes[0].comm == \"sleep\"" /tmp/counts
+	[ "$(jq -r ".processes[0].comm" /tmp/counts)" = sleep ]
 	if as outsider cat /dev/invpkg; then exit 1; fi'
 
 # shellcheck disable=SC2016

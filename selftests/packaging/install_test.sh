@@ -41,7 +41,7 @@ check "a program builds with pkg-config's flags" sh -c "${cross}gcc -o $scratch/
 	$top/tools/lib/examples/self.c $(PKG_CONFIG_SYSROOT_DIR=$root \
 	PKG_CONFIG_PATH=$root/usr/lib/pkgconfig pkg-config --cflags --libs libinvpkg)"
 check_equal "every exported symbol has a version" "" \
-	"$("$triplet-nm" -D --defined-only "$root/usr/lib/libinvpkg.so.0" | grep -v INVPKG_)"
+	"$("$triplet-nm" -D --defined-only "$root/usr/lib/libinvpkg.so.0" 2>&1 | grep -v INVPKG_)"
 
 # The board's own copy goes first. A bare root stands for a board with busybox alone.
 # shellcheck disable=SC2016
@@ -72,14 +72,14 @@ check_equal "nothing is left" "" "$(find "$root" ! -type d ! -name 'modules.*')"
 
 check "user space alone, without the optional libraries" \
 	make_in_clone -C tools NCURSES=0 LIBDW=0 LIBPFM=0 "DESTDIR=$root" install
-check_equal "it needs none of them" "" \
-	"$("$triplet-readelf" -d "$root/usr/local/lib/invpkg/commands.so" | grep -E 'ncurses|libdw|libelf|libpfm')"
+check_lacks "it needs none of them" 'ncurses|libdw|libelf|libpfm' \
+	"$("$triplet-readelf" -d "$root/usr/local/lib/invpkg/commands.so")"
 
 # As Yocto's module class calls make, here also without DRM.
 yocto=(make -s -j "$jobs" -C "$clone" "KERNEL_SRC=$kernel/build" INVPKG_NO_DRM=1)
 check "the module alone" "${yocto[@]}"
 check "modules_install" "${yocto[@]}" DEPMOD=echo "MODLIB=$root/yocto/$release" modules_install
 check "it lands in MODLIB" modinfo "$root/yocto/$release"/updates/invpkg.ko*
-check_equal "without DRM it needs nothing of it" "" \
-	"$("$triplet-nm" -u "$clone/invpkg.ko" | grep -E 'drm_|dma_fence')"
+check_lacks "without DRM it needs nothing of it" 'drm_|dma_fence' \
+	"$("$triplet-nm" -u "$clone/invpkg.ko")"
 finish

@@ -32,7 +32,7 @@ check_between "intervals last a millisecond" 990000 1010000 \
 	"$(ask exact '[.intervals[] | .end_ns - .start_ns] | sort | .[length / 2 | floor]' -I 1)"
 check_equal "the intervals sum to the total" true "$(ask exact '
 	. as $report | [.total.counts | keys[] | . as $key | $report |
-		.total.counts[$key].value == ([.intervals[].counts[$key].value] | add)] | all' -I 1)"
+		.total.counts[$key].value == ([.intervals[].counts[$key].value] | add)] | unique == [true]' -I 1)"
 check_fails "a file is not replaced unasked" 'exact exists' record -o exact -- true
 record --force -o exact -- sh -c 'exit 7'
 check_equal "the exit status is the command's" 7 $?

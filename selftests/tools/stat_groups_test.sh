@@ -18,7 +18,7 @@ stat_json --rerun -e $eleven -- sh -c 'echo >> $0; exec taskset -c $(($(wc -l < 
 	"$scratch/passes"
 check_equal "--rerun runs eleven events as three groups" 3 "$(wc -l < "$scratch/passes")"
 check_json "each of them exact" '[.total, .processes[0]] |
-	all(.[].core_types[].counts[]; .coverage == 1)'
+	[.[].core_types[].counts[].coverage] | unique == [1]'
 
 # perf pins two counters of each CPU, which leaves three for five events.
 events=
@@ -28,5 +28,5 @@ done
 # shellcheck disable=SC2086
 perf stat -a $events -o /dev/null -- invpkg stat --json -o "$json" --rerun -e $five -- loop 1000000
 check_json "groups shrink to the counters that perf leaves" '(.total | user) == 1000000 and
-	([.slots[].group] | max) > 1 and all(.total.core_types[].counts[]; .coverage == 1)'
+	([.slots[].group] | max) > 1 and ([.total.core_types[].counts[].coverage] | unique == [1])'
 finish

@@ -70,7 +70,7 @@ check_equal "a hostile name survives JSON" '"=\"a,\\\n\u001b[7m<b>;"' \
 invpkg top -n 2 -I 200 --csv > "$scratch/csv"
 check_equal "CSV has one header" 1 "$(grep -c '^interval,pid,name,cpu%,ipc' "$scratch/csv")"
 check_match "and no formula" "^1,$hostile,\"'=" "$(cat "$scratch/csv")"
-check_equal "a table has no escape sequence" 0 "$(invpkg top -n 1 -I 200 | grep -c "$(printf '\033')")"
+check_lacks "a table has no escape sequence" "$(printf '\033')" "$(invpkg top -n 1 -I 200)"
 check_equal "-p shows one process" fast "$(invpkg top -n 1 -I 200 -p "$fast" | awk 'NR > 1 { print $2 }')"
 check_fails "an unknown column is named" "no column 'speed', only pid, name, cpu%" invpkg top -s speed
 stop_all

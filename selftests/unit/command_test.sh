@@ -18,7 +18,7 @@ for command in stat ps top watch record report compare export list explain docto
 	check_match "the help lists $command" "^  $command " "$(invpkg --help)"
 	check_match "$command has help" "^Usage: invpkg $command" "$(invpkg $command --help)"
 done
-check_equal "three ways to ask for help agree" "$(invpkg stat -h)$(invpkg stat -h)" \
+check_same "three ways to ask for help agree" "$(invpkg stat -h)$(invpkg stat -h)" \
 	"$(invpkg help stat)$(invpkg stat --help)"
 check_match "it has a version" '^invpkg [0-9]' "$(invpkg --version)"
 check_fails "a failed write is an error" "No space left" sh -c 'invpkg --help > /dev/full'

@@ -96,7 +96,7 @@ check_equal "what was not counted is absent, not a fall" '[null,"absent"]' \
 	"$(ask 'row("cache-misses") | [.b.value, .verdict]' base.json hole.json)"
 
 { printf '\357\273\277\r\n'; jq . base.json | sed 's/$/\r/'; echo; } > windows.json
-check_equal "a BOM, CRLF and blank lines change nothing" "$(ask .changes base.json base.json)" \
+check_same "a BOM, CRLF and blank lines change nothing" "$(ask .changes base.json base.json)" \
 	"$(ask .changes base.json windows.json)"
 check "a result can come through a pipe" sh -c 'jq . base.json | invpkg compare base.json /dev/stdin'
 
@@ -126,7 +126,7 @@ $(jq '.reports = ["./mine.report"]' base.json)
 EOF
 
 game hostile.db copies "name=$hostile_name"
-check_equal "a hostile name puts no control character in the table" 0 \
-	"$(invpkg compare hostile.db hostile.db | LC_ALL=C grep -c '[^ -~]')"
+check_lacks "a hostile name puts no control character in the table" '[^ -~]' \
+	"$(invpkg compare hostile.db hostile.db)"
 check_equal "and stays one string in JSON" true "$(ask '.a.target | contains("</script>") and contains("\n\u001b")' hostile.db hostile.db)"
 finish

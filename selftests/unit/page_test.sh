@@ -19,6 +19,6 @@ check_page page.html comparison
 "$SELFTESTS/unit/synth-recording" hostile.db 1 2 "$hostile_name"
 invpkg report --html hostile.db -o page.html
 check_page page.html hostile
-invpkg compare --html hostile.db hostile.db -o page.html
-check_equal "a comparison has no hostile markup either" 0 "$(grep -c '<img\|<script>hacked' page.html)"
+invpkg compare --html hostile.db hostile.db -o comparison.html
+check_lacks "a comparison has no hostile markup either" '<img|<script>hacked' "$(cat comparison.html)"
 finish
