@@ -11,6 +11,9 @@
 /* The bits above may hold a pointer authentication code. */
 #define USER_ADDRESS_MASK	((1ULL << 48) - 1)
 
+/* In place of a pid: an address space in which nothing is ever mapped. */
+#define NO_SPACE		INT32_MAX
+
 struct sample_record {
 	struct perf_event_header header;
 	uint64_t id, ip;
@@ -53,6 +56,15 @@ static const struct trailer *trailer_of(const struct perf_event_header *header)
 	return (const struct trailer *)((const char *)header + header->size) - 1;
 }
 
+/*
+ * The address space of a sample's user-mode addresses. perf gives pid 0 to every
+ * process outside our pid namespace, and to places.h that would mean the kernel.
+ */
+static pid_t space_of(const struct sample_record *record)
+{
+	return (pid_t)record->pid ?: NO_SPACE;
+}
+
 static struct source *source_of(struct sampler *sampler, uint64_t id)
 {
 	unsigned int number = index_get(&sampler->source_of, 0, id);
@@ -70,7 +82,7 @@ static uint64_t skipped_caller(struct sampler *sampler, const struct sample_reco
 	const uint64_t *abi = &record->chain[record->depth];
 
 	if (!sampler->link_register || *abi != PERF_SAMPLE_REGS_ABI_64 ||
-	    !places_is_frameless(sampler->places, (pid_t)record->pid, address))
+	    !places_is_frameless(sampler->places, space_of(record), address))
 		return 0;
 	return abi[1] & USER_ADDRESS_MASK;
 }
@@ -83,7 +95,7 @@ static unsigned int chain_stack(struct sampler *sampler, const struct sample_rec
 	size_t end = record->depth;
 
 	for (size_t marker = end; marker--;) {
-		pid_t pid = chain[marker] == (uint64_t)PERF_CONTEXT_USER ? (pid_t)record->pid : 0;
+		pid_t pid = chain[marker] == (uint64_t)PERF_CONTEXT_USER ? space_of(record) : 0;
 
 		if (chain[marker] < (uint64_t)PERF_CONTEXT_MAX)
 			continue;
@@ -117,7 +129,7 @@ static void take_sample(struct sampler *sampler, const struct sample_record *rec
 		.thread = roster_find(sampler->roster, (pid_t)record->pid, (pid_t)record->tid),
 		.slot = source->slot,
 		.core = source->core,
-		.stack = stack ?: places_stack(sampler->places, 0, user ? (pid_t)record->pid : 0,
+		.stack = stack ?: places_stack(sampler->places, 0, user ? space_of(record) : 0,
 					       record->ip),
 	});
 }
@@ -149,7 +161,9 @@ static void take_record(struct sampler *sampler, const struct perf_event_header 
 		take_sample(sampler, (const void *)header);
 		break;
 	case PERF_RECORD_MMAP2:
-		take_mapping(sampler, (const void *)header);
+		/* The files of a process outside our pid namespace are not ours to open or name. */
+		if (task->pid)
+			take_mapping(sampler, (const void *)header);
 		break;
 	case PERF_RECORD_FORK:
 		if (task->pid != task->parent)
