@@ -28,7 +28,7 @@ const char format_schema[] =
  * mostly share their times.
  */
 #define CELL_VALUE	(1 << 0)	/* else 0 */
-#define CELL_SHARED	(1 << 1)	/* else 0 */
+#define CELL_MARGIN	(1 << 1)	/* else 0: a GPU cell's shared, or a CPU cell's variance */
 #define CELL_COUNTED	(1 << 2)	/* else as in the cell before */
 #define CELL_RUN	(1 << 3)	/* likewise */
 #define CELL_REASON	(1 << 4)	/* likewise */
@@ -38,7 +38,7 @@ const char format_schema[] =
 static unsigned int cell_flags(const struct cell *cell, const struct cell *last)
 {
 	return (cell->value ? CELL_VALUE : 0) |
-	       (cell->shared ? CELL_SHARED : 0) |
+	       (cell->shared || cell->variance ? CELL_MARGIN : 0) |
 	       (cell->counted != last->counted ? CELL_COUNTED : 0) |
 	       (cell->run != last->run ? CELL_RUN : 0) |
 	       (cell->reason != last->reason ? CELL_REASON : 0);
@@ -59,7 +59,7 @@ void cells_pack(struct buffer *buffer, const struct counts *counts,
 			unsigned int flags;
 
 			if (!(cell->value | cell->shared | cell->counted | cell->run) &&
-			    !cell->reason) {
+			    !cell->variance && !cell->reason) {
 				skipped++;
 				continue;
 			}
@@ -67,8 +67,8 @@ void cells_pack(struct buffer *buffer, const struct counts *counts,
 			at = put_varint(at, skipped << CELL_FLAG_BITS | flags);
 			if (flags & CELL_VALUE)
 				at = put_varint(at, cell->value);
-			if (flags & CELL_SHARED)
-				at = put_varint(at, cell->shared);
+			if (flags & CELL_MARGIN)
+				at = put_varint(at, cell->shared ?: cell->variance);
 			if (flags & CELL_COUNTED)
 				at = put_varint(at, cell->counted);
 			if (flags & CELL_RUN)
@@ -99,7 +99,9 @@ bool cells_add(struct counts *sum, struct cursor cells, bool shared, char *const
 		cell = &sum->cells[slot * nr_cores + core];
 		if (tag & CELL_VALUE)
 			cell->value += unpack(&cells);
-		if (tag & CELL_SHARED)
+		if (tag & CELL_MARGIN && sum->plan->slots[slot].event->kind == EVENT_CPU)
+			cell->variance += unpack(&cells);
+		else if (tag & CELL_MARGIN)
 			cell->shared += unpack(&cells) * shared;
 		if (tag & CELL_COUNTED)
 			counted = unpack(&cells);

@@ -27,6 +27,7 @@ static struct counts *mean_of_runs(const struct stat_job *job)
 		cell->counted = divide(cell->counted, job->nr_runs);
 		cell->run = divide(cell->run, job->nr_runs);
 		cell->shared = divide(cell->shared, job->nr_runs);
+		cell->variance = divide(divide(cell->variance, job->nr_runs), job->nr_runs);
 	}
 	return mean;
 }
@@ -144,7 +145,7 @@ static void note_gaps(struct stat_job *job)
 			    job->plan->nr_groups, job->plan->machine.nr_core_types == 1 ? "" :
 			    " Unless it is pinned with taskset, the runs may have used different core types.");
 	else if (job->plan->nr_groups)
-		result_note(job->result, "The events took turns in %u groups; \"~\" marks what was scaled to the whole run. --rerun counts each group exactly.",
+		result_note(job->result, "The events took turns in %u groups; \"~\" marks what was scaled to the whole run, and \"+-\" gives its standard error. --rerun counts each group exactly.",
 			    job->plan->nr_groups);
 	if (plan_counts_gpu(job->plan))
 		note_gpu(job);

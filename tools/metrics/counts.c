@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,6 +63,7 @@ void counts_add(struct counts *sum, const struct counts *more)
 		cell->counted += from->counted;
 		cell->run += from->run;
 		cell->shared += from->shared;
+		cell->variance += from->variance;
 		cell->samples += from->samples;
 		if (__builtin_add_overflow(cell->value, from->value, &cell->value))
 			spoil(cell, cell->run, "the sum does not fit 64 bits");
@@ -86,13 +88,14 @@ void counts_subtract(struct counts *later, const struct counts *earlier)
 			      "the count went down between two readings");
 			continue;
 		}
-		/* Nothing ran in between, so nothing was lost. */
-		if (cell->counted && cell->run == less->run)
+		/* Nothing was lost in between, so the reason is that of an earlier loss. */
+		if (cell->counted && cell->run - less->run == cell->counted - less->counted)
 			cell->reason = NULL;
 		cell->value -= less->value;
 		cell->counted -= less->counted;
 		cell->run -= less->run;
 		cell->shared -= less->shared;
+		cell->variance -= less->variance;
 		cell->samples -= less->samples;
 	}
 }
@@ -133,6 +136,24 @@ static bool is_hole(const struct counts *counts, const struct event *event,
 	       (event->kind == EVENT_CPU && !counts->sampled && counts_ran_on(counts, core));
 }
 
+static bool is_turns(const char *reason)
+{
+	return reason && strcmp(reason, REASON_TURNS) == 0;
+}
+
+/*
+ * The turns are a random sample of the run, so the scaled count has the error of
+ * any such sample. Events that are too rare to differ between turns are still
+ * taken to come at random, and even a count of 0 might have been 1.
+ */
+static double variance_of_scaled(const struct cell *cell)
+{
+	double coverage = (double)cell->counted / (double)cell->run;
+	double variance = fmax((double)cell->variance, fmax((double)cell->value, 1));
+
+	return variance * (1 - coverage) / (coverage * coverage);
+}
+
 void tally_add(struct tally *tally, const struct counts *counts, const struct event *event,
 	       unsigned int slot, unsigned int core)
 {
@@ -153,6 +174,8 @@ void tally_add(struct tally *tally, const struct counts *counts, const struct ev
 		return;
 	tally->scaled += partial ? value * (double)cell->run / (double)cell->counted : value;
 	tally->run_seen += (double)cell->run;
+	if (partial && (cell->variance || is_turns(cell->reason)))
+		tally->variance += variance_of_scaled(cell);
 }
 
 struct reading tally_read(const struct tally *tally, const struct counts *counts,
@@ -166,6 +189,8 @@ struct reading tally_read(const struct tally *tally, const struct counts *counts
 
 	if (tally->hole || (tally->run > 0 && tally->counted <= 0)) {
 		reading = (struct reading){ .absent = tally->reason, .shared = tally->shared };
+		if (is_turns(reading.absent))
+			reading.absent = "its turn did not come in so short a time; try stat --rerun";
 		if (!reading.absent)
 			reading.absent = tally->shared ? "it never had the GPU to itself" :
 							 "it was not counted while this ran";
@@ -176,6 +201,11 @@ struct reading tally_read(const struct tally *tally, const struct counts *counts
 		reading.estimate = true;
 		reading.note = tally->reason;
 		reading.scaled *= tally->run / tally->run_seen;
+		/* All that is put down to a core type where it had no turn is in doubt. */
+		if (tally->variance > 0)
+			reading.error = hypot(sqrt(tally->variance), reading.scaled - tally->scaled);
+		if (!reading.value && is_turns(reading.note))
+			reading.note = NONE_IN_TURNS;
 	}
 	/* Time shared with another process is not like time alone. */
 	if (event->kind == EVENT_GPU)

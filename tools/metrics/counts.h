@@ -14,6 +14,9 @@
 /* In place of the index of a core type: the total over all of them. */
 #define CORE_ALL	(-1)
 
+/* The reason of a cell whose uncounted time went to other events' turns. */
+#define REASON_TURNS	"it took turns with other events"
+
 struct cell {
 	/* As counted, never scaled. */
 	uint64_t value;
@@ -25,6 +28,8 @@ struct cell {
 	uint64_t counted, run;
 	/* GPU: what was counted while other processes were running too. */
 	uint64_t shared;
+	/* An event that takes turns: the variance of @value, as the module measured it. */
+	uint64_t variance;
 	/* In a sampled row, the number of samples behind @value. */
 	uint64_t samples;
 	/*
@@ -56,6 +61,8 @@ struct reading {
 	double coverage;
 	/* Extrapolated to the whole time run. GPU counts are not. */
 	double scaled;
+	/* The standard error that taking turns gives @scaled; 0 if it took none. */
+	double error;
 	uint64_t shared, samples;
 	/* GPU: why @shared is not known, or NULL. */
 	const char *shared_absent;

@@ -20,9 +20,15 @@ struct evaluation {
 	unsigned int cores;
 	const struct binding *binding;
 	struct line line;
+	/* What to say of a result of 0, if an event was 0 only as far as its turns saw. */
+	const char *zero_note;
 };
 
-static double read_term(struct evaluation *e, unsigned int program, unsigned int index)
+struct operand {
+	double value, error;
+};
+
+static struct operand read_term(struct evaluation *e, unsigned int program, unsigned int index)
 {
 	const struct step *step = &e->binding->programs[program].steps[index];
 	const struct binding *bindings = e->line.metric->bindings;
@@ -47,7 +53,9 @@ static double read_term(struct evaluation *e, unsigned int program, unsigned int
 		line->coverage = reading.coverage;
 	if (counts->sampled && step->event->kind == EVENT_CPU && reading.samples < line->samples)
 		line->samples = reading.samples;
-	return reading.scaled;
+	if (!reading.value && reading.error > 0)
+		e->zero_note = NONE_IN_TURNS;
+	return (struct operand){ reading.scaled, reading.error };
 }
 
 static double apply(enum op op, double left, double right)
@@ -74,6 +82,32 @@ static double apply(enum op op, double left, double right)
 	default:
 		return left > right ? left : right;
 	}
+}
+
+/* The error of an operation's result, to first order. */
+static double propagate(enum op op, struct operand left, struct operand right)
+{
+	if (left.error == 0 && right.error == 0)
+		return 0;
+	switch (op) {
+	case OP_ADD:
+	case OP_SUBTRACT:
+		return hypot(left.error, right.error);
+	case OP_MULTIPLY:
+		return hypot(left.error * right.value, right.error * left.value);
+	case OP_DIVIDE:
+		return hypot(left.error, right.error * left.value / right.value) / fabs(right.value);
+	case OP_MIN:
+	case OP_MAX:
+		return fmax(left.error, right.error);
+	default:
+		return 0;
+	}
+}
+
+static struct operand combine(enum op op, struct operand left, struct operand right)
+{
+	return (struct operand){ apply(op, left.value, right.value), propagate(op, left, right) };
 }
 
 static struct line evaluate(const struct metric *metric, const struct counts *counts, int core,
@@ -117,21 +151,22 @@ static double run(struct evaluation *e, unsigned int index)
 {
 	const struct program *program = &e->binding->programs[index];
 	/* An operand's value lies at the index of its first step. */
-	double values[PROGRAM_MAX_STEPS];
+	struct operand operands[PROGRAM_MAX_STEPS], top = {};
 	double value = 0;
 
 	for (unsigned int i = 0; i < program->nr_steps && !e->line.absent; i++) {
 		const struct step *step = &program->steps[i];
 
 		if (step->op == OP_NAME)
-			value = read_term(e, index, i);
+			top = read_term(e, index, i);
 		else if (step->op == OP_NUMBER)
-			value = step->number;
+			top = (struct operand){ .value = step->number };
 		else if (step->op == OP_DIVIDE && value == 0)
 			e->line.absent = step->text;
 		else
-			value = apply(step->op, values[step->start], value);
-		values[step->start] = value;
+			top = combine(step->op, operands[step->start], top);
+		operands[step->start] = top;
+		value = top.value;
 		if (!isfinite(value))
 			e->line.absent = step->op == OP_NUMBER ? "the GPU's topology is not known" :
 								 "the result is too large";
@@ -141,6 +176,9 @@ static double run(struct evaluation *e, unsigned int index)
 	e->line.estimate |= program->estimate;
 	e->line.note = program->note_above && value > program->choice->limit ? program->note_above :
 									       program->note;
+	if (value == 0 && top.error > 0 && e->zero_note)
+		e->line.note = e->zero_note;
+	e->line.error = top.error;
 	return value;
 }
 

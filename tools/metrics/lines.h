@@ -86,6 +86,8 @@ struct line {
 	/* It rests on fewer than FEW_SAMPLES samples of some event. */
 	bool few;
 	double value;
+	/* The standard error that its events' turns give @value, as if each erred by itself. */
+	double error;
 	/* The least among its events. */
 	double coverage;
 	uint64_t samples;

@@ -7,6 +7,7 @@
 
 #define DIFFERS_BY_CORE		"it differs between core types"
 #define NOT_PER_CORE		"it is not kept per core type"
+#define NONE_IN_TURNS		"not a true 0: none came in its turns, but some may have between them"
 
 /* Walk the set bits of a mask of core types. */
 #define for_each_core(core, mask) \
@@ -18,6 +19,8 @@ struct tally {
 	double counted, run;
 	/* Extrapolated to @run_seen, the run time of the cells that counted at all. */
 	double scaled, run_seen;
+	/* The variance of @scaled, from the cells that took turns. */
+	double variance;
 	const char *reason;
 	/* A cell has no count, and no time by which to weigh that. */
 	bool hole;

@@ -65,6 +65,13 @@ static const char *find_impossible(const struct side *side, const struct gauge *
 	return impossible;
 }
 
+static void set_amount(struct measure *measure, const struct side *side, enum basis basis,
+		       const struct figure *figure)
+{
+	measure->value[basis] = figure->value / side_divisor(side, basis);
+	measure->error[basis] = figure->error / side_divisor(side, basis);
+}
+
 static struct measure measure_gauge(const struct side *side, const struct gauge *gauge)
 {
 	struct figure figure = read_run(gauge, &side->sum);
@@ -80,19 +87,20 @@ static struct measure measure_gauge(const struct side *side, const struct gauge 
 	if (figure.text)
 		return measure;
 	measure.value[PER_RUN] = figure.value;
+	measure.error[PER_RUN] = figure.error;
 	measure.stddev[PER_RUN] = stddev_of(side, gauge, PER_RUN);
 	if (gauge->metric && gauge->metric->kind != METRIC_AMOUNT)
 		return measure;
 
-	measure.value[PER_RUN] /= side_divisor(side, PER_RUN);
+	set_amount(&measure, side, PER_RUN, &figure);
 	if (!gauge->metric && !gauge->event)
 		return measure;
-	measure.value[PER_SECOND] = figure.value / side_divisor(side, PER_SECOND);
+	set_amount(&measure, side, PER_SECOND, &figure);
 	measure.stddev[PER_SECOND] = stddev_of(side, gauge, PER_SECOND);
 	if (side->framed) {
 		figure = gauge_read(gauge, side->framed);
 		if (!figure.absent)
-			measure.value[PER_FRAME] = figure.value / side_divisor(side, PER_FRAME);
+			set_amount(&measure, side, PER_FRAME, &figure);
 	}
 	return measure;
 }

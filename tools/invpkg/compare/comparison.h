@@ -30,6 +30,8 @@ struct measure {
 	double coverage;
 	/* NAN where unknown. The standard deviation is that of one run. */
 	double value[NR_BASES], stddev[NR_BASES];
+	/* The standard error that taking turns gives each value, or 0. */
+	double error[NR_BASES];
 };
 
 enum verdict {

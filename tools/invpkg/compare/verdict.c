@@ -9,6 +9,11 @@
 #define SAME_WITHIN	0.01
 /* Time that was not counted is taken to differ from the rest by this much. */
 #define UNSEEN_DIFFERS	0.1
+/*
+ * How many standard errors apart two estimates must be. Chance does that to one
+ * figure in 2,000, and so seldom to any of the dozens in a comparison.
+ */
+#define ERRORS_APART	3.5
 /* A count that went from 1 to 2 has doubled, and is no news. */
 #define MOVER_MIN_COUNT	1000
 
@@ -44,6 +49,23 @@ static bool within_spread(const struct comparison *comparison, const struct chan
 	       student(runs - 1) * sqrt(a * a / m + b * b / n);
 }
 
+/* Like every doubt, this withholds the verdict once it reaches half of the change. */
+static double turns_doubt(const struct change *change)
+{
+	double before = change_value(change, BEFORE), after = change_value(change, AFTER);
+	double margin = ERRORS_APART * hypot(change->side[BEFORE].error[change->basis],
+					     change->side[AFTER].error[change->basis]);
+	double size;
+
+	if (margin == 0 || isnan(before) || isnan(after))
+		return 0;
+	size = margin / fmax(fabs(before), fabs(after));
+	/* A ratio to a value near 0 is large however little the two differ. */
+	if (fabs(after - before) <= margin)
+		size = fmax(size, distance(before, after));
+	return size / 2;
+}
+
 static double coverage_doubt(const struct change *change)
 {
 	const struct measure *a = &change->side[BEFORE], *b = &change->side[AFTER];
@@ -52,7 +74,7 @@ static double coverage_doubt(const struct change *change)
 	/* Repeats measure what this guesses. */
 	if (isnan(a->stddev[change->basis]) || isnan(b->stddev[change->basis]))
 		size += UNSEEN_DIFFERS * (1 - fmin(a->coverage, b->coverage));
-	return size;
+	return fmax(size, turns_doubt(change));
 }
 
 static double clock_doubt(const struct comparison *comparison, enum sensor_kind kind)

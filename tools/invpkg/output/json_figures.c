@@ -71,6 +71,14 @@ static void put_member_text(struct printbuf *out, const char *key, const char *t
 	put_text(out, text);
 }
 
+static void put_error(struct printbuf *out, double error)
+{
+	if (error == 0)
+		return;
+	put_key(out, "error");
+	put_real(out, error);
+}
+
 static void put_reading(struct printbuf *out, const struct counts *counts,
 			const struct event *event, int core)
 {
@@ -87,6 +95,7 @@ static void put_reading(struct printbuf *out, const struct counts *counts,
 	if (!reading.absent && reading.estimate && event->kind != EVENT_GPU) {
 		put_key(out, "scaled");
 		put_real(out, reading.scaled);
+		put_error(out, reading.error);
 	}
 	if (!reading.absent && counts->sampled) {
 		put_key(out, "samples");
@@ -119,6 +128,7 @@ static void put_value(struct printbuf *out, const struct line *line, bool sample
 		put_key(out, "coverage");
 		put_real(out, line->coverage);
 	}
+	put_error(out, line->error);
 	put_member_text(out, "note", line->note);
 	put_member_text(out, "impossible", line->impossible);
 	if (!sampled)

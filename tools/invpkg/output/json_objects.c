@@ -126,8 +126,11 @@ struct json_object *json_cells(const struct counts *counts)
 		struct json_object *cores = json_list();
 
 		for (unsigned int i = 0; i < counts->plan->machine.nr_core_types; i++, cell++) {
-			uint64_t values[] = { cell->value, cell->counted, cell->run, cell->shared };
-			struct json_object *array = json_u64_array(values, ARRAY_SIZE(values));
+			uint64_t values[] = {
+				cell->value, cell->counted, cell->run, cell->shared, cell->variance
+			};
+			struct json_object *array = json_u64_array(values,
+								   ARRAY_SIZE(values) - !cell->variance);
 
 			if (withheld)
 				json_object_array_put_idx(array, JSON_CELL_SHARED, NULL);

@@ -17,7 +17,7 @@ struct figure field_figure(const struct field *field, const struct counts *count
 			.absent = reading.absent, .note = reading.note, .apart = reading.apart,
 			.estimate = reading.estimate, .count = reading.value,
 			.value = reading.scaled, .coverage = reading.coverage,
-			.shared = reading.shared, .shared_absent = reading.shared_absent,
+			.error = reading.error, .shared = reading.shared, .shared_absent = reading.shared_absent,
 			.impossible = event_impossible(field->event, counts, core),
 		};
 	}
@@ -25,7 +25,7 @@ struct figure field_figure(const struct field *field, const struct counts *count
 	return (struct figure){
 		.absent = line.absent, .note = line.note, .text = line.text, .apart = line.apart,
 		.estimate = line.estimate, .few = line.few, .value = line.value,
-		.coverage = line.coverage, .impossible = line.impossible,
+		.error = line.error, .coverage = line.coverage, .impossible = line.impossible,
 	};
 }
 

@@ -160,11 +160,16 @@ static void put_beside(struct sheet *sheet, const struct metric *metric, char **
 	remark_once(remarks, figure.impossible);
 }
 
-/* As in perf: the standard error of the mean, over the mean. */
+/*
+ * As in perf: the standard error of the mean, over the mean. Taking turns gives an
+ * error to a single run too, and a few repeats may agree by chance.
+ */
 static void put_spread(struct sheet *sheet, const struct field *field, const struct figure *figure)
 {
 	double error = field_stddev(field, sheet->total) / sqrt(sheet->total->nr_runs);
 
+	if (figure->error > 0)
+		error = fmax(error, figure->error);
 	if (figure->absent || isnan(error) || figure->value == 0)
 		table_text(sheet->table, "");
 	else

@@ -23,7 +23,7 @@ struct figure {
 	bool apart, estimate, few;
 	/* An event's value as counted. @value is then scaled to the whole run. */
 	uint64_t count;
-	double value, coverage;
+	double value, error, coverage;
 	uint64_t shared;
 	const char *shared_absent;
 };

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The standard error of counts that took turns, and of formulas over them. */
+#include "metrics_helpers.h"
+
+#define EXPECT_CLOSE(expected, actual)	EXPECT_GT(1e-9, fabs((expected) - (actual)))
+
+/* A quarter of the run, so the scaled count's variance is 12 times @variance. */
+static struct cell quarter(uint64_t value, uint64_t variance)
+{
+	return (struct cell){
+		.value = value, .counted = RUN / 4, .run = RUN, .variance = variance,
+		.reason = REASON_TURNS,
+	};
+}
+
+TEST(a_count_has_the_error_of_a_sample)
+{
+	struct counts *row = counts_new(packed(machine_of("a72"), "r3,r4,r5,r10", NULL));
+
+	*cell_of(row, 0, "r3") = quarter(100, 300);
+	*cell_of(row, 0, "r4") = quarter(75, 0);
+	*cell_of(row, 0, "r5") = quarter(0, 0);
+	*cell_of(row, 0, "r10") = (struct cell){ .value = 9, .counted = RUN, .run = RUN, .variance = 4 };
+
+	EXPECT_CLOSE(60, reading_of(row, "r3", CORE_ALL).error);
+	/* Even the steadiest count is taken to vary as random events do. */
+	EXPECT_CLOSE(30, reading_of(row, "r4", CORE_ALL).error);
+	EXPECT_CLOSE(sqrt(12), reading_of(row, "r5", CORE_ALL).error);
+	EXPECT_SAYS(reading_of(row, "r5", CORE_ALL).note, "not a true 0");
+	EXPECT_CLOSE(0, reading_of(row, "r10", CORE_ALL).error);
+}
+
+TEST(variances_add_and_subtract)
+{
+	struct counts *row = counts_new(packed(machine_of("a72"), "r3", NULL)), *sum;
+
+	*cell_of(row, 0, "r3") = quarter(100, 300);
+	sum = counts_dup(row);
+	for (int i = 0; i < 4; i++)
+		counts_add(sum, row);
+	counts_subtract(sum, row);
+	EXPECT_CLOSE(120, reading_of(sum, "r3", CORE_ALL).error);
+}
+
+TEST(a_core_type_that_had_no_turn_is_all_in_doubt)
+{
+	struct counts *row = counts_new(packed(machine_of("a53,a72"), "r3", NULL));
+
+	*cell_of(row, 0, "r3") = quarter(20, 300);
+	*cell_of(row, 1, "r3") = (struct cell){ .run = RUN, .reason = REASON_TURNS };
+	/* 60 on the first, and all 80 that are put down to the second. */
+	EXPECT_CLOSE(100, reading_of(row, "r3", CORE_ALL).error);
+	EXPECT_SAYS(reading_of(row, "r3", 1).absent, "its turn did not come");
+}
+
+/* The metric with @formula, where r3 is 2,000 +- 600 and r4 is 2,000 +- 1,200. */
+static struct line line_with(const char *formula)
+{
+	struct counts *row;
+	char text[80];
+
+	snprintf(text, sizeof(text), "metric x\nformula %s", formula);
+	row = counts_new(packed(machine_of("a72"), NULL, write_report(text)));
+	*cell_of(row, 0, "r3") = quarter(500, 30000);
+	*cell_of(row, 0, "r4") = quarter(500, 120000);
+	return line_of(row, "x", CORE_ALL);
+}
+
+TEST(a_formula_carries_its_terms_errors)
+{
+	EXPECT_CLOSE(hypot(1200, 1200), line_with("2 * r3 - r4").error);
+	EXPECT_CLOSE(hypot(30, 60), line_with("100 * r3 / r4").error);
+}
+
+TEST_HARNESS_MAIN
