@@ -13,6 +13,8 @@
  *
  * Settings: gpu, core, reports, name, mhz, frames, coverage in percent, and draws.
  * With that, a frame has so many samples of 1000 cycles in draw(), and ten in update().
+ * For figures that cannot be true, max_hz is the GPU's highest clock, and core_percent
+ * scales the core's cycles.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -90,7 +92,8 @@ static void run_gpu(const struct pass *pass, uint64_t ms)
 {
 	set("gpu.gpu_active", 500000);
 	set("gpu.js0_active", 500000);
-	set("gpu.exec_core_active", CORES * part(pass->core, pass, ms));
+	set("gpu.exec_core_active",
+	    CORES * part(pass->core, pass, ms) * number("core_percent", "100") / 100);
 	set("gpu.exec_instr_count", CORES * part(pass->arithmetic, pass, ms));
 	set("gpu.ls_mem_read_full", CORES * part(pass->load_store, pass, ms));
 	set("gpu.tex_filt_num_operations", CORES * part(pass->texture, pass, ms));
@@ -233,6 +236,7 @@ int main(int argc, char **argv)
 		errx(1, "%s", capture_error());
 	if (sampled)
 		write_stacks();
+	writer_meta(writer, "gpu_max_hz", setting("max_hz", "0"));
 	write_timeline(header.target);
 	if (scene_is("gaps")) {
 		writer_gap(writer, &(struct capture_gap){ GAP_GPU_OFF, 310 * MS, 320 * MS, 1 });

@@ -321,6 +321,7 @@ const char *row_name(const struct invpkg_row *row)
 
 void counts_set_duration(struct counts *counts, uint64_t ns)
 {
+	counts->elapsed_ns = ns;
 	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++) {
 		if (counts->plan->slots[slot].event->kind == EVENT_DURATION)
 			counts_cell(counts, slot, 0)->value = ns;

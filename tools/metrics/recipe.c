@@ -386,7 +386,7 @@ static int parse_least(struct reader *reader)
 		return failure("'least' takes a number");
 	bounds->least = limit->number;
 	bounds->below = describe_breach(reader, "below",
-					arena_printf(reader->arena, "%g", limit->number));
+					arena_printf(reader->arena, "%.15g", limit->number));
 	return 0;
 }
 
@@ -402,7 +402,7 @@ static int parse_most(struct reader *reader)
 	if (limit->op == OP_NUMBER) {
 		bounds->most = limit->number;
 		bounds->above = describe_breach(reader, "above",
-						arena_printf(reader->arena, "%g", limit->number));
+						arena_printf(reader->arena, "%.15g", limit->number));
 		return 0;
 	}
 	if (limit->op == OP_NAME)
