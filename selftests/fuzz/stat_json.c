@@ -21,8 +21,10 @@ static void compare(struct side *before, struct side *after, enum basis basis)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct side side = { .label = "fuzz" }, first;
-	char *fault = side_parse_json(&side, (const char *)data, size, NULL);
+	FILE *file = fmemopen((void *)data, size, "r");
+	char *fault = side_read_json(&side, file, NULL);
 
+	fclose(file);
 	if (!fault) {
 		first = side;
 		first.sum = side.runs[0];

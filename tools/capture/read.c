@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/wait.h>
 
+#include "outcome.h"
 #include "reader.h"
 #include "uapi/invpkg.h"
 
@@ -220,8 +222,47 @@ static void load_notes(struct capture *capture)
 			    gaps[GAP_LOST_REGIONS]);
 }
 
+/* Older files do not keep the command's status, but its process is their first task. */
+static int command_status(struct capture *capture)
+{
+	const char *text = meta_text(capture->reader, "exit_status", NULL);
+	int status = capture->nr_tasks > 1 ? capture->tasks[1].exit_status : 0;
+
+	if (text)
+		return (int)strtol(text, NULL, 10);
+	if (!target_text_is_command(capture->header.target))
+		return 0;
+	return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static void note_failure(struct capture *capture, unsigned int flags)
+{
+	struct outcome outcome = { .flags = flags };
+	bool system = !strcmp(capture->header.target, TARGET_TEXT_SYSTEM);
+	char *clause, *sentence;
+
+	/* To end a recording, we pass the user's signal on to the command. */
+	if (!capture->cut_short)
+		outcome.exit_status = command_status(capture);
+	for (unsigned int id = 1; id < capture->nr_tasks && !system; id++) {
+		const struct capture_task *task = &capture->tasks[id];
+
+		if (task->kind == TASK_PROCESS)
+			outcome_add_process(&outcome, task->comm, task->pid, task->flags,
+					    task->exit_status);
+	}
+	clause = outcome_take(&outcome);
+	sentence = outcome_describe(&clause, 1);
+	free(clause);
+	if (!sentence)
+		return;
+	capture->failure = reader_keep(capture->reader, sentence);
+	*ARRAY_APPEND(capture->notes, capture->nr_notes) = capture->failure;
+}
+
 static void note_tasks(struct capture *capture, unsigned int flags)
 {
+	note_failure(capture, flags);
 	if (flags & INVPKG_ROW_INCOMPLETE)
 		reader_note(capture, "The counts are too low: the module missed a thread or a child for lack of memory.");
 	if (flags & INVPKG_ROW_DENIED)

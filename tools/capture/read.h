@@ -18,9 +18,11 @@ struct capture {
 	uint64_t duration_ns;
 	/* Why it ends early, as a sentence, or NULL if it is whole. */
 	const char *cut_short;
+	/* A sentence on how the run crashed, failed or was denied, or NULL. */
+	const char *failure;
 	/* Why there are no samples, or NULL. */
 	const char *no_samples;
-	/* Sentences to show with any report, @cut_short and losses included. */
+	/* Sentences to show with any report, @failure, @cut_short and losses included. */
 	const char **notes;
 	unsigned int nr_notes;
 	uint64_t nr_samples, lost_samples, nr_spans;

@@ -348,6 +348,7 @@ static int finish(struct recorder *recorder)
 		sampler_stop(recorder->sampler);
 	scribe_finish(recorder->scribe);
 	note_gate(recorder);
+	write_fact(recorder->writer, "exit_status", recorder->target.exit_status);
 	meter_close(recorder->meter);
 	if (recorder->sampler)
 		sampler_close(recorder->sampler);

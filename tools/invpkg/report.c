@@ -212,6 +212,8 @@ static void print_total(struct report_job *job, const struct capture_table *tabl
 				(double)table->to_ns / NSEC_PER_SEC,
 				capture->cut_short ? " (cut short)" : "");
 
+	if (capture->failure)
+		append(&title, ". ", "%s", capture->failure);
 	report_use_plan(job, capture->plan);
 	report_header(job, table);
 	if (job->step_ns) {

@@ -16,6 +16,7 @@ void report_header(struct report_job *job, const struct capture_table *total)
 	json_set_u64(object, "duration_ns", capture->duration_ns);
 	json_set_u64(object, "interval_ns", capture->header.interval_ns);
 	json_set_text(object, "cut_short", capture->cut_short);
+	json_set_text(object, "failure", capture->failure);
 	json_set_text(object, "no_samples", capture->no_samples);
 	json_set_u64(object, "samples", capture->nr_samples);
 	json_set_u64(object, "lost_samples", capture->lost_samples);

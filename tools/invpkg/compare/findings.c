@@ -244,8 +244,11 @@ static void pass_on_notes(struct comparison *comparison, int side)
 	const struct capture *capture = comparison->side[side]->capture;
 
 	for (unsigned int i = 0; capture && i < capture->nr_notes; i++) {
-		FILE *file = sentence(&comparison->warnings);
+		FILE *file;
 
+		if (capture->notes[i] == capture->failure)
+			continue;
+		file = sentence(&comparison->warnings);
 		fprintf(file, "%c: %s", 'A' + side, capture->notes[i]);
 		fclose(file);
 	}

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <json-c/json.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -79,6 +78,7 @@ static void open_recording(struct side *side, const char *path, const char *repo
 	side->capture = capture;
 	side->plan = capture->plan;
 	side->target = capture->header.target;
+	side->failure = capture->failure ? xstrdup(capture->failure) : NULL;
 	side->whole = !side->window.from_ns && !side->window.to_ns && !capture->cut_short;
 
 	if (capture_frames(capture, &side->window, &side->frames))
@@ -94,40 +94,20 @@ static void open_recording(struct side *side, const char *path, const char *repo
 	read_levels(side);
 }
 
-/* A pipe cannot say its size, so the buffer grows. */
-static char *read_all(FILE *file, const char *path, size_t *length)
-{
-	size_t room = 0;
-	char *text = NULL;
-
-	for (*length = 0; *length == room;) {
-		if (room >= SIDE_MAX_JSON_BYTES)
-			fatal("%s: a result may have at most %d MB", path, SIDE_MAX_JSON_BYTES >> 20);
-		room = room ? 2 * room : 1 << 16;
-		text = xreallocarray(text, room, 1);
-		*length += fread(text + *length, 1, room - *length, file);
-	}
-	if (ferror(file))
-		fatal("%s: %m", path);
-	return text;
-}
-
 static void open_result(struct side *side, const char *path, const char *reports)
 {
 	FILE *file = fopen(path, "re");
-	char *text, *fault;
-	size_t length;
+	char *fault;
 
 	if (!file)
 		fatal("%s: %m", path);
 	if (side->window.from_ns || side->window.to_ns)
 		fatal("%s: only a recording has windows", path);
-	text = read_all(file, path, &length);
+	fault = side_read_json(side, file, reports);
 	fclose(file);
-	fault = side_parse_json(side, text, length, reports);
+	progress_end();
 	if (fault)
 		fatal("%s: %s", path, fault);
-	free(text);
 }
 
 /* Cuts "@FROM-TO" off @path. Either time may be left out. */
@@ -170,7 +150,7 @@ void side_close(struct side *side)
 	free(side->sum.counts);
 	free(side->framed);
 	free(side->levels);
-	json_object_put(side->json);
+	free(side->saved_target);
 	if (side->capture)
 		capture_close(side->capture);
 	else if (side->plan)

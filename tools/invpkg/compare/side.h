@@ -3,11 +3,14 @@
 #ifndef INVPKG_COMPARE_SIDE_H
 #define INVPKG_COMPARE_SIDE_H
 
+#include <stdio.h>
+
 #include "capture/read.h"
 #include "invpkg/cli.h"
 
-#define SIDE_MAX_JSON_BYTES	(256 << 20)
+/* Of a result of stat. The cells of all its runs are all that is kept of it. */
 #define SIDE_MAX_RUNS		10000
+#define SIDE_MAX_CELLS		1000000
 
 struct side_run {
 	struct counts *counts;
@@ -46,7 +49,7 @@ struct side {
 	struct capture_window window;
 
 	/* private: */
-	struct json_object *json;
+	char *saved_target;
 };
 
 /* @name is FILE or FILE@FROM-TO, and @reports is as for -M or NULL. Exits on failure. */
@@ -54,7 +57,7 @@ void side_open(struct side *side, const char *name, const char *reports);
 void side_close(struct side *side);
 
 /* Reads what "stat --json" printed. Returns NULL, or the fault, to be freed. */
-char *side_parse_json(struct side *side, const char *text, size_t length, const char *reports);
+char *side_read_json(struct side *side, FILE *file, const char *reports);
 
 /* For the readers. It takes @counts over. */
 void side_add_run(struct side *side, struct counts *counts, uint64_t elapsed_ns);

@@ -3,22 +3,42 @@
  * Rebuilds a plan and its counts from the output of "stat --json". It takes the
  * raw cells, not the printed metrics, so both sides go through the same formulas.
  */
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "capture/common.h"
+#include "capture/outcome.h"
 #include "invpkg/output/json.h"
+#include "json_reader.h"
 #include "side.h"
 
 #define MAX_SLOTS	4096
-#define BOM		"\xef\xbb\xbf"
 #define FOREIGN		"it is neither a recording nor the output of 'invpkg stat --json'"
+
+/* A run waits in this form for the plan, which may come later in the file. */
+struct saved_run {
+	struct cell *cells;
+	size_t nr_slots;
+	uint64_t elapsed_ns;
+	bool failed;
+};
 
 /* The first fault sticks, and every getter then gives a harmless value. */
 struct parser {
 	struct side *side;
 	char *fault;
+
+	/* A fault of the reader ends the reading at once, and comes before @fault. */
+	struct json_reader reader;
+	struct saved_run *runs;
+	size_t nr_runs, nr_cores, nr_cells;
+	bool has_runs;
+	char *first_failure;
+	/* What the processes and the notes tell. */
+	struct outcome outcome;
+	/* The exit status and the processes are those of a run that is not among @runs. */
+	bool last_left_out;
 };
 
 #define fail(parser, ...) ((parser)->fault = (parser)->fault ?: xasprintf(__VA_ARGS__))
@@ -89,6 +109,11 @@ static const char *get_text(struct parser *parser, struct json_object *object, c
 static const char *optional_text(struct json_object *object, const char *key)
 {
 	return json_object_get_string(json_object_object_get(object, key)) ?: "";
+}
+
+static int optional_int(struct json_object *object, const char *key)
+{
+	return json_object_get_int(json_object_object_get(object, key));
 }
 
 static void read_core_type(struct parser *parser, struct json_object *object,
@@ -207,24 +232,196 @@ static void read_cell(struct parser *parser, struct json_object *array, struct c
 	}
 }
 
-static void read_run(struct parser *parser, struct json_object *run)
+/* Appends one slot's cells, one for each core type. */
+static void save_slot(struct parser *parser, struct saved_run *run, struct json_object *cores)
+{
+	size_t nr_cores = length_of(parser, cores, "cells", parser->nr_cores ?: 1,
+				    parser->nr_cores ?: MACHINE_MAX_CORE_TYPES);
+	struct cell *cells;
+
+	if (!nr_cores)
+		return;
+	parser->nr_cores = nr_cores;
+	parser->nr_cells += nr_cores;
+	if (parser->nr_cells > SIDE_MAX_CELLS)
+		fail(&parser->reader, "its runs hold more than the limit of %d counts; use fewer runs or events",
+		     SIDE_MAX_CELLS);
+	run->cells = xreallocarray(run->cells, ++run->nr_slots * nr_cores, sizeof(*cells));
+	cells = memset(run->cells + (run->nr_slots - 1) * nr_cores, 0, nr_cores * sizeof(*cells));
+	for (size_t core = 0; core < nr_cores; core++)
+		read_cell(parser, json_object_array_get_idx(cores, core), &cells[core]);
+}
+
+/* Adds the member in view to @object if it is among @keys, which end in NULL. */
+static void keep_member(struct json_reader *reader, struct json_object *object,
+			const char *const *keys)
+{
+	while (*keys && strcmp(*keys, reader->key) != 0)
+		keys++;
+	if (*keys)
+		json_set(object, *keys, json_reader_value(reader));
+	else
+		json_reader_skip(reader);
+}
+
+static bool is_array(struct json_reader *reader, const char *key)
+{
+	return !strcmp(reader->key, key) && json_reader_peek(reader) == '[';
+}
+
+static void save_run(struct parser *parser, struct saved_run *run)
+{
+	static const char *const keys[] = { "elapsed_ns", "failure", NULL };
+	struct json_reader *reader = &parser->reader;
+	struct json_object *object = json_dict();
+
+	for (size_t i = 0; json_reader_member(reader, i); i++) {
+		if (!is_array(reader, "cells")) {
+			keep_member(reader, object, keys);
+			continue;
+		}
+		for (size_t slot = 0; json_reader_item(reader, slot); slot++) {
+			struct json_object *cores = json_reader_value(reader);
+
+			save_slot(parser, run, cores);
+			json_object_put(cores);
+		}
+	}
+	run->elapsed_ns = get_u64(parser, object, "elapsed_ns");
+	run->failed = *optional_text(object, "failure");
+	if (run->failed && !parser->first_failure)
+		parser->first_failure = xstrdup(optional_text(object, "failure"));
+	json_object_put(object);
+}
+
+static void save_runs(struct parser *parser)
+{
+	struct json_reader *reader = &parser->reader;
+
+	parser->has_runs = true;
+	for (size_t i = 0; json_reader_item(reader, i); i++) {
+		if (parser->nr_runs == SIDE_MAX_RUNS)
+			fail(reader, "it has more than the limit of %d runs", SIDE_MAX_RUNS);
+		if (json_reader_peek(reader) != '{')
+			fail(parser, "\"runs\" has an entry that is not an object");
+		if (parser->fault)
+			json_reader_skip(reader);
+		else
+			save_run(parser, ARRAY_APPEND(parser->runs, parser->nr_runs));
+	}
+}
+
+static void scan_process(struct parser *parser)
+{
+	static const char *const keys[] = { "comm", "pid", "signal", "denied", "incomplete", NULL };
+	struct json_object *object = json_dict();
+	unsigned int flags = 0;
+
+	for (size_t i = 0; json_reader_member(&parser->reader, i); i++)
+		keep_member(&parser->reader, object, keys);
+	if (json_object_get_boolean(json_object_object_get(object, "denied")))
+		flags |= INVPKG_ROW_DENIED;
+	if (json_object_get_boolean(json_object_object_get(object, "incomplete")))
+		flags |= INVPKG_ROW_INCOMPLETE;
+	outcome_add_process(&parser->outcome, optional_text(object, "comm"),
+			    optional_int(object, "pid"), flags, optional_int(object, "signal"));
+	json_object_put(object);
+}
+
+/* In a result of version 0.1, only the notes tell of the runs before the last. */
+static void scan_note(struct parser *parser)
+{
+	struct json_object *note = json_reader_value(&parser->reader);
+	const char *text = json_object_get_string(note) ?: "";
+
+	if (strstr(text, "too low: a process gained privileges"))
+		parser->outcome.flags |= INVPKG_ROW_DENIED;
+	if (strstr(text, "too low: the module ran out of memory"))
+		parser->outcome.flags |= INVPKG_ROW_INCOMPLETE;
+	if (strstr(text, "was interrupted, and is left out"))
+		parser->last_left_out = true;
+	json_object_put(note);
+}
+
+/* Visits the entries of an array that start with @first. */
+static void scan_array(struct parser *parser, char first, void (*scan)(struct parser *parser))
+{
+	for (size_t i = 0; json_reader_item(&parser->reader, i); i++) {
+		if (json_reader_peek(&parser->reader) == first)
+			scan(parser);
+		else
+			json_reader_skip(&parser->reader);
+	}
+}
+
+/* Goes through the file once, whatever the order of its members, and keeps the small ones in @top. */
+static void scan_result(struct parser *parser, struct json_object *top)
+{
+	static const char *const keys[] = {
+		"format", "machine", "target", "exit_status", "clocks", "reports", "slots", NULL
+	};
+	struct json_reader *reader = &parser->reader;
+
+	if (json_reader_peek(reader) != '{')
+		fail(reader, "%s", json_reader_peek(reader) == EOF ? "it is empty" : FOREIGN);
+	for (size_t i = 0; json_reader_member(reader, i); i++) {
+		if (is_array(reader, "runs"))
+			save_runs(parser);
+		else if (is_array(reader, "processes"))
+			scan_array(parser, '{', scan_process);
+		else if (is_array(reader, "notes"))
+			scan_array(parser, '"', scan_note);
+		else
+			keep_member(reader, top, keys);
+	}
+}
+
+static void add_run(struct parser *parser, struct saved_run *run)
 {
 	const struct plan *plan = parser->side->plan;
-	struct json_object *slots = json_object_object_get(run, "cells");
-	size_t nr_slots = length_of(parser, slots, "cells", plan->nr_slots, plan->nr_slots);
-	size_t nr_cores = plan->machine.nr_core_types;
-	struct counts *counts = counts_new(plan);
+	struct counts *counts;
 
-	for (size_t slot = 0; slot < nr_slots; slot++) {
-		struct json_object *cores = json_object_array_get_idx(slots, slot);
-
-		if (!length_of(parser, cores, "cells", nr_cores, nr_cores))
-			break;
-		for (size_t core = 0; core < nr_cores; core++)
-			read_cell(parser, json_object_array_get_idx(cores, core),
-				  counts_cell(counts, slot, core));
+	if (run->nr_slots != plan->nr_slots || parser->nr_cores != plan->machine.nr_core_types) {
+		fail(parser, "\"cells\" has %zu slots on %zu core types, where %u on %u belong",
+		     run->nr_slots, parser->nr_cores, plan->nr_slots, plan->machine.nr_core_types);
+		return;
 	}
-	side_add_run(parser->side, counts, get_u64(parser, run, "elapsed_ns"));
+	counts = counts_new(plan);
+	memcpy(counts->cells, run->cells, run->nr_slots * parser->nr_cores * sizeof(*run->cells));
+	free(run->cells);
+	run->cells = NULL;
+	side_add_run(parser->side, counts, run->elapsed_ns);
+}
+
+/* For a file whose runs do not say themselves what went wrong. */
+static char *infer_failure(struct parser *parser, struct json_object *top)
+{
+	struct outcome outcome = { .flags = parser->outcome.flags };
+	bool system = !strcmp(parser->side->target, TARGET_TEXT_SYSTEM);
+	struct outcome *known = system || parser->last_left_out ? &outcome : &parser->outcome;
+	char *clause, *sentence;
+
+	if (!parser->last_left_out)
+		known->exit_status = optional_int(top, "exit_status");
+	clause = outcome_take(known);
+	if (clause && parser->nr_runs > 1)
+		sentence = xasprintf("At least one of %zu runs went wrong: %s.", parser->nr_runs, clause);
+	else
+		sentence = outcome_describe(&clause, 1);
+	free(clause);
+	return sentence;
+}
+
+static void read_failure(struct parser *parser, struct json_object *top)
+{
+	char **failures = xcalloc(parser->nr_runs, sizeof(*failures));
+
+	/* Only the first is quoted. */
+	for (size_t i = 0; i < parser->nr_runs; i++)
+		failures[i] = parser->runs[i].failed ? parser->first_failure : NULL;
+	parser->side->failure = outcome_describe(failures, parser->nr_runs) ?:
+				infer_failure(parser, top);
+	free(failures);
 }
 
 static void read_clock(struct parser *parser, struct json_object *hz, enum sensor_kind kind,
@@ -249,77 +446,58 @@ static void read_clocks(struct parser *parser, struct json_object *clocks)
 	read_clock(parser, json_object_object_get(clocks, "gpu_hz"), SENSOR_GPU_FREQUENCY, "GPU");
 }
 
+/* What is wrong with the runs of another kind of file is beside the point. */
+static void check_format(struct parser *parser, struct json_object *top)
+{
+	int format = optional_int(top, "format");
+
+	if (format == JSON_FORMAT && parser->has_runs)
+		return;
+	free(parser->fault);
+	if (format > JSON_FORMAT)
+		parser->fault = xasprintf("it has format %d, and this invpkg reads format %d", format,
+					  JSON_FORMAT);
+	else
+		parser->fault = xstrdup(FOREIGN);
+}
+
 static void read_result(struct parser *parser, struct json_object *top, const char *reports)
 {
-	struct json_object *runs = json_object_object_get(top, "runs");
-	uint64_t format = get_u64(parser, top, "format");
-	size_t nr_runs;
+	struct side *side = parser->side;
 
-	if (!runs && (parser->fault || format == JSON_FORMAT)) {
-		free(parser->fault);
-		parser->fault = xstrdup(FOREIGN);
-		return;
-	}
-	if (format != JSON_FORMAT)
-		fail(parser, "it has format %llu, and this invpkg reads format %d",
-		     (unsigned long long)format, JSON_FORMAT);
+	check_format(parser, top);
+	if (!parser->nr_runs)
+		fail(parser, "\"runs\" is empty");
 	read_plan(parser, top, reports);
-	nr_runs = length_of(parser, runs, "runs", 1, SIDE_MAX_RUNS);
-	for (size_t i = 0; i < nr_runs && !parser->fault; i++)
-		read_run(parser, json_object_array_get_idx(runs, i));
-	if (!parser->fault)
-		read_clocks(parser, json_object_object_get(top, "clocks"));
-	parser->side->target = optional_text(top, "target");
-	parser->side->whole = true;
+	for (size_t i = 0; i < parser->nr_runs && !parser->fault; i++)
+		add_run(parser, &parser->runs[i]);
+	if (parser->fault)
+		return;
+	read_clocks(parser, json_object_object_get(top, "clocks"));
+	side->saved_target = xstrdup(optional_text(top, "target"));
+	side->target = side->saved_target;
+	side->whole = true;
+	read_failure(parser, top);
 }
 
-static size_t line_at(const char *text, size_t offset)
+char *side_read_json(struct side *side, FILE *file, const char *reports)
 {
-	size_t line = 1;
-
-	while (offset--)
-		line += text[offset] == '\n';
-	return line;
-}
-
-static void parse(struct parser *parser, const char *text, size_t length)
-{
-	struct json_tokener *tokener = json_tokener_new();
-	enum json_tokener_error error;
-	size_t start = 0, end;
-
-	if (!tokener)
-		fatal("out of memory");
-	while (start < length && isspace((unsigned char)text[start]))
-		start++;
-	parser->side->json = json_tokener_parse_ex(tokener, text, (int)length);
-	error = json_tokener_get_error(tokener);
-	end = json_tokener_get_parse_end(tokener);
-	json_tokener_free(tokener);
-
-	if (start == length)
-		fail(parser, "it is empty");
-	else if (length > 1 && (text[0] == '\xff' || text[0] == '\xfe') && (text[0] ^ text[1]) == 1)
-		fail(parser, "it is in UTF-16; save it as UTF-8");
-	else if (text[start] != '{')
-		fail(parser, FOREIGN);
-	else if (error == json_tokener_continue)
-		fail(parser, "it is cut short: the JSON does not end");
-	else if (error != json_tokener_success)
-		fail(parser, "line %zu: bad JSON: %s", line_at(text, end),
-		     json_tokener_error_desc(error));
-	else if (end < length)
-		fail(parser, "line %zu: more follows the result; give each its own file",
-		     line_at(text, end));
-}
-
-char *side_parse_json(struct side *side, const char *text, size_t length, const char *reports)
-{
-	size_t skip = length >= strlen(BOM) && !memcmp(text, BOM, strlen(BOM)) ? strlen(BOM) : 0;
 	struct parser parser = { .side = side };
+	struct json_object *top = json_dict();
 
-	parse(&parser, text + skip, length - skip);
-	if (!parser.fault)
-		read_result(&parser, side->json, reports);
+	json_reader_begin(&parser.reader, file);
+	scan_result(&parser, top);
+	if (json_reader_end(&parser.reader)) {
+		free(parser.fault);
+		parser.fault = parser.reader.fault;
+	} else {
+		read_result(&parser, top, reports);
+	}
+	json_object_put(top);
+	for (size_t i = 0; i < parser.nr_runs; i++)
+		free(parser.runs[i].cells);
+	free(parser.runs);
+	free(parser.first_failure);
+	free(outcome_take(&parser.outcome));
 	return parser.fault;
 }
