@@ -21,9 +21,12 @@ static bool is_impatient(const struct invpkg_gate *gate, const struct invpkg_job
 
 static struct invpkg_job *first_waiter(const struct invpkg_gate *gate)
 {
-	if (!gate->turns.nr_waiting)
-		return NULL;
-	return list_first_entry(&gate->turns.waiting, struct invpkg_job, node);
+	struct invpkg_job *job;
+
+	list_for_each_entry(job, &gate->turns.waiting, node)
+		if (!invpkg_turns_gives_way(&gate->turns, job, gate->now))
+			return job;
+	return NULL;
 }
 
 void invpkg_rules_admit(struct invpkg_gate *gate, struct invpkg_job *job)
@@ -49,7 +52,8 @@ static bool can_enter_alone(const struct invpkg_gate *gate, const struct invpkg_
 		return false;
 	if (invpkg_turns_drained(&gate->turns))
 		return job == first_waiter(gate);
-	return invpkg_turns_fair(&gate->turns, job, gate->now);
+	return !invpkg_turns_gives_way(&gate->turns, job, gate->now) &&
+	       invpkg_turns_fair(&gate->turns, job, gate->now);
 }
 
 /* Whether its time is up, and an overlap would spoil nothing that a cut could save. */
@@ -85,7 +89,7 @@ static bool may_go(struct invpkg_gate *gate, struct invpkg_job *job, bool just_c
 		return true;
 	if (!can_barge(gate, job, just_cut))
 		return false;
-	job->party->barged_ns = gate->now;
+	invpkg_turns_barged(&gate->turns, job, gate->now);
 	return true;
 }
 
@@ -191,9 +195,12 @@ u64 invpkg_rules_deadline(const struct invpkg_gate *gate)
 		return gate->closed_until;
 	list_for_each_entry(job, &gate->turns.waiting, node) {
 		u64 patience_ends = invpkg_turns_deadline(&gate->turns, job, gate->now);
+		u64 gives_way = invpkg_turns_gives_way(&gate->turns, job, gate->now);
 
 		if (patience_ends > gate->now)
 			deadline = min(deadline, patience_ends);
+		if (gives_way)
+			deadline = min(deadline, gives_way);
 	}
 	return deadline;
 }

@@ -8,6 +8,9 @@
 #define EXCLUSIVE_TURN_NS	(8 * NSEC_PER_MSEC)
 /* Longer than the driver lets a job hang. */
 #define EXCLUSIVE_STALL_NS	(2 * NSEC_PER_SEC)
+/* How far from its usual time a frame's job may come. */
+#define JITTER_NS		NSEC_PER_MSEC
+#define MAX_PERIOD_NS		(100 * NSEC_PER_MSEC)
 
 #define for_each_admitted(job, turns, i)				\
 	for ((i) = 0; (i) < INVPKG_GPU_SLOTS; (i)++)			\
@@ -115,12 +118,45 @@ static u64 likely_drain(const struct invpkg_turns *turns, u64 now)
 	return now;
 }
 
+/* Only a job that a rival has the patience for is worth expecting. */
+static void expect_next(struct invpkg_turns *turns, const struct invpkg_job *job)
+{
+	const struct invpkg_gpu_beat *beat = &job->party->beat[job->slot];
+
+	if (!beat->period_ns || job->party->job_ns[job->slot] >= PATIENCE_NS)
+		return;
+	turns->expected = job->party;
+	turns->expected_ns = beat->last_ns + beat->period_ns;
+}
+
+/* Returns whether @job is the one that was expected. A beat that is missed once is over. */
+static bool follow_beat(struct invpkg_turns *turns, const struct invpkg_job *job)
+{
+	struct invpkg_gpu_beat *beat = &job->party->beat[job->slot];
+	u64 since_ns = job->arrived_ns - beat->last_ns;
+	bool expected;
+
+	if (!beat->period_ns || since_ns + JITTER_NS < beat->period_ns ||
+	    since_ns > beat->period_ns + JITTER_NS)
+		return false;
+	expected = turns->expected == job->party &&
+		   turns->expected_ns == beat->last_ns + beat->period_ns;
+	beat->period_ns = (3 * beat->period_ns + since_ns) / 4;
+	beat->last_ns = job->arrived_ns;
+	expect_next(turns, job);
+	return expected;
+}
+
 void invpkg_turns_arrive(struct invpkg_turns *turns, struct invpkg_job *job)
 {
 	job->ticket = ++turns->last_ticket;
+	job->arrived_ns = ktime_get_ns();
 	job->held_ns = 0;
 	WRITE_ONCE(job->state, INVPKG_JOB_WAITING);
-	list_add_tail(&job->node, &turns->waiting);
+	if (follow_beat(turns, job))
+		list_add(&job->node, &turns->waiting);
+	else
+		list_add_tail(&job->node, &turns->waiting);
 	turns->nr_waiting++;
 }
 
@@ -194,6 +230,32 @@ u64 invpkg_turns_deadline(const struct invpkg_turns *turns, const struct invpkg_
 	if (!is_held(turns, job))
 		return U64_MAX;
 	return has_waited_before(turns, job) ? now : now + patience_left(job);
+}
+
+void invpkg_turns_barged(struct invpkg_turns *turns, struct invpkg_job *job, u64 now)
+{
+	struct invpkg_gpu_beat *beat = &job->party->beat[job->slot];
+	u64 since_ns = job->arrived_ns - beat->last_ns;
+
+	job->party->barged_ns = now;
+	/* The first job of a frame sets the beat, and not those that barge in its wake. */
+	if (!READ_ONCE(job->measured) || patience_left(job) || since_ns < PATIENCE_NS)
+		return;
+	beat->period_ns = since_ns <= MAX_PERIOD_NS ? since_ns : 0;
+	beat->last_ns = job->arrived_ns;
+	expect_next(turns, job);
+}
+
+u64 invpkg_turns_gives_way(const struct invpkg_turns *turns, const struct invpkg_job *job, u64 now)
+{
+	u64 due_ns = turns->expected_ns, left_ns = patience_left(job);
+
+	if (now >= due_ns + JITTER_NS || turns->exclusive || job->party == turns->expected)
+		return 0;
+	if (!left_ns || now + left_ns <= due_ns ||
+	    likely_end(turns, job, now) + MARGIN_NS <= due_ns + PATIENCE_NS)
+		return 0;
+	return due_ns + JITTER_NS;
 }
 
 static void find_rivals(const struct invpkg_turns *turns, const struct invpkg_job *job,

@@ -15,7 +15,7 @@
 #define INVPKG_MAX_CONTEXTS	15
 
 struct invpkg_turns {
-	/* In the order of their tickets. */
+	/* In the order of their tickets, but that a job that was expected goes first. */
 	struct list_head waiting;
 	unsigned int nr_waiting;
 	u64 last_ticket;
@@ -30,6 +30,9 @@ struct invpkg_turns {
 	u64 turn_ns, turn_ticket;
 	/* When a job last started or ended. */
 	u64 progress_ns;
+	/* Whose short job is expected, and when. The party may be gone, so it is only compared. */
+	const struct invpkg_gpu_party *expected;
+	u64 expected_ns;
 	/*
 	 * The contexts that have run since the sampler's address space was last
 	 * used. While they fit beside it, the driver has no cause to evict it.
@@ -49,6 +52,17 @@ bool invpkg_turns_drained(const struct invpkg_turns *turns);
 u64 invpkg_turns_deadline(const struct invpkg_turns *turns, const struct invpkg_job *job, u64 now);
 /* Whether the party that has the GPU may add @job to its turn. */
 bool invpkg_turns_fair(const struct invpkg_turns *turns, const struct invpkg_job *job, u64 now);
+
+/*
+ * Programs that follow one display keep their phase. A short job that comes
+ * just after a rival's long one has begun would overlap it in every frame, and
+ * its slot would never be counted. So a measured job that has had to barge is
+ * expected again a period later, and a long job gives way to it if it has the
+ * patience to.
+ */
+void invpkg_turns_barged(struct invpkg_turns *turns, struct invpkg_job *job, u64 now);
+/* Until when @job gives way, or 0 if it does not. */
+u64 invpkg_turns_gives_way(const struct invpkg_turns *turns, const struct invpkg_job *job, u64 now);
 
 /* Whether @job's context fits, with @spare places left if it is a new one. */
 bool invpkg_turns_has_room(const struct invpkg_turns *turns, const struct invpkg_job *job,

@@ -32,6 +32,14 @@ static void load_core_types(struct reader *reader, struct machine *machine)
 		db_damaged(&reader->db, "core_types");
 }
 
+/* A recording that does not say shows it by having overlaps, but no task for them. */
+static bool is_shared_withheld(struct db *db)
+{
+	return db_number(db, "SELECT coalesce((SELECT value FROM meta WHERE key = 'gpu_shared_withheld'), "
+			     "EXISTS (SELECT 1 FROM names WHERE text LIKE 'it shared the GPU%') AND "
+			     "NOT EXISTS (SELECT 1 FROM tasks WHERE kind = 5))");
+}
+
 static void load_gpu(struct db *db, struct gpu_type *gpu)
 {
 	sqlite3_stmt *query = db_query(db,
@@ -45,7 +53,7 @@ static void load_gpu(struct db *db, struct gpu_type *gpu)
 		snprintf(gpu->absent, sizeof(gpu->absent), "%s", db_text(query, 4));
 	}
 	gpu->max_hz = db_number(db, "SELECT value FROM meta WHERE key = 'gpu_max_hz'");
-	gpu->shared_withheld = db_number(db, "SELECT value FROM meta WHERE key = 'gpu_shared_withheld'");
+	gpu->shared_withheld = is_shared_withheld(db);
 }
 
 static void load_slots(struct reader *reader, struct plan *plan, enum plan_id id)
