@@ -2,6 +2,30 @@
 /* The coverage of sampled events, which all rows of a table share. */
 #include "reader.h"
 
+static bool has_gap(const struct capture *capture, const struct capture_window *window,
+		    enum gap_kind kind)
+{
+	for (size_t i = 0; i < capture->nr_gaps; i++) {
+		const struct capture_gap *gap = &capture->gaps[i];
+
+		if (gap->kind == kind && gap->start_ns < window->to_ns &&
+		    gap->end_ns > window->from_ns)
+			return true;
+	}
+	return false;
+}
+
+static const char *why_unsampled(const struct capture_table *table,
+				 const struct capture_window *window, uint64_t slot,
+				 const struct cell *cell)
+{
+	if (table->capture->reader->user_samples && !table->plan->slots[slot].event->user)
+		return "this user may not sample the kernel (kernel.perf_event_paranoid)";
+	if (has_gap(table->capture, window, GAP_LOST_SAMPLES))
+		return "samples were lost, or other events had the counters";
+	return cell->counted ? NULL : "it had no turn on a counter to be sampled with";
+}
+
 /* An exposure that the window cuts counts in part. */
 static void sum_exposures(struct capture_table *table, const struct capture_window *window)
 {
@@ -22,21 +46,9 @@ static void sum_exposures(struct capture_table *table, const struct capture_wind
 		cell->run = db_int(query, 3);
 		/* The two times are read a moment apart. */
 		cell->counted = MIN(db_int(query, 2), cell->run);
-		if (!cell->counted)
-			cell->reason = "no counter was free to sample it";
+		if (cell->counted < cell->run)
+			cell->reason = why_unsampled(table, window, slot, cell);
 	}
-}
-
-static bool was_throttled(const struct capture *capture, const struct capture_window *window)
-{
-	for (size_t i = 0; i < capture->nr_gaps; i++) {
-		const struct capture_gap *gap = &capture->gaps[i];
-
-		if (gap->kind == GAP_THROTTLED && gap->start_ns < window->to_ns &&
-		    gap->end_ns > window->from_ns)
-			return true;
-	}
-	return false;
 }
 
 static void count_sample(const struct stored_sample *sample, void *data)
@@ -84,6 +96,6 @@ void load_exposure(struct capture_table *table, const struct capture_window *win
 {
 	table->exposure = counts_new(table->plan);
 	sum_exposures(table, window);
-	if (was_throttled(table->capture, window))
+	if (has_gap(table->capture, window, GAP_THROTTLED))
 		allow_for_throttling(table, window);
 }

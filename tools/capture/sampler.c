@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "sampler_turns.h"
 #include "sampling.h"
 #include "symbols.h"
 
@@ -211,6 +212,7 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	struct rlimit files;
 	int error;
 
+	sampler->device = host->device;
 	sampler->target = target;
 	sampler->plan = plan;
 	sampler->config = *config;
@@ -262,12 +264,10 @@ static int read_maps(struct sampler *sampler, pid_t pid)
 	return 0;
 }
 
-void sampler_start(struct sampler *sampler)
+static void start_now(struct sampler *sampler)
 {
 	const struct target *target = sampler->target;
 
-	if (target_is_command(target))
-		return;
 	/* First the trackers, so that no mapping falls between theirs and /proc's. */
 	for (unsigned int i = 0; i < sampler->nr_sources; i++)
 		if (sampler->sources[i].slot == TRACKER)
@@ -280,8 +280,17 @@ void sampler_start(struct sampler *sampler)
 	sampler_skip_time(sampler);
 }
 
+void sampler_start(struct sampler *sampler)
+{
+	if (!target_is_command(sampler->target))
+		start_now(sampler);
+	sampler->turns = sampler_turns_start(sampler);
+}
+
 void sampler_stop(struct sampler *sampler)
 {
+	sampler_turns_stop(sampler->turns);
+	sampler->turns = NULL;
 	control(sampler, PERF_EVENT_IOC_DISABLE);
 }
 

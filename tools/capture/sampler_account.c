@@ -7,9 +7,7 @@
 /* What a source has run and lost since the last call. perf adds up inherited events. */
 static struct account read_source(struct source *source)
 {
-	struct {
-		uint64_t value, running_ns, lost;
-	} now;
+	struct source_totals now;
 	struct account change = {};
 
 	if (read(source->fd, &now, sizeof(now)) != sizeof(now) || now.running_ns < source->running_ns)

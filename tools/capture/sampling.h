@@ -29,12 +29,18 @@ struct source {
 	uint64_t running_ns, lost;
 };
 
+/* What read() gives for a source. */
+struct source_totals {
+	uint64_t value, running_ns, lost;
+};
+
 /* A slot on a core type, since the last account. */
 struct account {
 	uint64_t running_ns, samples, lost;
 };
 
 struct sampler {
+	struct invpkg *device;
 	const struct target *target;
 	const struct plan *plan;
 	struct sampler_config config;
@@ -53,6 +59,7 @@ struct sampler {
 	struct writer *writer;
 	const struct roster *roster;
 	struct places *places;
+	struct sampler_turns *turns;
 	struct account *accounts;
 	uint64_t accounted_ns, throttles;
 	/* Records of mappings were lost too. */
