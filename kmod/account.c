@@ -5,6 +5,13 @@
 #include "gpu/gpu.h"
 #include "quota.h"
 
+/* What the sums for other pid namespaces are accounts of. It is never freed. */
+static struct invpkg_process outside = {
+	.identity.comm = "outside",
+	.refs = REFCOUNT_INIT(1),
+	.kind = INVPKG_ROW_OUTSIDE,
+};
+
 void invpkg_account_link(struct invpkg_account *account, struct invpkg_session *session,
 			 struct invpkg_process *process)
 {
@@ -96,9 +103,9 @@ static void reap_member(struct invpkg_member *member)
 
 	session->quota->records += record_weight(session);
 	if (session->quota->records > INVPKG_MAX_USER_RECORDS ||
-	    member->state == INVPKG_MEMBER_WAITING)
+	    member->state == INVPKG_MEMBER_WAITING || account == session->outside)
 		invpkg_member_drop(member);
-	if (list_empty(&account->members) && !account->shown) {
+	if (list_empty(&account->members) && !account->shown && !invpkg_account_is_sum(account)) {
 		if (account->started)
 			overflow(account);
 		invpkg_account_drop(account);
@@ -126,6 +133,14 @@ int invpkg_accounts_init(struct invpkg_session *session)
 	if (!session->overflow)
 		return -ENOMEM;
 	invpkg_account_link(session->overflow, session, invpkg_store.exited);
+
+	/* Any other target is in the namespace, and so are its descendants. */
+	if (session->target != INVPKG_TARGET_ALL || session->owner.pid_ns == &init_pid_ns)
+		return 0;
+	session->outside = invpkg_pool_alloc(&session->account_pool);
+	if (!session->outside)
+		return -ENOMEM;
+	invpkg_account_link(session->outside, session, &outside);
 	return 0;
 }
 
@@ -167,8 +182,10 @@ void invpkg_accounts_free(struct invpkg_session *session)
 	struct invpkg_member *member, *next_member;
 
 	list_for_each_entry_safe(account, next_account, &session->accounts, node) {
-		list_for_each_entry_safe(member, next_member, &account->members, node)
+		list_for_each_entry_safe(member, next_member, &account->members, node) {
 			invpkg_pool_put(&session->member_pool, member);
+			cond_resched();
+		}
 		account_free(account);
 		cond_resched();
 	}

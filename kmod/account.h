@@ -9,6 +9,22 @@
 void invpkg_account_link(struct invpkg_account *account, struct invpkg_session *session,
 			 struct invpkg_process *process);
 
+/* The session's sum for processes outside its pid namespace, if @process is one; else NULL. */
+static inline struct invpkg_account *invpkg_account_outside(const struct invpkg_session *session,
+							    const struct invpkg_process *process)
+{
+	if (!session->outside || process->kind != INVPKG_ROW_PROCESS ||
+	    invpkg_process_in_namespace(process, &session->owner))
+		return NULL;
+	return session->outside;
+}
+
+/* A sum lasts as long as its session, with members or without. */
+static inline bool invpkg_account_is_sum(const struct invpkg_account *account)
+{
+	return account == account->session->overflow || account == account->session->outside;
+}
+
 /* The rest is under invpkg_lock. */
 int invpkg_account_mark_gpu(struct invpkg_account *account);
 /* Parts a dead thread from its members, and wakes their sessions' readers. */

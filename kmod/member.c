@@ -73,9 +73,24 @@ bool invpkg_member_allowed(struct invpkg_member *member)
 	raw_spin_lock(&invpkg_store_lock);
 	member_end(member);
 	member->denied = true;
+	/* Time that was not counted is what tells a reader that the counts are absent, not 0. */
+	*member->run = max(*member->run, 1ULL);
 	member->account->flags |= INVPKG_ROW_DENIED;
 	raw_spin_unlock(&invpkg_store_lock);
 	return false;
+}
+
+/* Privileged sessions come first, and so have the first choice of slots. */
+static void add_to_thread(struct invpkg_member *member, struct invpkg_thread *thread)
+{
+	struct invpkg_member __rcu **link = &thread->members;
+	struct invpkg_member *next;
+
+	while ((next = rcu_dereference_raw(*link)) &&
+	       invpkg_session_outranks(next->account->session, member->account->session))
+		link = &next->next;
+	RCU_INIT_POINTER(member->next, next);
+	rcu_assign_pointer(*link, member);
 }
 
 static void member_link(struct invpkg_member *member, struct invpkg_thread *thread,
@@ -103,8 +118,7 @@ static void member_link(struct invpkg_member *member, struct invpkg_thread *thre
 	account->nr_attached++;
 	WRITE_ONCE(session->nr_attached, session->nr_attached + 1);
 	list_add_tail_rcu(&member->node, &account->members);
-	RCU_INIT_POINTER(member->next, rcu_dereference_raw(thread->members));
-	rcu_assign_pointer(thread->members, member);
+	add_to_thread(member, thread);
 }
 
 /* For a thread that joins late, because there was no memory at its birth. */
@@ -137,7 +151,8 @@ static struct invpkg_account *join(struct invpkg_session *session, struct invpkg
 	if (member) {
 		account = member->account;
 	} else if (!thread->dead && !session->closing) {
-		account = account ?: sibling_account(thread, session);
+		account = account ?: invpkg_account_outside(session, thread->process) ?:
+			  sibling_account(thread, session);
 		if (!account) {
 			swap(account, parts->account);
 			invpkg_account_link(account, session, thread->process);
@@ -238,9 +253,23 @@ void invpkg_members_inherit(struct invpkg_thread *parent, struct invpkg_thread *
 	}
 }
 
+/* Returns whether the session may not see the program that the running thread has just loaded. */
+static bool guard_new_program(struct invpkg_member *member)
+{
+	const struct invpkg_viewer *owner = &member->account->session->owner;
+
+	if (owner->privileged)
+		return false;
+	/* A thread may count itself, but the new program did not ask to, and others hold the session. */
+	member->guarded = true;
+	member->shape = 0;
+	return !invpkg_may_see_current(owner, current->mm);
+}
+
 void invpkg_members_exec(struct invpkg_thread *thread)
 {
 	struct invpkg_member *member;
+	bool forbidden = false;
 	unsigned long flags;
 
 	if (!rcu_access_pointer(thread->members))
@@ -251,6 +280,7 @@ void invpkg_members_exec(struct invpkg_thread *thread)
 	invpkg_for_each_member(member, thread) {
 		/* The page went with the old program, and the new one may have less privilege. */
 		member->mapped = false;
+		forbidden |= guard_new_program(member);
 		/* A thread that was not the leader now has the leader's number. */
 		if (member->state != INVPKG_MEMBER_ENDED)
 			member_name(member, current);
@@ -260,6 +290,9 @@ void invpkg_members_exec(struct invpkg_thread *thread)
 	raw_write_seqcount_end(&thread->seq);
 	raw_spin_unlock(&invpkg_store_lock);
 	invpkg_cpu_refresh();
+	/* The slice that has just begun is checked now, as the privileges may be gone by its end. */
+	if (forbidden)
+		invpkg_cpu_refresh();
 	local_irq_restore(flags);
 }
 

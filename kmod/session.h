@@ -9,6 +9,7 @@
 #include "access.h"
 #include "layout.h"
 #include "package.h"
+#include "pmu/event.h"
 #include "pool.h"
 
 /* Final rows at which poll() asks for a read. */
@@ -19,6 +20,10 @@ struct invpkg_layout {
 	unsigned int nr_rounds;
 	/* Of this core type's block, in words, among a member's counts. */
 	unsigned int offset;
+	/* The slots that a privileged session keeps the unprivileged ones from holding, for perf. */
+	u8 spared;
+	/* What the perf events of its own slots were created to count. */
+	struct invpkg_code code[INVPKG_MAX_COUNTERS];
 };
 
 struct invpkg_session {
@@ -52,6 +57,8 @@ struct invpkg_session {
 	struct invpkg_quota *quota;
 	/* The sum of the exited processes that there was no room to keep. */
 	struct invpkg_account *overflow;
+	/* The sum of the processes outside the owner's pid namespace; NULL if there can be none. */
+	struct invpkg_account *outside;
 	struct invpkg_gpu_mark *shared_mark;
 	unsigned int nr_unread;
 	bool overlaps;

@@ -128,7 +128,7 @@ static int add_member(struct walk *walk, struct invpkg_member *member)
 	if (READ_ONCE(member->state) == INVPKG_MEMBER_WAITING)
 		return 0;
 	if (walk->threads && (!walk->skips || member_changed(member)) &&
-	    member->account->process != invpkg_store.untracked) {
+	    member->account->process != invpkg_store.untracked && member->account != session->outside) {
 		row = invpkg_rows_add(walk->rows, session->nr_events, NULL);
 		if (!row)
 			return -ENOMEM;
@@ -180,7 +180,7 @@ static bool is_final(struct invpkg_account *account)
 {
 	bool attached;
 
-	if (account == account->session->overflow || READ_ONCE(account->nr_attached))
+	if (invpkg_account_is_sum(account) || READ_ONCE(account->nr_attached))
 		return false;
 	/* A new account is on the list a moment before its first member is counted. */
 	raw_spin_lock_irq(&invpkg_store_lock);
@@ -209,6 +209,9 @@ static int add_account(struct walk *walk, struct invpkg_account *account, bool f
 		cond_resched();
 	}
 
+	/* Its members have left their own names there. */
+	if (account == session->outside)
+		walk->identity = account->process->identity;
 	row = walk->rows->data + start;
 	fill_row(walk, row, account, &walk->total);
 	row->flags |= final ? INVPKG_ROW_FINAL : 0;
@@ -234,6 +237,7 @@ static bool sift_members(struct invpkg_account *account)
 			invpkg_member_drop(member);
 		else
 			changed |= member_changed(member);
+		cond_resched();
 	}
 	return changed;
 }
@@ -276,9 +280,11 @@ static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 
 
 	invpkg_cpus_refresh_watched();
 	rows->time_ns = ktime_get_ns();
-	list_for_each_entry_safe(account, next, &session->accounts, node)
+	list_for_each_entry_safe(account, next, &session->accounts, node) {
 		if (visit_account(&walk, account))
 			return -ENOMEM;
+		cond_resched();
+	}
 	if (!session->gpu)
 		return 0;
 	return invpkg_rows_add_shared(rows, &session->owner, session->nr_events,
@@ -306,9 +312,11 @@ static bool any_dying(struct invpkg_session *session)
 	struct invpkg_member *member;
 
 	list_for_each_entry_lockless(account, &session->accounts, node) {
-		list_for_each_entry_lockless(member, &account->members, node)
+		list_for_each_entry_lockless(member, &account->members, node) {
 			if (is_dying(member))
 				return true;
+			cond_resched();
+		}
 		if (awaits_gpu(account))
 			return true;
 	}

@@ -21,6 +21,7 @@ enum task_kind {
 	TASK_EXITED,		/* the sum of processes that ended too fast to list */
 	TASK_UNTRACKED,		/* the sum of threads that had no package */
 	TASK_GPU_SHARED,	/* GPU overlaps, each once: it is in totals and has no row */
+	TASK_OUTSIDE,		/* the sum of processes outside the recorder's pid namespace */
 	NR_TASK_KINDS
 };
 

@@ -16,6 +16,7 @@ static const enum task_kind kinds[] = {
 	[INVPKG_ROW_EXITED] = TASK_EXITED,
 	[INVPKG_ROW_UNTRACKED] = TASK_UNTRACKED,
 	[INVPKG_ROW_GPU_SHARED] = TASK_GPU_SHARED,
+	[INVPKG_ROW_OUTSIDE] = TASK_OUTSIDE,
 };
 
 static bool is_current(const struct roster_entry *entry, const struct invpkg_row *row)
@@ -51,6 +52,8 @@ static unsigned int write_task(struct roster *roster, struct writer *writer, uns
 	entry->flags = row->flags;
 	entry->tid = row->tid;
 	memcpy(entry->comm, row->comm, sizeof(entry->comm));
+	if (task.kind == TASK_OUTSIDE)
+		roster->outside = task.id;
 	if (row->pid || task.kind == TASK_IDLE)
 		index_set(&roster->by_thread, row->pid, row->tid, task.id);
 	if (task.exited && task.kind == TASK_PROCESS && row->pid)
@@ -86,6 +89,9 @@ void roster_free(struct roster *roster)
 
 unsigned int roster_find(const struct roster *roster, pid_t pid, pid_t tid)
 {
+	/* perf gives no number to a task outside our pid namespace, and the idle tasks are too. */
+	if (!pid && roster->outside)
+		return roster->outside;
 	return index_get(&roster->by_thread, pid, tid) ?: index_get(&roster->by_thread, pid, 0);
 }
 

@@ -20,6 +20,8 @@ struct roster {
 	struct index by_row, by_thread;
 	/* The last process seen: threads' rows follow theirs. */
 	unsigned int process;
+	/* The task that stands for all outside our pid namespace, or 0. */
+	unsigned int outside;
 	pid_t *ended;
 	unsigned int nr_ended;
 };
