@@ -15,6 +15,12 @@ uses_gpu() {
 	mali-model counts | grep -q "^$1 "
 }
 
+# A client that was killed would leave its jobs to the next test.
+end_client() {
+	kill "$client"
+	wait "$client"
+}
+
 # csv_field FILE COLUMN: of the total, in which only the notes can hold a comma.
 csv_field() {
 	awk -F , -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) column = i }
@@ -31,13 +37,17 @@ by_queue='.total.counts | def whole($n): .value == null or (.value / .coverage |
 	.["gpu.tiler_active"].coverage == .["gpu.js1_active"].coverage and
 	(.["gpu.gpu_active"] | .value != null and whole(24000000))'
 start gpu-jobs --quiet --frames 0 --slot 0 --us 30000
-wait_until uses_gpu $!
+client=$!
+wait_until uses_gpu $client
 stat_json -e $events -- sh -c "exec $game"
 check_json "each counter has the coverage of its queue" "$by_queue"
 check_json "root sees what was shared" '.total.counts["gpu.js1_active"].shared >= 12000000'
+output=$(invpkg stat -M gpu -- sh -c "exec $game" 2>&1)
+check_match "and so has each line of the table" "GPU active .*coverage 3[0-9]\.[0-9]%" "$output"
+check_match "in which the fragment queue is exact" "Fragment queue active +9,000,000 " "$output"
 invpkg record -o by-root -e $events -- sh -c "exec $game" 2> /dev/null
 invpkg report by-root --json > "$json"
-check_json "and so it is in a recording" "($by_queue)"' and .total.counts["gpu.js1_active"].shared > 0'
+check_json "a recording has the same" "($by_queue)"' and .total.counts["gpu.js1_active"].shared > 0'
 
 modes=$(stat -c '%a' /dev/dri/renderD128)
 chmod 666 /dev/invpkg /dev/dri/renderD128
@@ -47,7 +57,7 @@ rm "$json"
 as_user 1000 invpkg stat --json -o "$json" -e $events -- sh -c "exec $game"
 check_json "a member's shared amount is null, with the reason" "$withheld"
 check "and compare reads that file" invpkg compare "$json" "$json"
-as_user 1000 invpkg stat --csv -o member.csv -e $events -- sh -c "exec $game"
+as_user 1000 invpkg stat --csv -o member.csv -e $events -- sh -c "exec $game" 2> /dev/null
 check_equal "it is empty in CSV" "[]" "$(csv_field member.csv 'gpu.js1_active shared')"
 check_match "with the reason" "js1_active shared: .*CAP_PERFMON" "$(cat member.csv)"
 as_user 1000 invpkg record -o by-member -e $events -- sh -c "exec $game" 2> /dev/null
@@ -56,7 +66,7 @@ check_json "and null in a member's recording" "$withheld"
 sqlite3 by-member "DELETE FROM meta WHERE key = 'gpu_shared_withheld'"
 invpkg report by-member --json > "$json"
 check_json "even in one that does not say who made it" "$withheld"
-stop_all
+end_client
 
 install -m 4755 "$(command -v gpu-jobs)" setuid-jobs
 rm "$json"
@@ -72,10 +82,11 @@ check_json "a total that lacks nine tenths of the work claims no more than a ten
 chmod "$modes" /dev/dri/renderD128
 
 start gpu-jobs --quiet --frames 0 --depth 3 --us 150000
-wait_until uses_gpu $!
-stat_json -M gpu -p $! -- sleep 0.3
+client=$!
+wait_until uses_gpu $client
+stat_json -M gpu -p $client -- sleep 0.3
 check_json "attaching to a busy client counts its queued jobs" '(.elapsed_ns / 2) as $cycles |
 	.total | (.counts["gpu.gpu_active"] | .coverage > 0.4 and (.value / .coverage | near($cycles; $cycles / 20)))
 	and .metrics.bound.value == "arithmetic"'
-stop_all
+end_client
 finish

@@ -129,7 +129,7 @@ static void note_gpu(struct stat_job *job)
 		    (double)gpu->held_ns / NSEC_PER_MSEC);
 	if (gpu->counted_ns < gpu->busy_ns)
 		result_note(job->result,
-			    "The GPU's figures cover %.3f of the %.3f ms that it worked for the target, and are not scaled.",
+			    "The GPU was counted for %.3f of the %.3f ms that it worked for the target. Its figures are not scaled, and each has the coverage of its own queues.",
 			    (double)gpu->counted_ns / NSEC_PER_MSEC,
 			    (double)gpu->busy_ns / NSEC_PER_MSEC);
 }

@@ -107,14 +107,17 @@ static void remark_on(char **remarks, const struct field *field, const struct fi
 {
 	char number[NUMBER_LEN];
 
-	if (field->event && !figure->absent && figure->coverage < 1) {
+	/* A GPU's metrics are not scaled, so each needs its coverage as much as a count does. */
+	if ((field->event || !field_is_per_core(field)) && !figure->absent && figure->coverage < 1) {
 		append(remarks, "; ", "coverage %.1f%%", coverage_percent(figure->coverage));
-		if (field->event->kind == EVENT_CPU)
+		if (field->event && field->event->kind == EVENT_CPU)
 			append(remarks, ", ", "scaled from %s", text_count(number, figure->count));
 	}
 	/* A counter whose own queue was never shared has nothing in the others' work. */
 	if (figure->shared && (figure->absent || figure->coverage < 1))
 		append(remarks, ", ", "%s more while shared", text_count(number, figure->shared));
+	if (figure->shared_absent && !figure->absent && figure->coverage < 1)
+		append(remarks, ", ", "the shared amount is withheld");
 	if (figure->few)
 		remark_once(remarks, "too few samples");
 	remark_once(remarks, figure->impossible);
