@@ -32,7 +32,7 @@ umount setuid
 check_match "a denial in an earlier repeat is kept" 'In run 1, [a-z]+ \(pid [0-9]+\) gained privileges' \
 	"$(says compare denied.json denied.json)"
 
-invpkg record --no-samples -o good.db -- loop 100000
+invpkg record --no-samples -I 100 -o good.db -- sh -c '(exit 1); loop 100000'
 invpkg record --no-samples -o crash.db -- sh -c "$crash" 2> /dev/null
 invpkg record --no-samples -o all.db -a -- sh -c 'exit 3'
 check_match "report opens with a crash" 'went wrong: sh \(pid [0-9]+\) crashed' "$(opening report crash.db)"

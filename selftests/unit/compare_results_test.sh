@@ -41,6 +41,13 @@ is_sound "nor is a run that was left out" \
 is_sound "members may come in any order" 'to_entries | reverse | from_entries'
 is_sound "a target may be a long script" '.target = "\u0001" * 131072'
 
+# A recording of version 0.1 has the command's status only in its process: 768 is an exit with 3.
+"$SELFTESTS/unit/synth-game" old.db copies
+sqlite3 old.db 'UPDATE tasks SET exit_status = 768, end_ns = 1200000000'
+check_match "an older recording's failure is found" 'A: .*failed with status 3' "$(says old.db old.db)"
+sqlite3 old.db "INSERT INTO meta VALUES ('cut_short', 'It was cut short by signal 2.')"
+check_equal "but not if the user stopped it" absent,same "$(verdicts old.db old.db)"
+
 # As json-c objects, each of the 40,000 threads of one process would take 17 KB.
 large() {
 	sed 's/}$/,"processes":[{"threads":[/' base.json

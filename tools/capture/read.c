@@ -222,16 +222,25 @@ static void load_notes(struct capture *capture)
 			    gaps[GAP_LOST_REGIONS]);
 }
 
-/* Older files do not keep the command's status, but its process is their first task. */
+/* Where the file does not keep the command's status, its process is the oldest. */
 static int command_status(struct capture *capture)
 {
 	const char *text = meta_text(capture->reader, "exit_status", NULL);
-	int status = capture->nr_tasks > 1 ? capture->tasks[1].exit_status : 0;
+	uint64_t oldest = UINT64_MAX;
+	int status = 0;
 
 	if (text)
 		return (int)strtol(text, NULL, 10);
 	if (!target_text_is_command(capture->header.target))
 		return 0;
+	for (unsigned int id = 1; id < capture->nr_tasks; id++) {
+		const struct capture_task *task = &capture->tasks[id];
+
+		if (task->kind == TASK_PROCESS && task->start_ns < oldest) {
+			oldest = task->start_ns;
+			status = task->exit_status;
+		}
+	}
 	return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

@@ -33,7 +33,6 @@ struct parser {
 	struct json_reader reader;
 	struct saved_run *runs;
 	size_t nr_runs, nr_cores, nr_cells;
-	bool has_runs;
 	char *first_failure;
 	/* What the processes and the notes tell. */
 	struct outcome outcome;
@@ -298,7 +297,6 @@ static void save_runs(struct parser *parser)
 {
 	struct json_reader *reader = &parser->reader;
 
-	parser->has_runs = true;
 	for (size_t i = 0; json_reader_item(reader, i); i++) {
 		if (parser->nr_runs == SIDE_MAX_RUNS)
 			fail(reader, "it has more than the limit of %d runs", SIDE_MAX_RUNS);
@@ -449,16 +447,19 @@ static void read_clocks(struct parser *parser, struct json_object *clocks)
 /* What is wrong with the runs of another kind of file is beside the point. */
 static void check_format(struct parser *parser, struct json_object *top)
 {
-	int format = optional_int(top, "format");
+	char *fault_of_runs = parser->fault;
+	uint64_t format;
 
-	if (format == JSON_FORMAT && parser->has_runs)
-		return;
-	free(parser->fault);
-	if (format > JSON_FORMAT)
-		parser->fault = xasprintf("it has format %d, and this invpkg reads format %d", format,
-					  JSON_FORMAT);
-	else
-		parser->fault = xstrdup(FOREIGN);
+	parser->fault = NULL;
+	if (!json_object_object_get(top, "slots") && optional_int(top, "format") <= JSON_FORMAT)
+		fail(parser, FOREIGN);
+	format = get_u64(parser, top, "format");
+	if (format != JSON_FORMAT)
+		fail(parser, "it has format %llu, and this invpkg reads format %d",
+		     (unsigned long long)format, JSON_FORMAT);
+	if (fault_of_runs)
+		fail(parser, "%s", fault_of_runs);
+	free(fault_of_runs);
 }
 
 static void read_result(struct parser *parser, struct json_object *top, const char *reports)
@@ -467,7 +468,7 @@ static void read_result(struct parser *parser, struct json_object *top, const ch
 
 	check_format(parser, top);
 	if (!parser->nr_runs)
-		fail(parser, "\"runs\" is empty");
+		fail(parser, "\"runs\" is missing or empty");
 	read_plan(parser, top, reports);
 	for (size_t i = 0; i < parser->nr_runs && !parser->fault; i++)
 		add_run(parser, &parser->runs[i]);
