@@ -3,7 +3,8 @@
  * A small recording whose every figure follows from arithmetic.
  *
  * It has 600 intervals of 1 ms, on an A53 and an A72. In interval i:
- *  - "game" runs 1000 + i instructions on the A53, all in its thread "main";
+ *  - "game" runs 1000 + i instructions on the A53, all in its thread "main",
+ *    and has 440 misses, which is what its samples stand for;
  *  - "tool", which ends after 100 intervals, runs 7 on the A72, a thread each
  *    3 and 4, and has its misses counted in even intervals only, 2 each time;
  *  - "main" has a sample of misses in hot() at 0.1 ms, and in every tenth
@@ -59,7 +60,7 @@ static inline void example_point(struct writer *writer, const struct plan *plan,
 
 	*counts_cell(counts, INSTRUCTIONS, core) = whole_cell(instructions);
 	*counts_cell(counts, CLOCK, core) = whole_cell(MS);
-	*counts_cell(counts, MISSES, core) = misses ? whole_cell(2) :
+	*counts_cell(counts, MISSES, core) = misses ? whole_cell(core ? 2 : 440) :
 						      (struct cell){ .run = MS, .reason = "not its turn" };
 	writer_point(writer, task, counts);
 	free(counts);

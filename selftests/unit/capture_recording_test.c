@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is written to a recording is what its queries give. */
+#include <math.h>
 #include <sys/resource.h>
 
 #include "capture_example.h"
@@ -108,24 +109,27 @@ TEST_F(file, samples_are_weighed_by_period_and_coverage)
 	struct capture_table *table = capture_query(self->capture, NULL, BY_FUNCTION);
 	struct reading hot = row_reading(table, 0, "l1d_cache_refill");
 
-	ASSERT_EQ(2, table->nr_rows);
+	/* No instruction was sampled, and nothing of the tool. */
+	ASSERT_EQ(3, table->nr_rows);
 	EXPECT_STREQ("hot", table->rows[0].name);
 	EXPECT_TRUE(hot.samples == 600 && hot.value == 60000 && hot.estimate);
 	EXPECT_TRUE(hot.coverage == 0.25 && hot.scaled == 240000);
 	EXPECT_NE(NULL, row_reading(table, 0, "instructions").absent);
 
 	table = capture_query(self->capture, &(struct capture_window){ .to_ns = 100 * MS }, BY_LINE);
-	ASSERT_EQ(2, table->nr_rows);
+	ASSERT_EQ(3, table->nr_rows);
 	EXPECT_STREQ("game.c:30", table->rows[1].name);
 	EXPECT_EQ(10, table->rows[1].samples);
 	table = capture_query(self->capture, NULL, BY_MODULE);
-	ASSERT_EQ(1, table->nr_rows);
+	ASSERT_EQ(2, table->nr_rows);
 	EXPECT_EQ(660, table->rows[0].samples);
 }
 
 static int check_stack(const struct capture_stack *stack, void *data)
 {
 	*(uint64_t *)data += stack->value;
+	if (!stack->samples)
+		return strcmp(stack->frames[0]->module, NOT_SAMPLED) != 0;
 	return stack->depth != 2 || strcmp(stack->frames[1]->function, "main") != 0;
 }
 
@@ -135,7 +139,8 @@ TEST_F(file, stacks_have_their_callers)
 	uint64_t sum = 0;
 
 	EXPECT_EQ(0, capture_stacks(self->capture, NULL, misses, check_stack, &sum));
-	EXPECT_EQ(66000, sum);
+	/* The game's 660 samples at a quarter of the time, and the tool's 100 misses at a half. */
+	EXPECT_EQ(660 * 100 * 4 + 100 * 2, sum);
 }
 
 TEST_F(file, regions_include_what_they_nest)
@@ -167,13 +172,60 @@ TEST_F(file, frames_and_sensors_are_summarised)
 	EXPECT_TRUE(level.min == 1 && level.mean == 2.5 && level.max == 4);
 }
 
+static uint64_t extra_misses;
+
+/* Makes the game's count of misses 264,000 + extra_misses, and has ten more samples in cold(). */
+static void add_misses(struct writer *writer)
+{
+	struct counts *counts = counts_new(example_plan(3, 2));
+
+	*counts_cell(counts, MISSES, 0) = whole_cell(extra_misses);
+	writer_point(writer, GAME, counts);
+	for (int i = 0; i < 10; i++)
+		writer_sample(writer, &(struct sample){ 0, GAME_MAIN, MISSES, 0, 3 });
+}
+
+static struct capture_table *game_with_misses(const char *path, uint64_t extra)
+{
+	extra_misses = extra;
+	if (write_example(path, add_misses))
+		return NULL;
+	return capture_query(capture_open(path, NULL), &(struct capture_window){ .process = GAME },
+			     BY_FUNCTION);
+}
+
+TEST_F(file, what_was_not_sampled_has_a_row)
+{
+	/* The samples stand for 268,000 of a million. */
+	struct capture_table *table = game_with_misses(self->path, 736000);
+
+	ASSERT_EQ(3, table->nr_rows);
+	EXPECT_STREQ("[not sampled]", table->rows[2].name);
+	EXPECT_EQ(732000, row_reading(table, 2, "l1d_cache_refill").scaled);
+	EXPECT_EQ(game_instructions(0, 600), row_reading(table, 2, "instructions").value);
+	EXPECT_EQ(240000, row_reading(table, 0, "l1d_cache_refill").scaled);
+	EXPECT_EQ(1000000, llround(reading_of(table->total, "l1d_cache_refill").scaled));
+	EXPECT_EQ(67, llround(1000 * capture_sampled_share(table, MISSES)));
+}
+
+TEST_F(file, rows_do_not_exceed_an_exact_count)
+{
+	struct capture_table *table = game_with_misses(self->path, 0);
+	double sum = 0;
+
+	for (size_t i = 0; i < table->nr_rows; i++)
+		sum += row_reading(table, i, "l1d_cache_refill").scaled;
+	EXPECT_EQ(264000, llround(sum));
+	EXPECT_EQ(264000 * 600 / 670, (uint64_t)row_reading(table, 0, "l1d_cache_refill").scaled);
+}
+
 static void throttle(struct writer *writer)
 {
 	struct plan *plan = example_plan(3, 2);
 	struct counts *counts = counts_new(plan);
 
-	/* With the 1,200 that it has, ten times what the samples stand for. */
-	*counts_cell(counts, MISSES, 0) = whole_cell(660000 - 1200);
+	/* With the 264,000 that it has, ten times what the samples stand for. */
+	*counts_cell(counts, MISSES, 0) = whole_cell(660000 - 264000);
 	writer_point(writer, GAME, counts);
 	writer_gap(writer, &(struct capture_gap){ GAP_THROTTLED, 0, MS, 1 });
 }

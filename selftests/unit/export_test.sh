@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # invpkg export --trace and --folded, on synthetic recordings.
+# shellcheck disable=SC2016 # The dollars are jq's.
 . "$(dirname "$0")/../lib/ktap.sh"
 . "$(dirname "$0")/../lib/hostile.sh"
 cd "$scratch" || exit
@@ -39,21 +40,28 @@ invpkg export --trace gaps.db -o trace 2> /dev/null
 check_equal "shared, lost and powered-off times are marked" \
 	'{"GPU not counted":[200,202],"GPU powered off":[310,320],"GPU shared":[100,103],"samples lost":[500,501]}' \
 	"$(ask 'map(select(.id2)) | group_by(.name) | map({ (.[0].name): map(.ts / 1000) }) | add')"
+check_equal "a counter does not hold its value through them" 0 \
+	"$(ask 'track("GPU: "; "Execution core active") | map(select(.ts <= 101000))[-1].value')"
 
 "$SELFTESTS/unit/synth-recording" cpu.db 1 2 "$hostile_name"
 invpkg export --trace cpu.db -o trace
 check_equal "hostile names leave the format whole" true "$(ask "$conforms")"
 check_equal "each process has its own tracks" '[100,101]' "$(ask 'map(select(.name | startswith("CPU time")).pid) | unique')"
+# Events take turns of 4 ms there. Wherever a slice says "not counted", its track must read 0.
+check_equal "a counter that waits for its turn reads 0, under a slice" true "$(ask '
+	map(select(.pid == 100)) | (map(select(.ph == "C") | { "\(.ts) not counted: \(.name) \(.args | keys[0])": .args[] }) | add) as $set |
+	map(select(.ph == "b" and .ts > 0 and (.name | startswith("not counted"))) | $set["\(.ts) \(.name)"]) |
+	map(values) | length > 50 and all(. == 0)')"
 check_equal "no name holds a control character" false "$(ask 'any(.. | strings, (objects | keys[]); explode | any(. < 32))')"
 
 invpkg export --folded cpu.db > folded
 check_equal "every folded line is frames and a count" 0 "$(LC_ALL=C grep -cvE '^[ -~]+;[ -~]+ [0-9]+$' folded)"
-check_equal "the weights add up to the samples of cycles" \
-	"$(invpkg report cpu.db --by module --json | jq '[.modules[].counts.cycles.value] | add')" \
+# Two CPUs run 2,000,000 cycles in each of 1000 ms.
+check_equal "the weights add up to the count of cycles" 4000000000 \
 	"$(awk '{ sum += $NF } END { printf "%.0f\n", sum }' folded)"
 # Stack n is location n called from stack (n - 1) / 2, so functions 0 and 1 are outermost.
 check_equal "stacks start at the outermost frame" "0 1" \
-	"$(cut -d';' -f2 folded | sed 's/ [0-9]*$//; s/.*_//' | sort -u | xargs)"
+	"$(grep -v '^.not sampled' folded | cut -d';' -f2 | sed 's/ [0-9]*$//; s/.*_//' | sort -u | xargs)"
 
 "$SELFTESTS/unit/synth-game" draws.db copies draws=3
 check_equal "places in one function make one line" 'game;draw 180000 game;update 600000' \

@@ -12,7 +12,8 @@
  *		200-202 ms and is off at 310-320 ms, and samples are lost at 500-501 ms
  *
  * Settings: gpu, core, reports, name, mhz, frames, coverage in percent, and draws.
- * With that, a frame has so many samples of 1000 cycles in draw(), and ten in update().
+ * With that, a frame has so many samples of 1000 cycles in draw(), and ten in update(),
+ * and no other cycles.
  * For figures that cannot be true, max_hz is the GPU's highest clock, and core_percent
  * scales the core's cycles.
  */
@@ -137,6 +138,8 @@ static void fill_cpu(uint64_t time_ms)
 		return;
 	set("task-clock", MS);
 	set("cycles", ms ? 2000000 : 500000);
+	if (sampled)
+		set("cycles", ms ? 0 : 1000 * (10 + number("draws", "0")));
 	set("instructions", 1000000);
 	set_times(EVENT_CPU, MS, 100, NULL);
 	set_times(EVENT_TASK_CLOCK, MS, 100, NULL);

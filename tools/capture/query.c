@@ -70,5 +70,6 @@ void capture_table_free(struct capture_table *table)
 	free(table->total);
 	free(table->scratch);
 	free(table->exposure);
+	free(table->unsampled);
 	free(table);
 }

@@ -80,6 +80,8 @@ enum capture_by {
 	BY_LINE,
 };
 
+#define NOT_SAMPLED	"[not sampled]"
+
 struct capture_row {
 	/* The task's comm, the region, the module, the function or "file:line". */
 	const char *name;
@@ -91,6 +93,8 @@ struct capture_row {
 	uint64_t calls, time_ns;
 	/* In a sampled row, over all events. */
 	uint64_t samples;
+	/* By module, function and line, one row has what was counted and no sample stands for. */
+	bool unsampled;
 	/* What rows are ordered by. */
 	double weight;
 
@@ -110,7 +114,7 @@ struct capture_table {
 
 	/* private: */
 	struct capture *capture;
-	struct counts *scratch, *exposure;
+	struct counts *scratch, *exposure, *unsampled;
 	void (*expand)(struct capture_table *table, const struct capture_row *row);
 };
 
@@ -118,6 +122,8 @@ struct capture_table *capture_query(struct capture *capture, const struct captur
 				    enum capture_by by);
 /* A row's counts, which last until the next call on this table. */
 const struct counts *capture_row_counts(struct capture_table *table, const struct capture_row *row);
+/* In a sampled table, the share of a slot's events that fell in its samples' periods. */
+double capture_sampled_share(const struct capture_table *table, unsigned int slot);
 /* Order the rows again, after changing their weights. */
 void capture_table_sort(struct capture_table *table);
 void capture_table_free(struct capture_table *table);
@@ -174,11 +180,14 @@ struct capture_stack {
 	/* The innermost first. Without header.stacks there is only that one. */
 	const struct capture_location *const *frames;
 	unsigned int depth;
-	/* The samples taken here, and the sum of their periods. */
+	/* The samples taken here, and the events that they stand for, scaled as in a table. */
 	uint64_t samples, value;
 };
 
-/* Visit each process's distinct chains of functions once, for an event of sampled_plan. */
+/*
+ * Visit each process's distinct chains of functions once, for an event of
+ * sampled_plan. A last stack, of no real process, has what was not sampled.
+ */
 int capture_stacks(struct capture *capture, const struct capture_window *window,
 		   const struct event *event,
 		   int (*visit)(const struct capture_stack *stack, void *data), void *data);

@@ -56,46 +56,21 @@ static void count_sample(const struct stored_sample *sample, void *data)
 	((struct counts *)data)->cells[sample->cell].samples++;
 }
 
-static void limit_coverage(struct cell *cell, uint64_t period, struct reading truth)
+void load_exposure(struct capture_table *table, const struct capture_window *window,
+		   const uint64_t *tally)
 {
-	double part = (double)cell->samples * (double)period / truth.scaled;
+	size_t nr_cores = table->plan->machine.nr_core_types;
 
-	if (!period || truth.absent || truth.scaled < (double)period || part >= 1 ||
-	    part * (double)cell->run >= (double)cell->counted)
-		return;
-	cell->counted = (uint64_t)(part * (double)cell->run);
-	cell->reason = "the kernel throttled sampling";
-}
-
-/*
- * A throttled event still counts as running, and the times of the kernel's
- * records do not add up to what it misses. The module's count of the same event
- * says how much of it the samples stand for.
- */
-static void allow_for_throttling(struct capture_table *table, const struct capture_window *window)
-{
-	struct capture *capture = table->capture;
-	struct capture_table *counted = capture_query(capture, window, BY_TOTAL);
-
-	walk_samples(capture, window, count_sample, table->exposure);
-	for (unsigned int slot = 0; counted && slot < table->plan->nr_slots; slot++) {
-		const struct event *event = plan_find_event(capture->plan,
-							    table->plan->slots[slot].event->key);
-
-		if (!event || (event->kernel && capture->reader->user_samples))
-			continue;
-		for (unsigned int core = 0; core < table->plan->machine.nr_core_types; core++)
-			limit_coverage(counts_cell(table->exposure, slot, core),
-				       capture->reader->periods[slot],
-				       counts_read(counted->total, event, (int)core));
-	}
-	capture_table_free(counted);
-}
-
-void load_exposure(struct capture_table *table, const struct capture_window *window)
-{
 	table->exposure = counts_new(table->plan);
 	sum_exposures(table, window);
-	if (has_gap(table->capture, window, GAP_THROTTLED))
-		allow_for_throttling(table, window);
+	if (!tally)
+		walk_samples(table->capture, window, count_sample, table->exposure);
+	for (size_t i = 0; i < table->plan->nr_slots * nr_cores; i++) {
+		struct cell *cell = &table->exposure->cells[i];
+
+		if (tally)
+			cell->samples = tally[i];
+		cell->value = cell->samples * table->capture->reader->periods[i / nr_cores];
+	}
+	load_unsampled(table, window, has_gap(table->capture, window, GAP_THROTTLED));
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sampled rows: by module, function and line, and whole stacks. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "reader.h"
 
@@ -56,8 +57,10 @@ uint64_t *tally_of(const struct capture_table *table, struct capture_row *row)
 static void expand_tally(struct capture_table *table, const struct capture_row *row)
 {
 	size_t nr_cores = table->plan->machine.nr_core_types, cells = nr_cells(table->plan);
-	const uint64_t *periods = table->capture->reader->periods, *tally = row->sums;
+	const uint64_t *tally = row->sums;
 
+	if (row->unsampled)
+		counts_add(table->scratch, table->unsampled);
 	table->scratch->sampled = true;
 	for (size_t core = 0; tally && core < nr_cores; core++) {
 		bool ran = false;
@@ -68,8 +71,12 @@ static void expand_tally(struct capture_table *table, const struct capture_row *
 			struct cell *cell = &table->scratch->cells[i];
 
 			*cell = table->exposure->cells[i];
+			if (tally[i])
+				cell->value = (uint64_t)llround((double)cell->value / (double)cell->samples *
+								(double)tally[i]);
+			else
+				cell->value = 0;
 			cell->samples = tally[i];
-			cell->value = tally[i] * periods[i / nr_cores];
 		}
 	}
 }
@@ -83,13 +90,35 @@ static const struct event *leading_event(const struct plan *plan)
 	return plan_find_event(plan, "cycles");
 }
 
+/* Its weight is the number of samples that it would have had. */
+static void add_unsampled_row(struct capture_table *table, const struct event *leader)
+{
+	struct capture_row row = {
+		.name = NOT_SAMPLED, .location.module = NOT_SAMPLED, .unsampled = true,
+	};
+	bool any = false;
+
+	for (unsigned int slot = 0; slot < table->plan->nr_slots; slot++) {
+		double amount = unsampled_amount(table, slot);
+		double each = (double)table->capture->reader->periods[slot];
+
+		any |= amount > 0;
+		if (table->plan->slots[slot].event != leader)
+			continue;
+		for (size_t core = 0, cores = table->plan->machine.nr_core_types; core < cores; core++)
+			each = fmax(each, sample_weight(table, slot * cores + core));
+		row.weight = amount / fmax(each, 1);
+	}
+	if (any)
+		*ARRAY_APPEND(table->rows, table->nr_rows) = row;
+}
+
 void tally_finish(struct capture_table *table, const struct capture_window *window, bool total)
 {
 	const struct plan *plan = table->plan;
 	const struct event *leader = leading_event(plan);
 	uint64_t *all = xcalloc(nr_cells(plan) + 1, sizeof(*all));
 
-	load_exposure(table, window);
 	table->expand = expand_tally;
 	for (size_t r = 0; r < table->nr_rows; r++) {
 		struct capture_row *row = &table->rows[r];
@@ -103,8 +132,11 @@ void tally_finish(struct capture_table *table, const struct capture_window *wind
 		}
 		row->weight += 1 - 1 / ((double)row->samples + 1);
 	}
-	if (total)
-		table->total = counts_dup(capture_row_counts(table, &(struct capture_row){ .sums = all }));
+	load_exposure(table, window, total ? all : NULL);
+	if (total) {
+		table->total = sampled_total(table);
+		add_unsampled_row(table, leader);
+	}
 	free(all);
 }
 
@@ -193,12 +225,14 @@ void query_places(struct capture_table *table, const struct capture_window *wind
 
 struct stack_sum {
 	unsigned int process, stack;
-	uint64_t samples, value;
+	uint64_t samples[MACHINE_MAX_CORE_TYPES];
 };
 
 struct stacking {
 	struct capture *capture;
-	const struct event *event;
+	unsigned int slot;
+	/* The samples of each cell, of every stack. */
+	uint64_t *all;
 	/* For each stack, the first that goes through the same functions. */
 	unsigned int *alike;
 	struct index index;
@@ -210,12 +244,13 @@ static void stack_sample(const struct stored_sample *sample, void *data)
 {
 	struct stacking *stacking = data;
 	const struct capture *capture = stacking->capture;
-	unsigned int slot = sample->cell / capture->sampled_plan->machine.nr_core_types;
+	unsigned int nr_cores = capture->sampled_plan->machine.nr_core_types;
 	unsigned int process = capture->tasks[sample->thread].process, id;
 	unsigned int stack = stacking->alike[sample->stack];
 	struct stack_sum *sum;
 
-	if (capture->sampled_plan->slots[slot].event != stacking->event)
+	stacking->all[sample->cell]++;
+	if (sample->cell / nr_cores != stacking->slot)
 		return;
 	id = index_get(&stacking->index, process, stack);
 	if (!id) {
@@ -226,8 +261,7 @@ static void stack_sample(const struct stored_sample *sample, void *data)
 		sum = &stacking->sums[id - 1];
 	}
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the index has only what is there */
-	sum->samples++;
-	sum->value += capture->reader->periods[slot];
+	sum->samples[sample->cell % nr_cores]++;
 }
 
 static unsigned int *find_alike(const struct reader *reader)
@@ -246,33 +280,74 @@ static unsigned int *find_alike(const struct reader *reader)
 	return alike;
 }
 
-int capture_stacks(struct capture *capture, const struct capture_window *window,
-		   const struct event *event,
-		   int (*visit)(const struct capture_stack *stack, void *data), void *data)
+/* @carry takes the rounding from one stack to the next, so that their sum stays true. */
+static void weigh_stack(struct capture_stack *stack, const struct capture_table *table,
+			unsigned int slot, const struct stack_sum *sum, double *carry)
 {
-	struct stacking stacking = { .capture = capture, .event = event };
-	struct capture_window part = reader_window(window);
+	size_t nr_cores = table->plan->machine.nr_core_types;
+
+	for (size_t core = 0; core < nr_cores; core++) {
+		stack->samples += sum->samples[core];
+		*carry += (double)sum->samples[core] * sample_weight(table, slot * nr_cores + core);
+	}
+	stack->value = (uint64_t)llround(fmax(*carry, 0));
+	*carry -= (double)stack->value;
+}
+
+static int visit_stacks(const struct stacking *stacking, const struct capture_table *table,
+			int (*visit)(const struct capture_stack *stack, void *data), void *data)
+{
+	static const struct capture_task nobody = { .comm = NOT_SAMPLED };
+	static const struct capture_location nowhere = { .module = NOT_SAMPLED };
 	const struct capture_location *frames[STACK_MAX_DEPTH];
-	struct reader *reader = capture->reader;
+	const struct reader *reader = stacking->capture->reader;
+	struct capture_stack stack;
+	double carry = 0;
 	int stop = 0;
 
-	reader_load_places(capture);
-	stacking.alike = find_alike(reader);
-	walk_samples(capture, &part, stack_sample, &stacking);
-	for (unsigned int i = 0; i < stacking.nr_sums && !stop && !reader->db.error; i++) {
-		const struct stack_sum *sum = &stacking.sums[i];
-		struct capture_stack stack = {
-			.process = &capture->tasks[sum->process],
-			.frames = frames,
-			.samples = sum->samples,
-			.value = sum->value,
-		};
+	for (unsigned int i = 0; i < stacking->nr_sums && !stop; i++) {
+		const struct stack_sum *sum = &stacking->sums[i];
 
+		stack = (struct capture_stack){
+			.process = &stacking->capture->tasks[sum->process], .frames = frames,
+		};
+		weigh_stack(&stack, table, stacking->slot, sum, &carry);
 		for (unsigned int id = sum->stack; id && stack.depth < STACK_MAX_DEPTH;
 		     id = reader->stacks[id].caller)
 			frames[stack.depth++] = &reader->locations[reader->stacks[id].location].place;
 		stop = visit(&stack, data);
 	}
+	frames[0] = &nowhere;
+	stack = (struct capture_stack){
+		.process = &nobody, .frames = frames, .depth = 1,
+		.value = (uint64_t)llround(unsampled_amount(table, stacking->slot)),
+	};
+	return stop || !stack.value ? stop : visit(&stack, data);
+}
+
+int capture_stacks(struct capture *capture, const struct capture_window *window,
+		   const struct event *event,
+		   int (*visit)(const struct capture_stack *stack, void *data), void *data)
+{
+	const struct plan *plan = capture->sampled_plan;
+	struct capture_table table = { .capture = capture, .plan = plan };
+	struct capture_window part = reader_window(window);
+	struct stacking stacking = { .capture = capture };
+	struct reader *reader = capture->reader;
+	int stop = 0;
+
+	while (stacking.slot < plan->nr_slots && plan->slots[stacking.slot].event != event)
+		stacking.slot++;
+	reader_load_places(capture);
+	stacking.all = xcalloc(nr_cells(plan), sizeof(*stacking.all));
+	stacking.alike = find_alike(reader);
+	walk_samples(capture, &part, stack_sample, &stacking);
+	load_exposure(&table, &part, stacking.all);
+	if (!reader->db.error && stacking.slot < plan->nr_slots)
+		stop = visit_stacks(&stacking, &table, visit, data);
+	free(table.exposure);
+	free(table.unsampled);
+	free(stacking.all);
 	free(stacking.alike);
 	free(stacking.sums);
 	index_free(&stacking.index);

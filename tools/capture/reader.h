@@ -106,8 +106,19 @@ typedef void sample_fn(const struct stored_sample *sample, void *data);
 void walk_samples(struct capture *capture, const struct capture_window *window, sample_fn *visit,
 		  void *data);
 
-/* Fill in the times of the table's @exposure. */
-void load_exposure(struct capture_table *table, const struct capture_window *window);
+/*
+ * Fill in the table's @exposure with all samples and their coverage, and then its
+ * @unsampled. @tally has the samples of each cell, or is NULL to have them counted.
+ */
+void load_exposure(struct capture_table *table, const struct capture_window *window,
+		   const uint64_t *tally);
+void load_unsampled(struct capture_table *table, const struct capture_window *window, bool throttled);
+/* The events that one sample in a cell stands for, its coverage allowed for. */
+double sample_weight(const struct capture_table *table, size_t index);
+/* The events of a slot that no sample stands for. */
+double unsampled_amount(const struct capture_table *table, unsigned int slot);
+/* Both together, in a new row whose coverage is the share that was sampled. */
+struct counts *sampled_total(const struct capture_table *table);
 
 /* A sampled row's @sums is a tally of samples for each cell. */
 uint64_t *tally_of(const struct capture_table *table, struct capture_row *row);

@@ -73,7 +73,7 @@ static int open_source(struct sampler *sampler, struct perf_event_attr *attr, pi
 	if (fd < 0)
 		return -errno;
 	*ARRAY_APPEND(sampler->sources, sampler->nr_sources) = (struct source){
-		.fd = fd, .slot = slot, .core = ring->core,
+		.fd = fd, .slot = slot, .core = ring->core, .ring = ring,
 	};
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
 		return -errno;
@@ -107,6 +107,10 @@ static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsi
 	/* A generic event finds its PMU from the CPU; a raw one must name it. */
 	attr.type = code->type == PERF_TYPE_RAW ? ring->perf_type : code->type;
 	attr.config = code->config;
+	if (tid < 0) {
+		attr.inherit = 0;
+		attr.enable_on_exec = 0;
+	}
 	attr.sample_period = sampler->periods[slot];
 	attr.exclude_user = !event->user;
 	attr.exclude_kernel |= !event->kernel;
@@ -120,6 +124,18 @@ static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsi
 	return open_source(sampler, &attr, tid, ring, slot);
 }
 
+int sampler_open_slots(struct sampler *sampler, pid_t tid, struct ring *ring)
+{
+	for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++) {
+		int error = open_slot(sampler, tid, ring, slot);
+
+		/* If the PMU lacks it, its column will be absent. */
+		if (error && error != -ENOENT)
+			return error;
+	}
+	return 0;
+}
+
 static int open_on_cpu(struct sampler *sampler, pid_t tid, struct ring *ring)
 {
 	int error = open_tracker(sampler, tid, ring);
@@ -128,13 +144,7 @@ static int open_on_cpu(struct sampler *sampler, pid_t tid, struct ring *ring)
 		sampler->user_only = true;
 		error = open_tracker(sampler, tid, ring);
 	}
-	for (unsigned int slot = 0; !error && slot < sampler->plan->nr_slots; slot++) {
-		error = open_slot(sampler, tid, ring, slot);
-		/* The PMU lacks it, so its column will be absent. */
-		if (error == -ENOENT)
-			error = 0;
-	}
-	return error;
+	return error ?: sampler_open_slots(sampler, tid, ring);
 }
 
 static int open_thread(struct sampler *sampler, pid_t tid)
@@ -214,6 +224,9 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 
 	sampler->device = host->device;
 	sampler->target = target;
+	pthread_mutex_init(&sampler->widen_lock, NULL);
+	/* The roster cannot tell a chosen thread's siblings from it. */
+	sampler->may_widen = !target->all && !target->threads;
 	sampler->plan = plan;
 	sampler->config = *config;
 	sampler->link_register = config->stacks && plan->machine.core_types[0].arch == CORE_ARCH_ARM64;
@@ -289,6 +302,9 @@ void sampler_start(struct sampler *sampler)
 
 void sampler_stop(struct sampler *sampler)
 {
+	pthread_mutex_lock(&sampler->widen_lock);
+	sampler->may_widen = false;
+	pthread_mutex_unlock(&sampler->widen_lock);
 	sampler_turns_stop(sampler->turns);
 	sampler->turns = NULL;
 	control(sampler, PERF_EVENT_IOC_DISABLE);

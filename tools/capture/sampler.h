@@ -35,6 +35,8 @@ void sampler_close(struct sampler *sampler);
 
 /* Write the samples up to a time by which the roster knows every thread. */
 void sampler_drain(struct sampler *sampler, uint64_t until_ns);
+/* After a drain: sample whole CPUs from now on, if the target's threads are too short. */
+void sampler_widen(struct sampler *sampler, uint64_t until_ns);
 /* A process has ended, and its samples have been drained. */
 void sampler_forget(struct sampler *sampler, pid_t pid);
 /* Write for how long each event has been sampled since the last call, and the losses. */

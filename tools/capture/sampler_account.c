@@ -25,6 +25,18 @@ void sampler_skip_time(struct sampler *sampler)
 		read_source(&sampler->sources[i]);
 }
 
+/* A whole CPU's event runs whoever is there. The target gets the same share of its own time. */
+static uint64_t target_time(struct source *source, uint64_t running_ns)
+{
+	uint64_t elapsed_ns;
+
+	if (!source->wide_ns)
+		return running_ns;
+	elapsed_ns = MAX(now_ns() - source->wide_ns, 1);
+	source->wide_ns += elapsed_ns;
+	return (uint64_t)((double)source->ring->run_ns * (double)running_ns / (double)elapsed_ns);
+}
+
 /* Time on a counter, less the share whose samples were lost. */
 static uint64_t sampled_time(const struct account *account)
 {
@@ -47,18 +59,23 @@ void sampler_account(struct sampler *sampler, uint64_t until_ns)
 	uint64_t end_ns = MAX(roster_time(sampler->roster, until_ns), sampler->accounted_ns + 1);
 	uint64_t run_ns[MACHINE_MAX_CORE_TYPES] = {}, lost = 0;
 
+	for (unsigned int i = 0; i < sampler->nr_rings; i++)
+		sampler->rings[i].run_ns = 0;
+	/* The trackers come before any source that needs their time. */
 	for (unsigned int i = 0; i < sampler->nr_sources; i++) {
 		struct source *source = &sampler->sources[i];
 		struct account change = read_source(source);
 
 		if (source->slot != TRACKER) {
-			sampler_account_of(sampler, source)->running_ns += change.running_ns;
+			sampler_account_of(sampler, source)->running_ns +=
+				target_time(source, change.running_ns);
 			sampler_account_of(sampler, source)->lost += change.lost;
 			lost += change.lost;
 			continue;
 		}
 		/* It needs no counter, so it runs whenever the target does on its CPU. */
 		run_ns[source->core] += change.running_ns;
+		source->ring->run_ns += change.running_ns;
 		if (change.lost && !sampler->lost_mappings)
 			writer_note(sampler->writer, "Records of programs being loaded were lost, so some samples may have no function or the wrong one.");
 		sampler->lost_mappings |= change.lost != 0;

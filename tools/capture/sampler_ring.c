@@ -118,15 +118,20 @@ static void take_sample(struct sampler *sampler, const struct sample_record *rec
 {
 	bool user = (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
 	const struct source *source = source_of(sampler, record->id);
+	unsigned int thread = roster_find(sampler->roster, (pid_t)record->pid, (pid_t)record->tid);
+	uint64_t time_ns = roster_time(sampler->roster, record->time_ns);
 	unsigned int stack;
 
 	if (!source)
 		return;
 	sampler_account_of(sampler, source)->samples++;
+	if (source->wide_ns && !sampler_is_target(sampler, thread, time_ns))
+		return;
+	sampler->nr_samples++;
 	stack = sampler->config.stacks ? chain_stack(sampler, record) : 0;
 	writer_sample(sampler->writer, &(struct sample){
-		.time_ns = roster_time(sampler->roster, record->time_ns),
-		.thread = roster_find(sampler->roster, (pid_t)record->pid, (pid_t)record->tid),
+		.time_ns = time_ns,
+		.thread = thread,
 		.slot = source->slot,
 		.core = source->core,
 		.stack = stack ?: places_stack(sampler->places, 0, user ? space_of(record) : 0,
@@ -172,6 +177,9 @@ static void take_record(struct sampler *sampler, const struct perf_event_header 
 	case PERF_RECORD_COMM:
 		if (header->misc & PERF_RECORD_MISC_COMM_EXEC)
 			places_forget(sampler->places, (pid_t)task->pid);
+		break;
+	case PERF_RECORD_EXIT:
+		sampler->nr_exits++;
 		break;
 	case PERF_RECORD_THROTTLE:
 		sampler->throttles++;

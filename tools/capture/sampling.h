@@ -19,14 +19,19 @@ struct ring {
 	uint64_t head, tail;
 	/* The time of the record at @tail, or UINT64_MAX if there is none. */
 	uint64_t next_ns;
+	/* How long the target has run on this CPU, in the account being made. */
+	uint64_t run_ns;
 };
 
 /* One descriptor: a slot, on a CPU, for a thread and those that it makes. */
 struct source {
 	int fd;
 	unsigned int slot, core;
+	struct ring *ring;
 	/* As of the last account. */
 	uint64_t running_ns, lost;
+	/* If it samples a whole CPU for a narrower target, the time of that account; else 0. */
+	uint64_t wide_ns;
 };
 
 /* What read() gives for a source. */
@@ -62,6 +67,11 @@ struct sampler {
 	struct sampler_turns *turns;
 	struct account *accounts;
 	uint64_t accounted_ns, throttles;
+	/* The target's samples and ended threads so far, for sampler_widen(). */
+	uint64_t nr_samples, nr_exits;
+	/* It keeps sampler_stop(), in another thread, from sources that are being changed. */
+	pthread_mutex_t widen_lock;
+	bool may_widen;
 	/* Records of mappings were lost too. */
 	bool lost_mappings;
 	/* A record that wraps around its ring is copied here. */
@@ -72,6 +82,11 @@ static inline struct account *sampler_account_of(struct sampler *sampler, const 
 {
 	return &sampler->accounts[source->slot * sampler->plan->machine.nr_core_types + source->core];
 }
+
+/* Open every slot on a ring's CPU, for a thread or, with -1, for whatever runs there. */
+int sampler_open_slots(struct sampler *sampler, pid_t tid, struct ring *ring);
+/* Whether a sample that the roster gives to @task, which may be 0, is the target's. */
+bool sampler_is_target(const struct sampler *sampler, unsigned int task, uint64_t time_ns);
 
 /* Leave the time up to now out of the accounts. */
 void sampler_skip_time(struct sampler *sampler);

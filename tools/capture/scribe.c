@@ -84,6 +84,8 @@ static void write_readings(struct scribe *scribe, const struct buffer *readings,
 	until_ns = tools->roster->start_ns + scribe->end_ns;
 	if (tools->sampler)
 		sampler_drain(tools->sampler, last ? now_ns() : until_ns);
+	if (tools->sampler && !last)
+		sampler_widen(tools->sampler, until_ns);
 	while ((pid = roster_take_ended(tools->roster)))
 		if (tools->sampler)
 			sampler_forget(tools->sampler, pid);

@@ -125,7 +125,7 @@ static bool is_shown(const struct report_job *job, struct capture_table *table, 
 
 	if (index < rows_to_show(job, table))
 		return true;
-	if (!for_people(job) || job->limit_given || row->samples < FEW_SAMPLES)
+	if (!for_people(job) || job->limit_given || (row->samples < FEW_SAMPLES && !row->unsampled))
 		return false;
 	counts = capture_row_counts(table, row);
 	for (unsigned int slot = 0; slot < table->plan->nr_slots; slot++)
@@ -139,7 +139,7 @@ static const char *detail_of(const struct report_job *job, const struct capture_
 {
 	const struct capture_location *place = &row->location;
 
-	if (job->grouping->by == BY_MODULE)
+	if (job->grouping->by == BY_MODULE || row->unsampled)
 		return NULL;
 	if (job->grouping->by == BY_LINE && place->function)
 		return place->function;
@@ -149,17 +149,8 @@ static const char *detail_of(const struct report_job *job, const struct capture_
 static void put_coverage(struct table *shares, const struct capture_table *table)
 {
 	table_row(shares);
-	for (unsigned int slot = 0; slot < table->plan->nr_slots; slot++) {
-		double counted = 0, run = 0;
-
-		for (unsigned int core = 0; core < table->plan->machine.nr_core_types; core++) {
-			if (table->plan->slots[slot].event->code[core].absent)
-				continue;
-			counted += (double)counts_cell(table->total, slot, core)->counted;
-			run += (double)counts_cell(table->total, slot, core)->run;
-		}
-		table_printf(shares, "%.1f%%", run > 0 ? 100 * counted / run : 0);
-	}
+	for (unsigned int slot = 0; slot < table->plan->nr_slots; slot++)
+		table_printf(shares, "%.1f%%", 100 * capture_sampled_share(table, slot));
 	table_text(shares, "(coverage)");
 }
 
@@ -186,6 +177,8 @@ static void print_shares(struct report_job *job, struct capture_table *table)
 			if (samples_of(counts, slot))
 				table_printf(shares, "%.1f%% (%ju)", 100 * share_of(table, counts, slot),
 					     (uintmax_t)samples_of(counts, slot));
+			else if (share_of(table, counts, slot) > 0)
+				table_printf(shares, "%.1f%%", 100 * share_of(table, counts, slot));
 			else
 				table_text(shares, ".");
 		}
@@ -211,9 +204,27 @@ static struct json_object *json_place(const struct report_job *job, const struct
 	return object;
 }
 
+static void note_unsampled(struct report_job *job, struct capture_table *table,
+			   const struct capture_row *row)
+{
+	const struct counts *counts = capture_row_counts(table, row);
+
+	for (unsigned int slot = 0; slot < table->plan->nr_slots; slot++) {
+		double share = share_of(table, counts, slot);
+
+		if (share < NOTABLE_SHARE)
+			continue;
+		result_note(job->result,
+			    "No sample stands for %.0f%% of %s, which is the row %s. --by process has all of it. For short programs or rare events, record with a smaller -c.",
+			    100 * share, table->plan->slots[slot].event->key, row->name);
+		return;
+	}
+}
+
 void report_places(struct report_job *job)
 {
 	struct capture_table *table = sorted(job, report_query(job, job->grouping->by));
+	uint64_t samples = 0;
 	size_t hidden = 0;
 
 	if (for_people(job) && table->nr_rows)
@@ -233,7 +244,12 @@ void report_places(struct report_job *job)
 		result_item(job->result, &item, capture_row_counts(table, row));
 	}
 	note_hidden(job, hidden);
-	if (!table->nr_rows && !job->capture->no_samples)
+	for (size_t i = 0; i < table->nr_rows; i++) {
+		samples += table->rows[i].samples;
+		if (table->rows[i].unsampled)
+			note_unsampled(job, table, &table->rows[i]);
+	}
+	if (!samples && !job->capture->no_samples)
 		result_note(job->result, "No sample fell here. For a short run, record with a smaller -c.");
 	capture_table_free(table);
 }

@@ -48,6 +48,9 @@ static struct operand read_term(struct evaluation *e, unsigned int program, unsi
 	}
 	reading = tally_read(&tally, counts, step->event);
 	line->absent = reading.absent;
+	/* Such a count is what the samples left of a total, and its ratios would be chance. */
+	if (counts->sampled && step->event->kind == EVENT_CPU && reading.value && !reading.samples)
+		line->absent = "it was not sampled";
 	line->estimate |= reading.estimate;
 	if (reading.coverage < line->coverage)
 		line->coverage = reading.coverage;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A counter in this format holds its value until its next event and cannot be
- * absent. So it is written only when it changes, it goes to 0 when its process
- * stops, and time that was not counted is marked by a slice.
+ * absent. So it is written only when it changes, and goes to 0 both when its
+ * process stops and when it has no value. A slice marks the second case.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -29,6 +29,8 @@ struct process {
 	struct period periods[2];
 	/* The last value of each track, or NAN. NULL before its first point. */
 	double *values;
+	/* For each track, a period in which it alone has had no value. */
+	struct period *blanks;
 };
 
 struct trace {
@@ -166,20 +168,41 @@ static void set_activity(struct trace *trace, struct process *process, bool of_g
 	*period = (struct period){ activity, time_ns };
 }
 
+static void set_blank(struct trace *trace, struct process *process, size_t index, uint64_t time_ns,
+		      bool blank)
+{
+	const struct track *track = &trace->tracks.track[index];
+	struct period *period = &process->blanks[index];
+	char *name;
+
+	if (blank == (period->activity == ACTIVITY_LOST))
+		return;
+	if (!blank) {
+		name = xasprintf("not counted: %s: %s", track->chart, track->name);
+		write_period(trace->file, process->pid, name, period->start_ns, time_ns);
+		free(name);
+	}
+	*period = (struct period){ blank ? ACTIVITY_LOST : ACTIVITY_RUNNING, time_ns };
+}
+
 static void go_idle(struct trace *trace, struct process *process)
 {
-	for (size_t i = 0; i < trace->tracks.count; i++)
+	for (size_t i = 0; i < trace->tracks.count; i++) {
 		set_counter(trace, process, i, process->end_ns, 0);
+		set_blank(trace, process, i, process->end_ns, false);
+	}
 	set_activity(trace, process, false, process->end_ns, ACTIVITY_IDLE);
 	set_activity(trace, process, true, process->end_ns, ACTIVITY_IDLE);
 }
 
-static bool is_at_rest(const struct process *process, const struct track *track,
-		       const struct counts *counts)
+/* Otherwise its process was at rest, or has a slice that speaks for all such tracks. */
+static bool should_have_value(const struct process *process, const struct track *track,
+			      const struct counts *counts)
 {
 	if (track->of_gpu)
-		return process->periods[true].activity == ACTIVITY_IDLE;
-	return !counts_ran_on(counts, track->gauge.core);
+		return process->periods[true].activity == ACTIVITY_RUNNING;
+	return process->periods[false].activity != ACTIVITY_LOST &&
+	       counts_ran_on(counts, track->gauge.core);
 }
 
 /* The counter keeps the value, and a slice that bears the track's name marks its time. */
@@ -200,6 +223,7 @@ static int visit_point(const struct capture_point *point, void *data)
 
 	if (!process->values) {
 		process->values = xcalloc(tracks->count + 1, sizeof(double));
+		process->blanks = xcalloc(tracks->count, sizeof(*process->blanks));
 		for (size_t i = 0; i < tracks->count; i++)
 			process->values[i] = NAN;
 	}
@@ -216,8 +240,9 @@ static int visit_point(const struct capture_point *point, void *data)
 
 		if (figure.impossible)
 			write_impossible(trace, process, track, point);
-		if (!figure.absent || is_at_rest(process, track, point->counts))
-			set_counter(trace, process, i, point->start_ns, figure.absent ? 0 : figure.value);
+		set_counter(trace, process, i, point->start_ns, figure.absent ? 0 : figure.value);
+		set_blank(trace, process, i, point->start_ns,
+			  figure.absent && should_have_value(process, track, point->counts));
 	}
 	return 0;
 }
@@ -298,6 +323,7 @@ static void end_trace(struct trace *trace)
 		if (trace->processes[id].values)
 			go_idle(trace, &trace->processes[id]);
 		free(trace->processes[id].values);
+		free(trace->processes[id].blanks);
 	}
 	fputs("\n]}\n", trace->file);
 	for (char **head = trace->heads; *head; head++)
