@@ -8,6 +8,9 @@
 
 /* Working space for one core type at a time. */
 struct claim {
+	const struct invpkg_session *session;
+	/* It plans as if the sessions that it outranks were not there. */
+	bool overrides;
 	struct invpkg_type *type;
 	struct invpkg_request request;
 	struct invpkg_offer offer;
@@ -57,7 +60,15 @@ static int resolve_event(struct claim *claim, unsigned int i)
 	return invpkg_event_resolve(&events[i], claim->type, &claim->code[i]);
 }
 
-/* A slot that the other session keeps on one event can be shared; any other is off limits. */
+static bool keeps_key(const struct invpkg_layout *layout, unsigned int slot, u64 key)
+{
+	for (unsigned int r = 0; r < layout->nr_rounds; r++)
+		if (layout->rounds[r].key[slot] != key)
+			return false;
+	return true;
+}
+
+/* A slot that every other session keeps on one event can be shared; any other is off limits. */
 static void make_way_for(struct claim *claim, const struct invpkg_session *session)
 {
 	const struct invpkg_layout *other = &session->layout[invpkg_type_index(claim->type)];
@@ -65,23 +76,19 @@ static void make_way_for(struct claim *claim, const struct invpkg_session *sessi
 	struct invpkg_offer *offer = &claim->offer;
 	unsigned int slot;
 
-	slots &= offer->free | offer->borrowable;
-	if (slots)
+	if (slots & (offer->free | offer->borrowable))
 		claim->rival = session;
+	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS) {
+		/* A base slot keeps its key: only the borrower's rounds say that it is borrowed. */
+		if (offer->free & BIT(slot))
+			offer->key[slot] = other->rounds[0].key[slot];
+		if (!keeps_key(other, slot, offer->key[slot]))
+			offer->fixed &= ~BIT(slot);
+		else if ((offer->free | offer->borrowable) & BIT(slot))
+			offer->fixed |= BIT(slot);
+	}
 	offer->free &= ~slots;
 	offer->borrowable &= ~slots;
-	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS) {
-		bool steady = true;
-
-		for (unsigned int r = 0; r < other->nr_rounds; r++)
-			steady &= other->rounds[r].key[slot] == other->rounds[0].key[slot];
-		/* Only the borrower's rounds say that a base slot is borrowed. */
-		if (!steady || (claim->type->base & BIT(slot) &&
-				other->rounds[0].key[slot] != offer->key[slot]))
-			continue;
-		offer->fixed |= BIT(slot);
-		offer->key[slot] = other->rounds[0].key[slot];
-	}
 }
 
 static bool always_counted(const struct invpkg_code *code)
@@ -109,9 +116,14 @@ static void make_offer(struct claim *claim)
 	}
 	claim->rival = NULL;
 	/* On the portable path a slot counts one event for everybody. */
-	list_for_each_entry(other, &invpkg_sessions, node)
+	list_for_each_entry(other, &invpkg_sessions, node) {
+		if (claim->overrides && invpkg_session_outranks(claim->session, other))
+			continue;
 		if (other->overlaps || !type->direct)
 			make_way_for(claim, other);
+		if (invpkg_session_outranks(other, claim->session))
+			offer->free &= ~other->layout[invpkg_type_index(type)].spared;
+	}
 }
 
 /* Counters that the core has beyond the base set's, as far as we can tell. */
@@ -163,44 +175,96 @@ static struct invpkg_code first_code(const struct claim *claim, unsigned int slo
 	return code;
 }
 
+/* Gives up those of @slots whose perf events were created for something other than @code says. */
+static void drop_stale(struct invpkg_type *type, unsigned long slots, const struct invpkg_code *code)
+{
+	unsigned int slot;
+	u8 stale = 0;
+
+	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
+		if (type->slots & BIT(slot) && type->code[slot].key != code[slot].key)
+			stale |= BIT(slot);
+	if (stale) {
+		type->slots &= ~stale;
+		invpkg_reserve_update(type);
+	}
+	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
+		type->code[slot] = code[slot];
+}
+
 /* Returns the slots that the plan needs and others have taken. */
 static u8 reserve_planned(struct claim *claim)
 {
 	struct invpkg_type *type = claim->type;
 	unsigned long extra = slots_of(claim->rounds, claim->nr_rounds) & claim->offer.free;
-	unsigned long new = extra & ~type->slots;
+	struct invpkg_code code[INVPKG_MAX_COUNTERS];
 	unsigned int slot;
 
 	if (!extra)
 		return 0;
-	for_each_set_bit(slot, &new, INVPKG_MAX_COUNTERS)
-		type->code[slot] = first_code(claim, slot);
-	type->slots |= new;
+	for_each_set_bit(slot, &extra, INVPKG_MAX_COUNTERS)
+		code[slot] = first_code(claim, slot);
+	drop_stale(type, extra, code);
+	type->slots |= extra;
 	if (extra & ~invpkg_reserve_held(type).everywhere)
 		invpkg_reserve_update(type);
 	return extra & ~invpkg_reserve_held(type).everywhere;
 }
 
-static void release_unclaimed(struct invpkg_type *type)
+/* The slots that go to sessions, with their events, and those that are left to perf. */
+struct allotment {
+	struct invpkg_code code[INVPKG_MAX_COUNTERS];
+	u8 slots;
+	u8 spared;
+};
+
+static void allot(struct allotment *allotment, const struct invpkg_type *type, bool privileged)
 {
 	struct invpkg_session *session;
-	u8 slots = type->base;
+	unsigned int slot;
 
 	list_for_each_entry(session, &invpkg_sessions, node) {
 		const struct invpkg_layout *layout = &session->layout[invpkg_type_index(type)];
+		unsigned long slots = slots_of(layout->rounds, layout->nr_rounds);
 
-		slots |= slots_of(layout->rounds, layout->nr_rounds);
+		if (session->owner.privileged != privileged)
+			continue;
+		slots &= ~(type->base | allotment->slots | (privileged ? 0 : allotment->spared));
+		for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
+			allotment->code[slot] = layout->code[slot];
+		allotment->slots |= slots;
+		allotment->spared |= layout->spared;
 	}
-	if (slots == type->slots)
+}
+
+static void update_type(struct invpkg_type *type)
+{
+	struct allotment allotment = {};
+
+	allot(&allotment, type, true);
+	allot(&allotment, type, false);
+	drop_stale(type, allotment.slots, allotment.code);
+	if (type->slots == (type->base | allotment.slots))
 		return;
-	type->slots = slots;
+	type->slots = type->base | allotment.slots;
 	invpkg_reserve_update(type);
 }
 
-void invpkg_release_counters(void)
+void invpkg_update_counters(void)
 {
 	for (unsigned int t = 0; t < invpkg_nr_types; t++)
-		release_unclaimed(&invpkg_types[t]);
+		update_type(&invpkg_types[t]);
+}
+
+/* The last @nr slots that the plan leaves, since sessions fill them from the front. */
+static u8 spare_slots(const struct claim *claim, unsigned int nr)
+{
+	u8 left = first_extra_slots(claim->type, counters_left(claim->type)) &
+		  ~slots_of(claim->rounds, claim->nr_rounds);
+
+	while (hweight8(left) > nr)
+		left &= left - 1;
+	return left;
 }
 
 /* Only perf knows which counters are free, and it tells by giving us them or not. */
@@ -221,7 +285,7 @@ static int plan_and_reserve(struct claim *claim, const struct invpkg_session_ope
 		if (!refused)
 			return 0;
 		claim->offer.free &= ~refused;
-		release_unclaimed(claim->type);
+		update_type(claim->type);
 	}
 }
 
@@ -269,8 +333,15 @@ static int claim_on_type(struct claim *claim, const struct invpkg_session_open *
 			return err;
 		claim->key[i] = claim->code[i].key;
 	}
+	claim->overrides = false;
 	make_offer(claim);
 	err = plan_and_reserve(claim, open);
+	/* Only where sharing fails does anybody lose coverage. */
+	if (err == -EBUSY && claim->session->owner.privileged) {
+		claim->overrides = true;
+		make_offer(claim);
+		err = plan_and_reserve(claim, open);
+	}
 	if (!err)
 		mark_unplaced(claim);
 	return err;
@@ -296,6 +367,7 @@ int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *e
 
 	if (!claim)
 		return -ENOMEM;
+	claim->session = session;
 	claim->rival = NULL;
 	claim->request = (struct invpkg_request){ events, claim->key, open->nr_events };
 	for (unsigned int t = 0; t < invpkg_max_types && !err; t++) {
@@ -311,6 +383,9 @@ int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *e
 		if (err)
 			break;
 		name_shape(claim->rounds, t);
+		memcpy(layout->code, claim->type->code, sizeof(layout->code));
+		if (session->owner.privileged)
+			layout->spared = spare_slots(claim, open->spare_counters);
 		layout->rounds = kmemdup(claim->rounds, claim->nr_rounds * sizeof(claim->rounds[0]),
 					 GFP_KERNEL_ACCOUNT);
 		if (layout->rounds)

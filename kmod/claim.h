@@ -8,7 +8,7 @@
 /* Sessions that share a thread with @session must have their ->overlaps set. */
 int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *events,
 			  struct invpkg_session_open *open);
-/* Gives back the counters that no session on the list claims. */
-void invpkg_release_counters(void);
+/* Holds the counters that the sessions on the list are due, and gives back the rest. */
+void invpkg_update_counters(void);
 
 #endif /* INVPKG_CLAIM_H */

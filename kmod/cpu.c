@@ -61,8 +61,8 @@ static void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
 	cpu->timer_running = true;
 }
 
-/* False if the member is not to count this slice. */
-static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member)
+/* False if the member is not to count this slice. The members before it have @taken slots. */
+static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, unsigned int taken)
 {
 	if (member->state != INVPKG_MEMBER_COUNTING) {
 		if (member->state != INVPKG_MEMBER_READY)
@@ -73,7 +73,12 @@ static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member)
 		rotate(cpu, member);
 	if (member->rotates || member->type != cpu->type)
 		invpkg_member_aim(member, cpu->type);
-	/* Sessions on one thread were laid out so as never to want different things of a slot. */
+	/* A privileged session may have been laid out over this one, and then comes before it. */
+	if (unlikely(!invpkg_slots_available(&cpu->slots, member->round->slots, member->round->key,
+					     taken))) {
+		cpu->slots.contested = true;
+		return false;
+	}
 	invpkg_slots_program(&cpu->slots, member->round->slots, member->round->key);
 	return true;
 }
@@ -94,19 +99,21 @@ static noinline void begin_slice(struct invpkg_cpu *cpu)
 {
 	struct invpkg_member *first = rcu_dereference_raw(cpu->thread->members), *member;
 	struct invpkg_slots *slots = &cpu->slots;
-	unsigned int wanted = slots->base, borrowed = 0, nr_members = 0, own;
+	unsigned int taken = 0, wanted, borrowed = 0, nr_members = 0, own;
 	bool mapped = false;
 
 	WRITE_ONCE(cpu->watched, first);
 	cpu->rotating = false;
+	slots->contested = false;
 	for (member = first; member; member = rcu_dereference_raw(member->next)) {
 		nr_members++;
-		if (!begin_member(cpu, member))
+		if (!begin_member(cpu, member, taken))
 			continue;
-		wanted |= member->round->slots;
+		taken |= member->round->slots;
 		borrowed |= member->round->borrowed;
 		mapped |= member->mapped;
 	}
+	wanted = slots->base | taken;
 	own = slots->base & ~borrowed;
 	if (own & ~(slots->own & slots->active))
 		invpkg_slots_program(slots, own, slots->base_key);
@@ -116,7 +123,7 @@ static noinline void begin_slice(struct invpkg_cpu *cpu)
 
 	cpu->pace = INVPKG_PACE_ANY;
 	cpu->shape = U64_MAX;
-	if (!slots->careful && slots->active == wanted && nr_members <= 1)
+	if (!slots->careful && !slots->contested && slots->active == wanted && nr_members <= 1)
 		quicken(cpu, first);
 	if (mapped)
 		invpkg_self_grant(cpu);

@@ -155,6 +155,7 @@ static int start_counting(struct invpkg_session *session, struct invpkg_session_
 	if (err)
 		return err;
 	list_add(&session->node, &invpkg_sessions);
+	invpkg_update_counters();
 	err = invpkg_target_attach(&target, session);
 	invpkg_cpus_refresh();
 	return err ?: invpkg_target_confirm(&target, session);
@@ -199,7 +200,7 @@ void invpkg_session_close(struct invpkg_session *session)
 	list_del(&session->node);
 	invpkg_accounts_detach(session);
 	invpkg_cpus_refresh();
-	invpkg_release_counters();
+	invpkg_update_counters();
 	if (session->quota)
 		invpkg_quota_put(session->quota);
 	invpkg_config_unlock();

@@ -41,6 +41,15 @@ static __always_inline void book_round(struct invpkg_round_sums *sums, const u64
 		sums->count[i] += delta[i];
 }
 
+static __always_inline bool was_counted(const struct invpkg_slots *slots,
+					const struct invpkg_round *round)
+{
+	if (unlikely(slots->contested) &&
+	    !invpkg_slots_available(slots, round->slots, round->key, U8_MAX))
+		return false;
+	return !(round->slots & ~slots->active);
+}
+
 static __always_inline void book_members(struct invpkg_cpu *cpu, const u64 *delta, u64 ticks,
 					 unsigned int width)
 {
@@ -54,7 +63,7 @@ static __always_inline void book_members(struct invpkg_cpu *cpu, const u64 *delt
 		if (member->guarded && !invpkg_member_allowed(member))
 			continue;
 		/* All of a round or none of it, so that a ratio's terms share their windows. */
-		if (likely(!(member->round->slots & ~cpu->slots.active)))
+		if (likely(was_counted(&cpu->slots, member->round)))
 			book_round(member->sums, delta, ticks, width);
 	}
 }

@@ -38,6 +38,7 @@ void invpkg_slots_install(struct invpkg_slots *slots, const struct invpkg_type *
 	slots->misplaced = 0;
 	slots->installed = type && type->base_ready;
 	slots->base = slots->installed ? type->base : 0;
+	slots->held = type ? type->slots : 0;
 	slots->direct = type && type->direct;
 	slots->careful = !slots->installed || !slots->direct || invpkg_arch_needs_care();
 }

@@ -12,6 +12,10 @@ struct invpkg_slots {
 	/* The base set's, and those of them that no session has borrowed just now. */
 	u8 base;
 	u8 own;
+	/* Those that the module asks perf for. */
+	u8 held;
+	/* A session on the running thread could not have its slots for this slice. */
+	bool contested;
 	/* perf moved these to counters that we cannot program. */
 	u8 misplaced;
 	/* The registers can be programmed. */
@@ -41,6 +45,20 @@ void invpkg_slots_install(struct invpkg_slots *slots, const struct invpkg_type *
 
 /* Call between slices: what a slot counted since it was last read is dropped if it changes. */
 void invpkg_slots_program(struct invpkg_slots *slots, unsigned long mask, const u64 *key);
+/* Whether a round can have the slots in @mask count @key, when other rounds have @taken theirs. */
+static inline bool invpkg_slots_available(const struct invpkg_slots *slots, unsigned int mask,
+					  const u64 *key, unsigned int taken)
+{
+	/* On the portable path a slot counts what it was created to count. */
+	const u64 *fixed_key = slots->direct ? slots->key : slots->base_key;
+	unsigned int fixed = mask & (slots->direct ? taken : ~slots->base);
+
+	for (; fixed; fixed &= fixed - 1)
+		if (fixed_key[__ffs(fixed)] != key[__ffs(fixed)])
+			return false;
+	return !(mask & ~slots->held);
+}
+
 /* Makes @wanted the active slots, as far as they have counters. */
 void invpkg_slots_activate(struct invpkg_slots *slots, unsigned int wanted);
 /* Reads all through the perf driver. A slot that has lost its counter stops being active. */
