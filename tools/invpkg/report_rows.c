@@ -54,6 +54,7 @@ static void print_task(struct report_job *job, struct capture_table *table,
 		[TASK_EXITED]		= INVPKG_ROW_EXITED,
 		[TASK_UNTRACKED]	= INVPKG_ROW_UNTRACKED,
 		[TASK_GPU_SHARED]	= INVPKG_ROW_GPU_SHARED,
+		[TASK_OUTSIDE]		= INVPKG_ROW_OUTSIDE,
 	};
 	const struct capture_task *task = row->task;
 	struct invpkg_row header = {

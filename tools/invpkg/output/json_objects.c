@@ -32,6 +32,7 @@ struct json_object *json_task(const struct invpkg_row *row, const struct counts 
 		{ INVPKG_ROW_BEFORE_LOAD, "before_load" },
 		{ INVPKG_ROW_INCOMPLETE, "incomplete" },
 		{ INVPKG_ROW_DENIED, "denied" },
+		{ INVPKG_ROW_WITHHELD, "withheld" },
 	};
 	struct json_object *object = json_dict();
 	bool thread = row->kind == INVPKG_ROW_THREAD;
