@@ -41,7 +41,7 @@ programs: $(outputs)
 	@:
 
 $(O)/%.o: %.c $(flags)
-	$(call show,CC) $(CC) $(all_cflags) -MMD -MP -c -o $@ $<
+	$(call show,CC) $(CC) $(all_cflags) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/helpers.a: $(helpers) $(call remember,members,$(helpers))
 	$(call show,AR) $(RM) $@; $(AR) qcs $@ $(helpers)

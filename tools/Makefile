@@ -34,10 +34,10 @@ all: $(command) $(shared) $(O)/libinvpkg.a $(O)/tools.a $(configured) $(manuals)
 $(lib_objects) $(tool_objects): private EXTRA = -fPIC -fno-semantic-interposition
 
 $(O)/%.o: %.c $(flags) | $(GENERATED)
-	$(call show,CC) $(CC) $(all_cflags) $(EXTRA) -MMD -MP -c -o $@ $<
+	$(call show,CC) $(CC) $(all_cflags) $(EXTRA) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/%.o: $(O)/%.c $(flags)
-	$(call show,CC) $(CC) $(all_cflags) $(EXTRA) -MMD -MP -c -o $@ $<
+	$(call show,CC) $(CC) $(all_cflags) $(EXTRA) -MMD -MP -MT $@ -c -o $@ $<
 
 tables := $(wildcard metrics/data/*/*)
 $(O)/metrics/builtin.c: metrics/embed.sh $(tables) $(call remember,tables,$(tables))
