@@ -34,10 +34,12 @@ FFLAGS		?= -O2 -g
 have		= $(shell $(PKG_CONFIG) --exists $1 && echo 1)
 NCURSES		?= $(call have,ncursesw)
 LIBDW		?= $(call have,libdw)
-# libpfm4 has no pkg-config file, and only x86 takes event names from it.
+# These two have no pkg-config file. Only x86 takes event names from libpfm4.
+have_header	= $(CC) $(CPPFLAGS) -E -include $1 -xc /dev/null >/dev/null 2>&1 && echo 1
+LIBIBERTY	?= $(shell $(call have_header,libiberty/demangle.h))
 LIBPFM		?= $(shell $(CC) -dumpmachine | grep -Eq '^(x86_64|i.86)-' && \
-			$(CC) -E -include perfmon/pfmlib.h -xc /dev/null >/dev/null 2>&1 && echo 1)
-optional	:= $(foreach name,NCURSES LIBDW LIBPFM,$(if $(filter 1,$($(name))),$(name)))
+			$(call have_header,perfmon/pfmlib.h))
+optional	:= $(foreach name,NCURSES LIBDW LIBIBERTY LIBPFM,$(if $(filter 1,$($(name))),$(name)))
 with		= $(if $(filter $1,$(optional)),$2)
 
 lib_packages	:= libnl-genl-3.0 libkmod
@@ -53,7 +55,7 @@ endif
 package_cflags	:= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(packages)))
 lib_libs	:= $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(lib_packages))
 all_libs	:= $(LDLIBS) $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(packages)) \
-		   $(call with,LIBPFM,-lpfm) -lm
+		   $(call with,LIBIBERTY,-liberty) $(call with,LIBPFM,-lpfm) -lm
 endif
 
 all_cflags	= -std=gnu11 -D_GNU_SOURCE -pthread -Wall -Wextra -Wno-unused-parameter \

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "capture/db.h"
+#include "capture/kallsyms.h"
 #include "capture/symbols.h"
 #include "unit/capture_example.h"
 
@@ -128,23 +129,31 @@ static void ask(struct capture *capture, const struct capture_window *window)
 	free(levels);
 }
 
+static void take_symbol(uint64_t address, const char *name, const char *module, void *data)
+{
+	if (module)
+		symbols_add(data, name, address, strlen(module));
+	else
+		symbols_add_label(data, name, address, UINT64_MAX);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct cursor input = cursor_over(data, size);
 	struct capture_window window = { .from_ns = unpack(&input) % 8 * 100 * MS };
+	struct symbols symbols = {};
 	struct capture *capture;
-	struct kallsyms kallsyms;
 	struct db db;
 
 	if (!columns)
 		set_up();
 	/* The same bytes do for the one text format that the recorder parses. */
 	write_file(damaged, data, size);
-	kallsyms_open(&kallsyms, damaged);
-	kallsyms_read_range(&kallsyms, 0, UINT64_MAX);
-	kallsyms_close(&kallsyms);
+	kallsyms_read(damaged, take_symbol, &symbols);
+	symbols_finish(&symbols);
+	symbols_free(&symbols);
 
 	copy_sound();
 	db_open(&db, damaged, SQLITE_OPEN_READWRITE);

@@ -71,7 +71,7 @@ check "make uninstall" make_for_board uninstall
 check_equal "nothing is left" "" "$(find "$root" ! -type d ! -name 'modules.*')"
 
 check "user space alone, without the optional libraries" \
-	make_in_clone -C tools NCURSES=0 LIBDW=0 LIBPFM=0 "DESTDIR=$root" install
+	make_in_clone -C tools NCURSES=0 LIBDW=0 LIBIBERTY=0 LIBPFM=0 "DESTDIR=$root" install
 check_lacks "it needs none of them" 'ncurses|libdw|libelf|libpfm' \
 	"$("$triplet-readelf" -d "$root/usr/local/lib/invpkg/commands.so")"
 

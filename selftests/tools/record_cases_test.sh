@@ -84,11 +84,6 @@ for signal in KILL TERM; do
 done
 stop_all
 
-invpkg record -I 50 -e cycles:k -o long -- sh -c 'sleep 18; kill -KILL $PPID' 2> /dev/null &
-wait $! 2> /dev/null
-check_equal "a long recording that is killed has the kernel's names" true \
-	"$(ask long '.recording.cut_short and any(.functions[].name; . != "[unknown]")' --by function)"
-
 mkdir small
 mount -t tmpfs -o size=200k none small
 check_fails "a full disk is an error, after the command has run" 'disk is full' \

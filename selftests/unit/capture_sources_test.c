@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the recorder reads: this program's own symbols, kallsyms, sysfs and the feed. */
+/* What the recorder reads: this program's own symbols, sysfs and the feed. */
 #include <inttypes.h>
 
 #include "capture_example.h"
@@ -8,7 +8,6 @@
 #include "capture/places.h"
 #include "capture/regions.h"
 #include "capture/sensors.h"
-#include "capture/symbols.h"
 #include "lib/feed.h"
 #include "lib/process.h"
 
@@ -59,7 +58,7 @@ static struct capture_table *query(const char *symbols, enum capture_by by)
 
 TEST_F(dir, addresses_get_their_function_and_line)
 {
-	struct places *places = places_new(self->writer);
+	struct places *places = places_new(self->writer, NULL);
 	struct capture_table *table;
 
 	if (!SYMBOLS_AVAILABLE)
@@ -85,19 +84,22 @@ TEST_F(dir, addresses_get_their_function_and_line)
 /* Our own text mapping, as if it came from another file. */
 static void map_self_from(struct places *places, const char *path)
 {
-	struct mapping mapping = { .path = path, .build_id = "" };
+	struct mapping mapping = { .path = path, .build_id = "", .time_ns = now_ns() };
 	FILE *maps = fopen("/proc/self/maps", "re");
+	struct stat status = {};
 
 	while (fscanf(maps, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 "%*[^\n]", &mapping.start,
 		      &mapping.end, &mapping.offset) == 3 && mapping.end <= (uintptr_t)marker)
 		;
 	fclose(maps);
+	stat(path, &status);
+	mapping.inode = status.st_ino;
 	places_map(places, 1, &mapping);
 }
 
 TEST_F(dir, a_stripped_file_gets_no_name_until_its_original_is_given)
 {
-	struct places *places = places_new(self->writer);
+	struct places *places = places_new(self->writer, NULL);
 
 	if (!SYMBOLS_AVAILABLE)
 		SKIP(return, "built without libdw");
@@ -117,11 +119,11 @@ TEST_F(dir, a_stripped_file_gets_no_name_until_its_original_is_given)
 
 TEST_F(dir, a_new_mapping_hides_part_of_an_old_one)
 {
-	struct places *places = places_new(self->writer);
+	struct places *places = places_new(self->writer, NULL);
 	struct capture_table *table;
 
-	places_map(places, 1, &(struct mapping){ 0x1000, 0x9000, 0, "/old", "", 1 });
-	places_map(places, 1, &(struct mapping){ 0x3000, 0x5000, 0x100, "/new", "", 2 });
+	places_map(places, 1, &(struct mapping){ 0x1000, 0x9000, 0, "/old", "", .inode = 1 });
+	places_map(places, 1, &(struct mapping){ 0x3000, 0x5000, 0x100, "/new", "", .inode = 2 });
 	sample_at(self->writer, places, 1, 0x2fff, 3);
 	sample_at(self->writer, places, 1, 0x3000, 2);
 	sample_at(self->writer, places, 1, 0x5000, 1);
@@ -133,24 +135,6 @@ TEST_F(dir, a_new_mapping_hides_part_of_an_old_one)
 	EXPECT_STREQ("old+0x1fff", table->rows[0].name);
 	EXPECT_STREQ("new+0x100", table->rows[1].name);
 	EXPECT_STREQ("old+0x4000", table->rows[2].name);
-}
-
-TEST_F(dir, kernel_symbols_are_code_only)
-{
-	struct kallsyms kallsyms;
-	struct symbols symbols;
-
-	ASSERT_EQ(0, run_shell("printf '%%b\\n' '900000 t hook\\t[invpkg]' '1000 T start' '1100 D data' '1180 t $x' '1200 t next' '0 T hidden' junk > k"));
-	kallsyms_open(&kallsyms, "k");
-	kallsyms_read_range(&kallsyms, 0x1000, 0x900004);
-	symbols = kallsyms.symbols;
-	EXPECT_EQ(3, symbols.count);
-	EXPECT_EQ(NULL, symbols_find(&symbols, 0xfff));
-	EXPECT_STREQ("start", symbols_find(&symbols, 0x11ff)->name);
-	EXPECT_EQ(NULL, symbols_find(&symbols, 0x800000));
-	EXPECT_STREQ("[invpkg]", symbols_find(&symbols, 0x900004)->module);
-	if (SYMBOLS_AVAILABLE)
-		EXPECT_STREQ("game::step(int)", symbol_demangle("_ZN4game4stepEi"));
 }
 
 static void put(const char *path, const char *text)

@@ -7,3 +7,12 @@ endif
 
 $(O)/workloads/region-cases: private EXTRA = -fopenmp
 $(O)/workloads/two-functions: private EXTRA = -O1 -g -fPIE -pie -fno-omit-frame-pointer
+
+# One program as distributions ship it: stripped, and its debug file.
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+GENERATED += $(addprefix $(O)/workloads/changing-code.,stripped debug)
+$(O)/workloads/changing-code: private EXTRA = -g -Wl,--build-id
+$(O)/workloads/changing-code.stripped: $(O)/workloads/changing-code
+	$(call show,GEN) $(OBJCOPY) --strip-all $< $@
+$(O)/workloads/changing-code.debug: $(O)/workloads/changing-code
+	$(call show,GEN) $(OBJCOPY) --only-keep-debug $< $@

@@ -15,6 +15,7 @@ const char format_schema[] =
 	"CREATE TABLE samples (first_ns, last_ns, count, data BLOB);"
 	"CREATE TABLE exposures (start_ns, end_ns, slot, core_type, sampled_ns, run_ns);"
 	"CREATE TABLE modules (id INTEGER PRIMARY KEY, path TEXT, build_id TEXT);"
+	"CREATE TABLE segments (module, file_offset, size, address);"
 	"CREATE TABLE functions (id INTEGER PRIMARY KEY, module, name TEXT);"
 	"CREATE TABLE locations (id INTEGER PRIMARY KEY, module, file_offset, function, file, line);"
 	"CREATE TABLE stacks (id INTEGER PRIMARY KEY, caller, location);"

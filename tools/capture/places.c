@@ -1,137 +1,108 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elf.h>
+/* Locations in processes, by way of what each has mapped. */
+#include <glob.h>
 #include <inttypes.h>
-#include <link.h>
 #include <stdio.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common.h"
-#include "index.h"
-#include "places.h"
-#include "spaces.h"
-#include "symbols.h"
-
-#define elf_header_t	ElfW(Ehdr)
+#include "places_private.h"
 
 struct module {
 	char *path, *build_id;
-	/* NULL if it could not be read. */
+	/* NULL if it could not be opened. */
 	struct symfile *file;
 	/* In the recording, once it has been sampled. */
 	unsigned int id;
-	/* An earlier module that stands for this one, or 0. */
-	unsigned int same_as;
+	/* Its symbols have been read, and the recording has its segments. */
+	bool read;
 };
 
 struct location {
 	uint64_t offset;
 	unsigned int module, id;
+	/* Its module had been read when it was first met. */
+	bool looked_up;
 };
 
-struct places {
-	struct writer *writer;
-	struct kallsyms kernel;
-	/* Locations in the kernel, by address, that wait for its symbols. */
-	struct location *unnamed;
-	unsigned int nr_unnamed;
-	/* A module's number is that of its key, and its index plus one. */
-	struct names module_keys;
-	struct module *modules;
-	struct spaces spaces;
-	struct location *locations;
-	unsigned int nr_modules, nr_locations;
-	struct index location_of, function_of, stack_of, frame_of;
-};
-
-struct places *places_new(struct writer *writer)
+struct places *places_new(struct writer *writer, struct kernel_code *kernel)
 {
 	struct places *places = xcalloc(1, sizeof(*places));
 
 	places->writer = writer;
-	kallsyms_open(&places->kernel, "/proc/kallsyms");
+	places->kernel.code = kernel;
+	held_files_init(&places->held);
 	return places;
 }
 
-/* Every process of our own word size has the vDSO that we have. */
-static struct symfile *open_vdso(const struct mapping *mapping)
+/* A file may be known by its inode in one process and by its build id in the next. */
+static unsigned int find_build(const struct places *places, const char *path, const char *build_id)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	const elf_header_t *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-	struct symfile *file = NULL;
-	char path[32];
-	int fd;
-
-	if (!image || (mapping->start > UINT32_MAX) != (sizeof(image) > 4))
-		return NULL;
-	fd = memfd_create("vdso", MFD_CLOEXEC);
-	if (fd < 0)
-		return NULL;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	if (write(fd, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize) > 0)
-		file = symfile_open(path, "", 0);
-	close(fd);
-	return file;
+	for (unsigned int i = 0; *build_id && i < places->nr_modules; i++)
+		if (!strcmp(places->modules[i].build_id, build_id) &&
+		    !strcmp(places->modules[i].path, path))
+			return i + 1;
+	return 0;
 }
 
-static struct symfile *open_mapped(pid_t pid, const struct mapping *mapping)
+static bool is_sound(const struct module *module)
 {
-	/* The second serves a process in a container, and the third a deleted file. */
-	char *paths[3] = {
-		xstrdup(mapping->path),
-		xasprintf("/proc/%d/root%s", pid, mapping->path),
-		xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start,
-			  mapping->end),
-	};
-	struct symfile *file = NULL;
-
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		file = file ?: symfile_open(paths[i], mapping->build_id, mapping->inode);
-		free(paths[i]);
-	}
-	return file;
+	return module->file && !symfile_has_changed(module->file);
 }
 
-static bool is_file(const char *path)
+/* This takes over @file. */
+static unsigned int add_module(struct places *places, const struct mapping *mapping,
+			       struct symfile *file)
 {
-	return path[0] == '/';
-}
-
-/* Files are opened at once, since a short-lived program may soon be deleted. */
-static unsigned int find_module(struct places *places, pid_t pid, const struct mapping *mapping)
-{
-	bool vdso = !strcmp(mapping->path, "[vdso]");
-	char *key = xasprintf("%s %" PRIu64 " %s", mapping->build_id,
-			      vdso ? mapping->start > UINT32_MAX : mapping->inode, mapping->path);
-	unsigned int number = names_add(&places->module_keys, key);
+	const char *build_id = file ? symfile_header(file)->build_id : mapping->build_id;
+	unsigned int number = find_build(places, mapping->path, build_id);
 	struct module *module;
 
-	free(key);
-	if (number <= places->nr_modules)
-		return number;
-	module = ARRAY_APPEND(places->modules, places->nr_modules);
-	module->path = xstrdup(mapping->path);
-	if (vdso)
-		module->file = open_vdso(mapping);
-	else if (is_file(mapping->path))
-		module->file = open_mapped(pid, mapping);
-	module->build_id = xstrdup(module->file ? symfile_build_id(module->file) : mapping->build_id);
-
-	/* A file may be known by its inode in one process and by its build id in the next. */
-	for (unsigned int i = 0; *module->build_id && i + 1 < number; i++) {
-		if (!strcmp(places->modules[i].build_id, module->build_id) &&
-		    !strcmp(places->modules[i].path, module->path)) {
-			module->same_as = i + 1;
-			break;
-		}
+	if (!number) {
+		*ARRAY_APPEND(places->modules, places->nr_modules) = (struct module){
+			.path = xstrdup(mapping->path), .build_id = xstrdup(build_id), .file = file,
+		};
+		return places->nr_modules;
 	}
+	module = &places->modules[number - 1];
+	if (!file || is_sound(module)) {
+		symfile_close(file);
+	} else {
+		symfile_close(module->file);
+		module->file = file;
+	}
+	return number;
+}
+
+/*
+ * Files are opened at once, since a short-lived program may soon be deleted.
+ * One that could not be, or has been written over, is tried at each new mapping.
+ */
+static unsigned int find_module(struct places *places, const struct mapping *mapping)
+{
+	char *key = mapping_key(mapping);
+	unsigned int key_number = names_add(&places->module_keys, key);
+	unsigned int number = index_get(&places->module_of, 0, key_number);
+	struct symfile *file;
+
+	free(key);
+	if (number && is_sound(&places->modules[number - 1]))
+		return number;
+	file = mapping_open(&places->held, mapping);
+	if (number && !file && !places->modules[number - 1].file)
+		return number;
+	number = add_module(places, mapping, file);
+	index_set(&places->module_of, 0, key_number, number);
 	return number;
 }
 
 static unsigned int named_module(struct places *places, const char *name)
 {
-	return find_module(places, 0, &(struct mapping){ .path = name, .build_id = "" });
+	return find_module(places, &(struct mapping){ .path = name, .build_id = "" });
+}
+
+void places_hold(struct places *places, const struct mapping *mapping)
+{
+	mapping_hold(&places->held, mapping);
 }
 
 void places_map(struct places *places, pid_t pid, const struct mapping *mapping)
@@ -144,23 +115,25 @@ void places_map(struct places *places, pid_t pid, const struct mapping *mapping)
 		area.module = named_module(places, "[anonymous]");
 		area.offset = area.start;
 	} else {
-		area.module = find_module(places, pid, mapping);
-		area.module = places->modules[area.module - 1].same_as ?: area.module;
+		area.module = find_module(places, mapping);
 	}
 	spaces_map(&places->spaces, pid, &area);
 }
 
-void places_read_maps(struct places *places, pid_t pid)
+/* Returns whether the thread has any memory. */
+static bool read_thread_maps(struct places *places, pid_t pid, pid_t tid)
 {
-	char *path = xasprintf("/proc/%d/maps", pid), *line = NULL;
+	char *path = xasprintf("/proc/%d/task/%d/maps", pid, tid), *line = NULL;
 	FILE *maps = fopen(path, "re");
+	bool found = false;
 	size_t room = 0;
 
 	while (maps && getline(&line, &room, maps) > 0) {
-		struct mapping mapping = { .build_id = "" };
+		struct mapping mapping = { .build_id = "", .tid = tid, .time_ns = now_ns() };
 		char access[5];
 		int name = 0;
 
+		found = true;
 		line[strcspn(line, "\n")] = '\0';
 		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
 			   &mapping.start, &mapping.end, access, &mapping.offset, &mapping.inode,
@@ -173,107 +146,114 @@ void places_read_maps(struct places *places, pid_t pid)
 		fclose(maps);
 	free(line);
 	free(path);
+	return found;
+}
+
+void places_read_maps(struct places *places, pid_t pid)
+{
+	glob_t threads = {};
+	char pattern[48];
+
+	if (read_thread_maps(places, pid, pid))
+		return;
+	/* The first thread may have ended before the others. */
+	snprintf(pattern, sizeof(pattern), "/proc/%d/task/[0-9]*", pid);
+	glob(pattern, GLOB_NOSORT, NULL, &threads);
+	for (size_t i = 0; i < threads.gl_pathc; i++)
+		if (read_thread_maps(places, pid, (pid_t)strtol(basename(threads.gl_pathv[i]), NULL, 10)))
+			break;
+	globfree(&threads);
+}
+
+static void mark_known(struct places *places, pid_t pid)
+{
+	if (places->losses)
+		index_set(&places->losses_of, 0, pid, places->losses);
+}
+
+static void regain_track(struct places *places, pid_t pid)
+{
+	if (index_get(&places->losses_of, 0, pid) == places->losses)
+		return;
+	mark_known(places, pid);
+	places_read_maps(places, pid);
+}
+
+void places_lose_track(struct places *places)
+{
+	spaces_free(&places->spaces);
+	places->losses++;
 }
 
 void places_forget(struct places *places, pid_t pid)
 {
 	spaces_forget(&places->spaces, pid);
+	mark_known(places, pid);
 }
 
 void places_fork(struct places *places, pid_t parent, pid_t child)
 {
+	regain_track(places, parent);
 	spaces_fork(&places->spaces, parent, child);
+	mark_known(places, child);
 }
 
-static unsigned int find_function(struct places *places, unsigned int module,
-				  const struct symbol *symbol)
+static uint64_t address_of(const struct module *module, uint64_t offset)
 {
-	unsigned int id = index_get(&places->function_of, module, symbol->start);
+	const struct symfile_header *header = module->file ? symfile_header(module->file) : NULL;
 
-	if (!id) {
-		id = writer_function(places->writer, module, symbol->name);
-		index_set(&places->function_of, module, symbol->start, id);
+	return header ? segments_address(header->segments, header->nr_segments, offset) : 0;
+}
+
+/* Returns whether its symbols are at hand. A separate debug file will need its segments. */
+static bool read_module(struct places *places, struct module *module)
+{
+	const struct symfile_header *header;
+
+	if (!module->file || !symfile_load(module->file))
+		return false;
+	header = symfile_header(module->file);
+	for (size_t i = 0; !module->read && i < header->nr_segments; i++)
+		writer_segment(places->writer, module->id, &header->segments[i]);
+	module->read = true;
+	return true;
+}
+
+/* The id of the function at an offset in a module that has been read, or 0. */
+static unsigned int find_function(struct places *places, struct module *module, uint64_t offset)
+{
+	const struct symbol *symbol = symfile_symbol(module->file, address_of(module, offset));
+	unsigned int id = symbol ? index_get(&places->function_of, module->id, symbol->key) : 0;
+
+	if (symbol && !id) {
+		id = writer_function(places->writer, module->id, symbol->name);
+		index_set(&places->function_of, module->id, symbol->key, id);
 	}
 	return id;
-}
-
-static unsigned int module_id(struct places *places, unsigned int number)
-{
-	struct module *module = &places->modules[number - 1];
-
-	if (!module->id)
-		module->id = writer_module(places->writer, module->path, module->build_id);
-	return module->id;
 }
 
 static unsigned int add_location(struct places *places, unsigned int number, uint64_t offset)
 {
-	struct symfile *file = places->modules[number - 1].file;
-	const struct symbol *symbol = file ? symfile_symbol(file, offset) : NULL;
-	unsigned int module = module_id(places, number);
-	unsigned int id = writer_location(places->writer, module, offset,
-					  symbol ? find_function(places, module, symbol) : 0);
+	struct module *module = &places->modules[number - 1];
+	struct location location = { .offset = offset, .module = number };
 
-	if (file)
-		*ARRAY_APPEND(places->locations, places->nr_locations) =
-			(struct location){ offset, number, id };
-	return id;
-}
-
-/* The address stays out of the file, which would otherwise give away the kernel's base. */
-static unsigned int kernel_location(struct places *places, uint64_t address)
-{
-	unsigned int id = index_get(&places->location_of, 0, address);
-
-	if (!id) {
-		id = add_location(places, named_module(places, "[kernel]"), 0);
-		index_set(&places->location_of, 0, address, id);
-		*ARRAY_APPEND(places->unnamed, places->nr_unnamed) = (struct location){ address, 0, id };
-	}
-	return id;
-}
-
-static void name_kernel_locations(struct places *places)
-{
-	for (unsigned int i = 0; i < places->nr_unnamed; i++) {
-		const struct location *location = &places->unnamed[i];
-		const struct symbol *symbol = symbols_find(&places->kernel.symbols, location->offset);
-		unsigned int module;
-
-		if (!symbol)
-			continue;
-		module = module_id(places, named_module(places, symbol->module ?: "[kernel]"));
-		writer_relocate(places->writer, location->id, module,
-				find_function(places, module, symbol));
-	}
-	places->nr_unnamed = 0;
-}
-
-void places_catch_up(struct places *places)
-{
-	if (places->nr_unnamed && !kallsyms_read(&places->kernel) && places->kernel.symbols.count)
-		name_kernel_locations(places);
-}
-
-static void finish_kernel(struct places *places)
-{
-	unsigned int count = places->nr_unnamed;
-
-	if (!count)
-		return;
-	sort_by_key(places->unnamed, count, sizeof(*places->unnamed));
-	kallsyms_read_range(&places->kernel, places->unnamed->offset,
-			    places->unnamed[count - 1].offset);
-	name_kernel_locations(places);
-	if (!places->kernel.symbols.count)
-		writer_note(places->writer, "Kernel functions have no names: /proc/kallsyms hides its addresses (kernel.kptr_restrict).");
+	if (!module->id)
+		module->id = writer_module(places->writer, module->path, module->build_id);
+	location.looked_up = read_module(places, module);
+	location.id = writer_location(places->writer, module->id, offset,
+				      location.looked_up ? find_function(places, module, offset) : 0);
+	if (module->file || *module->build_id)
+		*ARRAY_APPEND(places->locations, places->nr_locations) = location;
+	return location.id;
 }
 
 /* Returns the module's number. */
 static unsigned int find_offset(struct places *places, pid_t pid, uint64_t address, uint64_t *offset)
 {
-	const struct area *area = spaces_find(&places->spaces, pid, address);
+	const struct area *area;
 
+	regain_track(places, pid);
+	area = spaces_find(&places->spaces, pid, address);
 	*offset = 0;
 	if (!area)
 		return named_module(places, "[unknown]");
@@ -285,14 +265,15 @@ bool places_is_frameless(struct places *places, pid_t pid, uint64_t address)
 {
 	enum { UNKNOWN, FRAMED, FRAMELESS };
 	uint64_t offset;
-	unsigned int module = find_offset(places, pid, address, &offset);
-	unsigned int kind = index_get(&places->frame_of, module, offset);
+	unsigned int number = find_offset(places, pid, address, &offset);
+	unsigned int kind = index_get(&places->frame_of, number, offset);
 
 	if (kind == UNKNOWN) {
-		struct symfile *file = places->modules[module - 1].file;
+		struct module *module = &places->modules[number - 1];
 
-		kind = file && symfile_is_frameless(file, offset) ? FRAMELESS : FRAMED;
-		index_set(&places->frame_of, module, offset, kind);
+		kind = module->file && symfile_is_frameless(module->file, address_of(module, offset)) ?
+		       FRAMELESS : FRAMED;
+		index_set(&places->frame_of, number, offset, kind);
 	}
 	return kind == FRAMELESS;
 }
@@ -310,10 +291,15 @@ static unsigned int user_location(struct places *places, pid_t pid, uint64_t add
 	return id;
 }
 
+void places_set_time(struct places *places, uint64_t time_ns)
+{
+	places->time_ns = time_ns;
+}
+
 unsigned int places_stack(struct places *places, unsigned int caller, pid_t pid, uint64_t address)
 {
-	unsigned int location = pid ? user_location(places, pid, address) :
-				      kernel_location(places, address);
+	unsigned int location = pid == PLACES_KERNEL ? kernel_location(places, address) :
+						       user_location(places, pid, address);
 	unsigned int id = index_get(&places->stack_of, caller, location);
 
 	if (!id) {
@@ -323,41 +309,48 @@ unsigned int places_stack(struct places *places, unsigned int caller, pid_t pid,
 	return id;
 }
 
-static void write_lines(struct places *places)
+/* Give it its line, and its function if its file was found only later. */
+static void complete_location(struct places *places, const struct location *location)
 {
-	for (unsigned int i = 0; i < places->nr_locations; i++) {
-		const struct location *location = &places->locations[i];
-		unsigned int line;
-		char *source = symfile_line(places->modules[location->module - 1].file,
-					    location->offset, &line);
+	struct module *module = &places->modules[location->module - 1];
+	unsigned int line;
+	char *source;
 
-		if (source)
-			writer_line(places->writer, location->id, source, line);
-		free(source);
-		progress("finding source lines", i, places->nr_locations);
-	}
-	progress_end();
+	if (!read_module(places, module))
+		return;
+	if (!location->looked_up)
+		writer_relocate(places->writer, location->id, module->id,
+				find_function(places, module, location->offset));
+	source = symfile_line(module->file, address_of(module, location->offset), &line);
+	if (source)
+		writer_line(places->writer, location->id, source, line);
+	free(source);
 }
 
 void places_finish(struct places *places)
 {
 	bool resolved = true;
 
-	finish_kernel(places);
-	write_lines(places);
+	for (unsigned int i = 0; i < places->nr_locations; i++) {
+		complete_location(places, &places->locations[i]);
+		progress("finding source lines", i, places->nr_locations);
+	}
+	progress_end();
 	for (unsigned int i = 0; i < places->nr_modules; i++) {
 		struct module *module = &places->modules[i];
 
-		resolved &= !module->id || module->file || !is_file(module->path);
+		resolved &= !module->id || is_sound(module) || module->path[0] != '/';
 		symfile_close(module->file);
 		free(module->path);
 		free(module->build_id);
 	}
 	writer_meta(places->writer, "resolved", resolved ? "1" : "0");
+	kernel_places_free(&places->kernel);
+	held_files_free(&places->held);
 	spaces_free(&places->spaces);
-	kallsyms_close(&places->kernel);
-	free(places->unnamed);
 	names_free(&places->module_keys);
+	index_free(&places->module_of);
+	index_free(&places->losses_of);
 	index_free(&places->location_of);
 	index_free(&places->function_of);
 	index_free(&places->stack_of);

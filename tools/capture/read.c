@@ -86,6 +86,7 @@ static void load_header(struct capture *capture)
 		.stacks = meta_number(reader, "stacks"),
 	};
 	reader->resolved = meta_number(reader, "resolved");
+	reader->unnamed_kernel = meta_text(reader, "unnamed_kernel", NULL);
 	reader->user_samples = meta_number(reader, "user_samples");
 	capture->cut_short = meta_text(reader, "cut_short", NULL);
 	if (capture->cut_short && reader->live)
@@ -311,6 +312,7 @@ void capture_close(struct capture *capture)
 	free(reader->names);
 	free(reader->periods);
 	free(reader->modules);
+	free(reader->segments);
 	free(reader->locations);
 	free(reader->stacks);
 	names_free(&reader->files);

@@ -42,7 +42,7 @@ struct capture {
 	/* If set, long walks call this with the share done, from 0 to 1. */
 	void (*progress)(double done);
 
-	/* If set before the first query: an unstripped program, or a directory of them. */
+	/* If set before the first query: a file with symbols, a directory of them or a sysroot. */
 	const char *symbols;
 
 	/* private: */

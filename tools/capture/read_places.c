@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The code that was sampled, with what this machine can add to its names. */
+/* The tables of the code that was sampled. */
+#include "demangle.h"
 #include "reader.h"
-#include "symbols.h"
+#include "symfile.h"
 
 static void load_modules(struct reader *reader)
 {
@@ -12,8 +13,35 @@ static void load_modules(struct reader *reader)
 	while (db_next(&reader->db, query))
 		if (reader_next_id(reader, query, reader->nr_modules, "modules"))
 			*ARRAY_APPEND(reader->modules, reader->nr_modules) = (struct stored_module){
-				reader_string(reader, query, 1), reader_string(reader, query, 2)
+				.path = reader_string(reader, query, 1),
+				.build_id = reader_string(reader, query, 2),
 			};
+}
+
+static void load_segments(struct reader *reader)
+{
+	sqlite3_stmt *query;
+	size_t count = 0;
+
+	/* Release 0.1 did not write them. */
+	if (!db_number(&reader->db, "SELECT count(*) FROM sqlite_master WHERE name = 'segments'"))
+		return;
+	reader->has_segments = true;
+	query = db_query(&reader->db,
+		"SELECT module, file_offset, size, address FROM segments ORDER BY module, file_offset", "");
+	while (db_next(&reader->db, query)) {
+		uint64_t id = db_int(query, 0);
+
+		if (!id || id >= reader->nr_modules) {
+			db_damaged(&reader->db, "segments");
+			continue;
+		}
+		if (!reader->modules[id].nr_segments++)
+			reader->modules[id].first_segment = count;
+		*ARRAY_APPEND(reader->segments, count) = (struct segment){
+			db_int(query, 1), db_int(query, 2), db_int(query, 3)
+		};
+	}
 }
 
 /* Returns the names by id. */
@@ -26,7 +54,7 @@ static const char **load_functions(struct reader *reader)
 	while (db_next(&reader->db, query))
 		if (reader_next_id(reader, query, reader->nr_functions, "functions"))
 			*ARRAY_APPEND(names, reader->nr_functions) =
-				reader_keep(reader, symbol_demangle(db_text(query, 1)));
+				reader_keep(reader, xstrdup(demangle(db_text(query, 1))));
 	return names;
 }
 
@@ -78,80 +106,6 @@ static void load_stacks(struct reader *reader)
 	}
 }
 
-/* Only the same build will do: any other would give wrong names. */
-static struct symfile *find_file(const struct capture *capture, const struct stored_module *module)
-{
-	const char *root = capture->symbols ?: "";
-	char *paths[3] = {
-		xstrdup(root),
-		xasprintf("%s/%s", root, basename(module->path)),
-		xasprintf("%s/%s", root, module->path),
-	};
-	struct symfile *file = NULL;
-
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		if (!file && *module->build_id)
-			file = symfile_open(paths[i], module->build_id, 0);
-		free(paths[i]);
-	}
-	return file;
-}
-
-static void resolve(struct reader *reader, struct stored_location *location, struct symfile *file,
-		    struct index *functions, struct names *names)
-{
-	struct capture_location *place = &location->place;
-	const struct symbol *symbol = symfile_symbol(file, place->offset);
-	unsigned int line, id;
-	char *text;
-
-	if (symbol) {
-		/* Number them afresh, so that the known and the new parts of a function meet. */
-		id = index_get(functions, location->module, symbol->start);
-		if (!id) {
-			id = location - reader->locations;
-			index_set(functions, location->module, symbol->start, id);
-			location->function = reader->nr_functions++;
-			place->function = reader_keep(reader, symbol_demangle(symbol->name));
-		}
-		location->function = reader->locations[id].function;
-		place->function = reader->locations[id].place.function;
-	}
-	text = place->file ? NULL : symfile_line(file, place->offset, &line);
-	if (text) {
-		place->file = names_text(names, names_add(names, text));
-		place->line = line;
-		free(text);
-	}
-}
-
-static void resolve_here(struct capture *capture)
-{
-	struct reader *reader = capture->reader;
-	struct symfile **files = xcalloc(reader->nr_modules, sizeof(struct symfile *));
-	struct index functions = {};
-	bool found = false;
-
-	for (unsigned int i = 1; i < reader->nr_modules; i++) {
-		files[i] = find_file(capture, &reader->modules[i]);
-		found |= !!files[i];
-	}
-	if (capture->symbols && !found)
-		reader_note(capture, "Nothing at %s has the build id of a recorded file%s.",
-			    capture->symbols, SYMBOLS_AVAILABLE ? "" : ": this invpkg lacks libdw");
-	for (unsigned int i = 1; i < reader->nr_locations; i++) {
-		struct stored_location *location = &reader->locations[i];
-
-		if (files[location->module])
-			resolve(reader, location, files[location->module], &functions,
-				&reader->files);
-	}
-	for (unsigned int i = 1; i < reader->nr_modules; i++)
-		symfile_close(files[i]);
-	free(files);
-	index_free(&functions);
-}
-
 void reader_load_places(struct capture *capture)
 {
 	struct reader *reader = capture->reader;
@@ -159,8 +113,9 @@ void reader_load_places(struct capture *capture)
 	if (reader->modules)
 		return;
 	load_modules(reader);
+	load_segments(reader);
 	load_locations(reader);
 	load_stacks(reader);
-	if (!reader->db.error && (capture->symbols || !reader->resolved))
-		resolve_here(capture);
+	if (!reader->db.error)
+		reader_add_symbols(capture);
 }

@@ -185,6 +185,8 @@ static unsigned int find_row(struct placing *placing, const struct stored_locati
 	id = index_get(&placing->rows, scope, key);
 	if (id)
 		return id;
+	if (placing->by != BY_MODULE && !place->function)
+		table->capture->reader->modules[location->module].shows_unknown = true;
 	*ARRAY_APPEND(table->rows, table->nr_rows) = (struct capture_row){
 		.name = row_name(table->capture->reader, place, placing->by),
 		.location = *place,
@@ -218,6 +220,7 @@ void query_places(struct capture_table *table, const struct capture_window *wind
 	placing.tallies = xcalloc(table->capture->reader->nr_stacks, sizeof(*placing.tallies));
 	walk_samples(table->capture, window, place_sample, &placing);
 	tally_finish(table, window, true);
+	reader_explain_unknown(table->capture);
 	free(placing.tallies);
 	index_free(&placing.rows);
 	names_free(&placing.files);
@@ -313,8 +316,12 @@ static int visit_stacks(const struct stacking *stacking, const struct capture_ta
 		};
 		weigh_stack(&stack, table, stacking->slot, sum, &carry);
 		for (unsigned int id = sum->stack; id && stack.depth < STACK_MAX_DEPTH;
-		     id = reader->stacks[id].caller)
-			frames[stack.depth++] = &reader->locations[reader->stacks[id].location].place;
+		     id = reader->stacks[id].caller) {
+			const struct stored_location *at = &reader->locations[reader->stacks[id].location];
+
+			frames[stack.depth++] = &at->place;
+			reader->modules[at->module].shows_unknown |= !at->function;
+		}
 		stop = visit(&stack, data);
 	}
 	frames[0] = &nowhere;
@@ -348,6 +355,7 @@ int capture_stacks(struct capture *capture, const struct capture_window *window,
 	free(table.exposure);
 	free(table.unsampled);
 	free(stacking.all);
+	reader_explain_unknown(capture);
 	free(stacking.alike);
 	free(stacking.sums);
 	index_free(&stacking.index);

@@ -9,6 +9,12 @@
 
 struct stored_module {
 	const char *path, *build_id;
+	/* Its part of the reader's. It has none if the recorder could not read it. */
+	size_t first_segment, nr_segments;
+	/* This machine has its file, or has a debug file that is of no use alone. */
+	bool found, found_debug_only;
+	/* A query has met code in it that has no name, and a note says why. */
+	bool shows_unknown, explained;
 };
 
 struct stored_location {
@@ -40,9 +46,13 @@ struct reader {
 	bool user_samples;
 	/* The recorder lived to look up every symbol and line. */
 	bool resolved;
+	/* Why some of the kernel's code has no name, or NULL. */
+	const char *unnamed_kernel;
 
 	/* Loaded by the first query that needs them. */
 	struct stored_module *modules;
+	struct segment *segments;
+	bool has_segments;
 	struct stored_location *locations;
 	struct stored_stack *stacks;
 	/* Source files that were looked up on this machine. */
@@ -84,6 +94,10 @@ static inline bool window_has(const struct capture *capture, const struct captur
 
 void reader_load_plans(struct capture *capture, const char *reports);
 void reader_load_places(struct capture *capture);
+/* Its last step: take names and lines from the files on this machine. */
+void reader_add_symbols(struct capture *capture);
+/* Add notes on the modules that have @shows_unknown. */
+void reader_explain_unknown(struct capture *capture);
 __printf(2, 3) void reader_note(struct capture *capture, const char *format, ...);
 
 /* Each fills in a table that has only its window and its plan. */

@@ -11,11 +11,9 @@
 
 #include "sampler_turns.h"
 #include "sampling.h"
-#include "symbols.h"
 
-/* Call @visit with each number that ends a path matching @pattern, until it fails. */
-static int visit_ids(struct sampler *sampler, const char *pattern,
-		     int (*visit)(struct sampler *sampler, pid_t id))
+int sampler_visit_ids(struct sampler *sampler, const char *pattern,
+		      int (*visit)(struct sampler *sampler, pid_t id))
 {
 	glob_t found = {};
 	int error = 0;
@@ -27,7 +25,7 @@ static int visit_ids(struct sampler *sampler, const char *pattern,
 	return error;
 }
 
-static struct perf_event_attr common_attr(const struct sampler *sampler)
+struct perf_event_attr sampler_attr(const struct sampler *sampler)
 {
 	const struct target *target = sampler->target;
 
@@ -83,7 +81,7 @@ static int open_source(struct sampler *sampler, struct perf_event_attr *attr, pi
 
 static int open_tracker(struct sampler *sampler, pid_t tid, struct ring *ring)
 {
-	struct perf_event_attr attr = common_attr(sampler);
+	struct perf_event_attr attr = sampler_attr(sampler);
 
 	attr.type = PERF_TYPE_SOFTWARE;
 	attr.config = PERF_COUNT_SW_DUMMY;
@@ -100,7 +98,7 @@ static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsi
 {
 	const struct event *event = sampler->plan->slots[slot].event;
 	const struct event_code *code = &event->code[ring->core];
-	struct perf_event_attr attr = common_attr(sampler);
+	struct perf_event_attr attr = sampler_attr(sampler);
 
 	if (code->absent || (sampler->user_only && !event->user))
 		return 0;
@@ -171,7 +169,7 @@ static int open_target(struct sampler *sampler)
 
 		snprintf(threads, sizeof(threads), "/proc/%d/task/[0-9]*", target->ids[i]);
 		error = target->threads ? open_thread(sampler, target->ids[i]) :
-					  visit_ids(sampler, threads, open_thread);
+					  sampler_visit_ids(sampler, threads, open_thread);
 	}
 	return error;
 }
@@ -262,19 +260,14 @@ void sampler_attach(struct sampler *sampler, struct writer *writer, const struct
 		writer_meta(writer, "user_samples", "1");
 	if (sampler->user_only && kernel)
 		writer_note(writer, "Samples leave out the kernel, which this user may not sample (kernel.perf_event_paranoid).");
-	sampler->places = places_new(writer);
+	sampler_watch(sampler, kernel && !sampler->user_only);
+	sampler->places = places_new(writer, sampler->kernel);
 }
 
 static void control(struct sampler *sampler, unsigned long request)
 {
 	for (unsigned int i = 0; i < sampler->nr_sources; i++)
 		ioctl(sampler->sources[i].fd, request, 0);
-}
-
-static int read_maps(struct sampler *sampler, pid_t pid)
-{
-	places_read_maps(sampler->places, pid);
-	return 0;
 }
 
 static void start_now(struct sampler *sampler)
@@ -286,9 +279,9 @@ static void start_now(struct sampler *sampler)
 		if (sampler->sources[i].slot == TRACKER)
 			ioctl(sampler->sources[i].fd, PERF_EVENT_IOC_ENABLE, 0);
 	if (target->all)
-		visit_ids(sampler, "/proc/[0-9]*", read_maps);
+		sampler_visit_ids(sampler, "/proc/[0-9]*", sampler_read_maps);
 	for (unsigned int i = 0; i < target->nr_ids; i++)
-		read_maps(sampler, target->ids[i]);
+		sampler_read_maps(sampler, target->ids[i]);
 	control(sampler, PERF_EVENT_IOC_ENABLE);
 	sampler_skip_time(sampler);
 }
@@ -319,6 +312,7 @@ void sampler_close(struct sampler *sampler)
 {
 	if (sampler->places)
 		places_finish(sampler->places);
+	sampler_unwatch(sampler);
 	for (unsigned int i = 0; i < sampler->nr_rings; i++)
 		if (sampler->rings[i].page)
 			munmap(sampler->rings[i].page, sampler->ring_size + getpagesize());

@@ -33,6 +33,11 @@ void sampler_start(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);
 void sampler_close(struct sampler *sampler);
 
+/*
+ * Catch the files that have just been mapped, before their processes or their
+ * paths are gone. One other thread may call this, and should do so often.
+ */
+void sampler_hold_files(struct sampler *sampler);
 /* Write the samples up to a time by which the roster knows every thread. */
 void sampler_drain(struct sampler *sampler, uint64_t until_ns);
 /* After a drain: sample whole CPUs from now on, if the target's threads are too short. */

@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The records in the rings, taken in order of time so that mappings precede their samples. */
+#include <limits.h>
 #include <unistd.h>
 
 #include "sampling.h"
-#include "symbols.h"
-
-/* A shorter one is not disturbed to guard its kernel functions' names against SIGKILL. */
-#define LONG_RECORDING_NS	(10 * NSEC_PER_SEC)
 
 /* The bits above may hold a pointer authentication code. */
 #define USER_ADDRESS_MASK	((1ULL << 48) - 1)
-
-/* In place of a pid: an address space in which nothing is ever mapped. */
-#define NO_SPACE		INT32_MAX
 
 struct sample_record {
 	struct perf_event_header header;
@@ -45,6 +39,14 @@ struct mmap_record {
 	char path[];
 };
 
+struct ksymbol_record {
+	struct perf_event_header header;
+	uint64_t start;
+	uint32_t size;
+	uint16_t type, flags;
+	char name[];
+};
+
 /* A fork; a change of name starts with a pid too. */
 struct task_record {
 	struct perf_event_header header;
@@ -54,15 +56,6 @@ struct task_record {
 static const struct trailer *trailer_of(const struct perf_event_header *header)
 {
 	return (const struct trailer *)((const char *)header + header->size) - 1;
-}
-
-/*
- * The address space of a sample's user-mode addresses. perf gives pid 0 to every
- * process outside our pid namespace, and to places.h that would mean the kernel.
- */
-static pid_t space_of(const struct sample_record *record)
-{
-	return (pid_t)record->pid ?: NO_SPACE;
 }
 
 static struct source *source_of(struct sampler *sampler, uint64_t id)
@@ -82,9 +75,15 @@ static uint64_t skipped_caller(struct sampler *sampler, const struct sample_reco
 	const uint64_t *abi = &record->chain[record->depth];
 
 	if (!sampler->link_register || *abi != PERF_SAMPLE_REGS_ABI_64 ||
-	    !places_is_frameless(sampler->places, space_of(record), address))
+	    !places_is_frameless(sampler->places, (pid_t)record->pid, address))
 		return 0;
 	return abi[1] & USER_ADDRESS_MASK;
+}
+
+/* Code in neither the process nor our kernel is a hypervisor's or a virtual machine's. */
+static pid_t space_of(const struct sample_record *record, bool user, bool kernel)
+{
+	return user ? (pid_t)record->pid : kernel ? PLACES_KERNEL : PLACES_NOWHERE;
 }
 
 /* The chain has the kernel's frames, then the user's, each after a marker and innermost first. */
@@ -95,7 +94,8 @@ static unsigned int chain_stack(struct sampler *sampler, const struct sample_rec
 	size_t end = record->depth;
 
 	for (size_t marker = end; marker--;) {
-		pid_t pid = chain[marker] == (uint64_t)PERF_CONTEXT_USER ? space_of(record) : 0;
+		pid_t pid = space_of(record, chain[marker] == (uint64_t)PERF_CONTEXT_USER,
+				     chain[marker] == (uint64_t)PERF_CONTEXT_KERNEL);
 
 		if (chain[marker] < (uint64_t)PERF_CONTEXT_MAX)
 			continue;
@@ -103,7 +103,7 @@ static unsigned int chain_stack(struct sampler *sampler, const struct sample_rec
 		for (size_t i = end - 1; i > marker + 1; i--)
 			stack = places_stack(sampler->places, stack, pid, chain[i] - 1);
 		if (marker + 1 < end) {
-			uint64_t caller = pid ? skipped_caller(sampler, record, chain[marker + 1]) : 0;
+			uint64_t caller = pid > 0 ? skipped_caller(sampler, record, chain[marker + 1]) : 0;
 
 			if (caller)
 				stack = places_stack(sampler->places, stack, pid, caller - 1);
@@ -116,7 +116,8 @@ static unsigned int chain_stack(struct sampler *sampler, const struct sample_rec
 
 static void take_sample(struct sampler *sampler, const struct sample_record *record)
 {
-	bool user = (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+	unsigned int mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	pid_t pid = space_of(record, mode == PERF_RECORD_MISC_USER, mode == PERF_RECORD_MISC_KERNEL);
 	const struct source *source = source_of(sampler, record->id);
 	unsigned int thread = roster_find(sampler->roster, (pid_t)record->pid, (pid_t)record->tid);
 	uint64_t time_ns = roster_time(sampler->roster, record->time_ns);
@@ -128,33 +129,49 @@ static void take_sample(struct sampler *sampler, const struct sample_record *rec
 	if (source->wide_ns && !sampler_is_target(sampler, thread, time_ns))
 		return;
 	sampler->nr_samples++;
+	places_set_time(sampler->places, record->time_ns);
 	stack = sampler->config.stacks ? chain_stack(sampler, record) : 0;
 	writer_sample(sampler->writer, &(struct sample){
 		.time_ns = time_ns,
 		.thread = thread,
 		.slot = source->slot,
 		.core = source->core,
-		.stack = stack ?: places_stack(sampler->places, 0, user ? space_of(record) : 0,
-					       record->ip),
+		.stack = stack ?: places_stack(sampler->places, 0, pid, record->ip),
 	});
 }
 
-static void take_mapping(struct sampler *sampler, const struct mmap_record *record)
+/* The result points into @record and @build_id. */
+static struct mapping parse_mapping(const struct mmap_record *record, char build_id[BUILD_ID_TEXT])
 {
-	char build_id[BUILD_ID_TEXT] = "";
-	struct mapping mapping = {
+	bool has_id = record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID;
+
+	build_id_text(build_id, record->build_id, has_id ? record->build_id_size : 0);
+	return (struct mapping){
 		.start = record->start,
 		.end = record->start + record->size,
 		.offset = record->offset,
 		.path = record->path,
 		.build_id = build_id,
+		.inode = has_id ? 0 : record->inode,
+		.tid = (pid_t)record->tid,
+		.time_ns = trailer_of(&record->header)->time_ns,
 	};
+}
 
-	if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
-		build_id_text(build_id, record->build_id, record->build_id_size);
-	else
-		mapping.inode = record->inode;
+static void take_mapping(struct sampler *sampler, const struct mmap_record *record)
+{
+	char build_id[BUILD_ID_TEXT];
+	struct mapping mapping = parse_mapping(record, build_id);
+
 	places_map(sampler->places, (pid_t)record->pid, &mapping);
+}
+
+static void take_ksymbol(struct sampler *sampler, const struct ksymbol_record *record)
+{
+	bool gone = record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+
+	if (record->type == PERF_RECORD_KSYMBOL_TYPE_BPF)
+		kernel_code_bpf(sampler->kernel, record->start, record->size, gone ? NULL : record->name);
 }
 
 static void take_record(struct sampler *sampler, const struct perf_event_header *header)
@@ -181,6 +198,12 @@ static void take_record(struct sampler *sampler, const struct perf_event_header 
 	case PERF_RECORD_EXIT:
 		sampler->nr_exits++;
 		break;
+	case PERF_RECORD_KSYMBOL:
+		take_ksymbol(sampler, (const void *)header);
+		break;
+	case PERF_RECORD_LOST:
+		sampler_check_losses(sampler);
+		break;
 	case PERF_RECORD_THROTTLE:
 		sampler->throttles++;
 		break;
@@ -189,17 +212,77 @@ static void take_record(struct sampler *sampler, const struct perf_event_header 
 	}
 }
 
+/* The record at @position, which may be in two pieces. */
+static const struct perf_event_header *record_at(const struct sampler *sampler,
+						 const struct ring *ring, uint64_t position)
+{
+	return (const void *)((const char *)ring->page + ring->page->data_offset +
+			      (position & (sampler->ring_size - 1)));
+}
+
+static void copy_record(const struct sampler *sampler, const struct ring *ring, uint64_t position,
+			void *copy, size_t size)
+{
+	size_t first = MIN(size, sampler->ring_size - (position & (sampler->ring_size - 1)));
+
+	memcpy(mempcpy(copy, record_at(sampler, ring, position), first), record_at(sampler, ring, 0),
+	       size - first);
+}
+
 /* The record at the ring's tail, in one piece. */
 static const struct perf_event_header *peek(struct sampler *sampler, const struct ring *ring)
 {
-	const char *data = (const char *)ring->page + ring->page->data_offset;
-	size_t at = ring->tail & (sampler->ring_size - 1), room = sampler->ring_size - at;
-	const struct perf_event_header *header = (const void *)(data + at);
+	const struct perf_event_header *header = record_at(sampler, ring, ring->tail);
 
-	if (header->size <= room)
+	if ((ring->tail & (sampler->ring_size - 1)) + header->size <= sampler->ring_size)
 		return header;
-	memcpy(mempcpy(sampler->record, header, room), data, header->size - room);
+	copy_record(sampler, ring, ring->tail, sampler->record, header->size);
 	return (const void *)sampler->record;
+}
+
+/* Once the draining thread has passed a record, the kernel may write over it. */
+static bool is_undrained(struct ring *ring)
+{
+	uint64_t tail;
+
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	tail = __atomic_load_n(&ring->page->data_tail, __ATOMIC_RELAXED);
+	if (tail <= ring->held)
+		return true;
+	ring->held = tail;
+	return false;
+}
+
+static void hold_next_file(struct sampler *sampler, struct ring *ring)
+{
+	struct perf_event_header header = *record_at(sampler, ring, ring->held);
+	union {
+		struct mmap_record record;
+		char bytes[PATH_MAX + 256];
+	} copy;
+	bool maps = header.type == PERF_RECORD_MMAP2 && header.size <= sizeof(copy);
+	char build_id[BUILD_ID_TEXT];
+	struct mapping mapping;
+
+	if (maps)
+		copy_record(sampler, ring, ring->held, &copy, MIN(header.size, sampler->ring_size));
+	if (!is_undrained(ring))
+		return;
+	ring->held += header.size;
+	if (!maps || !copy.record.pid)
+		return;
+	mapping = parse_mapping(&copy.record, build_id);
+	places_hold(sampler->places, &mapping);
+}
+
+void sampler_hold_files(struct sampler *sampler)
+{
+	for (struct ring *ring = sampler->rings; ring < sampler->rings + sampler->nr_rings; ring++) {
+		uint64_t head = ring->page ? __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) : 0;
+
+		while (ring->held < head)
+			hold_next_file(sampler, ring);
+	}
 }
 
 static void find_next_time(struct sampler *sampler, struct ring *ring)
@@ -228,6 +311,9 @@ void sampler_drain(struct sampler *sampler, uint64_t until_ns)
 {
 	struct ring *ring;
 
+	if (sampler->kernel)
+		kernel_code_look(sampler->kernel, sampler->drained_ns);
+	sampler->drained_ns = until_ns;
 	for (ring = sampler->rings; ring < sampler->rings + sampler->nr_rings; ring++) {
 		/* The kernel's records are whole before it moves the head. */
 		if (ring->page)
@@ -244,6 +330,4 @@ void sampler_drain(struct sampler *sampler, uint64_t until_ns)
 		__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
 		find_next_time(sampler, ring);
 	}
-	if (roster_time(sampler->roster, until_ns) > LONG_RECORDING_NS)
-		places_catch_up(sampler->places);
 }

@@ -19,6 +19,8 @@ struct ring {
 	uint64_t head, tail;
 	/* The time of the record at @tail, or UINT64_MAX if there is none. */
 	uint64_t next_ns;
+	/* How far sampler_hold_files() has come. */
+	uint64_t held;
 	/* How long the target has run on this CPU, in the account being made. */
 	uint64_t run_ns;
 };
@@ -64,6 +66,10 @@ struct sampler {
 	struct writer *writer;
 	const struct roster *roster;
 	struct places *places;
+	struct watch *watch;
+	/* NULL if no event counts in the kernel. */
+	struct kernel_code *kernel;
+	uint64_t drained_ns;
 	struct sampler_turns *turns;
 	struct account *accounts;
 	uint64_t accounted_ns, throttles;
@@ -87,6 +93,20 @@ static inline struct account *sampler_account_of(struct sampler *sampler, const 
 int sampler_open_slots(struct sampler *sampler, pid_t tid, struct ring *ring);
 /* Whether a sample that the roster gives to @task, which may be 0, is the target's. */
 bool sampler_is_target(const struct sampler *sampler, unsigned int task, uint64_t time_ns);
+
+/* What all of a sampler's events have in common. */
+struct perf_event_attr sampler_attr(const struct sampler *sampler);
+/* Call @visit with each number that ends a path matching @pattern, until it fails. */
+int sampler_visit_ids(struct sampler *sampler, const char *pattern,
+		      int (*visit)(struct sampler *sampler, pid_t id));
+
+/* Follow the code that others load, in the @kernel too or not. It sets @sampler's kernel. */
+void sampler_watch(struct sampler *sampler, bool kernel);
+void sampler_unwatch(struct sampler *sampler);
+/* Learn what a process, or with -t a thread's process, has mapped already. Returns 0. */
+int sampler_read_maps(struct sampler *sampler, pid_t id);
+/* A ring has overflowed. Forget the mappings or the BPF programs, if records of them were lost. */
+void sampler_check_losses(struct sampler *sampler);
 
 /* Leave the time up to now out of the accounts. */
 void sampler_skip_time(struct sampler *sampler);

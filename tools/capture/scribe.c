@@ -194,6 +194,8 @@ bool scribe_interval(struct scribe *scribe, uint64_t monotonic_ns, uint64_t gpu_
 
 	current_reading(scribe)->monotonic_ns = monotonic_ns;
 	current_reading(scribe)->gpu_off_ns = gpu_off_ns;
+	if (scribe->tools.sampler)
+		sampler_hold_files(scribe->tools.sampler);
 	if (time_ns / HANDOVER_NS != scribe->handed_ns / HANDOVER_NS)
 		writable = hand_over(scribe, time_ns);
 	begin_reading(scribe);

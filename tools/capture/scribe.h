@@ -10,7 +10,7 @@
 #include "sampler.h"
 #include "sensors.h"
 
-/* They are the scribe's from scribe_start() until scribe_finish(). */
+/* They are the scribe's from scribe_start() until scribe_finish(), but for sampler_hold_files(). */
 struct scribe_tools {
 	const struct plan *plan;
 	struct writer *writer;

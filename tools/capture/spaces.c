@@ -31,7 +31,8 @@ void spaces_map(struct spaces *spaces, pid_t pid, const struct area *area)
 		areas[count] = space->areas[i];
 		areas[count++].end = MIN(space->areas[i].end, area->start);
 	}
-	areas[count++] = *area;
+	if (area->module)
+		areas[count++] = *area;
 	for (size_t i = 0; i < space->count; i++) {
 		struct area old = space->areas[i];
 
@@ -71,6 +72,7 @@ void spaces_free(struct spaces *spaces)
 		free(spaces->list[i].areas);
 	free(spaces->list);
 	index_free(&spaces->index);
+	*spaces = (struct spaces){};
 }
 
 const struct area *spaces_find(struct spaces *spaces, pid_t pid, uint64_t address)

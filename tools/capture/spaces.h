@@ -18,9 +18,11 @@ struct spaces {
 	struct index index;
 };
 
+/* An area whose module is 0 only removes what was there. */
 void spaces_map(struct spaces *spaces, pid_t pid, const struct area *area);
 void spaces_fork(struct spaces *spaces, pid_t parent, pid_t child);
 void spaces_forget(struct spaces *spaces, pid_t pid);
+/* This leaves an empty set. */
 void spaces_free(struct spaces *spaces);
 
 /* The area that holds @address, or NULL. */

@@ -1,72 +1,97 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Symbols and source lines of ELF files, through libdw. */
+#include <stdio.h>
+
 #include "common.h"
-#include "symbols.h"
+#include "symfile.h"
+
+void build_id_text(char text[BUILD_ID_TEXT], const uint8_t *id, size_t size)
+{
+	text[0] = '\0';
+	for (size_t i = 0; i < MIN(size, BUILD_ID_MAX); i++)
+		snprintf(text + 2 * i, 3, "%02x", id[i]);
+}
+
+uint64_t segments_address(const struct segment *segments, size_t count, uint64_t offset)
+{
+	count = count_up_to(segments, count, sizeof(*segments), offset);
+	if (!count || offset - segments[count - 1].offset >= segments[count - 1].size)
+		return 0;
+	return offset - segments[count - 1].offset + segments[count - 1].address;
+}
 
 #ifdef HAVE_LIBDW
 
-#include <dlfcn.h>
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-/* Where code is in a file: a segment, or a range of a compilation unit. */
+#include "plt.h"
+
+/* Some of the code of a compilation unit. */
 struct range {
 	uint64_t start, end;
-	union {
-		uint64_t address;
-		Dwarf_Die unit;
-	};
+	Dwarf_Die unit;
 };
 
 struct symfile {
-	char *path;
+	char *home;
 	int fd;
-	struct stat status;
-	char build_id[BUILD_ID_TEXT];
-	struct range *segments, *units;
-	size_t nr_segments, nr_units;
+	struct symfile_header header;
 
 	/* Most files are never sampled, so the rest waits for the first question. */
 	Dwfl *dwfl;
 	Dwfl_Module *module;
 	struct symbols symbols;
-	bool units_read;
+	struct range *units;
+	size_t nr_units;
+	bool stripped, units_read;
 };
 
-static const struct range *find_range(const struct range *ranges, size_t count, uint64_t at)
+/* A debug file keeps the headers of its program's code, but not the bytes or their offsets. */
+static bool lacks_code(Elf *elf)
 {
-	count = count_up_to(ranges, count, sizeof(*ranges), at);
-	return count && at < ranges[count - 1].end ? &ranges[count - 1] : NULL;
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+			return header.sh_type == SHT_NOBITS;
+	return false;
 }
 
-static bool read_headers(struct symfile *file)
+static void read_segments(struct symfile_header *header, Elf *elf)
 {
-	GElf_Phdr header;
+	GElf_Phdr program;
+
+	for (int i = 0; gelf_getphdr(elf, i, &program); i++)
+		if (program.p_type == PT_LOAD && program.p_flags & PF_X && program.p_filesz)
+			*ARRAY_APPEND(header->segments, header->nr_segments) = (struct segment){
+				program.p_offset, program.p_filesz, program.p_vaddr
+			};
+	sort_by_key(header->segments, header->nr_segments, sizeof(*header->segments));
+}
+
+static bool read_header(struct symfile_header *header, int fd)
+{
 	const void *id;
 	ssize_t size;
+	bool is_elf;
 	Elf *elf;
 
 	elf_version(EV_CURRENT);
-	elf = elf_begin(file->fd, ELF_C_READ, NULL);
-	for (int i = 0; elf && gelf_getphdr(elf, i, &header); i++)
-		if (header.p_type == PT_LOAD && header.p_flags & PF_X && header.p_filesz)
-			*ARRAY_APPEND(file->segments, file->nr_segments) = (struct range){
-				.start = header.p_offset,
-				.end = header.p_offset + header.p_filesz,
-				.address = header.p_vaddr,
-			};
-	sort_by_key(file->segments, file->nr_segments, sizeof(*file->segments));
-	size = file->nr_segments ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	is_elf = elf_kind(elf) == ELF_K_ELF;
+	if (is_elf && !lacks_code(elf))
+		read_segments(header, elf);
+	size = is_elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
 	if (size > 0)
-		build_id_text(file->build_id, id, size);
+		build_id_text(header->build_id, id, size);
 	elf_end(elf);
-	return file->nr_segments;
+	return is_elf;
 }
 
-struct symfile *symfile_open(const char *path, const char *build_id, uint64_t inode)
+struct symfile *symfile_open(const char *path, const char *home)
 {
 	struct symfile *file;
 	struct stat status;
@@ -75,10 +100,10 @@ struct symfile *symfile_open(const char *path, const char *build_id, uint64_t in
 	if (stat(path, &status) || !S_ISREG(status.st_mode))
 		return NULL;
 	file = xcalloc(1, sizeof(*file));
-	file->path = xstrdup(path);
+	file->home = xstrdup(home);
 	file->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (file->fd >= 0 && !fstat(file->fd, &file->status) && read_headers(file) &&
-	    (*build_id ? !strcmp(build_id, file->build_id) : !inode || inode == file->status.st_ino))
+	if (file->fd >= 0 && !fstat(file->fd, &file->header.status) &&
+	    read_header(&file->header, file->fd))
 		return file;
 	symfile_close(file);
 	return NULL;
@@ -91,104 +116,111 @@ void symfile_close(struct symfile *file)
 	dwfl_end(file->dwfl);
 	if (file->fd >= 0)
 		close(file->fd);
-	free(file->symbols.list);
-	free(file->segments);
+	symbols_free(&file->symbols);
+	free(file->header.segments);
 	free(file->units);
-	free(file->path);
+	free(file->home);
 	free(file);
 }
 
-const char *symfile_build_id(const struct symfile *file)
+const struct symfile_header *symfile_header(const struct symfile *file)
 {
-	return file->build_id;
+	return &file->header;
 }
 
-/* A label in assembly has no size: it runs to the next symbol or its section's end. */
-static uint64_t symbol_size(Elf *elf, GElf_Word section, const GElf_Sym *symbol)
+bool symfile_has_changed(const struct symfile *file)
+{
+	const struct stat *then = &file->header.status;
+	struct stat now;
+
+	return fstat(file->fd, &now) || now.st_size != then->st_size ||
+	       memcmp(&now.st_mtim, &then->st_mtim, sizeof(now.st_mtim)) != 0;
+}
+
+static bool has_full_table(Elf *elf)
 {
 	GElf_Shdr header;
 
-	if (!gelf_getshdr(elf_getscn(elf, section), &header) || !(header.sh_flags & SHF_EXECINSTR) ||
-	    symbol->st_value - header.sh_addr >= header.sh_size)
-		return 0;
-	return symbol->st_size ?: header.sh_addr + header.sh_size - symbol->st_value;
-}
-
-/* Of the names at one address, the plainest comes last: "malloc", not "__libc_malloc". */
-static int compare_symbols(const void *left, const void *right)
-{
-	const struct symbol *a = left, *b = right;
-
-	return compare_u64(a->start, b->start) ?: compare_u64(b->end, a->end) ?:
-	       compare_u64(strspn(b->name, "_"), strspn(a->name, "_")) ?:
-	       compare_u64(strlen(b->name), strlen(a->name)) ?: strcmp(b->name, a->name);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+			return true;
+	return false;
 }
 
 static void read_symbols(struct symfile *file)
 {
-	struct symbols *symbols = &file->symbols;
 	int count = dwfl_module_getsymtab(file->module);
+	Elf *elf, *last = NULL;
+	bool full = false;
 
+	file->stripped = true;
 	for (int i = 1; i < count; i++) {
 		GElf_Word section;
 		GElf_Addr address;
+		GElf_Shdr header;
 		GElf_Sym symbol;
-		uint64_t size;
-		Elf *elf;
 		const char *name = dwfl_module_getsym_info(file->module, i, &symbol, &address,
 							   &section, &elf, NULL);
 
 		/* Arm marks the start of code and of data with "$x" and "$d". */
-		if (!name || !*name || *name == '$' || GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
+		if (!name || !*name || *name == '$' || GELF_ST_TYPE(symbol.st_info) == STT_OBJECT ||
+		    !gelf_getshdr(elf_getscn(elf, section), &header) ||
+		    !(header.sh_flags & SHF_EXECINSTR) ||
+		    symbol.st_value - header.sh_addr >= header.sh_size)
 			continue;
-		size = symbol_size(elf, section, &symbol);
-		if (size)
-			*ARRAY_APPEND(symbols->list, symbols->count) = (struct symbol){
-				.start = address, .end = address + size, .name = name,
-			};
+		if (elf != last)
+			full = has_full_table(elf);
+		last = elf;
+		file->stripped &= !full;
+		/* In a stripped file, a label would run on over the functions that lost their names. */
+		if (symbol.st_size)
+			symbols_add(&file->symbols, name, address, symbol.st_size);
+		else if (full)
+			symbols_add_label(&file->symbols, name, address,
+					  address + header.sh_addr + header.sh_size - symbol.st_value);
 	}
-	if (symbols->count)
-		qsort(symbols->list, symbols->count, sizeof(struct symbol), compare_symbols);
 }
 
-static void load(struct symfile *file)
+bool symfile_load(struct symfile *file)
 {
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo };
-	int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+	Dwarf_Addr bias;
+	int fd;
 
+	if (file->dwfl || symfile_has_changed(file))
+		return file->module;
 	/* Look for separate debug files on this machine only. */
 	unsetenv("DEBUGINFOD_URLS");
 	file->dwfl = dwfl_begin(&callbacks);
+	fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
 	if (fd < 0)
-		return;
-	file->module = dwfl_report_elf(file->dwfl, "", file->path, fd, 0, true);
-	dwfl_report_end(file->dwfl, NULL, NULL);
-	if (file->module)
-		read_symbols(file);
-	else
-		close(fd);
-}
-
-static bool find_address(struct symfile *file, uint64_t offset, uint64_t *address)
-{
-	const struct range *segment = find_range(file->segments, file->nr_segments, offset);
-	struct stat now;
-
-	/* If it was overwritten in place, libdw's mapping shows other bytes, or faults. */
-	if (!segment || fstat(file->fd, &now) || now.st_size != file->status.st_size ||
-	    memcmp(&now.st_mtim, &file->status.st_mtim, sizeof(now.st_mtim)) != 0)
 		return false;
-	if (!file->dwfl)
-		load(file);
-	*address = offset - segment->start + segment->address;
-	return file->module;
+	file->module = dwfl_report_elf(file->dwfl, "", file->home, fd, 0, true);
+	dwfl_report_end(file->dwfl, NULL, NULL);
+	if (!file->module) {
+		close(fd);
+		return false;
+	}
+	read_symbols(file);
+	plt_add_symbols(&file->symbols, dwfl_module_getelf(file->module, &bias));
+	symbols_finish(&file->symbols);
+	return true;
 }
 
-const struct symbol *symfile_symbol(struct symfile *file, uint64_t offset)
+bool symfile_is_stripped(const struct symfile *file)
 {
-	uint64_t address;
+	return file->stripped;
+}
 
-	return find_address(file, offset, &address) ? symbols_find(&file->symbols, address) : NULL;
+const struct symbol *symfile_symbol(struct symfile *file, uint64_t address)
+{
+	return address && symfile_load(file) ? symbols_find(&file->symbols, address) : NULL;
+}
+
+/* If it was overwritten in place, libdw's mapping shows other bytes, or faults. */
+static bool can_read(struct symfile *file, uint64_t address)
+{
+	return address && symfile_load(file) && !symfile_has_changed(file);
 }
 
 /* libdw's own lookup needs .debug_aranges, which clang does not write. */
@@ -208,23 +240,22 @@ static void read_units(struct symfile *file)
 	sort_by_key(file->units, file->nr_units, sizeof(*file->units));
 }
 
-char *symfile_line(struct symfile *file, uint64_t offset, unsigned int *line)
+char *symfile_line(struct symfile *file, uint64_t address, unsigned int *line)
 {
-	const struct range *range;
 	const char *source;
 	Dwarf_Line *entry;
-	uint64_t address;
 	Dwarf_Die unit;
+	size_t count;
 	int number;
 
-	if (!find_address(file, offset, &address))
+	if (!can_read(file, address))
 		return NULL;
 	if (!file->units_read)
 		read_units(file);
-	range = find_range(file->units, file->nr_units, address);
-	if (!range)
+	count = count_up_to(file->units, file->nr_units, sizeof(*file->units), address);
+	if (!count || address >= file->units[count - 1].end)
 		return NULL;
-	unit = range->unit;
+	unit = file->units[count - 1].unit;
 	entry = dwarf_getsrc_die(&unit, address);
 	source = dwarf_linesrc(entry, NULL, NULL);
 	if (!source || dwarf_lineno(entry, &number) || number <= 0)
@@ -233,16 +264,15 @@ char *symfile_line(struct symfile *file, uint64_t offset, unsigned int *line)
 	return xstrdup(source);
 }
 
-bool symfile_is_frameless(struct symfile *file, uint64_t offset)
+bool symfile_is_frameless(struct symfile *file, uint64_t address)
 {
 	Dwarf_Op storage[3], *rule;
 	Dwarf_Frame *frame;
-	uint64_t address;
 	Dwarf_Addr bias;
 	size_t length;
 	bool unsaved;
 
-	if (!find_address(file, offset, &address) ||
+	if (!can_read(file, address) ||
 	    dwarf_cfi_addrframe(dwfl_module_eh_cfi(file->module, &bias), address, &frame))
 		return false;
 	/* No rule at all means that the register keeps its value. */
@@ -252,32 +282,9 @@ bool symfile_is_frameless(struct symfile *file, uint64_t offset)
 	return unsaved;
 }
 
-char *symbol_demangle(const char *name)
-{
-	static char *(*demangle)(const char *name, char *buffer, size_t *size, int *status);
-	static bool tried;
-	char *plain = NULL;
-	int status;
-
-	if (strncmp(name, "_Z", 2) != 0)
-		return xstrdup(name);
-	if (!tried) {
-		/* Linking it would slow the start of every other subcommand. */
-		void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
-
-		demangle = library ? dlsym(library, "__cxa_demangle") : NULL;
-		tried = true;
-	}
-	if (demangle)
-		plain = demangle(name, NULL, NULL, &status);
-	return plain ?: xstrdup(name);
-}
-
 #else
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
-struct symfile *symfile_open(const char *path, const char *build_id, uint64_t inode)
+struct symfile *symfile_open(const char *path, const char *home)
 {
 	return NULL;
 }
@@ -286,29 +293,41 @@ void symfile_close(struct symfile *file)
 {
 }
 
-const char *symfile_build_id(const struct symfile *file)
+const struct symfile_header *symfile_header(const struct symfile *file)
 {
-	return "";
+	static const struct symfile_header empty;
+
+	return &empty;
 }
 
-const struct symbol *symfile_symbol(struct symfile *file, uint64_t offset)
-{
-	return NULL;
-}
-
-char *symfile_line(struct symfile *file, uint64_t offset, unsigned int *line)
-{
-	return NULL;
-}
-
-bool symfile_is_frameless(struct symfile *file, uint64_t offset)
+bool symfile_has_changed(const struct symfile *file)
 {
 	return false;
 }
 
-char *symbol_demangle(const char *name)
+bool symfile_load(struct symfile *file)
 {
-	return xstrdup(name);
+	return false;
+}
+
+bool symfile_is_stripped(const struct symfile *file)
+{
+	return true;
+}
+
+const struct symbol *symfile_symbol(struct symfile *file, uint64_t address)
+{
+	return NULL;
+}
+
+char *symfile_line(struct symfile *file, uint64_t address, unsigned int *line)
+{
+	return NULL;
+}
+
+bool symfile_is_frameless(struct symfile *file, uint64_t address)
+{
+	return false;
 }
 
 #endif

@@ -2,6 +2,7 @@
 /* Creating a recording, and its plain tables. */
 #include <stdio.h>
 
+#include "symfile.h"
 #include "writer.h"
 
 /* Stored first and removed last, so that it stands if we get no chance to say more. */
@@ -250,6 +251,12 @@ unsigned int writer_module(struct writer *writer, const char *path, const char *
 	committer_add(writer->file, "INSERT INTO modules VALUES (?, ?, ?)", "iss", ++writer->nr_modules,
 		      path, build_id);
 	return writer->nr_modules;
+}
+
+void writer_segment(struct writer *writer, unsigned int module, const struct segment *segment)
+{
+	committer_add(writer->file, "INSERT INTO segments VALUES (?, ?, ?, ?)", "illl", module,
+		      segment->offset, segment->size, segment->address);
 }
 
 unsigned int writer_function(struct writer *writer, unsigned int module, const char *name)

@@ -12,6 +12,7 @@
 
 #include "recording.h"
 
+struct segment;
 struct writer;
 
 /* The intervals of a batch start in one multiple of this. */
@@ -68,6 +69,7 @@ unsigned int writer_module(struct writer *writer, const char *path, const char *
 unsigned int writer_function(struct writer *writer, unsigned int module, const char *name);
 unsigned int writer_location(struct writer *writer, unsigned int module, uint64_t offset,
 			     unsigned int function);
+void writer_segment(struct writer *writer, unsigned int module, const struct segment *segment);
 void writer_relocate(struct writer *writer, unsigned int location, unsigned int module,
 		     unsigned int function);
 void writer_line(struct writer *writer, unsigned int location, const char *file, unsigned int line);

@@ -39,7 +39,7 @@ static const struct argp_option options[] = {
 	{ "interval", 'I', "MS", 0, "Print the timeline too, in steps of MS", 0 },
 	{ "sort", OPT_SORT, "EVENT", 0, "Put the rows with most of EVENT first", 0 },
 	{ "rows", 'n', "N", 0, "Print N rows; 0 is all", 0 },
-	{ "symbols", OPT_SYMBOLS, "PATH", 0, "An unstripped program, or a directory of them", 0 },
+	{ "symbols", OPT_SYMBOLS, "PATH", 0, "A file with symbols, a directory of them or a sysroot", 0 },
 	{ "html", OPT_HTML, NULL, 0, "Write a page with charts", 0 },
 	{}
 };

@@ -64,6 +64,12 @@ static void write_headlines(FILE *file, const struct counts *total)
 	}
 }
 
+static void write_notes(FILE *file, const struct capture *capture, unsigned int first)
+{
+	for (unsigned int i = first; i < capture->nr_notes; i++)
+		page_element(file, "p", "warning", "%s", capture->notes[i]);
+}
+
 static void write_summary(FILE *file, const struct page_source *source)
 {
 	const struct capture *capture = source->capture;
@@ -83,8 +89,7 @@ static void write_summary(FILE *file, const struct page_source *source)
 		page_fact(file, "Lost samples", "%s", text_count(number, capture->lost_samples));
 	write_frames(file, source);
 	write_headlines(file, source->total);
-	for (unsigned int i = 0; i < capture->nr_notes; i++)
-		page_element(file, "p", "warning", "%s", capture->notes[i]);
+	write_notes(file, capture, 0);
 }
 
 static void write_bars(FILE *file, const struct report *report, const struct counts *total)
@@ -311,6 +316,7 @@ static void write_breakdowns(FILE *file, struct capture *capture, const struct c
 {
 	for (size_t i = 0; i < ARRAY_SIZE(breakdowns); i++) {
 		enum capture_by by = breakdowns[i].by;
+		unsigned int known_notes = capture->nr_notes;
 		struct capture_table *table;
 
 		if ((by == BY_REGION && !capture->nr_spans) || (by > BY_REGION && !capture->nr_samples))
@@ -318,6 +324,8 @@ static void write_breakdowns(FILE *file, struct capture *capture, const struct c
 		table = source_query(capture, window, by);
 		if (table->nr_rows)
 			write_rows(file, &breakdowns[i], table);
+		/* The query tells why its rows have no names. */
+		write_notes(file, capture, known_notes);
 		capture_table_free(table);
 	}
 }

@@ -1,0 +1,103 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# board: --kernel 6.12 --icount --gpu g52
+# board-all: --kernel 6.1 --icount --gpu g52
+#
+# Samples get the name of the code that was there, or [unknown] and the reason.
+# shellcheck disable=SC2016 # The dollars are jq's or another shell's.
+. "$(dirname "$0")/../lib/ktap.sh"
+. "$(dirname "$0")/../lib/recordings.sh"
+load_module
+cd "$scratch" || exit
+program=$(command -v changing-code)
+
+# Under --icount a CPU's timers wait while another CPU has its turn.
+taskset -pc 0 $$ > /dev/null
+
+# hot() has 100 samples, and each run of a BPF program or the filter 50.
+record() {
+	invpkg record -f -o run -c 200003 -e instructions:u "$@"
+}
+
+# samples PATTERN [OPTION...]: those of the rows whose "FUNCTION MODULE" matches.
+samples() {
+	samples_pattern=$1
+	shift
+	ask run "[.functions[] | select(.name + \" \" + .module | test(\"$samples_pattern\")).samples] |
+		add // 0" --by function "$@"
+}
+
+notes() {
+	ask run '.notes[]' --by function "$@"
+}
+
+# The stub has 4 instructions.
+record -- changing-code calls
+check_near "a stub has its target's name" 20 "$(samples '^getpagesize@plt ')" 4
+
+cp "$program.stripped" app
+record -- ./app spin
+check_near "a stripped program is unknown" 100 "$(samples 'unknown.*/app')" 2
+check_match "and a note says what to do" 'app.* is \[unknown\].*stripped.*--symbols' "$(notes)"
+id=$(sqlite3 run "SELECT build_id FROM modules WHERE path LIKE '%/app'")
+by_id=usr/lib/debug/.build-id/$(echo "$id" | sed 's,..,&/,').debug
+mkdir -p directory "sysroot/${by_id%/*}"
+cp "$program.debug" directory/other-name
+cp "$program.debug" "sysroot/$by_id"
+rm app
+for place in directory/other-name directory sysroot; do
+	check_near "a debug file serves, given as $place" 100 "$(samples '^hot ' --symbols $place)" 2
+done
+mkdir -p /usr/lib/debug
+mount --bind sysroot/usr/lib/debug /usr/lib/debug
+check_match "and when it is installed later, with its lines" '^hot .*spin.h' \
+	"$(ask run '.lines[0] | "\(.function) \(.file)"' --by line)"
+umount /usr/lib/debug
+
+mkdir -p jail/usr
+ln -s usr/lib jail/lib
+cp "$program" jail/app
+record -- sh -c 'unshare -m sh -c "mount --bind /usr jail/usr; chroot jail /app spin"; rm jail/app'
+check_near "a brief program in a container, then deleted, has its names" 100 "$(samples '^hot /app')" 2
+
+# With a step of 100 ms, the first program is gone before the recorder looks.
+cp "$program" app
+record -I 100 -- sh -c './app spin; cat "$0" > app' \
+	"$(command -v loop)"
+check_near "a file that was written over gives no name" 100 "$(samples 'unknown.*/app')" 2
+check_match "and a note says why" 'app.* is \[unknown\].*could not be read' "$(notes)"
+
+start changing-code orphan
+wait_until grep -q zombie /proc/$!/status
+record -p $! -- sleep 0.03
+check_equal "a process whose first thread has ended has its names" hot \
+	"$(ask run '.functions[0].name' --by function)"
+stop_all
+
+start changing-code sibling > thread
+wait_until test -s thread
+record -t "$(cat thread)" -- \
+	sh -c 'kill -USR1 $0; while [ -e /proc/$0/task/$1 ]; do sleep 0.02; done' $! "$(cat thread)"
+check_near "a thread has the names of what another thread mapped" 100 "$(samples '^hot ')" 2
+stop_all
+
+# One recording serves the rest, since the kernel's symbols are slow to read.
+start changing-code hold older > id
+wait_until test -s id
+cat > script <<-'END'
+	changing-code run "$(cat id)"
+	changing-code bpf first second
+	changing-code seccomp
+	sleep 0.5
+	kill -KILL $PPID
+END
+invpkg record -f -o run -c 200003 -e instructions:k -- sh script &
+wait $! 2> /dev/null
+for name in older first second; do
+	check_near "the BPF program $name has its own samples" 50 "$(samples "^bpf_prog_.*_$name ")" 3
+done
+check_between "a filter with no symbol is unknown" 47 60 "$(samples 'unknown.*kernel')"
+check_match "and a note says why" 'kernel. is \[unknown\].*seccomp' "$(notes)"
+check_between "a killed recorder leaves the kernel's names" 1 1000 "$(samples '^(do_check|el0_svc)')"
+
+finish
