@@ -42,6 +42,7 @@ enum invpkg_gpu_loss {
 	INVPKG_GPU_LOST_NOT_READY,	/* the counters could not be started in time */
 	INVPKG_GPU_LOST_UNBOUND,	/* the driver let go of the GPU */
 	INVPKG_GPU_LOST_DENIED,		/* the access rules hide the process */
+	INVPKG_GPU_LOST_SELF_CHECK,	/* it failed after the session had opened */
 	INVPKG_GPU_LOSSES,
 };
 
@@ -176,6 +177,7 @@ enum invpkg_gpu_absence {
 	INVPKG_GPU_ABSENT_PROFILER,	/* another profiler has, or may take, the counters */
 	INVPKG_GPU_ABSENT_SELF_CHECK,	/* the last one failed; a new session tries again */
 	INVPKG_GPU_ABSENT_DUMP_HUNG,	/* a dump has not ended, and the GPU was not reset */
+	INVPKG_GPU_ABSENT_NO_ACCESS,	/* the caller may not open the render node */
 };
 
 #define INVPKG_GPU_INFO_JOBS		(1 << 0)	/* jobs and latency are being counted */
@@ -245,15 +247,18 @@ struct invpkg_gpu_step {
 #define INVPKG_GPU_CHECK_RUN	(1 << 0)
 
 /**
- * struct invpkg_gpu_check - the self-check, which precedes the first GPU session.
+ * struct invpkg_gpu_check - the self-check, which precedes the first count on a GPU.
  * @flags: in: INVPKG_GPU_CHECK_RUN runs every step now, unless a session is
- *	open. Otherwise the result is that of the last run.
+ *	open or, without CAP_PERFMON, the GPU has passed. Otherwise the result
+ *	is that of the last run.
  * @absent: out: an enum invpkg_gpu_absence; INVPKG_GPU_PRESENT if all is well.
  * @nr_steps: out: entries in @steps; 0 if no check has run, or none can.
  * @reserved: zero.
  * @steps: out.
  *
- * A failed check is a result: the ioctl succeeds.
+ * A failed check is a result: the ioctl succeeds. It fails with EBUSY if there
+ * is no result because the GPU is in use: only CAP_PERFMON may hold other
+ * clients' jobs for a check, and only while no session is open.
  */
 struct invpkg_gpu_check {
 	__u32 flags;

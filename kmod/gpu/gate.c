@@ -83,7 +83,8 @@ static struct invpkg_gpu_party *party_of(const struct invpkg_job *job)
 }
 
 /* Returns the fence that @job must wait for, or NULL once it is admitted. */
-static struct dma_fence *arrive(struct invpkg_job *job, unsigned int slot)
+static struct dma_fence *arrive(struct invpkg_job *job, struct drm_sched_entity *entity,
+				unsigned int slot)
 {
 	if (job->state == INVPKG_JOB_UNGATED) {
 		job->slot = slot;
@@ -94,7 +95,7 @@ static struct dma_fence *arrive(struct invpkg_job *job, unsigned int slot)
 	if (job->state == INVPKG_JOB_ADMITTED)
 		return NULL;
 	if (!job->hold && gate.turns.nr_waiting <= INVPKG_MAX_WAITERS) {
-		job->hold = invpkg_hold_create();
+		job->hold = invpkg_hold_create(entity);
 		/* The counters can start only while jobs are held. */
 		if (!job->hold && gate.window.loss == INVPKG_GPU_LOST_NOT_READY)
 			gate.window.loss = INVPKG_GPU_LOST_NO_MEMORY;
@@ -131,7 +132,7 @@ struct dma_fence *invpkg_gate_prepare(struct drm_sched_job *sched_job, unsigned 
 	if (job) {
 		spin_lock_irq(&lock);
 		tick();
-		fence = arrive(job, slot);
+		fence = arrive(job, sched_job->entity, slot);
 		spin_unlock_irq(&lock);
 	}
 	if (!fence)
@@ -144,7 +145,7 @@ static void remove_job(struct invpkg_job *job)
 	if (job->state == INVPKG_JOB_ADMITTED)
 		invpkg_window_leave(&gate.window, job->party, job->slot);
 	if (job->hold)
-		invpkg_hold_abandon(job->hold);
+		invpkg_hold_release(job->hold);
 	job->hold = NULL;
 	invpkg_turns_remove(&gate.turns, job, gate.now);
 }
@@ -235,8 +236,19 @@ void invpkg_gate_close(u64 ns)
 	unsigned long flags;
 
 	enter(&flags);
-	gate.closed_until = ns ? U64_MAX : 0;
+	gate.closed_until = U64_MAX;
 	gate.closed_ns = ns;
+	leave(flags);
+}
+
+void invpkg_gate_open(void)
+{
+	unsigned long flags;
+
+	enter(&flags);
+	gate.closed_until = 0;
+	/* Time at a closed gate must not trip the guard against a stuck sampler. */
+	gate.stalled_ns = 0;
 	leave(flags);
 }
 
@@ -286,6 +298,7 @@ void invpkg_gate_task_done(const struct invpkg_gate_task *task)
 	gate.stalled_ns = 0;
 	advance(task->cut || task->start);
 	spin_unlock_irq(&lock);
+	invpkg_holds_signal();
 	wake_up_all(&changed);
 }
 
@@ -395,5 +408,5 @@ void invpkg_gate_teardown(void)
 
 	wake_up_all(&changed);
 	hrtimer_cancel(&gate.timer);
-	invpkg_hold_flush();
+	invpkg_holds_flush();
 }

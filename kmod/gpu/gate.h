@@ -42,8 +42,9 @@ bool invpkg_gate_hurry(struct invpkg_gpu_package *package);
 void invpkg_gate_setup(struct device *dev, unsigned int address_spaces);
 void invpkg_gate_teardown(void);
 
-/* Hold every job, until the first has waited for @ns. 0 ends that. */
+/* Hold every job, until the first has waited for @ns. With 0 that job opens the gate at once. */
 void invpkg_gate_close(u64 ns);
+void invpkg_gate_open(void);
 bool invpkg_gate_is_closed(void);
 /* The counters have stopped, because of @loss. Hold no job for the next @bypass_ns. */
 void invpkg_gate_stopped(enum invpkg_gpu_loss loss, u64 bypass_ns);

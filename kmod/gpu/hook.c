@@ -89,7 +89,40 @@ int invpkg_hook_drain(void)
 {
 	int jobs;
 
-	return read_poll_timeout(in_flight, jobs, !jobs, 200, DRAIN_TIMEOUT_US, false);
+	read_poll_timeout(in_flight, jobs, !jobs || !invpkg_gate_is_closed(), 200, DRAIN_TIMEOUT_US,
+			  false);
+	return jobs ? -ETIMEDOUT : 0;
+}
+
+static int get_last_fences(void *arg)
+{
+	struct dma_fence **last = arg;
+	struct drm_sched_job *job;
+
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
+		spin_lock(&hooked[i]->job_list_lock);
+		if (!list_empty(&hooked[i]->pending_list)) {
+			job = list_last_entry(&hooked[i]->pending_list, struct drm_sched_job, list);
+			last[i] = dma_fence_get(&job->s_fence->finished);
+		}
+		spin_unlock(&hooked[i]->job_list_lock);
+	}
+	return 0;
+}
+
+/* A slot's jobs end in order, so the last one stands for all. */
+int invpkg_hook_outwait(void)
+{
+	struct dma_fence *last[INVPKG_GPU_SLOTS] = {};
+	long timeout = usecs_to_jiffies(DRAIN_TIMEOUT_US);
+	int err = invpkg_call_on(hooked[0]->timeout_wq, get_last_fences, last);
+
+	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
+		if (last[i] && dma_fence_wait_timeout(last[i], false, timeout) <= 0)
+			err = -ETIMEDOUT;
+		dma_fence_put(last[i]);
+	}
+	return err;
 }
 
 void invpkg_hook_exit(void)

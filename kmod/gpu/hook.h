@@ -11,7 +11,9 @@
 int invpkg_hook_install(struct drm_gpu_scheduler *const sched[INVPKG_GPU_SLOTS]);
 /* When this returns, no scheduler is in the gate. */
 void invpkg_hook_remove(void);
-/* Waits until no job is on the GPU. Only a closed gate keeps it so. */
+/* Waits for the jobs that are on the GPU now, but not for later ones. */
+int invpkg_hook_outwait(void);
+/* Waits until no job is on the GPU. Only a closed gate keeps it so, and it fails if that opens. */
 int invpkg_hook_drain(void);
 /* For unloading: outwaits whoever still reads our copy of the driver's operations. */
 void invpkg_hook_exit(void);

@@ -6,6 +6,7 @@
 #include "package.h"
 #include "device.h"
 #include "gate.h"
+#include "hold.h"
 #include "hook.h"
 #include "mali/mali.h"
 
@@ -23,13 +24,34 @@ static struct {
 	struct device *dev;
 	bool described;
 	struct mali_features features;
-	/* It has passed the self-check's slow steps. */
+	/* It has passed the self-check. */
 	bool proven;
 	struct invpkg_gpu_check check;
 } gpu;
 
+static enum invpkg_gpu_absence absence_of(int err)
+{
+	if (err == -EBUSY)
+		return INVPKG_GPU_ABSENT_PROFILER;
+	return err == -ETIME ? INVPKG_GPU_ABSENT_DUMP_HUNG : INVPKG_GPU_ABSENT_SELF_CHECK;
+}
+
+/* The self-check may end at any time while the sampler runs. Returns its error, or 0. */
+static int take_verdict(void)
+{
+	int verdict = sampler ? invpkg_mali_verdict(sampler, &gpu.check) : MALI_UNCHECKED;
+
+	if (verdict == MALI_UNCHECKED)
+		return 0;
+	gpu.proven = !verdict;
+	if (verdict)
+		gpu.check.absent = absence_of(verdict);
+	return verdict;
+}
+
 static void stop_sampler(void)
 {
+	take_verdict();
 	if (sampler)
 		invpkg_mali_stop(sampler);
 	sampler = NULL;
@@ -107,15 +129,8 @@ static void add_failed_check(struct invpkg_gpu_info *info)
 	}
 }
 
-static enum invpkg_gpu_absence absence_of(int err)
-{
-	if (err == -EBUSY)
-		return INVPKG_GPU_ABSENT_PROFILER;
-	return err == -ETIME ? INVPKG_GPU_ABSENT_DUMP_HUNG : INVPKG_GPU_ABSENT_SELF_CHECK;
-}
-
 /* Returns 0 if the sampler is running and can count, and -ENODEV if the info ioctl knows why. */
-static int start_sampler(bool thorough)
+static int start_sampler(enum mali_check_time when)
 {
 	struct mali_sampler *started;
 	struct invpkg_gpu_info info;
@@ -124,18 +139,30 @@ static int start_sampler(bool thorough)
 	if (err || info.absent)
 		return err ?: -ENODEV;
 	if (sampler)
-		return 0;
-	started = invpkg_mali_start(gpu.dev, &gpu.features, thorough || !gpu.proven, &gpu.check);
-	if (IS_ERR(started)) {
-		err = PTR_ERR(started);
-		gpu.proven = false;
-		gpu.check.absent = absence_of(err);
+		return take_verdict() ? -ENODEV : 0;
+	started = invpkg_mali_start(gpu.dev, &gpu.features, gpu.proven ? MALI_CHECK_NEVER : when);
+	if (IS_ERR(started))
+		return PTR_ERR(started);
+	sampler = started;
+	err = take_verdict();
+	if (err) {
+		stop_sampler();
 		return err == -ENOMEM || err == -EINTR ? err : -ENODEV;
 	}
-	sampler = started;
-	gpu.proven = true;
 	invpkg_jobs_set_unbound(false);
 	return 0;
+}
+
+/* Returns 0 if the caller may count the GPU, and -ENODEV if the info ioctl knows why not. */
+static int check_permission(struct invpkg_gpu_node *node)
+{
+	*node = (struct invpkg_gpu_node){};
+	if (mutex_lock_killable(&lock))
+		return -EINTR;
+	if (gpu.dev)
+		invpkg_mali_find_node(gpu.dev, node);
+	mutex_unlock(&lock);
+	return node->number && invpkg_gpu_may_use(node) ? 0 : -ENODEV;
 }
 
 /* Follows every change to the sessions. */
@@ -152,11 +179,13 @@ static void settle_sampler(void)
 struct invpkg_gpu_session *invpkg_gpu_session_open(bool exclusive)
 {
 	struct invpkg_gpu_session *session = kmalloc(sizeof(*session), GFP_KERNEL);
-	int err = session ? mutex_lock_killable(&lock) : -ENOMEM;
+	struct invpkg_gpu_node node;
+	int err = session ? check_permission(&node) : -ENOMEM;
 
+	err = err ?: mutex_lock_killable(&lock);
 	if (err)
 		goto fail;
-	err = start_sampler(false);
+	err = start_sampler(MALI_CHECK_WHEN_FREE);
 	if (!err) {
 		session->exclusive = exclusive;
 		nr_sessions++;
@@ -199,6 +228,8 @@ bool invpkg_gpu_pending(struct invpkg_process *process)
 /* Also copies the last self-check to @check, unless that is NULL. */
 static int get_info(struct invpkg_gpu_info *info, struct invpkg_gpu_check *check)
 {
+	struct invpkg_gpu_node node;
+	bool denied = check_permission(&node);
 	int err = mutex_lock_killable(&lock);
 	bool bound;
 
@@ -208,6 +239,11 @@ static int get_info(struct invpkg_gpu_info *info, struct invpkg_gpu_check *check
 	bound = gpu.dev;
 	if (bound)
 		err = survey(info);
+	if (denied && node.number && !info->absent)
+		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_NO_ACCESS,
+				      "no permission to open the GPU's render node, %s",
+				      node.path);
+	take_verdict();
 	add_failed_check(info);
 	if (sampler)
 		info->flags |= INVPKG_GPU_INFO_SESSION;
@@ -224,16 +260,21 @@ static int get_info(struct invpkg_gpu_info *info, struct invpkg_gpu_check *check
 	return err;
 }
 
-/* The slow steps hold everybody's jobs, so not everybody may repeat them. */
+/* Only with privilege may the check hold other clients' jobs, or be repeated once it has passed. */
 static int run_check(bool privileged)
 {
-	int err = mutex_lock_killable(&lock);
+	struct invpkg_gpu_node node;
+	int err = check_permission(&node) ?: mutex_lock_killable(&lock);
 
 	if (err)
-		return err;
-	if (!sampler)
+		return err == -ENODEV ? 0 : err;
+	if (!sampler && (privileged || !gpu.proven)) {
+		gpu.proven = false;
 		gpu.check.nr_steps = 0;
-	err = start_sampler(privileged);
+	}
+	err = start_sampler(privileged ? MALI_CHECK_NOW : MALI_CHECK_WHEN_FREE);
+	if (!err && !gpu.proven)
+		err = -EBUSY;
 	settle_sampler();
 	mutex_unlock(&lock);
 	return err == -ENODEV ? 0 : err;
@@ -280,9 +321,12 @@ int invpkg_gpu_init(void)
 
 	if (err)
 		return err;
-	err = invpkg_jobs_init();
+	err = invpkg_holds_init();
 	if (err)
 		goto exit_accounts;
+	err = invpkg_jobs_init();
+	if (err)
+		goto exit_holds;
 	err = bus_register_notifier(&platform_bus_type, &bus_notifier);
 	if (err)
 		goto exit_jobs;
@@ -291,6 +335,8 @@ int invpkg_gpu_init(void)
 
 exit_jobs:
 	invpkg_jobs_exit();
+exit_holds:
+	invpkg_holds_exit();
 exit_accounts:
 	invpkg_gpu_accounts_exit();
 	return err;
@@ -301,5 +347,6 @@ void invpkg_gpu_exit(void)
 	bus_unregister_notifier(&platform_bus_type, &bus_notifier);
 	invpkg_hook_exit();
 	invpkg_jobs_exit();
+	invpkg_holds_exit();
 	invpkg_gpu_accounts_exit();
 }

@@ -40,6 +40,9 @@ static int count_beside_a_client(void)
 	error = gpu_session_try(INVPKG_SESSION_GPU_EXCLUSIVE, &session);
 	if (!error) {
 		error = session_counts_exactly(session) ? 0 : -EDOM;
+		/* Beside a busy client, the self-check waits for the target's first job. */
+		if (error && gpu_info().absent == INVPKG_GPU_ABSENT_SELF_CHECK)
+			error = -ENODEV;
 		invpkg_session_close(session);
 	}
 	must(player_end(client));

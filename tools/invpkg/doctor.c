@@ -157,6 +157,12 @@ static void run_self_check(struct doctor *doctor, struct invpkg *device)
 	struct invpkg_gpu_check check;
 	int err = invpkg_check_gpu(device, &check, sizeof(check));
 
+	if (err == -EBUSY) {
+		tell(doctor, "failed", "gpu", "no-self-check",
+		     xstrdup("the self-check cannot run while the GPU is in use"),
+		     "run it under sudo, with no GPU session open");
+		return;
+	}
 	if (err) {
 		tell(doctor, "failed", "gpu", "no-self-check",
 		     xasprintf("the self-check cannot run: %s", strerror(-err)),
@@ -183,6 +189,8 @@ static const char *gpu_fix(unsigned int absence)
 		return "run \"sudo modprobe panfrost\"";
 	case INVPKG_GPU_ABSENT_NO_DRM:
 		return "build the module against a kernel with CONFIG_DRM_SCHED";
+	case INVPKG_GPU_ABSENT_NO_ACCESS:
+		return "join the node's group, usually with \"sudo usermod -aG render $USER\", and log in again";
 	case INVPKG_GPU_ABSENT_PROFILER:
 		return "stop the other profiler, and turn off panfrost's unstable_ioctls";
 	case INVPKG_GPU_ABSENT_UNKNOWN_GPU:

@@ -119,6 +119,7 @@ const char *invpkg_gpu_loss_text(unsigned int loss)
 		[INVPKG_GPU_LOST_DUMP_HUNG]	= "a dump of the GPU's counters hung",
 		[INVPKG_GPU_LOST_NOT_READY]	= "the GPU's counters were not started in time",
 		[INVPKG_GPU_LOST_UNBOUND]	= "the driver let go of the GPU",
+		[INVPKG_GPU_LOST_SELF_CHECK]	= "the GPU failed its self-check; see \"invpkg doctor --gpu\"",
 		[INVPKG_GPU_LOST_DENIED]	= "a process gained privileges, which hides its GPU work",
 	};
 

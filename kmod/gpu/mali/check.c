@@ -15,6 +15,8 @@
 #define HOLD_NS		(5 * NSEC_PER_SEC)
 #define READY_US	(50 * USEC_PER_MSEC)
 #define SKIPPED		1
+/* Those that every session needs, and that other clients may run beside. */
+#define SET_UP_STEPS	3
 
 int invpkg_mali_say(struct check *check, int result, const char *format, ...)
 {
@@ -105,13 +107,12 @@ static int check_hardware(struct check *check)
 		return say(check, -ETIME, "the counters are busy, and stay so until a GPU reset");
 	if (mali_read(mali, COUNTER_CONFIG) & CONFIG_MODE_BITS)
 		return -EBUSY;
-	check->interrupt_mask = mali_read(mali, GPU_INT_MASK);
 	return say(check, 0, "id %#x revision %#x, cores %#llx, %u L2 slices, %u address spaces",
 		   info->product_id, info->revision, info->core_mask, info->l2_slices,
 		   info->address_spaces);
 }
 
-/* A job on each slot shows us its scheduler. */
+/* A job on each slot shows us its scheduler. Those jobs may yet wait behind other clients'. */
 static int check_gate(struct check *check)
 {
 	struct drm_gpu_scheduler *sched[INVPKG_GPU_SLOTS];
@@ -125,20 +126,29 @@ static int check_gate(struct check *check)
 		sched[slot] = mali->client.chain[slot].job.sched;
 	}
 	invpkg_gate_setup(mali->dev, mali->features.info.address_spaces);
-	invpkg_gate_close(HOLD_NS);
 	err = invpkg_hook_install(sched);
 	if (err) {
 		invpkg_gate_teardown();
 		return say(check, err, "the driver's schedulers have no room for the gate");
 	}
 	mali->reset_queue = sched[0]->timeout_wq;
-	err = invpkg_mali_client_wait(&mali->client, 0) ?:
-	      invpkg_mali_client_wait(&mali->client, 1);
-	if (err)
-		return err;
+	/* The gate knows nothing of the jobs that came before it, so none may be left. */
+	if (invpkg_hook_outwait())
+		return say(check, -ETIMEDOUT, "other clients' jobs did not end");
+	return say(check, 0, "the gate fits both slots' schedulers");
+}
+
+static int check_drain(struct check *check)
+{
+	struct mali *mali = check->mali;
+	int err;
+
+	check->interrupt_mask = mali_read(mali, GPU_INT_MASK);
 	if (invpkg_hook_drain())
 		return say(check, -ETIMEDOUT, "other clients' jobs did not end");
-	return say(check, 0, "a null job ran on each slot, and the GPU is drained");
+	err = invpkg_mali_client_wait(&mali->client, 0) ?:
+	      invpkg_mali_client_wait(&mali->client, 1);
+	return err ?: say(check, 0, "a null job ran on each slot, and the GPU is drained");
 }
 
 /* Returns the space in which a job of @client's has just run. */
@@ -148,18 +158,28 @@ static int locate(struct mali *mali, struct mali_client *client)
 	       invpkg_mali_space_mapping(mali, client);
 }
 
-static int check_ownership(struct check *check)
+int invpkg_mali_find_table(struct mali *mali)
 {
-	struct mali *mali = check->mali;
-	int space = locate(mali, &mali->client);
-	bool legacy;
+	int space = invpkg_mali_space_mapping(mali, &mali->client);
 
 	if (space < 0)
 		return space;
 	mali->space = space;
 	mali->table = mali_read64(mali, AS_TRANSTAB(space));
+	return 0;
+}
+
+static int check_ownership(struct check *check)
+{
+	struct mali *mali = check->mali;
+	int err = invpkg_mali_client_run(&mali->client, 1, MALI_JOB_NULL, 1) ?:
+		  invpkg_mali_find_table(mali);
+	bool legacy;
+
+	if (err)
+		return err;
 	legacy = (mali->table & TRANSTAB_MODE) == TRANSTAB_LEGACY;
-	return say(check, 0, "only address space %d maps our buffer, with %s tables", space,
+	return say(check, 0, "only address space %u maps our buffer, with %s tables", mali->space,
 		   legacy ? "Mali LPAE" : "AArch64");
 }
 
@@ -242,34 +262,30 @@ static int check_resume(struct check *check)
 static const struct step {
 	const char *name;
 	int (*run)(struct check *check);
-	bool slow;
 } steps[] = {
 	{ "client", check_client },
 	{ "hardware", check_hardware },
 	{ "gate", check_gate },
+	[SET_UP_STEPS] = { "drain", check_drain },
 	{ "ownership", check_ownership },
 	{ "read-back", check_read_back },
 	{ "layout", invpkg_mali_check_layout },
 	{ "counting", invpkg_mali_check_counting },
 	{ "clearing", invpkg_mali_check_clearing },
-	{ "holding", invpkg_mali_check_holding, true },
-	{ "resume", check_resume, true },
+	{ "holding", invpkg_mali_check_holding },
+	{ "resume", check_resume },
 	{ "timing", invpkg_mali_check_timing },
 };
 
 static_assert(ARRAY_SIZE(steps) <= INVPKG_GPU_MAX_STEPS);
 
-static int run_step(struct check *check, const struct step *step, bool thorough)
+static int run_step(struct check *check, unsigned int index)
 {
 	struct invpkg_gpu_step *result = check->step;
 	ktime_t start = ktime_get();
-	int err;
+	int err = steps[index].run(check);
 
-	if (step->slow && !thorough)
-		err = say(check, SKIPPED, "it is slow, and this GPU has passed it before");
-	else
-		err = step->run(check);
-	if (err >= 0 && check->mali->reset_queue && !invpkg_gate_is_closed())
+	if (err >= 0 && index >= SET_UP_STEPS && !invpkg_gate_is_closed())
 		err = say(check, -ETIMEDOUT, "other clients could be held no longer");
 	if (err < 0 && !check->explained)
 		say(check, err, "%s (error %d)", explain(err), err);
@@ -279,17 +295,36 @@ static int run_step(struct check *check, const struct step *step, bool thorough)
 	return min(err, 0);
 }
 
-int invpkg_mali_check(struct mali *mali, bool thorough, struct invpkg_gpu_check *result)
+/* Runs the steps from @first to before @end. All from @first on lose their earlier results. */
+static int run_steps(struct mali *mali, unsigned int first, unsigned int end,
+		     struct invpkg_gpu_check *result)
 {
 	struct check check = { .mali = mali };
 	int err = 0;
 
-	memset(result, 0, sizeof(*result));
 	result->nr_steps = ARRAY_SIZE(steps);
-	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
-		check.step = &result->steps[i];
+	for (unsigned int i = first; i < ARRAY_SIZE(steps); i++) {
+		check.step = memset(&result->steps[i], 0, sizeof(*check.step));
 		strscpy(check.step->name, steps[i].name, sizeof(check.step->name));
-		err = err ?: run_step(&check, &steps[i], thorough);
+		if (!err && i < end)
+			err = run_step(&check, i);
 	}
+	return err;
+}
+
+int invpkg_mali_set_up(struct mali *mali, struct invpkg_gpu_check *result)
+{
+	return run_steps(mali, 0, SET_UP_STEPS, result);
+}
+
+int invpkg_mali_check(struct mali *mali, bool insist, struct invpkg_gpu_check *result)
+{
+	int err;
+
+	invpkg_gate_close(insist ? HOLD_NS : 0);
+	err = run_steps(mali, SET_UP_STEPS, ARRAY_SIZE(steps), result);
+	/* A step that ran beside another client's job proves nothing, either way. */
+	if (err && !insist && !mali->hung && !invpkg_gate_is_closed())
+		return MALI_UNCHECKED;
 	return err;
 }

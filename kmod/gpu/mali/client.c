@@ -36,6 +36,17 @@ static struct device *find_render_node(struct device *dev)
 	return node;
 }
 
+void invpkg_mali_find_node(struct device *dev, struct invpkg_gpu_node *node)
+{
+	struct device *found = find_render_node(dev);
+
+	if (!found)
+		return;
+	node->number = found->devt;
+	snprintf(node->path, sizeof(node->path), "/dev/dri/%s", dev_name(found));
+	put_device(found);
+}
+
 /* A mount of our own, so that it does not matter what anyone's /dev holds. */
 static struct file *open_node(struct device *node)
 {
@@ -233,6 +244,14 @@ int invpkg_mali_client_wait(struct mali_client *client, unsigned int slot)
 	for (unsigned int i = 0; i < chain->length; i++)
 		if (le32_to_cpu(job[i].status) != JOB_DONE || job[i].target)
 			return -ENOEXEC;
+	return 0;
+}
+
+int invpkg_mali_client_finish(struct mali_client *client)
+{
+	for (int slot = 0; slot < INVPKG_GPU_SLOTS; slot++)
+		if (invpkg_mali_client_wait(client, slot) == -EINPROGRESS)
+			return -EINPROGRESS;
 	return 0;
 }
 

@@ -18,6 +18,7 @@
 #include <linux/sizes.h>
 
 #include "../jobs.h"
+#include "../permission.h"
 #include "regs.h"
 
 /* A client's buffer has jobs, then for the sampler a dump and a guard. */
@@ -73,7 +74,8 @@ struct mali {
 	u32 config;
 	/* Interrupts that we have masked, and the one that a timed-out command owes. */
 	u32 hidden, overdue;
-	bool hung;
+	/* A dump has hung, or the self-check has failed. Either ends all counting. */
+	bool hung, unfit;
 	u32 poison;
 	struct invpkg_gpu_counts counts;
 };
@@ -111,6 +113,8 @@ static inline enum invpkg_gpu_unit mali_unit_of(const struct mali *mali, unsigne
 
 /* client.c. Reads the driver's first @count parameters. It must stay bound meanwhile. */
 int invpkg_mali_read_params(struct device *dev, u64 *values, unsigned int count);
+/* Leaves @node as it is if there is none. */
+void invpkg_mali_find_node(struct device *dev, struct invpkg_gpu_node *node);
 /* Only for kernel threads: their credentials open the node, and they close at once. */
 int invpkg_mali_client_open(struct mali_client *client, struct device *dev);
 void invpkg_mali_client_close(struct mali_client *client);
@@ -120,6 +124,8 @@ int invpkg_mali_client_submit(struct mali_client *client, unsigned int slot,
 			      enum mali_job_type type, unsigned int length);
 /* Fails unless each job of the slot's chain has done what it should. */
 int invpkg_mali_client_wait(struct mali_client *client, unsigned int slot);
+/* Waits until the client has no job left, however those end. */
+int invpkg_mali_client_finish(struct mali_client *client);
 int invpkg_mali_client_run(struct mali_client *client, unsigned int slot, enum mali_job_type type,
 			   unsigned int length);
 u64 invpkg_mali_chain_address(const struct mali_client *client, unsigned int slot);
@@ -158,15 +164,35 @@ int invpkg_mali_operate(struct mali *mali, int (*operation)(struct mali *mali));
 /* Stops the counters if they are ours, ends a hung dump if it can, and lets the GPU sleep. */
 void invpkg_mali_release(struct mali *mali);
 
-/* check.c. Sets up @mali and puts the gate in place, as far as it gets. */
-int invpkg_mali_check(struct mali *mali, bool thorough, struct invpkg_gpu_check *result);
+/* In place of an error or 0: the self-check has come to no verdict. */
+#define MALI_UNCHECKED	1
+
+/* check.c. The first steps set up @mali and put the gate in place, and hold no job. */
+int invpkg_mali_set_up(struct mali *mali, struct invpkg_gpu_check *result);
+/*
+ * The other steps need the GPU to themselves, and leave the gate closed. Without
+ * @insist they give way to the first job that comes, and return MALI_UNCHECKED.
+ */
+int invpkg_mali_check(struct mali *mali, bool insist, struct invpkg_gpu_check *result);
+/* Sets @mali->table. Our job must be the last to have been given an address space. */
+int invpkg_mali_find_table(struct mali *mali);
 
 /* sampler.c */
 struct mali_sampler;
 
-/* Fills @result either way. With @thorough the self-check includes its slow steps. */
+enum mali_check_time {
+	/* This GPU has passed before. */
+	MALI_CHECK_NEVER,
+	/* Now if no job wants the GPU meanwhile, or else before the first measured job. */
+	MALI_CHECK_WHEN_FREE,
+	MALI_CHECK_NOW,
+};
+
+/* It returns a sampler even if the self-check fails, but that one is only good for stopping. */
 struct mali_sampler *invpkg_mali_start(struct device *dev, const struct mali_features *features,
-				       bool thorough, struct invpkg_gpu_check *result);
+				       enum mali_check_time when);
+/* What the self-check found. Fills @result unless that is MALI_UNCHECKED. */
+int invpkg_mali_verdict(const struct mali_sampler *sampler, struct invpkg_gpu_check *result);
 void invpkg_mali_stop(struct mali_sampler *sampler);
 bool invpkg_mali_has_hung(const struct mali_sampler *sampler);
 

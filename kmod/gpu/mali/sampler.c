@@ -17,11 +17,11 @@
 
 struct mali_sampler {
 	struct task_struct *thread;
-	/* These three belong to the starter again once @checked is complete. */
-	bool thorough;
-	struct invpkg_gpu_check *result;
-	int err;
-	struct completion checked;
+	struct completion started;
+	enum mali_check_time when;
+	/* Once @verdict is not MALI_UNCHECKED, neither it nor @result changes. */
+	int verdict;
+	struct invpkg_gpu_check result;
 	struct mali mali;
 };
 
@@ -54,10 +54,12 @@ static void stop(struct mali *mali, enum invpkg_gpu_loss loss, u64 bypass_ns)
 {
 	if (mali->hung)
 		invpkg_gate_stopped(INVPKG_GPU_LOST_DUMP_HUNG, INVPKG_GATE_FOREVER);
+	else if (mali->unfit)
+		invpkg_gate_stopped(INVPKG_GPU_LOST_SELF_CHECK, INVPKG_GATE_FOREVER);
 	else
 		invpkg_gate_stopped(loss, bypass_ns);
 	invpkg_mali_release(mali);
-	invpkg_gate_close(0);
+	invpkg_gate_open();
 }
 
 static int check_for_profilers(const struct mali *mali)
@@ -92,28 +94,60 @@ static void cut(struct mali *mali, bool dump)
 		stop(mali, loss_of(err), 0);
 }
 
-/* The counters are cleared after our job, so that nobody is charged for it. */
-static void start(struct mali *mali, unsigned int slot)
+static void give_verdict(struct mali_sampler *sampler, int verdict)
 {
+	sampler->mali.unfit = verdict < 0;
+	/* Pairs with invpkg_mali_verdict(), which then reads the result. */
+	smp_store_release(&sampler->verdict, verdict);
+}
+
+/* A measured job is waiting, so a check that gave way to other clients may now hold them. */
+static int check_if_due(struct mali_sampler *sampler)
+{
+	int err;
+
+	if (sampler->when == MALI_CHECK_NEVER || sampler->verdict != MALI_UNCHECKED)
+		return 0;
+	err = invpkg_mali_check(&sampler->mali, true, &sampler->result);
+	if (err != -ENOMEM)
+		give_verdict(sampler, err);
+	return err;
+}
+
+/* With no self-check of its own, a sampler has yet to learn which page table is its client's. */
+static int enable(struct mali *mali)
+{
+	return (mali->table ? 0 : invpkg_mali_find_table(mali)) ?: invpkg_mali_enable(mali);
+}
+
+/* The counters are cleared after our jobs, so that nobody is charged for them. */
+static void start(struct mali_sampler *sampler, unsigned int slot)
+{
+	struct mali *mali = &sampler->mali;
 	int err;
 
 	if (mali->powered)
 		invpkg_gate_stopped(INVPKG_GPU_LOST_NOT_READY, 0);
-	err = check_for_profilers(mali) ?: invpkg_mali_power_get(mali) ?:
+	err = check_for_profilers(mali) ?: invpkg_mali_power_get(mali) ?: check_if_due(sampler) ?:
+	      invpkg_mali_client_finish(&mali->client) ?:
 	      invpkg_mali_client_run(&mali->client, slot, MALI_JOB_NULL, 1) ?:
-	      invpkg_mali_operate(mali, invpkg_mali_enable);
-	if (err)
+	      invpkg_mali_operate(mali, enable);
+	if (err) {
 		stop(mali, loss_of(err), RETRY_NS);
-	else
-		invpkg_gate_started();
+		return;
+	}
+	invpkg_gate_started();
+	invpkg_gate_open();
 }
 
-static void perform(struct mali *mali, const struct invpkg_gate_task *task)
+static void perform(struct mali_sampler *sampler, const struct invpkg_gate_task *task)
 {
+	struct mali *mali = &sampler->mali;
+
 	if (task->cut)
 		cut(mali, task->dump);
-	if (task->start && !mali->hung)
-		start(mali, task->slot);
+	if (task->start && !mali->hung && !mali->unfit)
+		start(sampler, task->slot);
 	if (task->stop && mali->powered)
 		stop(mali, INVPKG_GPU_LOST_NOT_READY, 0);
 	invpkg_gate_task_done(task);
@@ -131,8 +165,9 @@ static void freeze(struct mali *mali)
 	stop(mali, INVPKG_GPU_LOST_NOT_READY, 0);
 }
 
-static void serve(struct mali *mali)
+static void serve(struct mali_sampler *sampler)
 {
+	struct mali *mali = &sampler->mali;
 	struct invpkg_gate_task task;
 
 	set_freezable();
@@ -143,7 +178,7 @@ static void serve(struct mali *mali)
 			break;
 		if (invpkg_gate_take_task(&task)) {
 			__set_current_state(TASK_RUNNING);
-			perform(mali, &task);
+			perform(sampler, &task);
 		} else if (freezing(current) && !mali->powered) {
 			__set_current_state(TASK_RUNNING);
 			freeze(mali);
@@ -173,14 +208,16 @@ static int sampler_main(void *arg)
 {
 	struct mali_sampler *sampler = arg;
 	struct mali *mali = &sampler->mali;
-	int err = invpkg_mali_check(mali, sampler->thorough, sampler->result);
+	int verdict = invpkg_mali_set_up(mali, &sampler->result) ?: MALI_UNCHECKED;
 
-	if (!err)
+	if (verdict == MALI_UNCHECKED && sampler->when != MALI_CHECK_NEVER)
+		verdict = invpkg_mali_check(mali, sampler->when == MALI_CHECK_NOW, &sampler->result);
+	if (verdict >= 0)
 		stop(mali, INVPKG_GPU_LOST_NOT_READY, 0);
-	sampler->err = err;
-	complete(&sampler->checked);
-	if (!err) {
-		serve(mali);
+	give_verdict(sampler, verdict);
+	complete(&sampler->started);
+	if (verdict >= 0) {
+		serve(sampler);
 		if (mali->powered)
 			cut(mali, true);
 	}
@@ -189,17 +226,15 @@ static int sampler_main(void *arg)
 }
 
 struct mali_sampler *invpkg_mali_start(struct device *dev, const struct mali_features *features,
-				       bool thorough, struct invpkg_gpu_check *result)
+				       enum mali_check_time when)
 {
 	struct mali_sampler *sampler = kzalloc(sizeof(*sampler), GFP_KERNEL);
 	struct task_struct *thread;
-	int err;
 
 	if (!sampler)
 		return ERR_PTR(-ENOMEM);
-	sampler->thorough = thorough;
-	sampler->result = result;
-	init_completion(&sampler->checked);
+	sampler->when = when;
+	init_completion(&sampler->started);
 	sampler->mali.dev = dev;
 	sampler->mali.features = *features;
 	sampler->mali.poison = POISON;
@@ -212,12 +247,18 @@ struct mali_sampler *invpkg_mali_start(struct device *dev, const struct mali_fea
 	/* After a failed check it ends by itself. */
 	sampler->thread = get_task_struct(thread);
 	wake_up_process(thread);
-	wait_for_completion(&sampler->checked);
-	err = sampler->err;
-	if (!err)
-		return sampler;
-	invpkg_mali_stop(sampler);
-	return ERR_PTR(err);
+	wait_for_completion(&sampler->started);
+	return sampler;
+}
+
+int invpkg_mali_verdict(const struct mali_sampler *sampler, struct invpkg_gpu_check *result)
+{
+	/* Pairs with give_verdict(). */
+	int verdict = smp_load_acquire(&sampler->verdict);
+
+	if (verdict != MALI_UNCHECKED)
+		*result = sampler->result;
+	return verdict;
 }
 
 void invpkg_mali_stop(struct mali_sampler *sampler)
