@@ -96,6 +96,8 @@ void invpkg_row_describe(struct invpkg_row *row, const struct invpkg_viewer *vie
 void invpkg_row_fill_gpu(struct invpkg_row *row, const struct invpkg_viewer *viewer,
 			 const struct invpkg_gpu_package *gpu, const struct invpkg_gpu_mark *since)
 {
+	if (invpkg_gpu_jobs_counted(gpu, row->start_ns))
+		row->flags |= INVPKG_ROW_GPU_JOBS;
 	if (row->gpu_offset)
 		invpkg_gpu_block_fill(gpu, since, viewer->privileged, (void *)row + row->gpu_offset,
 				      row->size - row->gpu_offset);

@@ -151,6 +151,9 @@ static int add_process(struct walk *walk, const struct invpkg_process *process)
 	fill_counts(row, &walk->total);
 	invpkg_row_fill_gpu(row, walk->viewer, gpu,
 			    walk->viewer->privileged ? NULL : process->gpu_baseline);
+	/* A process's GPU package goes with it, and is not added to this sum. */
+	if (row->kind == INVPKG_ROW_EXITED)
+		row->flags &= ~INVPKG_ROW_GPU_JOBS;
 	return 0;
 }
 

@@ -97,7 +97,10 @@ static void show_row(struct seq_file *seq, const struct invpkg_info *info,
 			for (unsigned int t = 0; t <= last; t++)
 				show_count(seq, info, row, i, t, t);
 	}
-	show_number(seq, " ", gpu ? gpu->jobs : 0, 8);
+	if (row->flags & INVPKG_ROW_GPU_JOBS)
+		show_number(seq, " ", gpu ? gpu->jobs : 0, 8);
+	else
+		seq_printf(seq, " %8s", "-");
 	seq_putc(seq, ' ');
 	/* The name is last, so only what could start a line or drive a terminal needs escaping. */
 	seq_escape_str(seq, row->comm, ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, "\\");

@@ -157,7 +157,8 @@ enum invpkg_row_kind {
 #define INVPKG_ROW_BEFORE_LOAD	(1 << 2)	/* older than the module: counted since load */
 #define INVPKG_ROW_INCOMPLETE	(1 << 3)	/* a thread or child was missed: no memory */
 #define INVPKG_ROW_DENIED	(1 << 4)	/* lost to the access rules, with its last slice */
-#define INVPKG_ROW_WITHHELD	(1 << 7)	/* its counts leave out a privileged past */
+#define INVPKG_ROW_WITHHELD	(1 << 5)	/* its counts leave out a privileged past */
+#define INVPKG_ROW_GPU_JOBS	(1 << 6)	/* its GPU jobs are counted; else unknown, not 0 */
 
 /**
  * struct invpkg_row - one package.

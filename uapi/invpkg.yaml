@@ -17,7 +17,7 @@ definitions:
   -
     name: row-flags
     type: flags
-    entries: [final, kernel, before-load, incomplete, denied, withheld]
+    entries: [final, kernel, before-load, incomplete, denied, withheld, gpu-jobs]
 
 attribute-sets:
   -
@@ -94,7 +94,9 @@ attribute-sets:
       -
         name: gpu
         type: binary
-        doc: struct invpkg_gpu_block of invpkg_gpu.h, if it has used a GPU.
+        doc: >-
+          struct invpkg_gpu_block of invpkg_gpu.h, if it was seen to use a GPU.
+          Without the flag gpu-jobs, its jobs are not measured.
       -
         name: lost
         type: u64

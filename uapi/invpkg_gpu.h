@@ -3,9 +3,12 @@
  * The GPU's part of /dev/invpkg. The rules for change are those of invpkg.h.
  *
  * Jobs and their latency are counted always, for every driver built on
- * drm_sched. The counters of the GPU's units need INVPKG_SESSION_GPU. Hardware
- * keeps one set of those for everybody, so during such a session a gate gives
- * each measured process turns alone on the GPU.
+ * drm_sched. A row without INVPKG_ROW_GPU_JOBS may have had jobs that the module
+ * could not see: they are not measured, whatever its block or the lack of one says.
+ *
+ * The counters of the GPU's units need INVPKG_SESSION_GPU, and access to the
+ * render node. Hardware keeps one set of those for everybody, so during such a
+ * session a gate gives each measured process turns alone on the GPU.
  */
 #ifndef _UAPI_INVPKG_GPU_H
 #define _UAPI_INVPKG_GPU_H
@@ -180,7 +183,7 @@ enum invpkg_gpu_absence {
 	INVPKG_GPU_ABSENT_NO_ACCESS,	/* the caller may not open the render node */
 };
 
-#define INVPKG_GPU_INFO_JOBS		(1 << 0)	/* jobs and latency are being counted */
+#define INVPKG_GPU_INFO_JOBS		(1 << 0)	/* rows can have INVPKG_ROW_GPU_JOBS */
 #define INVPKG_GPU_INFO_SESSION		(1 << 1)	/* the gate is in place */
 #define INVPKG_GPU_INFO_EXCLUSIVE	(1 << 2)	/* and its turns are unbounded */
 

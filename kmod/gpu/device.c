@@ -17,6 +17,11 @@ bool invpkg_gpu_is_countable(struct device *dev)
 	return dev->driver && !strcmp(dev->driver->name, "panfrost");
 }
 
+bool invpkg_gpu_has_scheduler(struct device *dev)
+{
+	return has_driver(dev, "panfrost") || has_driver(dev, "panthor") || has_driver(dev, "lima");
+}
+
 /* Not "mali" anywhere: Arm's display and image processors have that name too. */
 static bool names_a_mali(const char *compatible)
 {
@@ -33,7 +38,7 @@ static bool names_a_mali(const char *compatible)
 	return last_part && !strcmp(last_part, "-mali");
 }
 
-static bool is_mali(struct device *dev)
+bool invpkg_gpu_is_mali(struct device *dev)
 {
 	const char *names[MAX_COMPATIBLES];
 	int count = device_property_read_string_array(dev, "compatible", names, ARRAY_SIZE(names));
@@ -64,21 +69,24 @@ void invpkg_gpu_set_absent(struct invpkg_gpu_info *info, enum invpkg_gpu_absence
 
 static void explain_driver(struct invpkg_gpu_info *info, struct device *dev)
 {
+	const char *counted = invpkg_gpu_has_scheduler(dev) ? "only jobs and latency are" :
+							      "nothing on the GPU is";
+
 	invpkg_gpu_set_names(info, dev);
 	if (!dev->driver || invpkg_gpu_is_countable(dev))
 		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_NO_DRIVER,
 				      "no driver is bound to the Mali GPU");
 	else if (has_driver(dev, "panthor") || has_driver(dev, "tyr"))
 		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_FIRMWARE,
-				      "%s's GPUs sample their counters in firmware; only jobs and latency are counted",
-				      info->driver);
+				      "%s's GPUs sample their counters in firmware; %s counted",
+				      info->driver, counted);
 	else if (has_driver(dev, "mali"))
 		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_VENDOR,
 				      "the vendor's kbase driver owns the counters and has no drm_sched; nothing on the GPU is counted");
 	else
 		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_UNKNOWN_GPU,
-				      "invpkg does not know the counters of %s's GPUs; only jobs and latency are counted",
-				      info->driver);
+				      "invpkg does not know the counters of %s's GPUs; %s counted",
+				      info->driver, counted);
 }
 
 static int explain_device(struct device *dev, void *info)
@@ -86,7 +94,7 @@ static int explain_device(struct device *dev, void *info)
 	bool found;
 
 	device_lock(dev);
-	found = is_mali(dev);
+	found = invpkg_gpu_is_mali(dev);
 	if (found)
 		explain_driver(info, dev);
 	device_unlock(dev);

@@ -61,6 +61,9 @@ void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
 const struct invpkg_gpu_package *invpkg_gpu_hidden(void);
 void invpkg_gpu_block_deny(void *block, u64 life_ns);
 
+/* Whether every job since @since_ns has been seen, of the process that has @package or none. */
+bool invpkg_gpu_jobs_counted(const struct invpkg_gpu_package *package, u64 since_ns);
+
 /* Differs from an earlier value if the package has changed since. 0 for NULL. */
 u64 invpkg_gpu_version(const struct invpkg_gpu_package *package);
 
@@ -88,6 +91,11 @@ static inline struct invpkg_gpu_package *invpkg_gpu_shared(void) { return NULL; 
 static inline const struct invpkg_gpu_package *invpkg_gpu_hidden(void) { return NULL; }
 static inline void invpkg_gpu_block_deny(void *block, u64 life_ns) {}
 static inline void invpkg_gpu_package_free(struct invpkg_gpu_package *package) {}
+
+static inline bool invpkg_gpu_jobs_counted(const struct invpkg_gpu_package *package, u64 since_ns)
+{
+	return false;
+}
 
 static inline struct invpkg_gpu_session *invpkg_gpu_session_open(bool exclusive)
 {

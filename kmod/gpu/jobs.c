@@ -6,6 +6,7 @@
 
 #include "package.h"
 #include "pool.h"
+#include "driver.h"
 #include "gate.h"
 #include "jobs.h"
 
@@ -260,6 +261,7 @@ static void on_queue(void *data, struct drm_sched_job *sched_job, struct drm_sch
 	}
 	if (is_vm_bind(sched_job))
 		return;
+	invpkg_driver_saw_job();
 	process = invpkg_process_get_current(&measured);
 	if (process && !account(sched_job, process, measured))
 		invpkg_process_put(process);

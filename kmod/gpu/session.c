@@ -5,6 +5,7 @@
 
 #include "package.h"
 #include "device.h"
+#include "driver.h"
 #include "gate.h"
 #include "hold.h"
 #include "hook.h"
@@ -61,7 +62,11 @@ static int on_bus(struct notifier_block *block, unsigned long event, void *data)
 {
 	struct device *dev = data;
 
-	if (event != BUS_NOTIFY_BOUND_DRIVER && event != BUS_NOTIFY_UNBIND_DRIVER)
+	if (event == BUS_NOTIFY_BOUND_DRIVER)
+		invpkg_driver_bound(dev);
+	else if (event == BUS_NOTIFY_UNBIND_DRIVER)
+		invpkg_driver_leaving(dev);
+	else
 		return NOTIFY_DONE;
 	if (!invpkg_gpu_is_countable(dev))
 		return NOTIFY_DONE;
@@ -255,7 +260,7 @@ static int get_info(struct invpkg_gpu_info *info, struct invpkg_gpu_check *check
 
 	if (!bound)
 		invpkg_gpu_explain_absence(info);
-	if (invpkg_jobs_traced())
+	if (invpkg_driver_may_be_followed())
 		info->flags |= INVPKG_GPU_INFO_JOBS;
 	return err;
 }

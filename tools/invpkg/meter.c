@@ -41,8 +41,6 @@ struct meter *meter_open(const struct host *host, struct target *target,
 	meter->config = *config;
 	meter->target = target;
 	meter->map = row_map_session(config->plan, config->group);
-	if (!(host->gpu.flags & INVPKG_GPU_INFO_JOBS) || host->gpu.absent == INVPKG_GPU_ABSENT_VENDOR)
-		meter->map->no_jobs = "the GPU has no driver that uses the kernel's job scheduler";
 	meter->total = counts_new(config->plan);
 	meter->scratch = counts_new(config->plan);
 	meter->earlier = counts_new(config->plan);

@@ -117,6 +117,9 @@ static const char *reports_of(const struct recorder *recorder)
 
 	if (selection->events || selection->reports)
 		return selection->reports ?: "";
+	/* Then the recording says why it has no GPU counts, which the user can mend. */
+	if (recorder->host.gpu.absent == INVPKG_GPU_ABSENT_NO_ACCESS)
+		return "dcache,gpu";
 	return gpu->product_id && !gpu->absent[0] ? "dcache,gpu" : "dcache";
 }
 

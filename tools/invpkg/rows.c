@@ -224,8 +224,13 @@ static void fill_gpu_cell(const struct row_map *map, const struct event *event,
 	} else if (!gpu && row->kind == INVPKG_ROW_EXITED && row->flags & INVPKG_ROW_INCOMPLETE) {
 		cell->run = 1;
 		cell->reason = "the module kept no GPU counts for some of the exited processes";
+	} else if (event->kind != EVENT_GPU && !(row->flags & INVPKG_ROW_GPU_JOBS) &&
+		   row->kind != INVPKG_ROW_GPU_SHARED) {
+		cell->reason = row->kind == INVPKG_ROW_EXITED && map->owns_plan ?
+			       "the module keeps no GPU counts for the sum of exited processes" :
+			       "the GPU has no driver that uses the kernel's job scheduler";
 	} else if (!gpu) {
-		cell->reason = event->kind == EVENT_GPU ? NULL : map->no_jobs;
+		return;
 	} else if (event->kind == EVENT_GPU) {
 		struct invpkg_gpu_queue time = gpu_time(gpu, event);
 

@@ -11,9 +11,6 @@ struct row_map {
 	struct invpkg_event events[INVPKG_MAX_EVENTS];
 	unsigned int nr_events;
 
-	/* Why the module counts no GPU jobs, or NULL. */
-	const char *no_jobs;
-
 	/* private: */
 	struct slot_source *sources;
 	unsigned int generation;

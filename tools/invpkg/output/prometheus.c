@@ -60,6 +60,8 @@ static void put_slot(FILE *file, const struct family *family, const struct accou
 		/* What was never counted has no series, where a 0 would be a wrong number. */
 		if (event->kind == EVENT_CPU && family->field == VALUE && !cell->counted)
 			continue;
+		if (event->kind >= EVENT_GPU_JOBS && counts_read(account->counts, event, CORE_ALL).absent)
+			continue;
 		fprintf(file, "invpkg_%s_total", family->name);
 		put_label(file, '{', label, account->name);
 		if (per_core)
