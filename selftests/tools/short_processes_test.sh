@@ -34,8 +34,8 @@ start ./bystander bystander
 invpkg record -e instructions:u -o root -- sh -c "$work"
 stop_all
 check_rows root
-# The first 50 ms or so pass before the recorder sees how short they are.
-check_between "root: most of the short processes' work is sampled" 105000000 165000000 \
+# The first dozen or so end before the recorder sees how short they are.
+check_between "root: most of the short processes' work is sampled" 130000000 165000000 \
 	"$(amount root '.module | endswith("/loop")')"
 check_equal "root: no sample is another program's" 0 \
 	"$(invpkg export --folded root | grep -c '^.unknown\|bystander')"

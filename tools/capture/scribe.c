@@ -4,6 +4,8 @@
 
 /* How often the scribe gets the readings, drains the rings and reads the sensors. */
 #define HANDOVER_NS	50000000
+/* Until the first of those it drains more often, to see soon if the target's threads are short. */
+#define EARLY_HANDOVER_NS	5000000
 /* Past this the readings wait for the scribe. Their intervals grow, and nothing is lost. */
 #define MAX_BACKLOG	(16 << 20)
 
@@ -90,7 +92,8 @@ static void write_readings(struct scribe *scribe, const struct buffer *readings,
 		if (tools->sampler)
 			sampler_forget(tools->sampler, pid);
 	regions_drain(tools->regions, tools->writer, tools->roster, until_ns, last);
-	sensors_read(tools->sensors, roster_time(tools->roster, now_ns()));
+	if (last || scribe->end_ns >= HANDOVER_NS)
+		sensors_read(tools->sensors, roster_time(tools->roster, now_ns()));
 }
 
 static void close_accounts(struct scribe *scribe)
@@ -190,13 +193,14 @@ static bool hand_over(struct scribe *scribe, uint64_t time_ns)
 bool scribe_interval(struct scribe *scribe, uint64_t monotonic_ns, uint64_t gpu_off_ns)
 {
 	uint64_t time_ns = roster_time(scribe->tools.roster, monotonic_ns);
+	uint64_t step_ns = time_ns < HANDOVER_NS ? EARLY_HANDOVER_NS : HANDOVER_NS;
 	bool writable = true;
 
 	current_reading(scribe)->monotonic_ns = monotonic_ns;
 	current_reading(scribe)->gpu_off_ns = gpu_off_ns;
 	if (scribe->tools.sampler)
 		sampler_hold_files(scribe->tools.sampler);
-	if (time_ns / HANDOVER_NS != scribe->handed_ns / HANDOVER_NS)
+	if (time_ns / step_ns != scribe->handed_ns / step_ns)
 		writable = hand_over(scribe, time_ns);
 	begin_reading(scribe);
 	return writable;
