@@ -9,6 +9,7 @@
 #include <invpkg.h>
 
 #include "invpkg/cli.h"
+#include "invpkg/target.h"
 
 #define PLUGIN	"invpkg/commands.so"
 
@@ -26,39 +27,45 @@ static void *plugin_function(const char *name)
 
 #define IN_PLUGIN(name)	((typeof(&(name)))plugin_function(#name))
 
+/* The plugin has its own copy of target.c, and only that one knows what signals came. */
+static int run_command(int (*command)(int argc, char **argv), int argc, char **argv)
+{
+	return IN_PLUGIN(target_exit)(command(argc, argv));
+}
+
 int cmd_compare(int argc, char **argv)
 {
-	return IN_PLUGIN(cmd_compare)(argc, argv);
+	return run_command(IN_PLUGIN(cmd_compare), argc, argv);
 }
 
 int cmd_doctor(int argc, char **argv)
 {
-	return IN_PLUGIN(cmd_doctor)(argc, argv);
+	return run_command(IN_PLUGIN(cmd_doctor), argc, argv);
 }
 
 int cmd_export(int argc, char **argv)
 {
-	return IN_PLUGIN(cmd_export)(argc, argv);
+	return run_command(IN_PLUGIN(cmd_export), argc, argv);
 }
 
 int cmd_record(int argc, char **argv)
 {
-	return IN_PLUGIN(cmd_record)(argc, argv);
+	return run_command(IN_PLUGIN(cmd_record), argc, argv);
 }
 
 int cmd_report(int argc, char **argv)
 {
-	return IN_PLUGIN(cmd_report)(argc, argv);
+	return run_command(IN_PLUGIN(cmd_report), argc, argv);
 }
 
 int cmd_top(int argc, char **argv)
 {
-	return IN_PLUGIN(cmd_top)(argc, argv);
+	return run_command(IN_PLUGIN(cmd_top), argc, argv);
 }
 
 int cmd_watch(int argc, char **argv)
 {
-	return IN_PLUGIN(cmd_watch)(argc, argv);
+	return run_command(IN_PLUGIN(cmd_watch), argc, argv);
 }
 
 int invpkg_load(const char *options)
