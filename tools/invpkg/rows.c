@@ -221,6 +221,9 @@ static void fill_gpu_cell(const struct row_map *map, const struct event *event,
 
 	if (row->kind == INVPKG_ROW_THREAD) {
 		cell->reason = "the GPU is counted per process";
+	} else if (row->kind == INVPKG_ROW_OUTSIDE) {
+		cell->run = 1;
+		cell->reason = "the GPU work of processes outside this pid namespace is not counted";
 	} else if (!gpu && row->kind == INVPKG_ROW_EXITED && row->flags & INVPKG_ROW_INCOMPLETE) {
 		cell->run = 1;
 		cell->reason = "the module kept no GPU counts for some of the exited processes";
@@ -312,6 +315,7 @@ const char *row_kind_name(const struct invpkg_row *row)
 		[INVPKG_ROW_IDLE]	= "idle",
 		[INVPKG_ROW_EXITED]	= "exited",
 		[INVPKG_ROW_UNTRACKED]	= "untracked",
+		[INVPKG_ROW_OUTSIDE]	= "outside",
 	};
 
 	return row->kind < ARRAY_SIZE(names) ? names[row->kind] : NULL;
