@@ -94,7 +94,7 @@ static bool accept(struct json_reader *reader, char character)
 	return found;
 }
 
-static void expected(struct json_reader *reader, const char *what)
+static void complain(struct json_reader *reader, const char *what)
 {
 	if (json_reader_peek(reader) == EOF)
 		cut_short(reader);
@@ -157,7 +157,7 @@ static bool next_entry(struct json_reader *reader, size_t index, char open, char
 	if ((parted || index) && accept(reader, close))
 		return false;
 	if (!parted)
-		expected(reader, index ? "a comma" : open == '[' ? "an array" : "an object");
+		complain(reader, index ? "a comma" : open == '[' ? "an array" : "an object");
 	return !reader->fault;
 }
 
@@ -173,12 +173,12 @@ bool json_reader_member(struct json_reader *reader, size_t index)
 	if (!next_entry(reader, index, '{', '}'))
 		return false;
 	if (json_reader_peek(reader) != '"')
-		expected(reader, "a key in quotes");
+		complain(reader, "a key in quotes");
 	key = json_reader_value(reader);
 	snprintf(reader->key, sizeof(reader->key), "%s", json_object_get_string(key) ?: "");
 	json_object_put(key);
 	if (!accept(reader, ':'))
-		expected(reader, "a colon");
+		complain(reader, "a colon");
 	return !reader->fault;
 }
 
