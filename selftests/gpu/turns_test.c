@@ -55,6 +55,9 @@ TEST_F(gpu, a_game_in_step_with_a_compositor_has_its_vertex_work_counted)
 		all = tally_of(session, 0);
 		invpkg_session_close(session);
 		EXPECT_TRUE(tally_is_honest(&tally, game->pid));
+		/* There each job costs so much more that the two frames no longer fit in a period. */
+		if (debug_kernel())
+			continue;
 
 		/* It takes two frames to learn the period, and the counters start in the first. */
 		ASSERT_GE(vertex.counted_ns, vertex.busy_ns * (FRAMES - 4) / FRAMES);
