@@ -4,18 +4,14 @@
 
 #include "compat.h"
 #include "reaper.h"
+#include "rotation.h"
 #include "self.h"
 #include "slice.h"
-
-/* How long a thread runs on one round of a rotation. */
-#define TURN_NS NSEC_PER_MSEC
 
 DEFINE_PER_CPU_ALIGNED(struct invpkg_cpu, invpkg_cpus);
 
 /* Nanoseconds in 2^32 ticks. */
 static u64 tick_scale __read_mostly;
-/* A little under a turn, since the timer does not fire on the dot. */
-static u64 turn_ticks __read_mostly;
 
 struct installation {
 	const struct invpkg_type *type;
@@ -48,16 +44,15 @@ static noinline void end_slice(struct invpkg_cpu *cpu)
 
 static void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
 {
-	if (member->turn_ticks >= turn_ticks) {
-		member->turn_ticks = 0;
-		member->turn++;
-	}
+	u32 left_ns = invpkg_rotation_advance(member, cpu->type);
+
+	cpu->turn_left_ns = cpu->rotating ? min(cpu->turn_left_ns, left_ns) : left_ns;
 	/* An idle CPU is not woken just to count its sleep another way. */
 	if (cpu->thread == cpu->idle || !cpu->slots.installed)
 		return;
 	cpu->rotating = true;
 	if (!cpu->timer_running)
-		hrtimer_start(&cpu->timer, TURN_NS, HRTIMER_MODE_REL_PINNED_HARD);
+		hrtimer_start(&cpu->timer, cpu->turn_left_ns, HRTIMER_MODE_REL_PINNED_HARD);
 	cpu->timer_running = true;
 }
 
@@ -71,7 +66,7 @@ static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, u
 	}
 	if (member->rotates)
 		rotate(cpu, member);
-	if (member->rotates || member->type != cpu->type)
+	else if (member->type != cpu->type)
 		invpkg_member_aim(member, cpu->type);
 	/* A privileged session may have been laid out over this one, and then comes before it. */
 	if (unlikely(!invpkg_slots_available(&cpu->slots, member->round->slots, member->round->key,
@@ -257,7 +252,7 @@ static enum hrtimer_restart end_turn(struct hrtimer *timer)
 	cpu->timer_running = cpu->rotating;
 	if (!cpu->rotating)
 		return HRTIMER_NORESTART;
-	hrtimer_forward_now(timer, TURN_NS);
+	hrtimer_set_expires(timer, ktime_add_ns(hrtimer_cb_get_time(timer), cpu->turn_left_ns));
 	return HRTIMER_RESTART;
 }
 
@@ -287,7 +282,7 @@ void invpkg_cpus_init(void)
 	unsigned int nr;
 
 	tick_scale = DIV64_U64_ROUND_CLOSEST((u64)NSEC_PER_SEC << 32, invpkg_clock_hz());
-	turn_ticks = div_u64(invpkg_clock_hz() * (TURN_NS * 3 / 4), NSEC_PER_SEC);
+	invpkg_rotation_init();
 	for_each_possible_cpu(nr) {
 		struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
 

@@ -40,6 +40,8 @@ struct invpkg_cpu {
 	struct invpkg_slots slots;
 
 	struct hrtimer timer;
+	/* While @rotating, what was left of the turn when this slice began. */
+	u32 turn_left_ns;
 	struct invpkg_thread *idle, *untracked;
 };
 

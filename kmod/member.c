@@ -4,17 +4,17 @@
 #include "account.h"
 #include "cpu.h"
 #include "gpu/gpu.h"
+#include "rotation.h"
 #include "self.h"
 
 void invpkg_member_aim(struct invpkg_member *member, unsigned int type)
 {
 	const struct invpkg_layout *layout = &member->account->session->layout[type];
-	unsigned int round = member->turn % layout->nr_rounds;
 
 	member->type = type;
-	member->round = &layout->rounds[round];
+	member->round = &layout->rounds[member->turn];
 	member->run = &member->words[layout->offset];
-	member->sums = (struct invpkg_round_sums *)(member->run + 1) + round;
+	member->sums = (struct invpkg_round_sums *)(member->run + 1) + member->turn;
 	member->shape = member->rotates || member->guarded || member->mapped ? 0 :
 			member->round->shape;
 }
@@ -41,6 +41,7 @@ static void member_end(struct invpkg_member *member)
 {
 	if (member->state == INVPKG_MEMBER_WAITING || member->state == INVPKG_MEMBER_ENDED)
 		return;
+	invpkg_rotation_end_turn(member);
 	invpkg_soft_add(&member->soft, member->thread, 1);
 	invpkg_copy_comm(member->comm, current->comm);
 	invpkg_identity_update(&member->account->identity, current);
@@ -102,8 +103,6 @@ static void member_link(struct invpkg_member *member, struct invpkg_thread *thre
 	member->thread = thread;
 	member->account = account;
 	member->id = ++session->last_id;
-	/* Threads too short for a second turn still cover every round between them. */
-	member->turn = member->id - 1;
 	member->type = U8_MAX;
 	member->rotates = session->rotates;
 	member->guarded = !session->owner.privileged && session->target != INVPKG_TARGET_SELF;

@@ -8,14 +8,20 @@
 
 #include "session.h"
 
-/* A member's counts on one core type are its run time, then one of these for each round. */
+/*
+ * A member's counts on one core type are its run time, then one of these for each
+ * round. If there are several rounds, the variances of each one's counts follow.
+ */
 struct invpkg_round_sums {
 	u64 time;
 	u64 count[INVPKG_MAX_COUNTERS];
 };
 
+#define INVPKG_VARIANCE_WORD(nr_rounds, round) \
+	(1 + (nr_rounds) * (sizeof(struct invpkg_round_sums) / sizeof(u64)) + \
+	 (round) * INVPKG_MAX_COUNTERS)
 #define INVPKG_BLOCK_WORDS(nr_rounds) \
-	(1 + (nr_rounds) * (sizeof(struct invpkg_round_sums) / sizeof(u64)))
+	INVPKG_VARIANCE_WORD(nr_rounds, (nr_rounds) > 1 ? (nr_rounds) : 0)
 
 enum invpkg_member_state {
 	INVPKG_MEMBER_WAITING,	/* for an exec */
@@ -36,6 +42,7 @@ struct invpkg_member {
 	struct invpkg_round_sums *sums;
 	u64 *run;
 	u64 turn_ticks;
+	/* The index of the round whose turn it is. */
 	u32 turn;
 	u8 type;
 	u8 state;
@@ -102,7 +109,7 @@ static inline struct invpkg_member *invpkg_member_of(const struct invpkg_thread 
 	return member;
 }
 
-/* Points the member at the round that it is to count next, on core type @type. */
+/* Points the member at the round whose turn it is, on core type @type. */
 void invpkg_member_aim(struct invpkg_member *member, unsigned int type);
 /* For the running thread, inside its seqcount. Ends the member if the access rules say so. */
 bool invpkg_member_allowed(struct invpkg_member *member);

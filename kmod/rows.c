@@ -51,8 +51,9 @@ int invpkg_rows_reserve(struct invpkg_rows *rows, size_t size)
 struct invpkg_row *invpkg_rows_add(struct invpkg_rows *rows, unsigned int nr_events,
 				   const struct invpkg_gpu_package *gpu)
 {
+	size_t variances = rows->variances ? nr_events * sizeof(u64) : 0;
 	size_t counts_end = sizeof(struct invpkg_row) +
-			    invpkg_nr_types * INVPKG_COUNTS_SIZE(nr_events);
+			    invpkg_nr_types * (INVPKG_COUNTS_SIZE(nr_events) + variances);
 	size_t size = counts_end + (gpu ? invpkg_gpu_block_size(gpu) : 0);
 	struct invpkg_row *row;
 

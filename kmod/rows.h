@@ -17,6 +17,8 @@ struct invpkg_rows {
 	size_t size;
 	size_t room;
 	u64 time_ns;
+	/* Each row has room for its counts' variances. */
+	bool variances;
 };
 
 #define invpkg_for_each_row(row, rows)						\

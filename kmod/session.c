@@ -8,6 +8,7 @@
 #include "gpu/gpu.h"
 #include "pmu/reserve.h"
 #include "quota.h"
+#include "rotation.h"
 #include "self.h"
 #include "target.h"
 
@@ -125,7 +126,8 @@ static int size_members(struct invpkg_session *session)
 		session->rotates |= layout->nr_rounds > 1;
 	}
 	size = session->nr_words * sizeof(u64);
-	return invpkg_pool_init(&session->member_pool, NULL, sizeof(struct invpkg_member) + size,
+	return invpkg_pool_init(&session->member_pool, NULL,
+				sizeof(struct invpkg_member) + size + invpkg_rotation_size(session),
 				reserve) ?:
 	       invpkg_pool_init(&session->account_pool, NULL, sizeof(struct invpkg_account) + size,
 				reserve) ?:

@@ -57,6 +57,21 @@ static void fill_block(struct invpkg_counts *counts, const struct invpkg_session
 	}
 }
 
+static void fill_variances(u64 *variances, const struct invpkg_session *session,
+			   const struct invpkg_layout *layout, const u64 *run)
+{
+	if (!*run || layout->nr_rounds == 1)
+		return;
+	for (unsigned int r = 0; r < layout->nr_rounds; r++) {
+		const u64 *of_slot = run + INVPKG_VARIANCE_WORD(layout->nr_rounds, r);
+		const u8 *slot_of = layout->rounds[r].slot_of;
+
+		for (unsigned int i = 0; i < session->nr_events; i++)
+			if (slot_of[i] != INVPKG_NO_SLOT)
+				variances[i] += of_slot[slot_of[i]];
+	}
+}
+
 static void fill_row(struct walk *walk, struct invpkg_row *row,
 		     const struct invpkg_account *account, const struct sums *sums)
 {
@@ -68,6 +83,12 @@ static void fill_row(struct walk *walk, struct invpkg_row *row,
 	for (unsigned int t = 0; t < invpkg_nr_types; t++)
 		fill_block(invpkg_row_counts(row, t), session, &session->layout[t],
 			   &sums->words[session->layout[t].offset]);
+	if (!session->rotates)
+		return;
+	row->flags |= INVPKG_ROW_VARIANCES;
+	for (unsigned int t = 0; t < invpkg_nr_types; t++)
+		fill_variances(invpkg_row_variances(row, t), session, &session->layout[t],
+			       &sums->words[session->layout[t].offset]);
 }
 
 /* Under RCU. Returns the thread's sequence number, or 0 if it has been reaped. */
@@ -345,7 +366,7 @@ static void settle(struct invpkg_session *session)
 int invpkg_session_read(struct invpkg_session *session, struct invpkg_read *read,
 			unsigned int cmd, void __user *arg)
 {
-	struct invpkg_rows rows = {};
+	struct invpkg_rows rows = { .variances = session->rotates };
 	int err;
 
 	if (read->flags & INVPKG_READ_SETTLE)

@@ -159,6 +159,7 @@ enum invpkg_row_kind {
 #define INVPKG_ROW_DENIED	(1 << 4)	/* lost to the access rules, with its last slice */
 #define INVPKG_ROW_WITHHELD	(1 << 5)	/* its counts leave out a privileged past */
 #define INVPKG_ROW_GPU_JOBS	(1 << 6)	/* its GPU jobs are counted; else unknown, not 0 */
+#define INVPKG_ROW_VARIANCES	(1 << 7)	/* see invpkg_row_variances() */
 
 /**
  * struct invpkg_row - one package.
@@ -243,6 +244,20 @@ static inline struct invpkg_counts *invpkg_row_counts(const struct invpkg_row *r
 					core_type * INVPKG_COUNTS_SIZE(row->nr_events));
 }
 
+/*
+ * The rows of a session that rotates have one word for each event, for each core
+ * type, after their last block of counts; others give NULL. The word is the
+ * variance of the event's count, as estimated from the differences between its
+ * finished turns, modulo 2^64. It adds over rows and over time. With coverage f,
+ * value / f has the standard error sqrt((1 - f) * variance) / f.
+ */
+static inline __u64 *invpkg_row_variances(const struct invpkg_row *row, unsigned int core_type)
+{
+	if (!(row->flags & INVPKG_ROW_VARIANCES))
+		return (__u64 *)0;
+	return (__u64 *)invpkg_row_counts(row, row->nr_core_types) + core_type * row->nr_events;
+}
+
 #define INVPKG_READ_THREADS	(1 << 0)	/* add the threads' rows */
 #define INVPKG_READ_CHANGES	(1 << 1)	/* see INVPKG_IOC_SESSION_READ */
 #define INVPKG_READ_SETTLE	(1 << 2)	/* likewise */
@@ -301,7 +316,8 @@ enum invpkg_target {
  *
  * An event that the base set has costs no counter. The others take free
  * counters, then, on the session's own threads, those of the base events other
- * than cycles and instructions. Groups that do not fit at once take turns.
+ * than cycles and instructions. Groups that do not fit at once take turns,
+ * of random length and in random order.
  * A session opened with CAP_PERFMON takes the counters that it needs, and those
  * that it is to spare, from sessions opened without. Their coverage then falls.
  *

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -141,6 +142,8 @@ void attach(struct attachment *attachment, const struct host *host, const struct
 	err = invpkg_session_open(&request, sizeof(request), &attachment->session);
 	if (err)
 		refuse(host, &request, map, err);
+	for (unsigned int core = 0; core < INVPKG_MAX_CORE_TYPES; core++)
+		map->rounds[core] = MAX(map->rounds[core], request.rounds[core]);
 	attachment->cramped = is_cramped(&request, map);
 
 	/* The session lasts while any descendant lives, which a daemon may for ever. */

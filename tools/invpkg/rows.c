@@ -147,6 +147,34 @@ void row_map_free(struct row_map *map)
 	free(map);
 }
 
+/* Why an event that the module took on was not counted for all of a row's time on a core type. */
+static const char *core_loss(const struct row_map *map, unsigned int slot,
+			     const struct invpkg_row *row, unsigned int core)
+{
+	const struct invpkg_counts *block = invpkg_row_counts(row, core);
+	const struct slot *counted = &map->plan->slots[slot];
+	bool turns = map->rounds[core] > 1 && (counted->group || !counted->event->fixed);
+	/* The first event, cycles, is in every round, so its losses are not due to turns. */
+	uint64_t lost = map->events[0].absent[core] ? 0 : block->run_ns - block->event[0].counted_ns;
+	uint64_t uncounted = block->run_ns - block->event[map->sources[slot].event].counted_ns;
+
+	if (map->owns_plan)
+		return "for a time it was not in the base set, or a session or perf had its counter";
+	/* Of two causes, name the one that cost more. */
+	if (turns && lost < uncounted / 2)
+		return REASON_TURNS;
+	if (row->flags & INVPKG_ROW_DENIED)
+		return "a process gained privileges, and was not counted after that";
+	return "for a time perf or a privileged session had its counter, or its CPU was going on or off line";
+}
+
+static void add_unknown_core(struct cell *cell, uint64_t run_ns)
+{
+	cell->run += run_ns;
+	if (run_ns && !cell->reason)
+		cell->reason = "it ran on a kind of core that came online after counting began";
+}
+
 static void fill_core_cell(const struct row_map *map, unsigned int slot,
 			   const struct invpkg_row *row, unsigned int core, struct cell *cell)
 {
@@ -163,17 +191,16 @@ static void fill_core_cell(const struct row_map *map, unsigned int slot,
 		cell->reason = "the base set changed";
 	} else {
 		unsigned int absence = map->events[source->event].absent[core];
+		const __u64 *variances = invpkg_row_variances(row, core);
 
 		cell->value = block->event[source->event].value;
 		cell->counted = block->event[source->event].counted_ns;
 		if (absence)
 			cell->reason = invpkg_absence_text(absence);
-		else if (cell->counted < cell->run && map->plan->slots[slot].group)
-			cell->reason = cell->counted ? NULL :
-				       "it ended before this event's turn; try stat --rerun";
 		else if (cell->counted < cell->run)
-			cell->reason = map->owns_plan ? "its counter was lent to a session, or taken by perf" :
-							"no counter was free for it";
+			cell->reason = core_loss(map, slot, row, core);
+		if (variances && !clock)
+			cell->variance = variances[source->event];
 	}
 	if (clock)
 		cell->value = cell->counted;
@@ -274,9 +301,8 @@ void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
 		case EVENT_TASK_CLOCK:
 			for (unsigned int core = 0; core < cores; core++)
 				fill_core_cell(map, slot, row, core, &cells[core]);
-			/* A kind of core that came online since the plan was made. */
 			for (unsigned int core = cores; core < row->nr_core_types; core++)
-				cells->run += invpkg_row_counts(row, core)->run_ns;
+				add_unknown_core(cells, invpkg_row_counts(row, core)->run_ns);
 			break;
 		case EVENT_SWITCHES:
 			cells->value = row->switches;

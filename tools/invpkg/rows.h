@@ -10,6 +10,8 @@ struct row_map {
 	/* The events that rows follow, as the module confirmed them. */
 	struct invpkg_event events[INVPKG_MAX_EVENTS];
 	unsigned int nr_events;
+	/* The turns in a session's rotation on each core type, as the module gave them. */
+	uint8_t rounds[INVPKG_MAX_CORE_TYPES];
 
 	/* private: */
 	struct slot_source *sources;

@@ -229,6 +229,9 @@ static void read_cell(struct parser *parser, struct json_object *array, struct c
 		if (field || fields[i] != &cell->shared)
 			*fields[i] = to_u64(parser, field, "cells");
 	}
+	if (json_object_array_length(array) > ARRAY_SIZE(fields))
+		cell->variance = to_u64(parser, json_object_array_get_idx(array, ARRAY_SIZE(fields)),
+					"cells");
 }
 
 /* Appends one slot's cells, one for each core type. */
