@@ -99,6 +99,9 @@ struct invpkg_gpu_queue {
  * @nr_queues: how many &struct invpkg_gpu_queue there are.
  * @queue_size: of each of them in the module. Later fields are missing.
  * @queues_offset: from the block's start to the first; see invpkg_gpu_queue().
+ * @clocked_ns: the part of @busy_ns for which the rate of the GPU's clock is known.
+ * @clock_cycles: the cycles of that clock in @clocked_ns, whatever the GPU did with
+ *	them. Their ratio is the mean clock, weighted by busy time.
  *
  * Every __u64 only grows, so two readings give an interval. A process that has
  * never used a GPU has no block, and one that has had no job in a GPU session
@@ -138,6 +141,8 @@ struct invpkg_gpu_block {
 	__u16 nr_queues;
 	__u16 queue_size;
 	__u32 queues_offset;
+	__u64 clocked_ns;
+	__u64 clock_cycles;
 };
 
 /* The least that a module's @header_size can be. */

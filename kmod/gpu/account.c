@@ -18,7 +18,7 @@ struct invpkg_gpu_mark {
 	struct invpkg_gpu_counts counts[];
 };
 
-static_assert(sizeof(struct invpkg_gpu_block) == 224);
+static_assert(sizeof(struct invpkg_gpu_block) == 240);
 static_assert(offsetof(struct invpkg_gpu_block, nr_queues) == INVPKG_GPU_BLOCK_SIZE_VER0);
 static_assert(sizeof(struct invpkg_gpu_queue) == 24);
 static_assert(INVPKG_GPU_LOSSES <= INVPKG_GPU_MAX_LOSSES);
@@ -176,6 +176,8 @@ void invpkg_gpu_book_rest(u64 others_ns, u64 idle_ns, u64 off_ns)
 static void add_busy(struct invpkg_gpu_sums *sums, const struct invpkg_gpu_time *time)
 {
 	sums->block.busy_ns += time->any_ns;
+	sums->block.clocked_ns += time->clocked_ns;
+	sums->block.clock_cycles += time->clock_cycles;
 	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
 		sums->queue[i].busy_ns += time->slot_ns[i];
 }
@@ -330,6 +332,8 @@ static void omit_counted_time(struct invpkg_gpu_sums *sums)
 	block->busy_ns -= block->counted_ns + block->shared_ns;
 	block->counted_ns = 0;
 	block->shared_ns = 0;
+	block->clocked_ns = 0;
+	block->clock_cycles = 0;
 	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
 		struct invpkg_gpu_queue *queue = &sums->queue[i];
 

@@ -20,6 +20,8 @@ struct invpkg_gpu_counts {
 struct invpkg_gpu_time {
 	u64 any_ns;
 	u64 slot_ns[INVPKG_GPU_SLOTS];
+	/* The part of @any_ns at a known clock, and that clock's cycles in it. */
+	u64 clocked_ns, clock_cycles;
 };
 
 /* The start of a block, as readers get it. */

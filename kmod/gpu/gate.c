@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "clock.h"
 #include "hold.h"
 #include "rules.h"
 
@@ -10,6 +11,8 @@ static DEFINE_SPINLOCK(lock);
 static DECLARE_WAIT_QUEUE_HEAD(changed);
 
 static struct invpkg_gate gate;
+/* Only the sampler touches this. */
+static struct invpkg_gpu_clock gpu_clock;
 
 static void tick(void)
 {
@@ -365,6 +368,16 @@ void invpkg_gate_started(void)
 	spin_unlock_irq(&lock);
 }
 
+/* Entering books the time so far at the old rate. */
+static void set_clock_rate(u32 rate)
+{
+	unsigned long flags;
+
+	enter(&flags);
+	gate.window.clock_rate = rate;
+	leave(flags);
+}
+
 void invpkg_gate_setup(struct device *dev, unsigned int address_spaces)
 {
 	hrtimer_setup(&gate.timer, on_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
@@ -384,6 +397,7 @@ void invpkg_gate_setup(struct device *dev, unsigned int address_spaces)
 	/* It takes no task until it has checked the hardware. */
 	gate.working = true;
 	spin_unlock_irq(&lock);
+	invpkg_gpu_clock_follow(&gpu_clock, dev, set_clock_rate);
 }
 
 /* The gate has been bypassed, so no job is waiting. */
@@ -391,6 +405,7 @@ void invpkg_gate_teardown(void)
 {
 	struct invpkg_job *job, *next;
 
+	invpkg_gpu_clock_leave(&gpu_clock);
 	spin_lock_irq(&lock);
 	tick();
 	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "package.h"
+#include "clock.h"
 #include "window.h"
 
 static struct invpkg_gpu_package *package_of(struct invpkg_gpu_party *party)
@@ -14,9 +15,11 @@ void invpkg_window_init(struct invpkg_window *window)
 	INIT_LIST_HEAD(&window->others.member);
 }
 
-static void tick_party(struct invpkg_gpu_party *party, u64 elapsed_ns)
+static void tick_party(struct invpkg_gpu_party *party, u64 now, u64 elapsed_ns, u32 clock_rate)
 {
 	party->busy.any_ns += elapsed_ns;
+	party->busy.clocked_ns += clock_rate ? elapsed_ns : 0;
+	party->busy.clock_cycles += invpkg_gpu_cycles_between(now - elapsed_ns, now, clock_rate);
 	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
 		if (party->running_on[i])
 			party->busy.slot_ns[i] += elapsed_ns;
@@ -28,10 +31,10 @@ void invpkg_window_tick(struct invpkg_window *window, u64 now, u64 elapsed_ns)
 
 	list_for_each_entry(party, &window->members, member)
 		if (party->running)
-			tick_party(party, elapsed_ns);
+			tick_party(party, now, elapsed_ns, window->clock_rate);
 
 	if (window->measured.running) {
-		tick_party(&window->measured, elapsed_ns);
+		tick_party(&window->measured, now, elapsed_ns, window->clock_rate);
 		window->used_ns = now;
 	} else if (window->others.running) {
 		window->others_ns += elapsed_ns;
@@ -91,6 +94,8 @@ static void book(struct invpkg_gpu_package *package, struct invpkg_gpu_party *pa
 	struct invpkg_gpu_time time = counts && !shared ? party->closing : party->busy;
 
 	party->busy.any_ns -= time.any_ns;
+	party->busy.clocked_ns -= time.clocked_ns;
+	party->busy.clock_cycles -= time.clock_cycles;
 	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
 		party->busy.slot_ns[i] -= time.slot_ns[i];
 	party->closing = (struct invpkg_gpu_time){};

@@ -23,6 +23,8 @@ struct invpkg_window {
 	enum invpkg_gpu_loss loss;
 	/* A job that we could not follow may have run in it. */
 	bool tainted;
+	/* The GPU's clock, as clock.h gives it. */
+	u32 clock_rate;
 	u64 opened_ns;
 	/* When a measured job was last on the GPU, or the counters were started for one. */
 	u64 used_ns;
