@@ -67,6 +67,17 @@ record -I 100 -- sh -c './app spin; cat "$0" > app' \
 check_near "a file that was written over gives no name" 100 "$(samples 'unknown.*/app')" 2
 check_match "and a note says why" 'app.* is \[unknown\].*could not be read' "$(notes)"
 
+# The second program takes the first's inode, and neither has a build id.
+export LC_ALL=C
+for name in hot new; do
+	sed "s/\x14\x00\x00\x00\x03\x00\x00\x00GNU/\x14\x00\x00\x00\x7f\x00\x00\x00GNU/
+		s/\x00hot\x00/\x00$name\x00/g" "$program" > $name
+done
+cp hot app
+record -I 100 -- sh -c './app spin; sleep 0.02; cat new > app; sleep 0.2; ./app spin'
+check_near "nor does one with no build id" 100 "$(samples 'unknown.*/app')" 2
+check_near "and what replaced it has its own" 100 "$(samples '^new .*/app')" 2
+
 start changing-code orphan
 wait_until grep -q zombie /proc/$!/status
 record -p $! -- sleep 0.03
@@ -84,20 +95,28 @@ stop_all
 # One recording serves the rest, since the kernel's symbols are slow to read.
 start changing-code hold older > id
 wait_until test -s id
+rmmod panfrost
 cat > script <<-'END'
 	changing-code run "$(cat id)"
 	changing-code bpf first second
 	changing-code seccomp
-	sleep 0.5
+	modprobe panfrost
+	sleep 1
+	gpu-jobs --frames 1000 --slot 0 --us 10
+	sleep 0.1
+	rmmod panfrost
+	sleep 0.6
 	kill -KILL $PPID
 END
 invpkg record -f -o run -c 200003 -e instructions:k -- sh script &
 wait $! 2> /dev/null
+modprobe panfrost
 for name in older first second; do
 	check_near "the BPF program $name has its own samples" 50 "$(samples "^bpf_prog_.*_$name ")" 3
 done
 check_between "a filter with no symbol is unknown" 47 60 "$(samples 'unknown.*kernel')"
 check_match "and a note says why" 'kernel. is \[unknown\].*seccomp' "$(notes)"
+check_between "a module that came and went has its names" 1 1000 "$(samples '^panfrost_.* .panfrost.$')"
 check_between "a killed recorder leaves the kernel's names" 1 1000 "$(samples '^(do_check|el0_svc)')"
 
 finish

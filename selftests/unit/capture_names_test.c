@@ -142,6 +142,7 @@ TEST_F(kernel, a_module_names_its_addresses_only_while_it_is_there)
 	EXPECT_STREQ("first_work", function_at(self->code, 0x900004, before));
 	EXPECT_STREQ("none", function_at(self->code, 0x900004, between));
 	EXPECT_EQ(UNNAMED_MODULE_CHANGE, kernel_code_find(self->code, 0x900004, between).why);
+	EXPECT_EQ(UNNAMED_UNLISTED, kernel_code_find(self->code, 0x800100, between).why);
 	EXPECT_STREQ("second_work", function_at(self->code, 0x900004, after));
 }
 

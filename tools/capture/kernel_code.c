@@ -174,20 +174,10 @@ void kernel_code_forget_bpf(struct kernel_code *code)
 	spaces_forget(&code->bpf, BPF_SPACE);
 }
 
-static enum unnamed find_reason(const struct kernel_code *code, uint64_t time_ns)
-{
-	const struct kernel_modules *modules = &code->modules;
-
-	if (!code->own.count)
-		return UNNAMED_HIDDEN;
-	if (time_ns >= modules->changed_from_ns && time_ns <= modules->changed_until_ns)
-		return UNNAMED_MODULE_CHANGE;
-	return UNNAMED_UNLISTED;
-}
-
 struct kernel_function kernel_code_find(struct kernel_code *code, uint64_t address, uint64_t time_ns)
 {
 	const struct symbol *symbol = symbols_find(&code->own, address);
+	enum unnamed why = code->own.count ? UNNAMED_UNLISTED : UNNAMED_HIDDEN;
 	const struct area *area;
 
 	if (symbol)
@@ -199,12 +189,13 @@ struct kernel_function kernel_code_find(struct kernel_code *code, uint64_t addre
 		};
 	for (size_t i = 0; i < code->modules.count; i++) {
 		const struct kernel_module *module = &code->modules.list[i];
+		bool there = time_ns >= module->from_ns && time_ns <= module->until_ns;
 
-		if (time_ns < module->from_ns || time_ns > module->until_ns)
-			continue;
 		symbol = symbols_find(&module->symbols, address);
-		if (symbol)
+		if (there && symbol)
 			return (struct kernel_function){ .module = module->name, .name = symbol->name };
+		if (!there && (symbol || address - module->base < module->size))
+			why = UNNAMED_MODULE_CHANGE;
 	}
-	return (struct kernel_function){ .module = "[kernel]", .why = find_reason(code, time_ns) };
+	return (struct kernel_function){ .module = "[kernel]", .why = why };
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Following the kernel's modules through /proc/modules and /sys/module. */
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,57 +35,49 @@ static uint64_t read_inode(const char *root, const char *name)
 	return error ? 0 : status.st_ino;
 }
 
-/* Returns whether it is new. */
-static bool see_module(struct kernel_modules *modules, const char *name, bool loading)
+/* @line is of /proc/modules: "NAME SIZE USERS DEPENDENTS STATE BASE". */
+static void see_module(struct kernel_modules *modules, const char *line)
 {
-	uint64_t inode = read_inode(modules->root, name);
+	struct kernel_module seen = { .present = true, .fresh = true };
+	char name[64], state[16];
 
-	if (!inode)
-		return false;
+	if (sscanf(line, "%63s %" SCNu64 " %*s %*s %15s %" SCNx64, name, &seen.size, state,
+		   &seen.base) != 4)
+		return;
+	seen.loading = !strcmp(state, "Loading");
+	seen.inode = read_inode(modules->root, name);
+	if (!seen.inode)
+		return;
 	for (size_t i = 0; i < modules->count; i++) {
 		struct kernel_module *module = &modules->list[i];
 
-		if (module->inode == inode && module->loading == loading) {
+		if (module->inode == seen.inode && module->loading == seen.loading && !module->gone_ns) {
 			module->present = true;
-			return false;
+			return;
 		}
 	}
-	*ARRAY_APPEND(modules->list, modules->count) = (struct kernel_module){
-		.name = xasprintf("[%s]", name),
-		.inode = inode,
-		.from_ns = now_ns(),
-		.loading = loading,
-		.present = true,
-		.fresh = true,
-	};
-	return true;
+	seen.name = xasprintf("[%s]", name);
+	seen.from_ns = now_ns();
+	*ARRAY_APPEND(modules->list, modules->count) = seen;
 }
 
-/* Returns whether any has come or gone. */
-static bool read_list(struct kernel_modules *modules)
+static void read_list(struct kernel_modules *modules)
 {
 	char *path = xasprintf("%s/proc/modules", modules->root), *line = NULL;
 	FILE *file = fopen(path, "re");
-	size_t room = 0, before = 0, after = 0;
-	bool came = false;
+	size_t room = 0;
 
-	for (size_t i = 0; i < modules->count; i++) {
-		before += modules->list[i].present;
-		modules->list[i].present = false;
-	}
-	while (file && getline(&line, &room, file) > 0) {
-		char name[64], state[16];
-
-		if (sscanf(line, "%63s %*s %*s %*s %15s", name, state) == 2)
-			came |= see_module(modules, name, !strcmp(state, "Loading"));
-	}
 	for (size_t i = 0; i < modules->count; i++)
-		after += modules->list[i].present;
+		modules->list[i].present = false;
+	while (file && getline(&line, &room, file) > 0)
+		see_module(modules, line);
+	for (size_t i = 0; i < modules->count; i++)
+		if (!modules->list[i].present && !modules->list[i].gone_ns)
+			modules->list[i].gone_ns = now_ns();
 	if (file)
 		fclose(file);
 	free(line);
 	free(path);
-	return came || before != after;
 }
 
 static void free_module(struct kernel_module *module)
@@ -101,20 +94,16 @@ bool kernel_modules_look(struct kernel_modules *modules, uint64_t oldest_ns)
 
 	for (size_t i = 0; i < modules->count; i++)
 		stale |= modules->list[i].present && modules->list[i].loading;
-	if (stale && read_list(modules) && modules->looked_ns) {
-		if (modules->changed_until_ns <= oldest_ns)
-			modules->changed_from_ns = modules->looked_ns;
-		modules->changed_until_ns = now_ns();
-	}
+	if (stale)
+		read_list(modules);
 	modules->digest = digest;
-	modules->looked_ns = start_ns;
 	for (size_t i = 0; i < modules->count; i++) {
 		struct kernel_module *module = &modules->list[i];
 
 		if (module->present && !module->fresh)
 			module->until_ns = start_ns;
 		fresh |= module->present && module->fresh;
-		if (module->present || module->until_ns > oldest_ns)
+		if (module->present || module->gone_ns > oldest_ns)
 			modules->list[kept++] = *module;
 		else
 			free_module(module);
@@ -126,7 +115,8 @@ bool kernel_modules_look(struct kernel_modules *modules, uint64_t oldest_ns)
 struct kernel_module *kernel_modules_fresh(struct kernel_modules *modules, const char *name)
 {
 	for (size_t i = 0; i < modules->count; i++)
-		if (modules->list[i].fresh && !strcmp(modules->list[i].name, name))
+		if (modules->list[i].present && modules->list[i].fresh &&
+		    !strcmp(modules->list[i].name, name))
 			return &modules->list[i];
 	return NULL;
 }

@@ -16,7 +16,10 @@ struct kernel_module {
 	char *name;
 	/* Of its directory in sysfs, which each load makes anew. */
 	uint64_t inode;
-	uint64_t from_ns, until_ns;
+	/* Where its code starts, and the size of its code and data together. */
+	uint64_t base, size;
+	/* It was there from the first time to the second, and gone by the third, if that is set. */
+	uint64_t from_ns, until_ns, gone_ns;
 	bool loading, present;
 	/* Its symbols have yet to be read. */
 	bool fresh;
@@ -29,8 +32,6 @@ struct kernel_modules {
 	struct kernel_module *list;
 	size_t count;
 	uint64_t digest;
-	/* When the last look began, and the span of the recent looks that found a change. */
-	uint64_t looked_ns, changed_from_ns, changed_until_ns;
 };
 
 /* Returns whether any module is fresh. Nobody will ask about a time before @oldest_ns. */

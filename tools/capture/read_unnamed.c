@@ -24,10 +24,10 @@ static const char *const explanations[NR_CAUSES] = {
 	[CAUSE_ANONYMOUS] = "It was made at run time, and has no file. Record with -g to see its callers.",
 	[CAUSE_UNMAPPED] = "It is in no mapping that was seen: in a virtual machine, in another pid namespace, or in a stack without frame pointers. Record where it runs, and build with -fno-omit-frame-pointer.",
 	[CAUSE_NO_LIBDW] = "This invpkg lacks libdw. Report with one that has it.",
-	[CAUSE_STRIPPED] = "The file is stripped. Install its debug symbols, or give them to report --symbols.",
-	[CAUSE_STRIPPED_WITHOUT_ID] = "The file is stripped, and has no build id to match symbols by. Record it unstripped, or link it with --build-id.",
-	[CAUSE_UNREAD] = "The file could not be read: it was gone, changed or out of reach, as in a container that had ended. Give it, or its root directory, to report --symbols.",
-	[CAUSE_UNREAD_WITHOUT_ID] = "The file could not be read: it was gone, changed or out of reach, and no build id is known to find it by. Link it with --build-id, and record again.",
+	[CAUSE_STRIPPED] = "No symbol covers it, as in a stripped file. Install debug symbols, or give them to report --symbols.",
+	[CAUSE_STRIPPED_WITHOUT_ID] = "No symbol covers it, as in a stripped file, and there is no build id to match symbols by. Record it unstripped, or link it with --build-id.",
+	[CAUSE_UNREAD] = "Its file could not be read: it was gone, changed or out of reach, as in a container that had ended. Give it, or its root directory, to report --symbols.",
+	[CAUSE_UNREAD_WITHOUT_ID] = "Its file could not be read: it was gone, changed or out of reach, and no build id is known to find it by. Link it with --build-id, and record again.",
 	[CAUSE_DEBUG_ONLY] = "Its debug file needs the program too. Put both in one directory, for report --symbols.",
 };
 
