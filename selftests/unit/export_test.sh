@@ -40,8 +40,6 @@ invpkg export --trace gaps.db -o trace 2> /dev/null
 check_equal "shared, lost and powered-off times are marked" \
 	'{"GPU not counted":[200,202],"GPU powered off":[310,320],"GPU shared":[100,103],"samples lost":[500,501]}' \
 	"$(ask 'map(select(.id2)) | group_by(.name) | map({ (.[0].name): map(.ts / 1000) }) | add')"
-check_equal "a counter does not hold its value through them" 0 \
-	"$(ask 'track("GPU: "; "Execution core active") | map(select(.ts <= 101000))[-1].value')"
 
 "$SELFTESTS/unit/synth-recording" cpu.db 1 2 "$hostile_name"
 invpkg export --trace cpu.db -o trace

@@ -26,6 +26,8 @@ check_between "version 1: regions" 5000000 6000000 \
 	"$(ask v1 '.regions[] | select(.name == "physics").counts.instructions.value' --by region)"
 check_match "version 1: the line with most misses" 'two-functions.c:25$' \
 	"$(ask v1 '.lines[0].name' --by line --sort l1d_cache_refill)"
+check_near "version 1: its functions add up to its total" "$(ask v1 .total.counts.instructions.value)" \
+	"$(ask v1 '[.functions[].counts.instructions.scaled] | add | round' --by function)" 100
 check "reading leaves the file as it was" cmp v1 "$here/recording-v1.db"
 
 "$synth" plain 1 2
