@@ -30,7 +30,8 @@ unload() {
 load() {
 	unload
 	modprobe invpkg events=$four_events "$@"
-	if awk '$1 == 1 && / - /' /dev/invpkg | grep .; then
+	# The last two columns are the GPU's jobs, which a board may well lack, and the name.
+	if awk '$1 == 1 { line = $0; NF -= 2; if (/ -( |$)/) print line }' /dev/invpkg | grep .; then
 		echo "an event is not being counted" >&2
 		return 1
 	fi
