@@ -92,7 +92,7 @@ static struct dma_fence *arrive(struct invpkg_job *job, struct drm_sched_entity 
 	if (job->state == INVPKG_JOB_UNGATED) {
 		job->slot = slot;
 		job->party = party_of(job);
-		invpkg_turns_arrive(&gate.turns, job);
+		invpkg_turns_arrive(&gate.turns, job, gate.now);
 		advance(false);
 	}
 	if (job->state == INVPKG_JOB_ADMITTED)

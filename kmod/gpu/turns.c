@@ -147,10 +147,10 @@ static bool follow_beat(struct invpkg_turns *turns, const struct invpkg_job *job
 	return expected;
 }
 
-void invpkg_turns_arrive(struct invpkg_turns *turns, struct invpkg_job *job)
+void invpkg_turns_arrive(struct invpkg_turns *turns, struct invpkg_job *job, u64 now)
 {
 	job->ticket = ++turns->last_ticket;
-	job->arrived_ns = ktime_get_ns();
+	job->arrived_ns = now;
 	job->held_ns = 0;
 	WRITE_ONCE(job->state, INVPKG_JOB_WAITING);
 	if (follow_beat(turns, job))

@@ -43,7 +43,7 @@ struct invpkg_turns {
 
 void invpkg_turns_init(struct invpkg_turns *turns, unsigned int address_spaces);
 void invpkg_turns_tick(struct invpkg_turns *turns, u64 elapsed_ns);
-void invpkg_turns_arrive(struct invpkg_turns *turns, struct invpkg_job *job);
+void invpkg_turns_arrive(struct invpkg_turns *turns, struct invpkg_job *job, u64 now);
 void invpkg_turns_admit(struct invpkg_turns *turns, struct invpkg_job *job, u64 now);
 void invpkg_turns_remove(struct invpkg_turns *turns, struct invpkg_job *job, u64 now);
 
