@@ -478,7 +478,9 @@ void invpkg_store_exit(void)
 			cond_resched();
 		}
 		thread_free(process->exited);
-		invpkg_process_put(process);
+		/* No reader is left to wait for, and RCU would run thousands of callbacks in one go. */
+		if (refcount_dec_and_test(&process->refs))
+			process_free(&process->rcu);
 		cond_resched();
 	}
 	rcu_barrier();

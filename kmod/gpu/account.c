@@ -292,23 +292,17 @@ struct invpkg_gpu_mark *invpkg_gpu_mark(const struct invpkg_gpu_package *package
 	return mark;
 }
 
-static void subtract_words(void *words, const void *term, size_t size)
-{
-	for (size_t i = 0; i < size / sizeof(u64); i++)
-		((u64 *)words)[i] -= ((const u64 *)term)[i];
-}
-
 static void subtract_mark(struct invpkg_gpu_block *block, const struct invpkg_gpu_mark *mark)
 {
 	const u32 offsets[ARRAYS] = { block->own_offset, block->shared_offset };
 
 	/* The fields that locate the queues are 0 in a mark, so they come to no harm. */
-	subtract_words((void *)block + FIRST_SUM, (void *)&mark->sums + FIRST_SUM,
-		       sizeof(mark->sums) - FIRST_SUM);
+	invpkg_subtract_words((void *)block + FIRST_SUM, (void *)&mark->sums + FIRST_SUM,
+			      sizeof(mark->sums) - FIRST_SUM);
 	for (int i = 0; i < ARRAYS; i++)
 		if (offsets[i] && mark->has_counts)
-			subtract_words((void *)block + offsets[i], &mark->counts[i],
-				       sizeof(mark->counts[i]));
+			invpkg_subtract_words((void *)block + offsets[i], &mark->counts[i],
+					      sizeof(mark->counts[i]));
 }
 
 static u32 copy_counts(struct invpkg_gpu_block *block, const struct invpkg_gpu_package *package,

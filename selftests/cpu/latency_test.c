@@ -4,8 +4,12 @@
  * CPU, and the longest gap between samples is the longest such stretch. Under
  * --icount on one CPU that is a count of instructions, not a timing.
  *
+ * Nor does any loop keep a real-time thread waiting, on a kernel that does not
+ * preempt itself.
+ *
  * board-all: --kernel 6.12 --icount --cpus 1
  */
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include "cpu/fixture.h"
@@ -56,6 +60,47 @@ static uint64_t longest_gap_ns(void (*operation)(pid_t crowd), pid_t crowd)
 	return longest;
 }
 
+struct sleeper {
+	uint64_t longest_ns;
+	bool stop;
+};
+
+static void *sleep_often(void *data)
+{
+	struct sleeper *sleeper = data;
+	uint64_t last = monotonic_ns();
+
+	while (!__atomic_load_n(&sleeper->stop, __ATOMIC_RELAXED)) {
+		uint64_t now;
+
+		usleep(2 * PERIOD_NS / 1000);
+		now = monotonic_ns();
+		if (now - last > sleeper->longest_ns)
+			sleeper->longest_ns = now - last;
+		last = now;
+	}
+	return NULL;
+}
+
+/* The longest time between two wake-ups of a real-time thread. */
+static uint64_t longest_wait_ns(void (*operation)(pid_t crowd), pid_t crowd)
+{
+	struct sleeper sleeper = { 0 };
+	pthread_attr_t attr;
+	pthread_t thread;
+
+	must(!pthread_attr_init(&attr) && !pthread_attr_setinheritsched(&attr, PTHREAD_EXPLICIT_SCHED) &&
+	     !pthread_attr_setschedpolicy(&attr, SCHED_FIFO) &&
+	     !pthread_attr_setschedparam(&attr, &(struct sched_param){ .sched_priority = 90 }) &&
+	     !pthread_create(&thread, &attr, sleep_often, &sleeper));
+	operation(crowd);
+	/* A session is freed a grace period after it is closed. */
+	sleep_ms(100);
+	__atomic_store_n(&sleeper.stop, true, __ATOMIC_RELAXED);
+	must(!pthread_join(thread, NULL));
+	return sleeper.longest_ns;
+}
+
 static void reload(pid_t crowd)
 {
 	must(!load_module(""));
@@ -84,6 +129,8 @@ static void use_sessions(pid_t crowd)
 	must(!dev_session_open(&all, INVPKG_TARGET_ALL, 0, "r40"));
 	dev_session_rows(&one);
 	dev_session_rows(&all);
+	for (int i = 0; i < 2; i++)
+		must(!dev_read(all.fd, INVPKG_IOC_SESSION_READ, 0, INVPKG_READ_CHANGES, &all.reading));
 	dev_session_close(&one);
 	dev_session_close(&all);
 }
@@ -120,6 +167,34 @@ TEST_F(latency, does_not_grow_with_threads)
 		EXPECT_GT(few[i] + 2 * PERIOD_NS, many);
 	}
 	crowd_stop(crowd);
+	EXPECT_EQ(0, put_file(PAGE_LISTS, "0"));
+}
+
+TEST_F(latency, of_a_real_time_thread_does_not_grow_with_tasks)
+{
+	uint64_t few[ARRAY_SIZE(operations)];
+	pid_t crowd = crowd_start(20, CROWD_THREADS);
+
+	/* The kernel unmaps the test's own buffers without a break, which is not the module's doing. */
+	ASSERT_TRUE(mallopt(M_MMAP_MAX, 0) && mallopt(M_TRIM_THRESHOLD, -1));
+	ASSERT_EQ(0, put_file(PAGE_LISTS, "100000"));
+	for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
+		few[i] = longest_wait_ns(operations[i].run, crowd);
+	crowd_stop(crowd);
+
+	for (enum crowd_kind kind = CROWD_THREADS; kind <= CROWD_PROCESSES; kind++) {
+		crowd = crowd_start(10000, kind);
+		for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
+			uint64_t many = longest_wait_ns(operations[i].run, crowd);
+
+			TH_LOG("%s: %" PRIu64 " ns with 20 threads, %" PRIu64 " with 10,000 %s",
+			       operations[i].name, few[i], many,
+			       kind == CROWD_THREADS ? "threads" : "processes");
+			/* Twenty instructions for each task would show. */
+			EXPECT_GT(few[i] + 4 * PERIOD_NS, many);
+		}
+		crowd_stop(crowd);
+	}
 	EXPECT_EQ(0, put_file(PAGE_LISTS, "0"));
 }
 
