@@ -67,7 +67,8 @@ static void put_amounts(const struct per_frame *out, const struct counts *total)
 		struct reading reading = counts_read(total, event, CORE_ALL);
 
 		/* For people, the GPU's report says it better than its raw counters. */
-		if (!reading.absent && (!out->table || event->kind != EVENT_GPU || event->asked))
+		if (!reading.absent &&
+		    (!out->table || !event_needs_gpu_session(event) || event->asked))
 			put_per_frame(out, event->key, event->unit, reading.scaled, reading.estimate,
 				      event_impossible(event, total, CORE_ALL));
 	}

@@ -241,6 +241,20 @@ static uint64_t gpu_counter(const struct invpkg_gpu_block *gpu, uint32_t offset,
 	return unit && event->gpu_index < gpu->nr_counters ? unit[event->gpu_index] : 0;
 }
 
+static void fill_gpu_clock_cell(const struct event *event, const struct invpkg_gpu_block *gpu,
+				struct cell *cell)
+{
+	if (gpu->header_size > offsetof(struct invpkg_gpu_block, clock_cycles)) {
+		cell->value = event->kind == EVENT_GPU_BUSY ? gpu->clocked_ns : gpu->clock_cycles;
+		cell->counted = gpu->clocked_ns;
+	}
+	cell->run = gpu->busy_ns;
+	if (gpu->lost_ns[INVPKG_GPU_LOST_DENIED])
+		cell->reason = invpkg_gpu_loss_text(INVPKG_GPU_LOST_DENIED);
+	else if (cell->counted < cell->run)
+		cell->reason = "the module could not follow the GPU's clock";
+}
+
 static void fill_gpu_cell(const struct row_map *map, const struct event *event,
 			  const struct invpkg_row *row, struct cell *cell)
 {
@@ -254,7 +268,7 @@ static void fill_gpu_cell(const struct row_map *map, const struct event *event,
 	} else if (!gpu && row->kind == INVPKG_ROW_EXITED && row->flags & INVPKG_ROW_INCOMPLETE) {
 		cell->run = 1;
 		cell->reason = "the module kept no GPU counts for some of the exited processes";
-	} else if (event->kind != EVENT_GPU && !(row->flags & INVPKG_ROW_GPU_JOBS) &&
+	} else if (!event_needs_gpu_session(event) && !(row->flags & INVPKG_ROW_GPU_JOBS) &&
 		   row->kind != INVPKG_ROW_GPU_SHARED) {
 		cell->reason = row->kind == INVPKG_ROW_EXITED && map->owns_plan ?
 			       "the module keeps no GPU counts for the sum of exited processes" :
@@ -271,6 +285,9 @@ static void fill_gpu_cell(const struct row_map *map, const struct event *event,
 		cell->counted = time.counted_ns;
 		cell->run = time.busy_ns;
 		cell->reason = gpu_loss(gpu, &time);
+	} else if (event_needs_gpu_session(event)) {
+		if (row->kind != INVPKG_ROW_GPU_SHARED)
+			fill_gpu_clock_cell(event, gpu, cell);
 	} else {
 		cell->value = event->kind == EVENT_GPU_JOBS ? gpu->jobs : gpu->latency_ns;
 		if (!gpu->untracked)
@@ -315,6 +332,8 @@ void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
 			break;
 		case EVENT_GPU_JOBS:
 		case EVENT_GPU_LATENCY:
+		case EVENT_GPU_BUSY:
+		case EVENT_GPU_CLOCK:
 		case EVENT_GPU:
 			fill_gpu_cell(map, event, row, cells);
 			break;
@@ -327,7 +346,7 @@ void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
 bool plan_counts_gpu(const struct plan *plan)
 {
 	for (unsigned int i = 0; i < plan->nr_slots; i++) {
-		if (plan->slots[i].event->kind == EVENT_GPU)
+		if (event_needs_gpu_session(plan->slots[i].event))
 			return true;
 	}
 	return false;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output/gauge.h"
 #include "output/text.h"
 #include "stat.h"
 
@@ -48,6 +49,7 @@ static struct json_object *json_clocks(const struct stat_job *job, const struct 
 	const struct event *clock = plan_find_event(job->plan, "task-clock");
 	struct json_object *clocks = json_dict(), *cpus = json_dict();
 	const struct machine *machine = &job->plan->machine;
+	uint64_t gpu_hz = counts_gpu_hz(total);
 
 	for (unsigned int core = 0; core < machine->nr_core_types; core++) {
 		struct reading ticks = counts_read(total, cycles, (int)core);
@@ -58,8 +60,7 @@ static struct json_object *json_clocks(const struct stat_job *job, const struct 
 				     (uint64_t)(ticks.scaled * NSEC_PER_SEC / time.scaled));
 	}
 	json_set(clocks, "cpu_hz", cpus);
-	json_set(clocks, "gpu_hz",
-		 job->host.gpu.clock_hz ? json_object_new_uint64(job->host.gpu.clock_hz) : NULL);
+	json_set(clocks, "gpu_hz", gpu_hz ? json_object_new_uint64(gpu_hz) : NULL);
 	return clocks;
 }
 
@@ -117,16 +118,19 @@ static void print_context(struct stat_job *job, const char *target, const struct
 		result_json(result, "gpu", json_gate(meter_gpu(job->meter)));
 }
 
-static void note_gpu(struct stat_job *job)
+static void note_gpu(struct stat_job *job, const struct counts *mean)
 {
 	const struct invpkg_gpu_block *gpu = meter_gpu(job->meter);
-	const struct invpkg_gpu_info *info = &job->host.gpu;
+	unsigned int cores = job->host.gpu.cores;
+	uint64_t hz = counts_gpu_hz(mean);
+	char *clock = hz ? xasprintf(", at a mean of %.0f MHz while busy", (double)hz / 1e6) : NULL;
 
 	result_note(job->result,
-		    "%s with %u cores at %.0f MHz. To keep processes apart, the gate held back %llu job%s for %.3f ms in all.",
-		    gpu_type_title(&job->plan->machine.gpu) ?: "A Mali", info->cores,
-		    (double)info->clock_hz / 1e6, gpu->held_jobs, gpu->held_jobs == 1 ? "" : "s",
+		    "%s with %u core%s%s. To keep processes apart, the gate held back %llu job%s for %.3f ms in all.",
+		    gpu_type_title(&job->plan->machine.gpu) ?: "A Mali", cores,
+		    cores == 1 ? "" : "s", clock ?: "", gpu->held_jobs, gpu->held_jobs == 1 ? "" : "s",
 		    (double)gpu->held_ns / NSEC_PER_MSEC);
+	free(clock);
 	if (gpu->counted_ns < gpu->busy_ns)
 		result_note(job->result,
 			    "The GPU was counted for %.3f of the %.3f ms that it worked for the target. Its figures are not scaled, and each has the coverage of its own queues.",
@@ -134,7 +138,7 @@ static void note_gpu(struct stat_job *job)
 			    (double)gpu->busy_ns / NSEC_PER_MSEC);
 }
 
-static void note_gaps(struct stat_job *job)
+static void note_gaps(struct stat_job *job, const struct counts *mean)
 {
 	if (job->row_flags & INVPKG_ROW_INCOMPLETE)
 		result_note(job->result, "The counts are too low: the module ran out of memory and missed a thread or a child.");
@@ -148,7 +152,7 @@ static void note_gaps(struct stat_job *job)
 		result_note(job->result, "The events took turns in %u groups; \"~\" marks what was scaled to the whole run, and \"+-\" gives its standard error. --rerun counts each group exactly.",
 			    job->plan->nr_groups);
 	if (plan_counts_gpu(job->plan))
-		note_gpu(job);
+		note_gpu(job, mean);
 }
 
 struct listing {
@@ -242,15 +246,12 @@ void stat_print(struct stat_job *job)
 		append(&title, ". ", "%s", failure);
 	else if (failure)
 		result_note(job->result, "%s", failure);
-	/* The GPU's clock follows its load, so ask while the governor remembers the run. */
-	if (plan_counts_gpu(job->plan))
-		host_refresh(&job->host);
 
 	result_mean(job->result, title, mean, job->runs, job->nr_runs);
 	if (job->options.output.format == OUTPUT_JSON)
 		print_context(job, target, mean);
 	print_processes(job);
-	note_gaps(job);
+	note_gaps(job, mean);
 	free(mean);
 	free(failure);
 	free(title);

@@ -208,7 +208,7 @@ struct reading tally_read(const struct tally *tally, const struct counts *counts
 			reading.note = NONE_IN_TURNS;
 	}
 	/* Time shared with another process is not like time alone. */
-	if (event->kind == EVENT_GPU)
+	if (event_needs_gpu_session(event))
 		reading.scaled = (double)tally->value;
 	return reading;
 }

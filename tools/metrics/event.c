@@ -177,15 +177,20 @@ static int resolve_cpu(struct plan *plan, struct event *event, const char *name)
 	return 0;
 }
 
+static const char *gpu_session_absence(const struct gpu_type *gpu)
+{
+	if (gpu->absent[0])
+		return gpu->absent;
+	return gpu->product_id ? NULL : "there is no Mali GPU";
+}
+
 static const char *gpu_absence(struct plan *plan, const struct hw_model *model,
 			       const struct hw_entry *entry)
 {
 	const struct gpu_type *gpu = &plan->machine.gpu;
 
-	if (gpu->absent[0])
-		return gpu->absent;
-	if (!gpu->product_id)
-		return "there is no Mali GPU";
+	if (gpu_session_absence(gpu))
+		return gpu_session_absence(gpu);
 	if (!model)
 		return arena_printf(&plan->arena,
 				    "there is no table for the Mali with product id %#x",
@@ -234,8 +239,12 @@ static int resolve(struct plan *plan, struct event *event, const char *name)
 		return resolve_gpu(plan, event, event_gpu_name(name));
 	event->kind = generic->kind;
 	if (event->kind == EVENT_TASK_CLOCK || event->kind == EVENT_DURATION ||
-	    event->kind == EVENT_GPU_LATENCY)
+	    event->kind == EVENT_GPU_LATENCY || event->kind == EVENT_GPU_BUSY)
 		event->unit = "ns";
+	if (event_needs_gpu_session(event))
+		event->absent = gpu_session_absence(&plan->machine.gpu);
+	for (unsigned int core = 0; core < MACHINE_MAX_CORE_TYPES; core++)
+		event->code[core].absent = event->absent;
 	return 0;
 }
 

@@ -309,7 +309,7 @@ static const char *explain_lack(struct expansion *x)
 		return arena_printf(arena, "%s was not counted", x->uncounted->key);
 	if (!x->missing)
 		return arena_printf(arena, "there is no formula for %s", owner);
-	if (x->missing->kind == EVENT_GPU) {
+	if (event_needs_gpu_session(x->missing)) {
 		owner = gpu_type_title(&machine->gpu);
 		if (!owner || machine->gpu.absent[0])
 			return x->missing->absent;

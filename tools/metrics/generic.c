@@ -74,6 +74,10 @@ const struct generic_event generic_events[] = {
 	SOFTWARE("gpu.jobs", NULL, EVENT_GPU_JOBS, "GPU jobs finished"),
 	SOFTWARE("gpu.latency", NULL, EVENT_GPU_LATENCY,
 		 "Nanoseconds from queueing to finishing, summed over GPU jobs; not GPU use"),
+	SOFTWARE("gpu.busy_time", NULL, EVENT_GPU_BUSY,
+		 "Nanoseconds with a job on the GPU, summed over processes"),
+	SOFTWARE("gpu.clock_cycles", NULL, EVENT_GPU_CLOCK,
+		 "Cycles of the GPU's clock during gpu.busy_time"),
 	{}
 };
 

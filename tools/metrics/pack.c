@@ -252,22 +252,38 @@ static int make_slots(const struct packer *packer)
 	return ret;
 }
 
+static int list_once(struct plan *plan, const char *key)
+{
+	struct event *event;
+
+	if (plan_find_event(plan, key))
+		return 0;
+	return event_resolve(plan, key, &event) || event_list(plan, event) ? -EINVAL : 0;
+}
+
 static int list_clocks(struct plan *plan)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
-		struct event *event;
+	int ret = 0;
 
-		if (!plan_find_event(plan, clocks[i]) &&
-		    (event_resolve(plan, clocks[i], &event) || event_list(plan, event)))
-			return -EINVAL;
-	}
+	for (size_t i = 0; !ret && i < ARRAY_SIZE(clocks); i++)
+		ret = list_once(plan, clocks[i]);
+	return ret;
+}
+
+/* Two runs' GPU counts can be compared only with the clock that each ran at. */
+static int list_gpu_clock(struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		if (event_needs_gpu_session(plan->events[i]) && !plan->events[i]->absent)
+			return list_once(plan, "gpu.busy_time") ?: list_once(plan, "gpu.clock_cycles");
 	return 0;
 }
 
 int plan_pack(struct plan *plan)
 {
 	struct packer packer = { .plan = plan };
-	int ret = list_clocks(plan) ?: need_reports(&packer) ?: need_events(&packer);
+	int ret = list_clocks(plan) ?: need_reports(&packer) ?: list_gpu_clock(plan) ?:
+		  need_events(&packer);
 
 	if (!ret) {
 		make_groups(&packer);

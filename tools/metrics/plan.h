@@ -35,6 +35,9 @@ enum event_kind {
 	EVENT_DURATION,		/* "duration_time", elapsed ns */
 	EVENT_GPU_JOBS,		/* "gpu.jobs" */
 	EVENT_GPU_LATENCY,	/* "gpu.latency", ns summed over the jobs */
+	/* These need a GPU session. */
+	EVENT_GPU_BUSY,		/* "gpu.busy_time", ns with a job on the GPU */
+	EVENT_GPU_CLOCK,	/* "gpu.clock_cycles", of the GPU's clock in that time */
 	EVENT_GPU,		/* "gpu.NAME": see @gpu_block and @gpu_index */
 };
 
@@ -136,6 +139,7 @@ int plan_add_reports(struct plan *plan, const char *list);
 /*
  * Make the slots. "cycles", "instructions" and "task-clock" are always among
  * the events, and each rotating group gets a slot of its own for all three.
+ * Any counter of the GPU brings "gpu.busy_time" and "gpu.clock_cycles".
  */
 int plan_pack(struct plan *plan);
 
@@ -151,6 +155,11 @@ int plan_bind(struct plan *plan);
 /* Look up by key, in any letter case. */
 const struct event *plan_find_event(const struct plan *plan, const char *key);
 bool plan_has_kind(const struct plan *plan, enum event_kind kind);
+
+static inline bool event_needs_gpu_session(const struct event *event)
+{
+	return event->kind >= EVENT_GPU_BUSY;
+}
 
 static inline bool event_is_per_core(const struct event *event)
 {

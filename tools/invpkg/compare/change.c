@@ -213,7 +213,7 @@ static void add_event(struct comparison *comparison, const struct event *event, 
 		.kind = CHANGE_COUNT, .name = event->key, .unit = event->unit, .event = event,
 		.amount = true, .of_gpu = event->kind >= EVENT_GPU_JOBS,
 		/* Raw GPU counters are sums over cores, and mislead beside the report's. */
-		.section = event->kind == EVENT_GPU && gpu_report ? NULL : "Counts",
+		.section = event_needs_gpu_session(event) && gpu_report ? NULL : "Counts",
 	};
 
 	if (event->kind != EVENT_DURATION && plan_counted(comparison->side[BEFORE]->plan, event) &&

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "capture/outcome.h"
+#include "invpkg/output/gauge.h"
 #include "invpkg/source.h"
 #include "side.h"
 
@@ -44,11 +45,15 @@ static void read_levels(struct side *side)
 {
 	struct capture *capture = side->capture;
 	struct capture_level *levels = xcalloc(capture->nr_sensors + 1, sizeof(*levels));
+	uint64_t gpu_hz = counts_gpu_hz(side->sum.counts);
 
+	/* The sensor's mean takes in idle time, when the clock is low and does not matter. */
+	if (gpu_hz)
+		side_add_level(side, SENSOR_GPU_FREQUENCY, "GPU", (double)gpu_hz);
 	if (capture_levels(capture, &side->window, levels))
 		fatal("%s", capture_error());
 	for (unsigned int i = 0; i < capture->nr_sensors; i++)
-		if (levels[i].readings)
+		if (levels[i].readings && !(gpu_hz && capture->sensors[i].kind == SENSOR_GPU_FREQUENCY))
 			side_add_level(side, capture->sensors[i].kind, capture->sensors[i].name,
 				       levels[i].mean);
 	free(levels);

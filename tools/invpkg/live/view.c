@@ -32,14 +32,14 @@ static void add_column(struct view *view, char *name, struct gauge gauge, double
 	};
 }
 
-/* Of the GPU's many figures, a screen has room for how long it ran and how its units fared. */
+/* Of the GPU's many figures, a screen has room for how long and fast it ran, and its units. */
 static bool is_wanted(const struct report *report, const struct metric *metric)
 {
 	if (!report_is_gpu(report))
 		return metric->kind != METRIC_AMOUNT;
 	if (metric->kind == METRIC_AMOUNT)
 		return metric->role == ROLE_ACTIVE && !metric->depth;
-	return metric->kind == METRIC_VERDICT ||
+	return metric->kind == METRIC_VERDICT || !strcmp(metric->unit, "Hz") ||
 	       (metric->kind == METRIC_PERCENT && metric->role >= ROLE_CORE);
 }
 

@@ -2,6 +2,9 @@
 #include <string.h>
 
 #include "gauge.h"
+
+/* Each span of busy time is rounded to whole cycles, so the digits below this are noise. */
+#define CLOCK_STEP_HZ	100000
 #include "invpkg/cli.h"
 
 struct figure gauge_read(const struct gauge *gauge, const struct counts *counts)
@@ -14,6 +17,20 @@ struct figure gauge_read(const struct gauge *gauge, const struct counts *counts)
 char *unit_heading(const char *title, const char *unit)
 {
 	return *unit && !strstr(title, unit) ? xasprintf("%s, %s", title, unit) : xstrdup(title);
+}
+
+uint64_t counts_gpu_hz(const struct counts *counts)
+{
+	const struct event *cycles = plan_find_event(counts->plan, "gpu.clock_cycles");
+	const struct event *busy = plan_find_event(counts->plan, "gpu.busy_time");
+	uint64_t ns = busy && cycles ? counts_read(counts, busy, CORE_ALL).value : 0;
+	double hz;
+
+	if (!ns)
+		return 0;
+	hz = (double)counts_read(counts, cycles, CORE_ALL).value * NSEC_PER_SEC / (double)ns;
+	/* Only a damaged file has a clock beyond that. */
+	return hz < (double)UINT64_MAX ? (uint64_t)(hz / CLOCK_STEP_HZ + 0.5) * CLOCK_STEP_HZ : 0;
 }
 
 bool report_is_gpu(const struct report *report)

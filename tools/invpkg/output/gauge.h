@@ -29,6 +29,9 @@ bool plan_counted(const struct plan *plan, const struct event *event);
 /* Cycles if they were counted, else the first event that was. */
 const struct event *plan_main_event(const struct plan *plan);
 
+/* The GPU's mean clock, weighted by busy time; 0 if it was idle or not measured. */
+uint64_t counts_gpu_hz(const struct counts *counts);
+
 /* It describes the GPU's core and units. */
 bool report_is_gpu(const struct report *report);
 
