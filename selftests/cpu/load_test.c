@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Many threads and many processes. The full sizes take too long on the debug
- * kernel, whose allocator also holds freed memory back.
+ * kernel. Its allocator also holds freed memory back, so there the test counts
+ * the module's objects, and elsewhere the kernel's kilobytes.
  *
  * board: --icount --idle
  */
@@ -9,6 +10,9 @@
 #include "lib/crowd.h"
 
 MODULE_FIXTURE(load, KNOWN_BASE);
+
+/* What each of the module's pools keeps in reserve. */
+#define RESERVE		64
 
 static unsigned int size_of(unsigned int small, unsigned int full)
 {
@@ -29,6 +33,35 @@ static long long kernel_kb(void)
 }
 
 /*
+ * The objects in one of the module's caches. The debug kernel's allocator holds
+ * freed ones back until the cache is shrunk, and merges no cache with another.
+ */
+static long long objects_in(const char *cache)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/kernel/slab/%s/shrink", cache);
+	must(!put_file(path, "1"));
+	snprintf(path, sizeof(path), "/sys/kernel/slab/%s/objects", cache);
+	return file_number(path, "");
+}
+
+/*
+ * A live thread or process has one object. The rows "idle", "untracked" and
+ * "exited" are like processes: the first two have a thread for each CPU, and the
+ * last has one.
+ */
+static bool only_live_packages_are_kept(void)
+{
+	long long threads = objects_in("invpkg_thread"), processes = objects_in("invpkg_process");
+	struct invpkg_info info = dev_info();
+
+	threads -= info.nr_threads + 2 * cpu_count() + 1;
+	processes -= info.nr_processes + 3;
+	return threads == RESERVE && processes == RESERVE;
+}
+
+/*
  * The kernel's own caches have grown too, so the start to compare with is a fresh
  * load. What an unload would not free is for kmemleak and the slab's own checks.
  */
@@ -37,8 +70,10 @@ static void expect_memory_back(struct __test_metadata *_metadata)
 	long long used_kb;
 
 	EXPECT_TRUE(eventually(packages_match_threads()));
-	if (!full_size() || debug_kernel())
+	if (debug_kernel()) {
+		EXPECT_TRUE(eventually(only_live_packages_are_kept()));
 		return;
+	}
 	used_kb = kernel_kb();
 	ASSERT_EQ(0, load_module(KNOWN_BASE));
 	used_kb -= kernel_kb();
