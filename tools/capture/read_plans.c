@@ -35,9 +35,10 @@ static void load_core_types(struct reader *reader, struct machine *machine)
 /* A recording that does not say shows it by having overlaps, but no task for them. */
 static bool is_shared_withheld(struct db *db)
 {
-	return db_number(db, "SELECT coalesce((SELECT value FROM meta WHERE key = 'gpu_shared_withheld'), "
-			     "EXISTS (SELECT 1 FROM names WHERE text LIKE 'it shared the GPU%') AND "
-			     "NOT EXISTS (SELECT 1 FROM tasks WHERE kind = 5))");
+	if (db_number(db, "SELECT count(*) FROM meta WHERE key = 'gpu_shared_withheld'"))
+		return db_number(db, "SELECT value FROM meta WHERE key = 'gpu_shared_withheld'");
+	return db_number(db, "SELECT count(*) FROM names WHERE text LIKE 'it shared the GPU%'") &&
+	       !db_number(db, "SELECT count(*) FROM tasks WHERE kind = 5");
 }
 
 static void load_gpu(struct db *db, struct gpu_type *gpu)
