@@ -15,7 +15,8 @@
 /* A turn says little about a much longer one, such as an idle CPU's sleep. */
 #define MAX_STRETCH	4
 
-static_assert(INVPKG_MAX_ROUNDS <= BITS_PER_TYPE(u32));
+/* Each round has a bit in a u32. */
+static_assert(INVPKG_MAX_ROUNDS <= 32);
 
 /* What a round counted in its last turn. @ticks is 0 if it has had none. */
 struct last_turn {
