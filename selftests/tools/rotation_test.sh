@@ -68,7 +68,14 @@ check_json "a recording keeps the error" '.total.counts["ld_spec:u"] |
 stat_json -e $events -- loop 2000000
 check_json "a 0 from part of the run says that it is no true 0" '.total.counts["ase_spec:u"] |
 	.value == 0 and .coverage < 1 and .error > 0 and (.reason | startswith("not a true 0"))'
-stat_json -e "$events,r03:k,r04:k,r10:k,r12:k,r13:k,r16:k,r17:k,r70:k,r71:k,r74:k,r21:k" -- loop 100
+# Five groups, and time for one or two turns.
+many=$events,r03:k,r04:k,r10:k,r12:k,r13:k,r16:k,r17:k,r70:k,r71:k,r74:k,r21:k
+for try in $(seq 8); do
+	invpkg stat --json -o "short-$try.json" -e "$many" -- loop 100
+done
+check_between "the order of the turns is drawn afresh in each run" 2 8 \
+	"$(jq -c '[.total.counts[].value == null]' short-*.json | sort -u | wc -l)"
+stat_json -e "$many" -- loop 100
 check_json "an event that had no turn is absent, and says so" \
 	'any(.total.counts[]; .value == null and (.reason | test("its turn did not come")))'
 stat_json -e $events -- sh -c 'for i in 1 2 3 4 5 6; do loop 100; done; phases 10 1000 0 0'
