@@ -28,7 +28,7 @@ samples() {
 }
 
 notes() {
-	ask run '.notes[]' --by function "$@"
+	ask run '.notes[]' --by function
 }
 
 # The stub has 4 instructions.
@@ -56,9 +56,11 @@ umount /usr/lib/debug
 
 mkdir -p jail/usr
 ln -s usr/lib jail/lib
-cp "$program" jail/app
-record -- sh -c 'unshare -m sh -c "mount --bind /usr jail/usr; chroot jail /app spin"; rm jail/app'
-check_near "a brief program in a container, then deleted, has its names" 100 "$(samples '^hot /app')" 2
+# Each lives 20 ms, and the rings are drained only every 50.
+for name in a b c d; do cp "$program" jail/$name; done
+record -- unshare -m sh -c 'mount --bind /usr jail/usr
+	for name in a b c d; do chroot jail /$name spin; rm jail/$name; done'
+check_near "brief programs in a container, then deleted, have names" 400 "$(samples '^hot /.$')" 8
 
 # With a step of 100 ms, the first program is gone before the recorder looks.
 cp "$program" app

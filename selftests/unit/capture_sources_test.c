@@ -81,6 +81,20 @@ TEST_F(dir, addresses_get_their_function_and_line)
 	EXPECT_STREQ("[unknown]", table->rows[2].location.module);
 }
 
+TEST_F(dir, no_mapping_is_trusted_after_records_were_lost)
+{
+	struct places *places = places_new(self->writer, NULL);
+
+	if (!SYMBOLS_AVAILABLE)
+		SKIP(return, "built without libdw");
+	places_map(places, getpid(), &(struct mapping){ 0, UINT64_MAX, 0, "/old", "", .inode = 1 });
+	places_lose_track(places);
+	sample_at(self->writer, places, getpid(), (uintptr_t)marker, 1);
+	places_finish(places);
+	ASSERT_EQ(0, writer_close(self->writer, NULL));
+	EXPECT_STREQ("marker", query(NULL, BY_FUNCTION)->rows[0].name);
+}
+
 /* Our own text mapping, as if it came from another file. */
 static void map_self_from(struct places *places, const char *path)
 {

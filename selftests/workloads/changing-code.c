@@ -53,7 +53,7 @@ static void run_seccomp(void)
 	static struct sock_filter filter[LENGTH] = { BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 16) };
 
 	for (int i = 1; i < LENGTH - 1; i++)
-		filter[i] = (struct sock_filter)BPF_STMT(BPF_ALU | BPF_ADD | BPF_K, 1);
+		filter[i] = (struct sock_filter)BPF_STMT(BPF_ALU | BPF_ADD, 1);
 	filter[LENGTH - 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
 	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ LENGTH, filter }))
 		err(1, "seccomp");
@@ -76,7 +76,7 @@ static int load_bpf(const char *name)
 	static union bpf_attr attr = { .prog_type = BPF_PROG_TYPE_SOCKET_FILTER, .insn_cnt = LENGTH };
 
 	for (int i = 1; i < LENGTH - 1; i++)
-		code[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD | BPF_K, .imm = 1 };
+		code[i] = (struct bpf_insn){ .code = BPF_ALU64 | BPF_ADD, .imm = 1 };
 	code[LENGTH - 1].code = BPF_JMP | BPF_EXIT;
 	attr.insns = (uintptr_t)code;
 	attr.license = (uintptr_t)"GPL";
