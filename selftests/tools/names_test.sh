@@ -116,7 +116,8 @@ modprobe panfrost
 for name in older first second; do
 	check_near "the BPF program $name has its own samples" 50 "$(samples "^bpf_prog_.*_$name ")" 3
 done
-check_between "a filter with no symbol is unknown" 47 60 "$(samples 'unknown.*kernel')"
+# Of its 52 samples, 2 are due to the system calls, give or take 1.4.
+check_between "a filter with no symbol is unknown" 44 60 "$(samples 'unknown.*kernel')"
 check_match "and a note says why" 'kernel. is \[unknown\].*seccomp' "$(notes)"
 check_between "a module that came and went has its names" 1 1000 "$(samples '^panfrost_.* .panfrost.$')"
 check_between "a killed recorder leaves the kernel's names" 1 1000 "$(samples '^(do_check|el0_svc)')"

@@ -31,8 +31,14 @@
 
 #include "lib/spin.h"
 
-#define LENGTH	2000
-#define RUNS	5000
+/*
+ * Both kinds of program run 10 million instructions in all. They are long, so
+ * that hardly any sample falls between two runs.
+ */
+#define FILTER_LENGTH	4000
+#define FILTERS		5
+#define LENGTH		(FILTERS * FILTER_LENGTH)
+#define RUNS		500
 
 static __attribute__((noinline)) void hot(void)
 {
@@ -50,13 +56,15 @@ static void call_library(void)
 
 static void run_seccomp(void)
 {
-	static struct sock_filter filter[LENGTH] = { BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 16) };
+	static struct sock_filter filter[FILTER_LENGTH] = { BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 16) };
 
-	for (int i = 1; i < LENGTH - 1; i++)
+	for (int i = 1; i < FILTER_LENGTH - 1; i++)
 		filter[i] = (struct sock_filter)BPF_STMT(BPF_ALU | BPF_ADD, 1);
-	filter[LENGTH - 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ LENGTH, filter }))
-		err(1, "seccomp");
+	filter[FILTER_LENGTH - 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+	for (int i = 0; i < FILTERS; i++)
+		if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+			  &(struct sock_fprog){ FILTER_LENGTH, filter }))
+			err(1, "seccomp");
 	for (int i = 0; i < RUNS; i++)
 		syscall(SYS_getppid);
 }
