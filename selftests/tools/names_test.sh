@@ -104,7 +104,7 @@ cat > script <<-'END'
 	changing-code seccomp
 	modprobe panfrost
 	sleep 1
-	gpu-jobs --frames 1000 --slot 0 --us 10
+	gpu-jobs --frames 8000 --slot 0 --us 10 > /dev/null
 	sleep 0.1
 	rmmod panfrost
 	sleep 0.6
@@ -116,8 +116,8 @@ modprobe panfrost
 for name in older first second; do
 	check_near "the BPF program $name has its own samples" 50 "$(samples "^bpf_prog_.*_$name ")" 3
 done
-# Of its 52 samples, 2 are due to the system calls, give or take 1.4.
-check_between "a filter with no symbol is unknown" 44 60 "$(samples 'unknown.*kernel')"
+# The filter is worth 50 samples, but the period may fall in step with the system calls.
+check_between "a filter with no symbol is unknown" 40 60 "$(samples 'unknown.*kernel')"
 check_match "and a note says why" 'kernel. is \[unknown\].*seccomp' "$(notes)"
 check_between "a module that came and went has its names" 1 1000 "$(samples '^panfrost_.* .panfrost.$')"
 check_between "a killed recorder leaves the kernel's names" 1 1000 "$(samples '^(do_check|el0_svc)')"
