@@ -2,15 +2,16 @@
 invpkg_root := $(dir $(lastword $(MAKEFILE_LIST)))
 invpkg_objects = $(patsubst $(invpkg_root)%.c,%.o,$(wildcard $(addprefix $(invpkg_root),$(1))))
 
-include $(invpkg_root)kmod/probes.mk
+include $(invpkg_root)kmod/util/probes.mk
 
 obj-m := invpkg.o
-invpkg-y := $(call invpkg_objects,kmod/*.c kmod/pmu/*.c)
+invpkg-y := $(call invpkg_objects,kmod/main.c \
+		$(patsubst %,kmod/%/*.c,util pmu store count session abi))
 invpkg-$(CONFIG_ARM64) += $(call invpkg_objects,kmod/pmu/arm64/*.c)
 ccflags-y += -I$(invpkg_root) -I$(invpkg_root)kmod
 
 # INVPKG_NO_DRM=1 leaves the GPU out on a kernel that could have it.
 ifneq ($(if $(INVPKG_NO_DRM),,$(CONFIG_DRM_SCHED)),)
-invpkg-y += $(call invpkg_objects,kmod/gpu/*.c kmod/gpu/mali/*.c)
+invpkg-y += $(call invpkg_objects,kmod/gpu/*.c kmod/gpu/panfrost/*.c)
 ccflags-y += -DINVPKG_HAVE_DRM
 endif

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "adopt.h"
-#include "base.h"
-#include "chardev.h"
-#include "cpu.h"
+#include "abi/chardev.h"
+#include "abi/netlink.h"
+#include "count/base.h"
+#include "count/cpu.h"
+#include "count/hooks.h"
+#include "count/self.h"
 #include "gpu/gpu.h"
-#include "hooks.h"
-#include "netlink.h"
 #include "pmu/reserve.h"
-#include "reaper.h"
-#include "self.h"
+#include "store/adopt.h"
+#include "store/reaper.h"
 
 static bool portable;
 module_param(portable, bool, 0444);

@@ -7,17 +7,18 @@ RST2MAN		?= $(shell command -v rst2man)
 UDEVDIR		?= $(PREFIX)/lib/udev/rules.d
 SYSTEMDDIR	?= $(PREFIX)/lib/systemd/system
 soname		:= libinvpkg.so.0
+# From the lowest layer up, above lib. "make lint" checks that no call goes the other way.
+folders		:= util metrics source capture analysis output cmd
 
 GENERATED	:= $(O)/metrics/builtin.c
-include $(wildcard */local.mk invpkg/*/local.mk)
+include $(wildcard */local.mk */*/local.mk)
 
 sources		= $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
 lib_objects	:= $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
-main_object	:= $(O)/invpkg/main.o
-tool_objects	:= $(patsubst %.c,$(O)/%.o,$(call sources,metrics capture invpkg)) \
+main_object	:= $(O)/cmd/main.o
+tool_objects	:= $(patsubst %.c,$(O)/%.o,$(call sources,$(folders))) \
 		   $(patsubst %.c,%.o,$(filter %.c,$(GENERATED)))
-front_object	:= $(O)/front/plugin.o
-objects		:= $(lib_objects) $(tool_objects) $(front_object)
+objects		:= $(lib_objects) $(tool_objects)
 flags		:= $(call remember,flags,$(CC) $(all_cflags) $(all_ldflags) $(static))
 members		:= $(call remember,members,$(objects))
 
@@ -25,13 +26,12 @@ pages		:= $(if $(RST2MAN)$(filter uninstall,$(MAKECMDGOALS)),$(wildcard $(top)/D
 manuals		:= $(pages:$(top)/Documentation/man/%.rst=$(O)/man/%)
 command		:= $(O)/bin/invpkg
 configured	:= $(patsubst packaging/%.in,$(O)/%,$(wildcard packaging/*.in))
-plugin		:= $(if $(static),,$(O)/lib/invpkg/commands.so)
 shared		:= $(if $(static),,$(O)/$(soname))
 
 all: $(command) $(shared) $(O)/libinvpkg.a $(O)/tools.a $(configured) $(manuals) \
      $(O)/completion/invpkg
 
-$(lib_objects) $(tool_objects): private EXTRA = -fPIC -fno-semantic-interposition
+$(lib_objects): private EXTRA = -fPIC -fno-semantic-interposition
 
 $(O)/%.o: %.c $(flags) | $(GENERATED)
 	$(call show,CC) $(CC) $(all_cflags) $(EXTRA) -MMD -MP -MT $@ -c -o $@ $<
@@ -54,12 +54,7 @@ $(O)/$(soname): $(O)/libinvpkg.a lib/libinvpkg.map
 		-o $@ -Wl,--whole-archive $< -Wl,--no-whole-archive $(lib_libs)
 	@ln -sf $(soname) $(O)/libinvpkg.so
 
-# front/plugin.c says why the command comes in two parts.
-$(O)/lib/invpkg/commands.so: $(filter-out $(main_object),$(tool_objects)) $(O)/libinvpkg.a front/plugin.map
-	$(call show,LD) $(CC) $(all_ldflags) -shared -Wl,-z,defs -Wl,-Bsymbolic \
-		-Wl,--version-script=front/plugin.map -o $@ $(filter-out %.map,$^) $(all_libs)
-
-$(command): $(main_object) $(if $(plugin),$(front_object)) $(O)/tools.a $(O)/libinvpkg.a | $(plugin)
+$(command): $(main_object) $(O)/tools.a $(O)/libinvpkg.a
 	$(call show,LD) $(CC) $(all_ldflags) $(static) -o $@ $^ $(all_libs)
 
 substitute = sed -e 's|@VERSION@|$(VERSION)|g; s|@BINDIR@|$(BINDIR)|g; s|@LIBDIR@|$(LIBDIR)|g' \
@@ -77,7 +72,6 @@ $(O)/man/%: $(top)/Documentation/man/%.rst
 put = $(foreach file,$2,$1:$(file):$3)
 files = $(call put,755,$(command),$(BINDIR)) \
 	$(call put,644,$(shared) $(O)/libinvpkg.a,$(LIBDIR)) \
-	$(call put,644,$(plugin),$(LIBDIR)/invpkg) \
 	$(call put,644,$(O)/libinvpkg.pc,$(LIBDIR)/pkgconfig) \
 	$(call put,644,$(wildcard lib/invpkg*.h lib/*.f90),$(INCLUDEDIR)) \
 	$(call put,644,$(wildcard $(top)/uapi/*.h $(top)/uapi/*.yaml),$(INCLUDEDIR)/invpkg_uapi) \
@@ -100,7 +94,6 @@ install: all
 
 uninstall:
 	$(RM) $(foreach file,$(files),$(call target,$(file))) $(DESTDIR)$(LIBDIR)/libinvpkg.so
-	[ ! -d $(DESTDIR)$(LIBDIR)/invpkg ] || rmdir $(DESTDIR)$(LIBDIR)/invpkg
 	[ ! -d $(DESTDIR)$(INCLUDEDIR)/invpkg_uapi ] || rmdir $(DESTDIR)$(INCLUDEDIR)/invpkg_uapi
 	$(if $(DESTDIR),,-ldconfig)
 

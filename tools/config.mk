@@ -62,7 +62,6 @@ all_cflags	= -std=gnu11 -D_GNU_SOURCE -pthread -Wall -Wextra -Wno-unused-paramet
 		  $(optional:%=-DHAVE_%) $(static:%=-DINVPKG_STATIC) \
 		  -DINVPKG_VERSION='"$(VERSION)"' \
 		  -DINVPKG_DATADIR='"$(DATADIR)/invpkg"' \
-		  -DINVPKG_LIBDIR='"$(LIBDIR)"' \
 		  -DINVPKG_SYSCONFDIR='"$(SYSCONFDIR)/invpkg"' \
 		  -I$(top) -I$(top)/tools -I$(top)/tools/lib -I$(out)/tools $(package_cflags) \
 		  $(CPPFLAGS) $(CFLAGS)

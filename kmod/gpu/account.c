@@ -2,9 +2,9 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "package.h"
-#include "pool.h"
 #include "account.h"
+#include "store/package.h"
+#include "util/pool.h"
 
 #define SPARE_PACKAGES	16
 #define EXIT_WAIT_NS	(3 * NSEC_PER_SEC)

@@ -7,9 +7,9 @@
 #include <linux/string.h>
 #include <linux/types.h>
 
-#include "../../uapi/invpkg_gpu.h"
-#include "../compat.h"
-#include "../ioctl.h"
+#include "uapi/invpkg_gpu.h"
+#include "util/compat.h"
+#include "util/ioctl.h"
 
 struct invpkg_process;
 struct invpkg_gpu_mark;

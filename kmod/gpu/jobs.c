@@ -4,11 +4,11 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
-#include "package.h"
-#include "pool.h"
 #include "driver.h"
 #include "gate.h"
 #include "jobs.h"
+#include "store/package.h"
+#include "util/pool.h"
 
 /* On PREEMPT_RT a burst of submissions has only these. */
 #define SPARE_JOBS	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 256 : 16)

@@ -3,13 +3,13 @@
 #include <linux/platform_device.h>
 #include <linux/slab.h>
 
-#include "package.h"
 #include "device.h"
 #include "driver.h"
 #include "gate.h"
+#include "gpu/panfrost/mali.h"
 #include "hold.h"
 #include "hook.h"
-#include "mali/mali.h"
+#include "store/package.h"
 
 struct invpkg_gpu_session {
 	bool exclusive;

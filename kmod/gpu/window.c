@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "package.h"
 #include "clock.h"
+#include "store/package.h"
 #include "window.h"
 
 static struct invpkg_gpu_package *package_of(struct invpkg_gpu_party *party)

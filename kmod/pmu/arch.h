@@ -11,7 +11,7 @@
 #include "uapi/invpkg.h"
 
 #ifdef CONFIG_ARM64
-#include "arm64/registers.h"
+#include "pmu/arm64/registers.h"
 #else
 
 #include <linux/sched/clock.h>

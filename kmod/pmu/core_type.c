@@ -4,7 +4,7 @@
 #include "arch.h"
 #include "core_type.h"
 #include "interrupt.h"
-#include "package.h"
+#include "store/package.h"
 
 struct invpkg_type invpkg_types[INVPKG_MAX_CORE_TYPES];
 unsigned int invpkg_nr_types, invpkg_max_types;

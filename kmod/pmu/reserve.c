@@ -5,8 +5,8 @@
 #include <linux/workqueue.h>
 
 #include "arch.h"
-#include "base.h"
-#include "cpu.h"
+#include "count/base.h"
+#include "count/cpu.h"
 #include "reserve.h"
 
 #define RETRY_DELAY	(HZ / 10)

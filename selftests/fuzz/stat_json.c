@@ -2,8 +2,8 @@
 /* A result of "stat --json", compared with itself and its first run, in every format. */
 #include <stdlib.h>
 
-#include "invpkg/html/html.h"
-#include "invpkg/output/comparison.h"
+#include "output/comparison.h"
+#include "output/html/html.h"
 
 static void compare(struct side *before, struct side *after, enum basis basis)
 {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "invpkg/output/csv.h"
-#include "invpkg/output/text.h"
+#include "output/csv.h"
+#include "util/text.h"
 
 static void check_utf8(const char *text)
 {

@@ -73,7 +73,7 @@ check_equal "nothing is left" "" "$(find "$root" ! -type d ! -name 'modules.*')"
 check "user space alone, without the optional libraries" \
 	make_in_clone -C tools NCURSES=0 LIBDW=0 LIBIBERTY=0 LIBPFM=0 "DESTDIR=$root" install
 check_lacks "it needs none of them" 'ncurses|libdw|libelf|libpfm' \
-	"$("$triplet-readelf" -d "$root/usr/local/lib/invpkg/commands.so")"
+	"$("$triplet-readelf" -d "$root/usr/local/bin/invpkg")"
 
 # As Yocto's module class calls make, here also without DRM.
 yocto=(make -s -j "$jobs" -C "$clone" "KERNEL_SRC=$kernel/build" INVPKG_NO_DRM=1)

@@ -8,8 +8,8 @@
 #include "capture/demangle.h"
 #include "capture/kernel_code.h"
 #include "capture/symbols.h"
-#include "invpkg/cli.h"
 #include "lib/process.h"
+#include "util/cli.h"
 
 static const char *name_at(const struct symbols *symbols, uint64_t address)
 {

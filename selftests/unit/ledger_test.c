@@ -2,8 +2,8 @@
 /* The exporter's sums: bounded, and never falling. */
 #include <stdlib.h>
 
-#include "invpkg/output/prometheus.h"
 #include "kselftest_harness.h"
+#include "output/prometheus.h"
 
 FIXTURE(books) {
 	struct plan *plan;

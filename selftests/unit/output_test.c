@@ -6,13 +6,13 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "invpkg/options.h"
-#include "invpkg/output/csv.h"
-#include "invpkg/output/result.h"
-#include "invpkg/output/table.h"
-#include "invpkg/output/text.h"
-#include "invpkg/rows.h"
+#include "cmd/options.h"
 #include "kselftest_harness.h"
+#include "output/csv.h"
+#include "output/result.h"
+#include "output/table.h"
+#include "source/rows.h"
+#include "util/text.h"
 
 #define HOSTILE	"=\",\n\033[2J\xff<b>\xc2\x9b"
 

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "invpkg/cli.h"
 #include "recording.h"
+#include "util/cli.h"
 
 /* Set capture_error() and return @error. */
 __printf(2, 3) int capture_fail(int error, const char *format, ...);

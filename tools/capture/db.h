@@ -12,8 +12,8 @@
 
 #include <sqlite3.h>
 
-#include "index.h"
 #include "pack.h"
+#include "util/index.h"
 
 struct db {
 	sqlite3 *handle;

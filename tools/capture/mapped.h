@@ -5,8 +5,8 @@
 
 #include <pthread.h>
 
-#include "index.h"
 #include "symfile.h"
+#include "util/index.h"
 
 /* Executable memory, as the kernel describes it. */
 struct mapping {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counted rows: the timeline, and its sums by process and by thread. */
-#include "invpkg/rows.h"
 #include "reader.h"
+#include "source/rows.h"
 
 /* Decodes batches for one of the two users below. */
 struct walk {

@@ -6,7 +6,7 @@
 #include <invpkg.h>
 
 #include "common.h"
-#include "index.h"
+#include "util/index.h"
 #include "write.h"
 
 struct roster {

@@ -7,9 +7,9 @@
 #ifndef CAPTURE_SAMPLER_H
 #define CAPTURE_SAMPLER_H
 
-#include "invpkg/host.h"
-#include "invpkg/target.h"
 #include "roster.h"
+#include "source/host.h"
+#include "source/target.h"
 #include "write.h"
 
 struct sampler_config {

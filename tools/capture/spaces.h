@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "index.h"
+#include "util/index.h"
 
 struct area {
 	uint64_t start, end, offset;

@@ -6,7 +6,7 @@
 #include "commit.h"
 #include "earlier.h"
 #include "format.h"
-#include "index.h"
+#include "util/index.h"
 #include "write.h"
 
 struct batch {

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "arena.h"
+#include "util/arena.h"
 
 #define DATAFILE_MAX_SIZE	(256 * 1024UL)
 

@@ -3,7 +3,7 @@
 #ifndef METRICS_FORMULA_H
 #define METRICS_FORMULA_H
 
-#include "arena.h"
+#include "util/arena.h"
 
 /* Numbers, names and operators in one formula; levels of parentheses. */
 #define FORMULA_MAX_NODES	128

@@ -6,7 +6,7 @@
 #include <clocksource/arm_arch_timer.h>
 #include <linux/delay.h>
 
-#include "compat.h"
+#include "util/compat.h"
 
 #define INVPKG_ARM_CYCLE_COUNTER	31
 

@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef INVPKG_CHARDEV_H
-#define INVPKG_CHARDEV_H
-
-int invpkg_chardev_init(void);
-void invpkg_chardev_exit(void);
-
-#endif /* INVPKG_CHARDEV_H */

@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/math64.h>
+#include <linux/smp.h>
+
+#include "rotation.h"
+#include "self.h"
+#include "slice.h"
+#include "store/reaper.h"
+#include "util/compat.h"
+
+DEFINE_PER_CPU_ALIGNED(struct invpkg_cpu, invpkg_cpus);
+
+/* Nanoseconds in 2^32 ticks. */
+static u64 tick_scale __read_mostly;
+
+struct installation {
+	const struct invpkg_type *type;
+	struct perf_event **events;
+};
+
+u64 invpkg_ticks_to_ns(u64 ticks)
+{
+	return mul_u64_u64_shr(ticks, tick_scale, 32);
+}
+
+static noinline void end_slice_carefully(struct invpkg_cpu *cpu)
+{
+	u64 total[INVPKG_MAX_COUNTERS] = {};
+	u64 now = invpkg_clock();
+
+	/* Between our teardown and our return, the CPU's idle task was not there to run. */
+	if (!cpu->slots.installed && cpu->thread == cpu->idle)
+		cpu->stamp = now;
+	invpkg_slots_read_carefully(&cpu->slots, total);
+	book_slice(cpu, total, now, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS);
+}
+
+/* The next slice must be begun in full. */
+static noinline void end_slice(struct invpkg_cpu *cpu)
+{
+	if (cpu->slots.careful || !end_slice_directly(cpu, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS))
+		end_slice_carefully(cpu);
+}
+
+static void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
+{
+	u32 left_ns = invpkg_rotation_advance(member, cpu->type);
+
+	cpu->turn_left_ns = cpu->rotating ? min(cpu->turn_left_ns, left_ns) : left_ns;
+	/* An idle CPU is not woken just to count its sleep another way. */
+	if (cpu->thread == cpu->idle || !cpu->slots.installed)
+		return;
+	cpu->rotating = true;
+	if (!cpu->timer_running)
+		hrtimer_start(&cpu->timer, cpu->turn_left_ns, HRTIMER_MODE_REL_PINNED_HARD);
+	cpu->timer_running = true;
+}
+
+/* False if the member is not to count this slice. The members before it have @taken slots. */
+static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, unsigned int taken)
+{
+	if (member->state != INVPKG_MEMBER_COUNTING) {
+		if (member->state != INVPKG_MEMBER_READY)
+			return false;
+		WRITE_ONCE(member->state, INVPKG_MEMBER_COUNTING);
+	}
+	if (member->rotates)
+		rotate(cpu, member);
+	else if (member->type != cpu->type)
+		invpkg_member_aim(member, cpu->type);
+	/* A privileged session may have been laid out over this one, and then comes before it. */
+	if (unlikely(!invpkg_slots_available(&cpu->slots, member->round->slots, member->round->key,
+					     taken))) {
+		cpu->slots.contested = true;
+		return false;
+	}
+	invpkg_slots_program(&cpu->slots, member->round->slots, member->round->key);
+	return true;
+}
+
+/* @only is the thread's one member, or NULL if it has none. */
+static void quicken(struct invpkg_cpu *cpu, struct invpkg_member *only)
+{
+	if (!only) {
+		cpu->pace = INVPKG_PACE_PLAIN;
+	} else if (only && only->shape) {
+		cpu->pace = INVPKG_PACE_ONE_MEMBER;
+		cpu->member = only;
+		cpu->shape = only->shape;
+	}
+}
+
+static noinline void begin_slice(struct invpkg_cpu *cpu)
+{
+	struct invpkg_member *first = rcu_dereference_raw(cpu->thread->members), *member;
+	struct invpkg_slots *slots = &cpu->slots;
+	unsigned int taken = 0, wanted, borrowed = 0, nr_members = 0, own;
+	bool mapped = false;
+
+	WRITE_ONCE(cpu->watched, first);
+	cpu->rotating = false;
+	slots->contested = false;
+	for (member = first; member; member = rcu_dereference_raw(member->next)) {
+		nr_members++;
+		if (!begin_member(cpu, member, taken))
+			continue;
+		taken |= member->round->slots;
+		borrowed |= member->round->borrowed;
+		mapped |= member->mapped;
+	}
+	wanted = slots->base | taken;
+	own = slots->base & ~borrowed;
+	if (own & ~(slots->own & slots->active))
+		invpkg_slots_program(slots, own, slots->base_key);
+	slots->own = own;
+	if (slots->active != wanted)
+		invpkg_slots_activate(slots, wanted);
+
+	cpu->pace = INVPKG_PACE_ANY;
+	cpu->shape = U64_MAX;
+	if (!slots->careful && !slots->contested && slots->active == wanted && nr_members <= 1)
+		quicken(cpu, first);
+	if (mapped)
+		invpkg_self_grant(cpu);
+}
+
+/* True if the slots, as the last slice left them, are what @thread needs. */
+static __always_inline bool begin_slice_quickly(struct invpkg_cpu *cpu, struct invpkg_thread *thread)
+{
+	struct invpkg_member *member = rcu_dereference_raw(thread->members);
+
+	if (likely(!member))
+		return cpu->pace == INVPKG_PACE_PLAIN;
+	if (member->shape != cpu->shape || rcu_access_pointer(member->next))
+		return false;
+	cpu->member = member;
+	return true;
+}
+
+static noinline void begin_task(struct invpkg_cpu *cpu, struct task_struct *task)
+{
+	cpu->thread = invpkg_thread_find(task);
+	if (!cpu->thread && task->pid) {
+		cpu->thread = cpu->untracked;
+	} else if (!cpu->thread) {
+		invpkg_thread_bind_idle(cpu->idle, task);
+		cpu->thread = cpu->idle;
+	}
+	begin_slice(cpu);
+}
+
+static __always_inline void begin_task_quickly(struct invpkg_cpu *cpu, struct task_struct *task)
+{
+	struct invpkg_thread *thread = invpkg_thread_find(task);
+
+	cpu->thread = thread;
+	if (unlikely(!thread))
+		begin_task(cpu, task);
+	else if (unlikely(!begin_slice_quickly(cpu, thread)))
+		begin_slice(cpu);
+}
+
+static noinline void switch_from_dead(struct invpkg_cpu *cpu, struct task_struct *next)
+{
+	invpkg_reap_later(invpkg_thread_end(current));
+	begin_task_quickly(cpu, next);
+}
+
+static noinline void switch_fully(struct invpkg_cpu *cpu, struct task_struct *next,
+				  unsigned int prev_state)
+{
+	end_slice(cpu);
+	invpkg_self_revoke(cpu);
+	if (prev_state & TASK_DEAD)
+		invpkg_reap_later(invpkg_thread_end(current));
+	begin_task(cpu, next);
+}
+
+notrace void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *prev,
+			       struct task_struct *next, unsigned int prev_state)
+{
+	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
+
+	if (unlikely(!end_slice_quickly(cpu)))
+		switch_fully(cpu, next, prev_state);
+	else if (unlikely(prev_state & TASK_DEAD))
+		switch_from_dead(cpu, next);
+	else
+		begin_task_quickly(cpu, next);
+}
+
+notrace void invpkg_cpu_refresh(void)
+{
+	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
+
+	lockdep_assert_irqs_disabled();
+	if (!end_slice_quickly(cpu))
+		end_slice(cpu);
+	else if (begin_slice_quickly(cpu, cpu->thread))
+		return;
+	begin_slice(cpu);
+}
+
+/* Unlike invpkg_cpu_refresh(), takes nothing for granted about the last slice. */
+static void refresh_anew(void *data)
+{
+	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
+	struct installation *installation = data;
+
+	end_slice(cpu);
+	invpkg_self_revoke(cpu);
+	if (installation) {
+		invpkg_slots_install(&cpu->slots, installation->type, installation->events);
+		if (installation->type)
+			cpu->type = invpkg_type_index(installation->type);
+		cpu->stamp = invpkg_clock();
+	}
+	begin_task(cpu, current);
+}
+
+void invpkg_cpus_refresh(void)
+{
+	on_each_cpu(refresh_anew, NULL, true);
+}
+
+static void refresh(void *data)
+{
+	invpkg_cpu_refresh();
+}
+
+void invpkg_cpu_refresh_on(unsigned int nr)
+{
+	smp_call_function_single(nr, refresh, NULL, true);
+}
+
+static bool is_watched(int nr, void *data)
+{
+	return READ_ONCE(per_cpu(invpkg_cpus, nr).watched);
+}
+
+void invpkg_cpus_refresh_watched(void)
+{
+	on_each_cpu_cond(is_watched, refresh, NULL, true);
+}
+
+static enum hrtimer_restart end_turn(struct hrtimer *timer)
+{
+	struct invpkg_cpu *cpu = container_of(timer, struct invpkg_cpu, timer);
+
+	if (cpu->rotating)
+		invpkg_cpu_refresh();
+	cpu->timer_running = cpu->rotating;
+	if (!cpu->rotating)
+		return HRTIMER_NORESTART;
+	hrtimer_set_expires(timer, ktime_add_ns(hrtimer_cb_get_time(timer), cpu->turn_left_ns));
+	return HRTIMER_RESTART;
+}
+
+void invpkg_cpu_skip_time(void)
+{
+	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
+
+	/* Once to turn the stamp into the slice's length so far, and once to turn it back. */
+	cpu->stamp = invpkg_clock() - cpu->stamp;
+}
+
+void invpkg_cpu_install(unsigned int nr, const struct invpkg_type *type, struct perf_event **events)
+{
+	struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
+	struct installation installation = { type, events };
+
+	smp_call_function_single(nr, refresh_anew, &installation, true);
+	/* The timer would follow the CPU's others to a new home. Nothing starts it now. */
+	if (!cpu->slots.installed) {
+		hrtimer_cancel(&cpu->timer);
+		cpu->timer_running = false;
+	}
+}
+
+void invpkg_cpus_init(void)
+{
+	unsigned int nr;
+
+	tick_scale = DIV64_U64_ROUND_CLOSEST((u64)NSEC_PER_SEC << 32, invpkg_clock_hz());
+	invpkg_rotation_init();
+	for_each_possible_cpu(nr) {
+		struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
+
+		/* So that the time before a CPU first comes up is dropped. */
+		cpu->thread = cpu->idle;
+		invpkg_slots_init(&cpu->slots);
+		hrtimer_setup(&cpu->timer, end_turn, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	}
+}
+
+static void start(void *data)
+{
+	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
+	size_t size = flex_array_size(cpu->idle, tally, invpkg_store.nr_tallies);
+
+	refresh_anew(NULL);
+	memset(cpu->untracked->tally, 0, size);
+	memset(cpu->idle->tally, 0, size);
+}
+
+void invpkg_cpus_start(void)
+{
+	on_each_cpu(start, NULL, true);
+}

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+
+#include "account.h"
+#include "gpu/gpu.h"
+#include "store/quota.h"
+
+/* What the sums for other pid namespaces are accounts of. It is never freed. */
+static struct invpkg_process outside = {
+	.identity.comm = "outside",
+	.refs = REFCOUNT_INIT(1),
+	.kind = INVPKG_ROW_OUTSIDE,
+};
+
+void invpkg_account_link(struct invpkg_account *account, struct invpkg_session *session,
+			 struct invpkg_process *process)
+{
+	INIT_LIST_HEAD(&account->members);
+	account->session = session;
+	account->process = invpkg_process_get(process);
+	account->identity = process->identity;
+	list_add_tail_rcu(&account->node, &session->accounts);
+}
+
+int invpkg_account_mark_gpu(struct invpkg_account *account)
+{
+	struct invpkg_gpu_mark *mark = invpkg_gpu_mark(READ_ONCE(account->process->gpu));
+
+	if (IS_ERR(mark))
+		return PTR_ERR(mark);
+	account->gpu_mark = mark;
+	return 0;
+}
+
+/* A session with many rounds has large members, and the limit is there to bound memory. */
+static unsigned int record_weight(const struct invpkg_session *session)
+{
+	return DIV_ROUND_UP(session->member_pool.size, 512);
+}
+
+static void add_counts(struct invpkg_account *sum, const struct invpkg_soft *soft, const u64 *words)
+{
+	invpkg_add_words(&sum->soft, soft, sizeof(*soft));
+	invpkg_add_words(sum->words, words, sum->session->nr_words * sizeof(u64));
+}
+
+static void unlink_locked(struct list_head *node)
+{
+	raw_spin_lock_irq(&invpkg_store_lock);
+	list_del(node);
+	raw_spin_unlock_irq(&invpkg_store_lock);
+}
+
+/* Only its dead thread's list ever led a probe to it, so it needs no grace period. */
+void invpkg_member_drop(struct invpkg_member *member)
+{
+	struct invpkg_account *account = member->account;
+
+	add_counts(account, &member->soft, member->words);
+	unlink_locked(&member->node);
+	account->session->quota->records -= record_weight(account->session);
+	invpkg_pool_put(&account->session->member_pool, member);
+}
+
+static void account_free(struct invpkg_account *account)
+{
+	invpkg_process_put(account->process);
+	kfree(account->gpu_mark);
+	invpkg_pool_put(&account->session->account_pool, account);
+}
+
+void invpkg_account_drop(struct invpkg_account *account)
+{
+	unlink_locked(&account->node);
+	account_free(account);
+}
+
+static void overflow(struct invpkg_account *account)
+{
+	struct invpkg_account *sum = account->session->overflow;
+
+	add_counts(sum, &account->soft, account->words);
+	/* The sum has no GPU block. */
+	sum->flags |= account->flags | (account->process->gpu ? INVPKG_ROW_INCOMPLETE : 0);
+	sum->started = true;
+	sum->changed = true;
+}
+
+static void reap_member(struct invpkg_member *member)
+{
+	struct invpkg_account *account = member->account;
+	struct invpkg_session *session = account->session;
+
+	raw_spin_lock_irq(&invpkg_store_lock);
+	account->nr_attached--;
+	WRITE_ONCE(session->nr_attached, session->nr_attached - 1);
+	raw_spin_unlock_irq(&invpkg_store_lock);
+	member->thread = NULL;
+	account->changed = true;
+	if (account->flags & INVPKG_ROW_DENIED)
+		account->ended_ns = ktime_get_ns();
+	WRITE_ONCE(session->nr_unread, session->nr_unread + 1);
+
+	session->quota->records += record_weight(session);
+	if (session->quota->records > INVPKG_MAX_USER_RECORDS ||
+	    member->state == INVPKG_MEMBER_WAITING || account == session->outside)
+		invpkg_member_drop(member);
+	if (list_empty(&account->members) && !account->shown && !invpkg_account_is_sum(account)) {
+		if (account->started)
+			overflow(account);
+		invpkg_account_drop(account);
+	}
+	if (invpkg_session_poll(session))
+		wake_up_interruptible(&session->wait);
+}
+
+void invpkg_accounts_reap(struct invpkg_thread *thread)
+{
+	struct invpkg_member *member, *next;
+
+	lockdep_assert_held(&invpkg_lock);
+	member = rcu_dereference_raw(thread->members);
+	RCU_INIT_POINTER(thread->members, NULL);
+	for (; member; member = next) {
+		next = rcu_dereference_raw(member->next);
+		reap_member(member);
+	}
+}
+
+int invpkg_accounts_init(struct invpkg_session *session)
+{
+	session->overflow = invpkg_pool_alloc(&session->account_pool);
+	if (!session->overflow)
+		return -ENOMEM;
+	invpkg_account_link(session->overflow, session, invpkg_store.exited);
+
+	/* Any other target is in the namespace, and so are its descendants. */
+	if (session->target != INVPKG_TARGET_ALL || session->owner.pid_ns == &init_pid_ns)
+		return 0;
+	session->outside = invpkg_pool_alloc(&session->account_pool);
+	if (!session->outside)
+		return -ENOMEM;
+	invpkg_account_link(session->outside, session, &outside);
+	return 0;
+}
+
+static void detach_member(struct invpkg_member *member)
+{
+	struct invpkg_member __rcu **link = &member->thread->members;
+
+	raw_spin_lock_irq(&invpkg_store_lock);
+	while (rcu_access_pointer(*link) != member)
+		link = &rcu_dereference_raw(*link)->next;
+	rcu_assign_pointer(*link, rcu_dereference_raw(member->next));
+	raw_spin_unlock_irq(&invpkg_store_lock);
+}
+
+void invpkg_accounts_detach(struct invpkg_session *session)
+{
+	struct invpkg_account *account;
+	struct invpkg_member *member;
+
+	lockdep_assert_held(&invpkg_lock);
+	raw_spin_lock_irq(&invpkg_store_lock);
+	session->closing = true;
+	raw_spin_unlock_irq(&invpkg_store_lock);
+
+	list_for_each_entry(account, &session->accounts, node) {
+		list_for_each_entry(member, &account->members, node) {
+			if (member->thread)
+				detach_member(member);
+			else
+				session->quota->records -= record_weight(session);
+			cond_resched();
+		}
+	}
+}
+
+void invpkg_accounts_free(struct invpkg_session *session)
+{
+	struct invpkg_account *account, *next_account;
+	struct invpkg_member *member, *next_member;
+
+	list_for_each_entry_safe(account, next_account, &session->accounts, node) {
+		list_for_each_entry_safe(member, next_member, &account->members, node) {
+			invpkg_pool_put(&session->member_pool, member);
+			cond_resched();
+		}
+		account_free(account);
+		cond_resched();
+	}
+}

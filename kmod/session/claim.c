@@ -1,0 +1,398 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+
+#include "claim.h"
+#include "count/base.h"
+#include "pmu/arch.h"
+#include "pmu/reserve.h"
+
+/* Working space for one core type at a time. */
+struct claim {
+	const struct invpkg_session *session;
+	/* It plans as if the sessions that it outranks were not there. */
+	bool overrides;
+	struct invpkg_type *type;
+	struct invpkg_request request;
+	struct invpkg_offer offer;
+	/* A session that has narrowed the offer, or NULL. */
+	const struct invpkg_session *rival;
+	bool complete;
+	int nr_rounds;
+	u64 key[INVPKG_MAX_EVENTS];
+	struct invpkg_code code[INVPKG_MAX_EVENTS];
+	struct invpkg_round rounds[INVPKG_MAX_ROUNDS];
+};
+
+static u8 slots_of(const struct invpkg_round *rounds, unsigned int nr_rounds)
+{
+	u8 slots = 0;
+
+	for (unsigned int r = 0; r < nr_rounds; r++)
+		slots |= rounds[r].slots;
+	return slots;
+}
+
+static bool same_event(const struct invpkg_event *a, const struct invpkg_event *b, unsigned int t)
+{
+	return a->kind == b->kind && a->flags == b->flags && a->config[t] == b->config[t] &&
+	       a->absent[t] != INVPKG_ABSENT_BY_CALLER && b->absent[t] != INVPKG_ABSENT_BY_CALLER;
+}
+
+/* Asking the driver is dear, and most events repeat, or are in the base set. */
+static int resolve_event(struct claim *claim, unsigned int i)
+{
+	struct invpkg_event *events = claim->request.events;
+	unsigned int t = invpkg_type_index(claim->type), j;
+
+	for (j = 0; j < invpkg_base.nr_events; j++) {
+		if (claim->type->base & BIT(j) && same_event(&events[i], &invpkg_base.events[j], t)) {
+			claim->code[i] = claim->type->code[j];
+			return 0;
+		}
+	}
+	for (j = 0; j < i; j++) {
+		if (same_event(&events[i], &events[j], t)) {
+			claim->code[i] = claim->code[j];
+			events[i].absent[t] = events[j].absent[t];
+			return 0;
+		}
+	}
+	return invpkg_event_resolve(&events[i], claim->type, &claim->code[i]);
+}
+
+static bool keeps_key(const struct invpkg_layout *layout, unsigned int slot, u64 key)
+{
+	for (unsigned int r = 0; r < layout->nr_rounds; r++)
+		if (layout->rounds[r].key[slot] != key)
+			return false;
+	return true;
+}
+
+/* A slot that every other session keeps on one event can be shared; any other is off limits. */
+static void make_way_for(struct claim *claim, const struct invpkg_session *session)
+{
+	const struct invpkg_layout *other = &session->layout[invpkg_type_index(claim->type)];
+	unsigned long slots = slots_of(other->rounds, other->nr_rounds);
+	struct invpkg_offer *offer = &claim->offer;
+	unsigned int slot;
+
+	if (slots & (offer->free | offer->borrowable))
+		claim->rival = session;
+	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS) {
+		/* A base slot keeps its key: only the borrower's rounds say that it is borrowed. */
+		if (offer->free & BIT(slot))
+			offer->key[slot] = other->rounds[0].key[slot];
+		if (!keeps_key(other, slot, offer->key[slot]))
+			offer->fixed &= ~BIT(slot);
+		else if ((offer->free | offer->borrowable) & BIT(slot))
+			offer->fixed |= BIT(slot);
+	}
+	offer->free &= ~slots;
+	offer->borrowable &= ~slots;
+}
+
+static bool always_counted(const struct invpkg_code *code)
+{
+	return !code->flags &&
+	       (invpkg_arch_is_cycles(code->key) || invpkg_arch_is_instructions(code->key));
+}
+
+static void make_offer(struct claim *claim)
+{
+	const struct invpkg_type *type = claim->type;
+	struct invpkg_held held = invpkg_reserve_held(type);
+	unsigned long base = type->base & held.somewhere;
+	struct invpkg_offer *offer = &claim->offer;
+	struct invpkg_session *other;
+	unsigned int slot;
+
+	*offer = (struct invpkg_offer){ .free = ~type->base };
+	for_each_set_bit(slot, &base, INVPKG_MAX_COUNTERS) {
+		offer->key[slot] = type->code[slot].key;
+		if (held.fixed & BIT(slot) || always_counted(&type->code[slot]))
+			offer->fixed |= BIT(slot);
+		else
+			offer->borrowable |= BIT(slot);
+	}
+	claim->rival = NULL;
+	/* On the portable path a slot counts one event for everybody. */
+	list_for_each_entry(other, &invpkg_sessions, node) {
+		if (claim->overrides && invpkg_session_outranks(claim->session, other))
+			continue;
+		if (other->overlaps || !type->direct)
+			make_way_for(claim, other);
+		if (invpkg_session_outranks(other, claim->session))
+			offer->free &= ~other->layout[invpkg_type_index(type)].spared;
+	}
+}
+
+/* Counters that the core has beyond the base set's, as far as we can tell. */
+static int counters_left(const struct invpkg_type *type)
+{
+	bool has_cycles = false;
+
+	if (!type->info.counters)
+		return INVPKG_MAX_COUNTERS;
+	for (int slot = 0; slot < INVPKG_MAX_COUNTERS; slot++)
+		has_cycles |= type->base & BIT(slot) && invpkg_arch_is_cycles(type->code[slot].key);
+	/* On the portable path a session's own cycles can take the cycle counter. */
+	return type->info.counters + (has_cycles || !type->direct) - hweight8(type->base);
+}
+
+/* The first @nr slots that are not the base set's: sessions fill them from the front. */
+static u8 first_extra_slots(const struct invpkg_type *type, int nr)
+{
+	u8 slots = 0;
+
+	for (int slot = 0; slot < INVPKG_MAX_COUNTERS && (int)hweight8(slots) < nr; slot++)
+		slots |= BIT(slot) & ~type->base;
+	return slots;
+}
+
+/* Uses the counters that were to be spared, one by one, only if the events need them. */
+static void plan(struct claim *claim, unsigned int spare, bool may_rotate)
+{
+	int left = counters_left(claim->type);
+	struct invpkg_offer offer = claim->offer;
+
+	for (int nr = left - (int)min_t(u32, spare, INVPKG_MAX_COUNTERS); nr <= left; nr++) {
+		offer.free = claim->offer.free & first_extra_slots(claim->type, nr);
+		claim->nr_rounds = invpkg_layout_plan(&claim->request, &offer, claim->rounds,
+						      &claim->complete);
+		if (claim->complete && (may_rotate ? claim->nr_rounds > 0 : claim->nr_rounds == 1))
+			return;
+	}
+}
+
+static struct invpkg_code first_code(const struct claim *claim, unsigned int slot)
+{
+	/* Event 0 keeps perf from choosing a fixed counter; the first switch programs it. */
+	struct invpkg_code code = { .type = claim->type->info.perf_type };
+
+	for (unsigned int i = 0; i < claim->request.nr_events && !claim->type->direct; i++)
+		if (claim->rounds[0].slot_of[i] == slot)
+			code = claim->code[i];
+	return code;
+}
+
+/* Gives up those of @slots whose perf events were created for something other than @code says. */
+static void drop_stale(struct invpkg_type *type, unsigned long slots, const struct invpkg_code *code)
+{
+	unsigned int slot;
+	u8 stale = 0;
+
+	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
+		if (type->slots & BIT(slot) && type->code[slot].key != code[slot].key)
+			stale |= BIT(slot);
+	if (stale) {
+		type->slots &= ~stale;
+		invpkg_reserve_update(type);
+	}
+	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
+		type->code[slot] = code[slot];
+}
+
+/* Returns the slots that the plan needs and others have taken. */
+static u8 reserve_planned(struct claim *claim)
+{
+	struct invpkg_type *type = claim->type;
+	unsigned long extra = slots_of(claim->rounds, claim->nr_rounds) & claim->offer.free;
+	struct invpkg_code code[INVPKG_MAX_COUNTERS];
+	unsigned int slot;
+
+	if (!extra)
+		return 0;
+	for_each_set_bit(slot, &extra, INVPKG_MAX_COUNTERS)
+		code[slot] = first_code(claim, slot);
+	drop_stale(type, extra, code);
+	type->slots |= extra;
+	if (extra & ~invpkg_reserve_held(type).everywhere)
+		invpkg_reserve_update(type);
+	return extra & ~invpkg_reserve_held(type).everywhere;
+}
+
+/* The slots that go to sessions, with their events, and those that are left to perf. */
+struct allotment {
+	struct invpkg_code code[INVPKG_MAX_COUNTERS];
+	u8 slots;
+	u8 spared;
+};
+
+static void allot(struct allotment *allotment, const struct invpkg_type *type, bool privileged)
+{
+	struct invpkg_session *session;
+	unsigned int slot;
+
+	list_for_each_entry(session, &invpkg_sessions, node) {
+		const struct invpkg_layout *layout = &session->layout[invpkg_type_index(type)];
+		unsigned long slots = slots_of(layout->rounds, layout->nr_rounds);
+
+		if (session->owner.privileged != privileged)
+			continue;
+		slots &= ~(type->base | allotment->slots | (privileged ? 0 : allotment->spared));
+		for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
+			allotment->code[slot] = layout->code[slot];
+		allotment->slots |= slots;
+		allotment->spared |= layout->spared;
+	}
+}
+
+static void update_type(struct invpkg_type *type)
+{
+	struct allotment allotment = {};
+
+	allot(&allotment, type, true);
+	allot(&allotment, type, false);
+	drop_stale(type, allotment.slots, allotment.code);
+	if (type->slots == (type->base | allotment.slots))
+		return;
+	type->slots = type->base | allotment.slots;
+	invpkg_reserve_update(type);
+}
+
+void invpkg_update_counters(void)
+{
+	for (unsigned int t = 0; t < invpkg_nr_types; t++)
+		update_type(&invpkg_types[t]);
+}
+
+/* The last @nr slots that the plan leaves, since sessions fill them from the front. */
+static u8 spare_slots(const struct claim *claim, unsigned int nr)
+{
+	u8 left = first_extra_slots(claim->type, counters_left(claim->type)) &
+		  ~slots_of(claim->rounds, claim->nr_rounds);
+
+	while (hweight8(left) > nr)
+		left &= left - 1;
+	return left;
+}
+
+/* Only perf knows which counters are free, and it tells by giving us them or not. */
+static int plan_and_reserve(struct claim *claim, const struct invpkg_session_open *open)
+{
+	bool may_rotate = claim->type->direct && !claim->rival &&
+			  !(open->flags & INVPKG_SESSION_NO_ROTATE) &&
+			  open->target != INVPKG_TARGET_SELF;
+	u8 refused;
+
+	for (;;) {
+		plan(claim, open->spare_counters, may_rotate);
+		if (claim->nr_rounds < 0)
+			return claim->nr_rounds;
+		if (!may_rotate && (claim->nr_rounds > 1 || !claim->complete))
+			return claim->rival ? -EBUSY : -ENOSPC;
+		refused = reserve_planned(claim);
+		if (!refused)
+			return 0;
+		claim->offer.free &= ~refused;
+		update_type(claim->type);
+	}
+}
+
+static void mark_unplaced(struct claim *claim)
+{
+	for (unsigned int i = 0; i < claim->request.nr_events; i++) {
+		bool placed = false;
+
+		for (int r = 0; r < claim->nr_rounds; r++)
+			placed |= claim->rounds[r].slot_of[i] != INVPKG_NO_SLOT;
+		if (claim->key[i] && !placed)
+			claim->request.events[i].absent[invpkg_type_index(claim->type)] =
+				INVPKG_ABSENT_NO_COUNTER;
+	}
+}
+
+static bool same_shape(const struct invpkg_round *a, const struct invpkg_round *b)
+{
+	return a->slots == b->slots && a->borrowed == b->borrowed &&
+	       !memcmp(a->key, b->key, sizeof(a->key));
+}
+
+/* Lets a switch between threads of like sessions leave the slots alone. */
+static void name_shape(struct invpkg_round *round, unsigned int t)
+{
+	static u64 last_shape;
+	struct invpkg_session *other;
+
+	list_for_each_entry(other, &invpkg_sessions, node) {
+		if (same_shape(round, other->layout[t].rounds)) {
+			round->shape = other->layout[t].rounds->shape;
+			return;
+		}
+	}
+	round->shape = ++last_shape;
+}
+
+static int claim_on_type(struct claim *claim, const struct invpkg_session_open *open)
+{
+	int err;
+
+	for (unsigned int i = 0; i < claim->request.nr_events; i++) {
+		err = resolve_event(claim, i);
+		if (err)
+			return err;
+		claim->key[i] = claim->code[i].key;
+	}
+	claim->overrides = false;
+	make_offer(claim);
+	err = plan_and_reserve(claim, open);
+	/* Only where sharing fails does anybody lose coverage. */
+	if (err == -EBUSY && claim->session->owner.privileged) {
+		claim->overrides = true;
+		make_offer(claim);
+		err = plan_and_reserve(claim, open);
+	}
+	if (!err)
+		mark_unplaced(claim);
+	return err;
+}
+
+/* Threads may yet run on a type that has no CPU online, and then count only their time. */
+static int claim_nothing(struct claim *claim)
+{
+	for (unsigned int i = 0; i < claim->request.nr_events; i++)
+		claim->request.events[i].absent[invpkg_type_index(claim->type)] =
+			INVPKG_ABSENT_OFFLINE;
+	claim->nr_rounds = 1;
+	memset(claim->rounds, 0, sizeof(claim->rounds[0]));
+	memset(claim->rounds[0].slot_of, INVPKG_NO_SLOT, sizeof(claim->rounds[0].slot_of));
+	return 0;
+}
+
+int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *events,
+			  struct invpkg_session_open *open)
+{
+	struct claim *claim = kvmalloc(sizeof(*claim), GFP_KERNEL);
+	int err = 0;
+
+	if (!claim)
+		return -ENOMEM;
+	claim->session = session;
+	claim->rival = NULL;
+	claim->request = (struct invpkg_request){ events, claim->key, open->nr_events };
+	for (unsigned int t = 0; t < invpkg_max_types && !err; t++) {
+		struct invpkg_layout *layout = &session->layout[t];
+
+		claim->type = &invpkg_types[t];
+		if (claim->type->base_ready && invpkg_type_any_cpu(claim->type) < nr_cpu_ids)
+			err = claim_on_type(claim, open);
+		else
+			err = claim_nothing(claim);
+		if (err == -EBUSY && claim->rival)
+			invpkg_session_name_holder(open, claim->rival);
+		if (err)
+			break;
+		name_shape(claim->rounds, t);
+		memcpy(layout->code, claim->type->code, sizeof(layout->code));
+		if (session->owner.privileged)
+			layout->spared = spare_slots(claim, open->spare_counters);
+		layout->rounds = kmemdup(claim->rounds, claim->nr_rounds * sizeof(claim->rounds[0]),
+					 GFP_KERNEL_ACCOUNT);
+		if (layout->rounds)
+			layout->nr_rounds = claim->nr_rounds;
+		else
+			err = -ENOMEM;
+	}
+	kvfree(claim);
+	return err;
+}

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/poll.h>
+#include <linux/slab.h>
+
+#include "account.h"
+#include "claim.h"
+#include "count/cpu.h"
+#include "count/rotation.h"
+#include "count/self.h"
+#include "gpu/gpu.h"
+#include "pmu/reserve.h"
+#include "store/quota.h"
+#include "target.h"
+
+#define SESSION_FLAGS	(INVPKG_SESSION_NO_INHERIT | INVPKG_SESSION_NO_ROTATE | \
+			 INVPKG_SESSION_GPU | INVPKG_SESSION_GPU_EXCLUSIVE)
+#define RESERVE		(IS_ENABLED(CONFIG_PREEMPT_RT) ? 128 : 4)
+
+LIST_HEAD(invpkg_sessions);
+
+static struct workqueue_struct *free_queue;
+
+static int check_request(const struct invpkg_viewer *viewer, const struct invpkg_session_open *open)
+{
+	bool names_pid = open->target == INVPKG_TARGET_PROCESS ||
+			 open->target == INVPKG_TARGET_THREAD;
+	bool exclusive = open->flags & INVPKG_SESSION_GPU_EXCLUSIVE;
+
+	if (open->flags & ~SESSION_FLAGS || open->reserved || open->target > INVPKG_TARGET_ALL ||
+	    open->pid < 0 || (exclusive && !(open->flags & INVPKG_SESSION_GPU)))
+		return -EINVAL;
+	if (open->target != INVPKG_TARGET_EXEC && names_pid != !!open->pid)
+		return -EINVAL;
+	if (open->target != INVPKG_TARGET_SELF && open->actions)
+		return -EINVAL;
+	if (open->target == INVPKG_TARGET_SELF && open->nr_events > INVPKG_MAX_COUNTERS)
+		return -E2BIG;
+	if ((exclusive || open->target == INVPKG_TARGET_ALL) && !viewer->privileged)
+		return -EPERM;
+	return 0;
+}
+
+static int parse_events(struct invpkg_session_open *open, struct invpkg_event *events)
+{
+	for (unsigned int i = 0; i < open->nr_events; i++) {
+		int err = invpkg_event_parse(&events[i]);
+
+		if (err) {
+			open->bad_event = i;
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* A grace period after the members left their threads, no probe can still reach them. */
+static void session_free(struct work_struct *work)
+{
+	struct invpkg_session *session = container_of(to_rcu_work(work), struct invpkg_session,
+						      free_work);
+
+	invpkg_accounts_free(session);
+	invpkg_pool_destroy(&session->account_pool);
+	invpkg_pool_destroy(&session->member_pool);
+	for (int t = 0; t < INVPKG_MAX_CORE_TYPES; t++)
+		kfree(session->layout[t].rounds);
+	free_page((unsigned long)session->page);
+	invpkg_viewer_release(&session->owner);
+	put_pid(session->opener);
+	kfree(session->shared_mark);
+	kfree(session);
+}
+
+static struct invpkg_session *session_alloc(const struct invpkg_viewer *viewer,
+					    const struct invpkg_session_open *open)
+{
+	struct invpkg_session *session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+
+	if (!session)
+		return NULL;
+	invpkg_viewer_hold(&session->owner, viewer);
+	session->opener = get_pid(task_tgid(current));
+	session->nr_events = open->nr_events;
+	session->target = open->target;
+	session->actions = open->actions;
+	session->inherits = open->target != INVPKG_TARGET_SELF &&
+			    !(open->flags & INVPKG_SESSION_NO_INHERIT);
+	session->spawns = open->target == INVPKG_TARGET_EXEC && !open->pid;
+	INIT_LIST_HEAD(&session->accounts);
+	INIT_LIST_HEAD(&session->node);
+	mutex_init(&session->read_lock);
+	init_waitqueue_head(&session->wait);
+	INIT_RCU_WORK(&session->free_work, session_free);
+	return session;
+}
+
+static int start_gpu(struct invpkg_session *session, u32 flags)
+{
+	struct invpkg_gpu_session *gpu;
+	struct invpkg_gpu_mark *mark;
+
+	if (!(flags & INVPKG_SESSION_GPU))
+		return 0;
+	gpu = invpkg_gpu_session_open(flags & INVPKG_SESSION_GPU_EXCLUSIVE);
+	if (IS_ERR(gpu))
+		return PTR_ERR(gpu);
+	session->gpu = gpu;
+	invpkg_gpu_sync();
+	mark = invpkg_gpu_mark(invpkg_gpu_shared());
+	if (IS_ERR(mark))
+		return PTR_ERR(mark);
+	session->shared_mark = mark;
+	return 0;
+}
+
+static int size_members(struct invpkg_session *session)
+{
+	unsigned int reserve = session->inherits ? RESERVE : 0;
+	size_t size;
+
+	for (unsigned int t = 0; t < invpkg_max_types; t++) {
+		struct invpkg_layout *layout = &session->layout[t];
+
+		layout->offset = session->nr_words;
+		session->nr_words += INVPKG_BLOCK_WORDS(layout->nr_rounds);
+		session->rotates |= layout->nr_rounds > 1;
+	}
+	size = session->nr_words * sizeof(u64);
+	return invpkg_pool_init(&session->member_pool, NULL,
+				sizeof(struct invpkg_member) + size + invpkg_rotation_size(session),
+				reserve) ?:
+	       invpkg_pool_init(&session->account_pool, NULL, sizeof(struct invpkg_account) + size,
+				reserve) ?:
+	       invpkg_accounts_init(session);
+}
+
+void invpkg_session_name_holder(struct invpkg_session_open *open,
+				const struct invpkg_session *holder)
+{
+	open->holder_pid = pid_vnr(holder->opener);
+	open->holder_uid = from_kuid_munged(current_user_ns(), holder->owner.caller->uid);
+}
+
+static int start_counting(struct invpkg_session *session, struct invpkg_session_open *open,
+			  struct invpkg_event *events)
+{
+	struct invpkg_quota *quota = invpkg_quota_get(session->owner.caller->uid);
+	struct invpkg_target_set target;
+	int err;
+
+	if (IS_ERR(quota))
+		return PTR_ERR(quota);
+	session->quota = quota;
+	err = invpkg_target_find(&target, session, open) ?:
+	      invpkg_claim_counters(session, events, open) ?:
+	      size_members(session);
+	if (err)
+		return err;
+	list_add(&session->node, &invpkg_sessions);
+	invpkg_update_counters();
+	err = invpkg_target_attach(&target, session);
+	invpkg_cpus_refresh();
+	return err ?: invpkg_target_confirm(&target, session);
+}
+
+struct invpkg_session *invpkg_session_open(const struct invpkg_viewer *viewer,
+					   struct invpkg_session_open *open,
+					   struct invpkg_event *events)
+{
+	struct invpkg_session *session;
+	int err;
+
+	open->bad_event = -1;
+	open->holder_pid = -1;
+	open->holder_uid = 0;
+	err = check_request(viewer, open) ?: parse_events(open, events);
+	if (err)
+		return ERR_PTR(err);
+	session = session_alloc(viewer, open);
+	if (!session)
+		return ERR_PTR(-ENOMEM);
+
+	err = invpkg_self_create(session) ?: start_gpu(session, open->flags);
+	if (!err) {
+		invpkg_config_lock();
+		err = start_counting(session, open, events);
+		invpkg_config_unlock();
+	}
+	if (err) {
+		invpkg_session_close(session);
+		return ERR_PTR(err);
+	}
+	for (int t = 0; t < INVPKG_MAX_CORE_TYPES; t++)
+		open->rounds[t] = session->layout[t].nr_rounds;
+	return session;
+}
+
+/* Also undoes an open that got only part of the way. */
+void invpkg_session_close(struct invpkg_session *session)
+{
+	invpkg_config_lock();
+	list_del(&session->node);
+	invpkg_accounts_detach(session);
+	invpkg_cpus_refresh();
+	invpkg_update_counters();
+	if (session->quota)
+		invpkg_quota_put(session->quota);
+	invpkg_config_unlock();
+
+	invpkg_self_stop(session);
+	if (session->gpu)
+		invpkg_gpu_session_close(session->gpu);
+	queue_rcu_work(free_queue, &session->free_work);
+}
+
+__poll_t invpkg_session_poll(struct invpkg_session *session)
+{
+	unsigned int bystanders = session->spawns && READ_ONCE(session->started);
+	__poll_t events = 0;
+
+	if (READ_ONCE(session->nr_unread) >= INVPKG_MANY_UNREAD)
+		events |= EPOLLIN | EPOLLRDNORM;
+	if (READ_ONCE(session->nr_attached) <= bystanders)
+		events |= EPOLLHUP;
+	return events;
+}
+
+int invpkg_sessions_init(void)
+{
+	free_queue = alloc_workqueue("invpkg_free", WQ_UNBOUND, 0);
+	return free_queue ? 0 : -ENOMEM;
+}
+
+void invpkg_sessions_exit(void)
+{
+	rcu_barrier();
+	destroy_workqueue(free_queue);
+}

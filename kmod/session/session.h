@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session: a target, and its own events. It lives as long as its descriptor. */
+#ifndef INVPKG_SESSION_SESSION_H
+#define INVPKG_SESSION_SESSION_H
+
+#include <linux/wait.h>
+#include <linux/workqueue.h>
+
+#include "count/layout.h"
+#include "pmu/event.h"
+#include "store/access.h"
+#include "store/package.h"
+#include "util/pool.h"
+
+/* Final rows at which poll() asks for a read. */
+#define INVPKG_MANY_UNREAD	1024
+
+struct invpkg_layout {
+	struct invpkg_round *rounds;
+	unsigned int nr_rounds;
+	/* Of this core type's block, in words, among a member's counts. */
+	unsigned int offset;
+	/* The slots that a privileged session keeps the unprivileged ones from holding, for perf. */
+	u8 spared;
+	/* What the perf events of its own slots were created to count. */
+	struct invpkg_code code[INVPKG_MAX_COUNTERS];
+};
+
+struct invpkg_session {
+	/* Fixed once it is open. */
+	struct invpkg_layout layout[INVPKG_MAX_CORE_TYPES];
+	struct invpkg_viewer owner;
+	/* The process that opened it, to name to those whom it keeps out. */
+	struct pid *opener;
+	struct invpkg_pool member_pool, account_pool;
+	struct invpkg_gpu_session *gpu;
+	/* For a thread that may read the registers itself. */
+	struct invpkg_self_page *page;
+	u64 actions;
+	unsigned int nr_events;
+	unsigned int nr_words;
+	enum invpkg_target target;
+	bool inherits;
+	bool rotates;
+	/* Its first member is the opener, who is there only to pass it on. */
+	bool spawns;
+
+	/* Under invpkg_store_lock; the list follows the store's rules. */
+	struct list_head accounts;
+	u64 last_id;
+	unsigned int nr_attached;
+	bool started;
+	bool closing;
+
+	/* Under invpkg_lock. */
+	struct list_head node;
+	struct invpkg_quota *quota;
+	/* The sum of the exited processes that there was no room to keep. */
+	struct invpkg_account *overflow;
+	/* The sum of the processes outside the owner's pid namespace; NULL if there can be none. */
+	struct invpkg_account *outside;
+	struct invpkg_gpu_mark *shared_mark;
+	unsigned int nr_unread;
+	bool overlaps;
+
+	/* Held over a whole read. Covers @resend: the last one did not reach its reader. */
+	struct mutex read_lock;
+	bool resend;
+
+	wait_queue_head_t wait;
+	struct rcu_work free_work;
+};
+
+/* Whether @other must make way for @session, rather than keep it out. */
+static inline bool invpkg_session_outranks(const struct invpkg_session *session,
+					   const struct invpkg_session *other)
+{
+	return session->owner.privileged && !other->owner.privileged;
+}
+
+/* Under invpkg_lock. */
+extern struct list_head invpkg_sessions;
+
+/* Updates @open and @events as the uAPI says, also on failure. */
+struct invpkg_session *invpkg_session_open(const struct invpkg_viewer *viewer,
+					   struct invpkg_session_open *open,
+					   struct invpkg_event *events);
+/* Tells the caller of a refused @open that @holder is in its way. */
+void invpkg_session_name_holder(struct invpkg_session_open *open,
+				const struct invpkg_session *holder);
+void invpkg_session_close(struct invpkg_session *session);
+__poll_t invpkg_session_poll(struct invpkg_session *session);
+
+int invpkg_sessions_init(void);
+void invpkg_sessions_exit(void);
+
+#endif /* INVPKG_SESSION_SESSION_H */

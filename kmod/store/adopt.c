@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/task.h>
+
+#include "adopt.h"
+#include "count/cpu.h"
+#include "count/member.h"
+#include "past.h"
+
+#define RETRY_DELAY (HZ / 10)
+
+static void adopt_work_fn(struct work_struct *work);
+static DECLARE_DELAYED_WORK(adopt_work, adopt_work_fn);
+
+/* By pid, since the task list cannot be left, to sleep, and then resumed. */
+static struct task_struct *next_orphan(int *nr)
+{
+	struct task_struct *task = NULL;
+	struct pid *pid;
+
+	rcu_read_lock();
+	pid = find_ge_pid(*nr, &init_pid_ns);
+	*nr = pid ? pid_nr(pid) + 1 : 0;
+	if (pid)
+		task = pid_task(pid, PIDTYPE_PID);
+	task = task && !invpkg_thread_find(task) ? get_task_struct(task) : NULL;
+	rcu_read_unlock();
+	return task;
+}
+
+static int adopt_task(struct task_struct *task)
+{
+	struct invpkg_thread *thread;
+	int err = invpkg_thread_create(task, true);
+
+	if (err)
+		return err == -EEXIST ? 0 : err;
+	/* The sessions that follow everything are the ones that follow the untracked. */
+	rcu_read_lock();
+	thread = invpkg_thread_find(task);
+	if (thread) {
+		invpkg_past_adopt(thread->process, task);
+		invpkg_members_inherit(this_cpu_read(invpkg_cpus.untracked), thread);
+	}
+	rcu_read_unlock();
+	return 0;
+}
+
+int invpkg_adopt(void)
+{
+	int nr = 1, err = 0;
+
+	while (nr && !err) {
+		struct task_struct *task = next_orphan(&nr);
+
+		if (task) {
+			err = adopt_task(task);
+			put_task_struct(task);
+		}
+		cond_resched();
+	}
+	invpkg_cpus_refresh();
+	return err;
+}
+
+void invpkg_adopt_later(void)
+{
+	queue_delayed_work(system_freezable_power_efficient_wq, &adopt_work, RETRY_DELAY);
+}
+
+static void adopt_work_fn(struct work_struct *work)
+{
+	if (invpkg_adopt())
+		invpkg_adopt_later();
+}
+
+void invpkg_adopt_exit(void)
+{
+	cancel_delayed_work_sync(&adopt_work);
+}

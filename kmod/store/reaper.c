@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/irq_work.h>
+
+#include "abi/subscriber.h"
+#include "gpu/gpu.h"
+#include "reaper.h"
+#include "session/account.h"
+
+/* Waking a worker costs several times what an exit otherwise does, so exits share one. */
+#define BATCH_DELAY msecs_to_jiffies(20)
+
+static void reap_work_fn(struct work_struct *work);
+static void kick_fn(struct irq_work *work);
+static DECLARE_DELAYED_WORK(reap_work, reap_work_fn);
+static DEFINE_IRQ_WORK(kick, kick_fn);
+static LLIST_HEAD(dead);
+/* Under invpkg_lock: the ->exited of processes that have ended, but whose GPU jobs have not. */
+static LLIST_HEAD(lingering);
+
+void invpkg_reap_later(struct invpkg_thread *thread)
+{
+	if (thread && llist_add(&thread->to_reap, &dead))
+		irq_work_queue(&kick);
+}
+
+static void kick_fn(struct irq_work *work)
+{
+	queue_delayed_work(system_power_efficient_wq, &reap_work, BATCH_DELAY);
+}
+
+static void finish(struct invpkg_process *process)
+{
+	if (READ_ONCE(process->gpu) && invpkg_gpu_pending(process)) {
+		__llist_add(&process->exited->to_reap, &lingering);
+		kick_fn(NULL);
+		return;
+	}
+	invpkg_subscribers_send(process);
+	invpkg_process_retire(process);
+}
+
+void invpkg_reap(void)
+{
+	struct invpkg_thread *thread, *next;
+
+	lockdep_assert_held(&invpkg_lock);
+	llist_for_each_entry_safe(thread, next, __llist_del_all(&lingering), to_reap)
+		finish(thread->process);
+	llist_for_each_entry_safe(thread, next, llist_reverse_order(llist_del_all(&dead)), to_reap) {
+		struct invpkg_process *process = thread->process;
+
+		invpkg_accounts_reap(thread);
+		if (invpkg_thread_retire(thread))
+			finish(process);
+		cond_resched();
+	}
+	invpkg_retired_flush();
+}
+
+static void reap_work_fn(struct work_struct *work)
+{
+	mutex_lock(&invpkg_lock);
+	invpkg_reap();
+	mutex_unlock(&invpkg_lock);
+}
+
+/* What is left is still in the store, which frees it. */
+void invpkg_reaper_exit(void)
+{
+	irq_work_sync(&kick);
+	cancel_delayed_work_sync(&reap_work);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Does for dead threads what their last switch may not: free, wake and send. */
+#ifndef INVPKG_STORE_REAPER_H
+#define INVPKG_STORE_REAPER_H
+
+#include "package.h"
+
+/* From sched_switch. NULL is allowed. */
+void invpkg_reap_later(struct invpkg_thread *thread);
+/* Under invpkg_lock. Readers call it first, so that what has ended is final. */
+void invpkg_reap(void);
+/* Once the probes are gone. */
+void invpkg_reaper_exit(void);
+
+#endif /* INVPKG_STORE_REAPER_H */

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Everything that differs between kernels. probes.mk finds out what this one has. */
+#ifndef INVPKG_UTIL_COMPAT_H
+#define INVPKG_UTIL_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/sched/coredump.h>
+
+#ifndef CONFIG_PERF_EVENTS
+#error "invpkg needs a kernel with CONFIG_PERF_EVENTS"
+#endif
+#ifndef CONFIG_TRACEPOINTS
+#error "invpkg needs a kernel with CONFIG_TRACEPOINTS: enable CONFIG_FTRACE and any tracer"
+#endif
+#ifndef CONFIG_NET
+#error "invpkg needs a kernel with CONFIG_NET, for netlink"
+#endif
+#ifndef CONFIG_MULTIUSER
+#error "invpkg needs a kernel with CONFIG_MULTIUSER"
+#endif
+
+#ifdef INVPKG_HAVE_CLONE_FLAGS_U64
+#define invpkg_clone_flags u64
+#else
+#define invpkg_clone_flags unsigned long
+#endif
+
+/* What to subtract from arm_pmu's hw.idx, modulo 32, to get the counter's number. */
+#ifdef INVPKG_HAVE_CYCLE_IDX_31
+#define INVPKG_ARM_IDX_BIAS 0
+#else
+#define INVPKG_ARM_IDX_BIAS 1
+#endif
+
+/* @mm is, or until its exit was, @task's. Call under RCU. */
+#ifdef INVPKG_HAVE_EXEC_STATE
+#include <linux/sched/exec_state.h>
+
+static inline bool invpkg_dumpable(struct task_struct *task, struct mm_struct *mm)
+{
+	return READ_ONCE(rcu_dereference(task->exec_state)->dumpable) == TASK_DUMPABLE_OWNER;
+}
+#else
+static inline bool invpkg_dumpable(struct task_struct *task, struct mm_struct *mm)
+{
+	return get_dumpable(mm) == SUID_DUMP_USER;
+}
+#endif
+
+#ifndef INVPKG_HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef INVPKG_HAVE_VM_FLAGS_CLEAR
+static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flags)
+{
+	vma->vm_flags &= ~flags;
+}
+
+static inline void vm_flags_set(struct vm_area_struct *vma, unsigned long flags)
+{
+	vma->vm_flags |= flags;
+}
+#endif
+
+#ifdef INVPKG_HAVE_GENL_INFO_DUMP
+#define invpkg_dump_attrs(cb) (genl_info_dump(cb)->attrs)
+#else
+#define invpkg_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
+#endif
+
+#ifdef INVPKG_HAVE_DRM
+#include <linux/kthread.h>
+#include <linux/pm_runtime.h>
+#include <drm/gpu_scheduler.h>
+
+#ifdef INVPKG_HAVE_PREPARE_JOB
+#define invpkg_prepare_job prepare_job
+
+static inline bool invpkg_sched_will_run(const struct drm_sched_job *job)
+{
+	return true;
+}
+#else
+#define invpkg_prepare_job dependency
+
+/* This hook is also called for the jobs of a stopped entity, by the task that kills them. */
+static inline bool invpkg_sched_will_run(const struct drm_sched_job *job)
+{
+	return current == job->sched->thread;
+}
+#endif
+
+/* Work on this queue that parks the scheduler excludes it from picking jobs. */
+#ifdef INVPKG_HAVE_SCHED_WORKQUEUE
+#define invpkg_sched_queue(sched)	((sched)->submit_wq)
+#define invpkg_sched_park(sched)	((void)(sched))
+#define invpkg_sched_unpark(sched)	((void)(sched))
+#else
+/* A reset parks the thread too, from this queue. */
+#define invpkg_sched_queue(sched)	((sched)->timeout_wq)
+#define invpkg_sched_park(sched)	kthread_park((sched)->thread)
+#define invpkg_sched_unpark(sched)	kthread_unpark((sched)->thread)
+#endif
+
+#ifdef INVPKG_HAVE_SCHED_CREDITS
+#define invpkg_sched_in_flight(sched)	atomic_read(&(sched)->credit_count)
+#else
+#define invpkg_sched_in_flight(sched)	atomic_read(&(sched)->hw_rq_count)
+#endif
+
+#ifdef CONFIG_PM
+#define invpkg_suspended_ns(dev)	pm_runtime_suspended_time(dev)
+#else
+#define invpkg_suspended_ns(dev)	((void)(dev), 0)
+#endif
+#endif /* INVPKG_HAVE_DRM */
+
+#endif /* INVPKG_UTIL_COMPAT_H */

@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What differs between two sides. Nothing here prints.
+ *
+ *	mismatch.c	whether they can be compared at all
+ *	change.c	the figures, side by side
+ *	functions.c	the same for sampled functions
+ *	verdict.c	whether a change means anything
+ *	stall.c		whether and when the GPU's core stalled
+ *	findings.c	the same in sentences
+ */
+#ifndef ANALYSIS_COMPARISON_H
+#define ANALYSIS_COMPARISON_H
+
+#include "side.h"
+
+enum { BEFORE, AFTER, NR_SIDES };
+
+/* What an amount is divided by. A ratio has only the first. */
+enum basis { PER_RUN, PER_SECOND, PER_FRAME, NR_BASES };
+
+struct measure {
+	/* Why there is no value, or NULL. */
+	const char *absent;
+	/* For a metric that is a word, such as the unit that bounds the work. */
+	const char *text;
+	/* Why the value, or that of one of the runs, cannot be true; or NULL. */
+	const char *impossible;
+	bool estimate;
+	double coverage;
+	/* NAN where unknown. The standard deviation is that of one run. */
+	double value[NR_BASES], stddev[NR_BASES];
+	/* The standard error that taking turns gives each value, or 0. */
+	double error[NR_BASES];
+};
+
+enum verdict {
+	VERDICT_ABSENT,
+	VERDICT_SAME,
+	VERDICT_NOISE,		/* within the spread of the repeats */
+	VERDICT_WITHHELD,	/* see change.doubt */
+	VERDICT_ROSE,
+	VERDICT_FELL,
+	VERDICT_CHANGED,	/* one word became another */
+};
+
+enum doubt {
+	DOUBT_COVERAGE,
+	DOUBT_GPU_CLOCK,
+	DOUBT_CPU_CLOCK,
+	DOUBT_CORE_TYPES,
+	NR_SIZED_DOUBTS,
+	/* The rest have no size, and rule out a verdict however large the change is. */
+	DOUBT_IMPOSSIBLE = NR_SIZED_DOUBTS,
+	DOUBT_FAILURE,
+	NR_DOUBTS
+};
+
+enum change_kind { CHANGE_METRIC, CHANGE_COUNT, CHANGE_TIME, CHANGE_LEVEL, CHANGE_FUNCTION };
+
+struct change {
+	enum change_kind kind;
+	/* Its key in JSON, and its name for people. */
+	const char *name;
+	char *title;
+	const char *unit;
+	/* The core type that it is confined to, or NULL. */
+	const char *core_type;
+	/* Or NULL. The metric is that of the side before. */
+	const struct metric *metric;
+	const struct event *event;
+	/* The heading that it stands under for people; NULL hides it from them. */
+	const char *section;
+	/* It adds up over time. */
+	bool amount;
+	/* It rests on cycles or on time, and so on a clock. */
+	bool timed;
+	/* Or else it belongs to the CPU, or to neither. */
+	bool of_gpu;
+	struct measure side[NR_SIDES];
+
+	/* What the verdict is about. */
+	enum basis basis;
+	enum verdict verdict;
+	enum doubt doubt;
+};
+
+enum stall_verdict {
+	STALL_NOT_ASKED,	/* the core's cycles did not rise */
+	STALL_WITHHELD,
+	STALL_EXPLAINED,	/* stall.unit accounts for the rise */
+	STALL_FOUND,
+};
+
+struct stretch {
+	uint64_t from_ns, to_ns;
+};
+
+struct stall {
+	enum stall_verdict verdict;
+	/* The core's cycles, and the unit that accounts for most of their rise. */
+	const struct change *core, *unit;
+	/* A unit that this GPU does not count, or NULL. */
+	const struct change *uncounted;
+	/*
+	 * When, in the recording after, the core ran with every unit less than
+	 * @below percent busy, and each side's cycles of that kind.
+	 */
+	struct stretch *stretches;
+	size_t nr_stretches;
+	double below, cycles[NR_SIDES];
+};
+
+struct sentences {
+	char **text;
+	size_t count;
+};
+
+#define MAX_MOVERS	5
+
+struct comparison {
+	struct side *side[NR_SIDES];
+	enum basis basis;
+	struct change *changes;
+	size_t nr_changes;
+	const struct change *movers[MAX_MOVERS];
+	size_t nr_movers;
+	struct stall stall;
+	struct sentences findings, warnings;
+};
+
+/* Why the sides cannot be compared, to be freed; or NULL. */
+char *sides_mismatch(const struct side *before, const struct side *after);
+
+/* Frames if both have them, else whole runs if both are that, else seconds. */
+enum basis sides_basis(const struct side *before, const struct side *after);
+
+struct comparison *comparison_new(struct side *before, struct side *after, enum basis basis);
+void comparison_free(struct comparison *comparison);
+
+/* After over before, less 1: infinite if it rose from 0, and NAN if unknown. */
+double change_relative(const struct change *change, enum basis basis);
+
+static inline double change_value(const struct change *change, int side)
+{
+	return change->side[side].value[change->basis];
+}
+
+/* The steps of comparison_new(), in order. */
+void list_changes(struct comparison *comparison);
+void list_functions(struct comparison *comparison);
+void judge_changes(struct comparison *comparison);
+void find_stall(struct comparison *comparison);
+void write_findings(struct comparison *comparison);
+
+/* Appends a copy of @model with no values yet. It lasts until the next call. */
+struct change *add_change(struct comparison *comparison, const struct change *model,
+			  const char *title);
+
+/* Cycles or time, as far as its name tells. */
+bool event_counts_time(const struct event *event);
+
+/* By how much @doubt alone could move a figure, as the logarithm of a ratio. */
+double doubt_size(const struct comparison *comparison, const struct change *change,
+		  enum doubt doubt);
+
+/* What an amount of @side is divided by for @basis, or NAN. */
+double side_divisor(const struct side *side, enum basis basis);
+
+static inline const struct capture_window *side_window(const struct side *side, enum basis basis)
+{
+	return basis == PER_FRAME ? &side->frames.window : &side->window;
+}
+
+#endif

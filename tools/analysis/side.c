@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "capture/outcome.h"
+#include "cmd/input.h"
+#include "output/gauge.h"
+#include "side.h"
+
+/* Counts are cut at whole intervals, which would swamp the figures of a shorter stretch. */
+#define MIN_FRAMED_INTERVALS	20
+
+void side_add_run(struct side *side, struct counts *counts, uint64_t elapsed_ns)
+{
+	counts->elapsed_ns = elapsed_ns;
+	if (!side->sum.counts)
+		side->sum.counts = counts_new(side->plan);
+	counts_add(side->sum.counts, counts);
+	side->sum.elapsed_ns += elapsed_ns;
+	side->runs = xreallocarray(side->runs, side->nr_runs + 1, sizeof(*side->runs));
+	side->runs[side->nr_runs++] = (struct side_run){ counts, elapsed_ns };
+}
+
+void side_add_level(struct side *side, enum sensor_kind kind, const char *name, double mean)
+{
+	side->levels = xreallocarray(side->levels, side->nr_levels + 1, sizeof(*side->levels));
+	side->levels[side->nr_levels++] = (struct side_level){ kind, name, mean };
+}
+
+const struct side_level *side_find_level(const struct side *side, const struct side_level *like)
+{
+	for (unsigned int i = 0; i < side->nr_levels; i++) {
+		const struct side_level *level = &side->levels[i];
+
+		/* There is one GPU, whatever each kind of file calls it. */
+		if (level->kind == like->kind &&
+		    (level->kind == SENSOR_GPU_FREQUENCY || strcmp(level->name, like->name) == 0))
+			return level;
+	}
+	return NULL;
+}
+
+static void read_levels(struct side *side)
+{
+	struct capture *capture = side->capture;
+	struct capture_level *levels = xcalloc(capture->nr_sensors + 1, sizeof(*levels));
+	uint64_t gpu_hz = counts_gpu_hz(side->sum.counts);
+
+	/* The sensor's mean takes in idle time, when the clock is low and does not matter. */
+	if (gpu_hz)
+		side_add_level(side, SENSOR_GPU_FREQUENCY, "GPU", (double)gpu_hz);
+	if (capture_levels(capture, &side->window, levels))
+		fatal("%s", capture_error());
+	for (unsigned int i = 0; i < capture->nr_sensors; i++)
+		if (levels[i].readings && !(gpu_hz && capture->sensors[i].kind == SENSOR_GPU_FREQUENCY))
+			side_add_level(side, capture->sensors[i].kind, capture->sensors[i].name,
+				       levels[i].mean);
+	free(levels);
+}
+
+/* Cuts @window to the intervals that were summed. */
+static struct counts *read_total(struct capture *capture, struct capture_window *window)
+{
+	struct capture_table *table;
+	struct counts *total;
+
+	/* Idle takes up whatever a program gives back, and would hide the change. */
+	window->without_idle = true;
+	table = source_query(capture, window, BY_TOTAL);
+	total = counts_dup(table->total);
+	window->from_ns = table->from_ns;
+	window->to_ns = table->to_ns;
+	capture_table_free(table);
+	return total;
+}
+
+static void open_recording(struct side *side, const char *path, const char *reports)
+{
+	struct capture *capture = source_open(path, reports);
+	struct counts *total;
+
+	side->capture = capture;
+	side->plan = capture->plan;
+	side->target = capture->header.target;
+	side->failure = capture->failure ? xstrdup(capture->failure) : NULL;
+	side->whole = !side->window.from_ns && !side->window.to_ns && !capture->cut_short;
+
+	if (capture_frames(capture, &side->window, &side->frames))
+		fatal("%s", capture_error());
+	if (side->frames.count && side->frames.window.to_ns - side->frames.window.from_ns >=
+				  MIN_FRAMED_INTERVALS * capture->header.interval_ns)
+		side->framed = read_total(capture, &side->frames.window);
+	total = read_total(capture, &side->window);
+	if (side->window.to_ns <= side->window.from_ns)
+		fatal("%s: there is nothing in that time; the recording lasts %.3f s", side->label,
+		      (double)capture->duration_ns / NSEC_PER_SEC);
+	side_add_run(side, total, side->window.to_ns - side->window.from_ns);
+	read_levels(side);
+}
+
+static void open_result(struct side *side, const char *path, const char *reports)
+{
+	FILE *file = fopen(path, "re");
+	char *fault;
+
+	if (!file)
+		fatal("%s: %m", path);
+	if (side->window.from_ns || side->window.to_ns)
+		fatal("%s: only a recording has windows", path);
+	fault = side_read_json(side, file, reports);
+	fclose(file);
+	progress_end();
+	if (fault)
+		fatal("%s: %s", path, fault);
+}
+
+/* Cuts "@FROM-TO" off @path. Either time may be left out. */
+static void split_window(char *path, struct capture_window *window)
+{
+	char *from = strrchr(path, '@');
+	char *to = from ? strchr(from, '-') : NULL;
+
+	if (!to || access(path, F_OK) == 0)
+		return;
+	*from++ = '\0';
+	*to++ = '\0';
+	if ((*from && capture_parse_time(from, &window->from_ns)) ||
+	    (*to && capture_parse_time(to, &window->to_ns)))
+		usage_error("'%s-%s' is not a window such as 1.5s-2s or 200ms-", from, to);
+	if (*to && window->to_ns <= window->from_ns)
+		usage_error("the window %s-%s ends before it starts", from, to);
+}
+
+void side_open(struct side *side, const char *name, const char *reports)
+{
+	char *path = xstrdup(name);
+
+	*side = (struct side){ .label = name, .path = path };
+	split_window(path, &side->window);
+	if (capture_is_database(path))
+		open_recording(side, path, reports);
+	else
+		open_result(side, path, reports);
+	side->whole &= target_text_is_command(side->target);
+}
+
+void side_close(struct side *side)
+{
+	for (unsigned int i = 0; i < side->nr_runs; i++)
+		free(side->runs[i].counts);
+	free(side->path);
+	free(side->failure);
+	free(side->runs);
+	free(side->sum.counts);
+	free(side->framed);
+	free(side->levels);
+	free(side->saved_target);
+	if (side->capture)
+		capture_close(side->capture);
+	else if (side->plan)
+		plan_free(side->plan);
+}

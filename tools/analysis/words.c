@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "util/text.h"
+#include "words.h"
+
+const char *const basis_names[NR_BASES] = { "run", "second", "frame" };
+const char *const basis_suffixes[NR_BASES] = { "", " per second", " per frame" };
+const char *const change_headings[NR_BASES] = { "change", "per second", "per frame" };
+
+const char *const doubt_names[NR_DOUBTS] = {
+	[DOUBT_COVERAGE] = "coverage",
+	[DOUBT_GPU_CLOCK] = "GPU clock",
+	[DOUBT_CPU_CLOCK] = "CPU clock",
+	[DOUBT_CORE_TYPES] = "core types",
+	[DOUBT_IMPOSSIBLE] = "cannot be true",
+	[DOUBT_FAILURE] = "failed run",
+};
+
+const char *const verdict_names[] = {
+	[VERDICT_ABSENT] = "absent",
+	[VERDICT_SAME] = "same",
+	[VERDICT_NOISE] = "within the spread",
+	[VERDICT_WITHHELD] = "no verdict",
+	[VERDICT_ROSE] = "rose",
+	[VERDICT_FELL] = "fell",
+	[VERDICT_CHANGED] = "changed",
+};
+
+static __printf(1, 2) struct words say(const char *format, ...)
+{
+	struct words words;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(words.text, sizeof(words.text), format, arguments);
+	va_end(arguments);
+	return words;
+}
+
+/* Three significant digits, of a number below 1000. */
+static struct words digits(double value)
+{
+	if (value == floor(value) || fabs(value) >= 99.95)
+		return say("%.0f", value);
+	return say("%#.3g", value);
+}
+
+/* A symbol stands with the number, as in "500 MHz", and a word with the title. */
+static bool is_symbol(const char *unit)
+{
+	return *unit && strlen(unit) <= 2;
+}
+
+struct words words_quantity(double value, const char *unit)
+{
+	static const char *const prefixes[] = { "", " k", " M", " G", " T", " P", " E" };
+	static const char *const times[] = { "ns", "us", "ms", "s" };
+	bool is_time = strcmp(unit, "ns") == 0;
+	size_t power = 0, end = is_time ? ARRAY_SIZE(times) : ARRAY_SIZE(prefixes);
+
+	if (strcmp(unit, "%") == 0)
+		return say("%s%%", digits(value).text);
+	for (; fabs(value) >= 999.5 && power + 1 < end; power++)
+		value /= 1000;
+	if (is_time)
+		return say("%s %s", digits(value).text, times[power]);
+	if (!is_symbol(unit))
+		return say("%s%s", digits(value).text, prefixes[power]);
+	return say("%s%s%s", digits(value).text, power ? prefixes[power] : " ", unit);
+}
+
+struct words words_measure(const struct change *change, int side)
+{
+	const struct measure *measure = &change->side[side];
+	const char *mark = measure->impossible ? "!" : "";
+
+	if (measure->text)
+		return say("%s%s", measure->text, mark);
+	if (isnan(change_value(change, side)))
+		return say("absent");
+	return say("%s%s%s", measure->estimate ? "~" : "",
+		   words_quantity(change_value(change, side), change->unit).text, mark);
+}
+
+struct words words_cell(const struct change *change, int side)
+{
+	double spread = 100 * change->side[side].stddev[change->basis] /
+			fabs(change_value(change, side));
+
+	return say("%s%s", words_measure(change, side).text,
+		   isfinite(spread) ? say(" +-%.1f%%", spread).text : "");
+}
+
+char *words_label(const struct change *change)
+{
+	static const char *const per[NR_BASES] = { "", "/s", "/frame" };
+	bool plain = is_symbol(change->unit) || !*change->unit || strchr(change->unit, '/');
+
+	if (plain)
+		return xasprintf("%s%s", change->title, per[change->basis]);
+	return xasprintf("%s, %s%s", change->title, change->unit, per[change->basis]);
+}
+
+char *words_side(const struct side *side)
+{
+	return xasprintf("%s, %s%s%s%s%s", side->label,
+			 words_quantity((double)side->sum.elapsed_ns / side->nr_runs, "ns").text,
+			 side->nr_runs > 1 ? say(", mean of %u runs", side->nr_runs).text : "",
+			 side->framed ? say(", %llu frames", (unsigned long long)side->frames.count).text : "",
+			 *side->target ? ": " : "", side->target);
+}
+
+struct words words_relative(const struct change *change, enum basis basis)
+{
+	double relative = change_relative(change, basis);
+
+	if (isnan(relative))
+		return (struct words){};
+	if (isinf(relative))
+		return say("from 0");
+	return say(fabs(relative) < 10 ? "%+.1f%%" : "%+.0f%%", 100 * relative);
+}
+
+struct words words_verdict(const struct change *change)
+{
+	const char *name = verdict_names[change->verdict];
+	const char *absent = change->side[BEFORE].absent ?: change->side[AFTER].absent;
+	int better = change->metric ? change->metric->better : 0;
+
+	if (change->verdict == VERDICT_ABSENT && absent)
+		return say("%s", absent);
+	if (change->verdict == VERDICT_WITHHELD)
+		return say("%s: %s", name, doubt_names[change->doubt]);
+	if (better && (change->verdict == VERDICT_ROSE || change->verdict == VERDICT_FELL))
+		return say("%s: %s", name,
+			   (better > 0) == (change->verdict == VERDICT_ROSE) ? "better" : "worse");
+	return say("%s", name);
+}

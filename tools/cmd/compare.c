@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/words.h"
+#include "input.h"
+#include "options.h"
+#include "output/comparison.h"
+#include "output/html/html.h"
+
+enum { OPTION_HTML = 0x200, OPTION_PER, OPTION_IGNORE_FAILURE };
+
+struct compare_options {
+	struct output output;
+	struct selection selection;
+	const char *names[NR_SIDES];
+	/* NR_BASES unless the user chose. */
+	enum basis basis;
+	bool html, ignore_failure;
+};
+
+static enum basis parse_basis(const char *text)
+{
+	for (int basis = 0; basis < NR_BASES; basis++)
+		if (strcasecmp(text, basis_names[basis]) == 0)
+			return basis;
+	usage_error("--per takes run, second or frame, not '%s'", text);
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct compare_options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->output;
+		state->child_inputs[1] = &options->selection;
+		return 0;
+	case OPTION_HTML:
+		options->html = true;
+		return 0;
+	case OPTION_IGNORE_FAILURE:
+		options->ignore_failure = true;
+		return 0;
+	case OPTION_PER:
+		options->basis = parse_basis(argument);
+		return 0;
+	case ARGP_KEY_ARG:
+		if (state->arg_num >= NR_SIDES)
+			usage_error("compare takes two files, and '%s' is a third", argument);
+		options->names[state->arg_num] = argument;
+		return 0;
+	case ARGP_KEY_END:
+		if (!options->names[AFTER])
+			usage_error("name two recordings, or two results of 'invpkg stat --json'");
+		if (options->html && options->output.format != OUTPUT_TABLE)
+			usage_error("--html cannot go with --json or --csv");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp argp = {
+	.options = (const struct argp_option[]){
+		{ .name = "html", .key = OPTION_HTML, .doc = "Write one self-contained page" },
+		{ .name = "per", .key = OPTION_PER, .arg = "BASIS",
+		  .doc = "Judge amounts per run, second or frame" },
+		{ .name = "ignore-failure", .key = OPTION_IGNORE_FAILURE,
+		  .doc = "Give verdicts although a run failed" },
+		{}
+	},
+	.parser = parse_option,
+	.args_doc = "A B",
+	.doc = "Say what changed between two recordings, windows (game.db@1s-2s) or results of stat --json.",
+	.children = (const struct argp_child[]){
+		{ .argp = &output_argp }, { .argp = &reports_argp }, {}
+	},
+};
+
+static void open_sides(struct compare_options *options, struct side sides[NR_SIDES])
+{
+	char *mismatch;
+
+	for (int i = 0; i < NR_SIDES; i++) {
+		side_open(&sides[i], options->names[i], options->selection.reports);
+		sides[i].ignore_failure = options->ignore_failure;
+		source_protect(sides[i].path, &options->output);
+		if (options->basis == PER_FRAME && !sides[i].framed)
+			fatal("%s has too few regions named \"frame\"", options->names[i]);
+	}
+	mismatch = sides_mismatch(&sides[BEFORE], &sides[AFTER]);
+	if (mismatch)
+		fatal("cannot compare: %s", mismatch);
+	if (options->basis == NR_BASES)
+		options->basis = sides_basis(&sides[BEFORE], &sides[AFTER]);
+}
+
+int cmd_compare(int argc, char **argv)
+{
+	struct compare_options options = { .basis = NR_BASES };
+	struct comparison *comparison;
+	struct side sides[NR_SIDES];
+
+	parse_options(&argp, argc, argv, &options);
+	open_sides(&options, sides);
+	comparison = comparison_new(&sides[BEFORE], &sides[AFTER], options.basis);
+	progress_end();
+
+	output_open(&options.output);
+	if (options.html)
+		html_comparison(options.output.file, comparison);
+	else
+		comparison_print(&options.output, comparison);
+	output_close(&options.output);
+
+	comparison_free(comparison);
+	side_close(&sides[BEFORE]);
+	side_close(&sides[AFTER]);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/stat.h>
+
+#include "input.h"
+
+void source_protect(const char *path, const struct output *output)
+{
+	struct stat in, out;
+
+	if (output->path && !stat(output->path, &out) && !stat(path, &in) && S_ISREG(in.st_mode) &&
+	    file_is_same(&in, &out))
+		usage_error("-o names %s, which is to be read", path);
+}
+
+static void show_progress(double done)
+{
+	progress("reading", (uint64_t)(done * 1000), 1000);
+}
+
+struct capture *source_open(const char *path, const char *reports)
+{
+	struct capture *capture = capture_open(path, reports);
+
+	if (!capture)
+		fatal("%s", capture_error());
+	capture->progress = show_progress;
+	return capture;
+}
+
+struct capture_table *source_query(struct capture *capture, const struct capture_window *window,
+				   enum capture_by by)
+{
+	struct capture_table *table = capture_query(capture, window, by);
+
+	if (!table)
+		fatal("%s", capture_error());
+	return table;
+}

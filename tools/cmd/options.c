@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "options.h"
+#include "output/output.h"
+#include "source/target.h"
+
+/* Clear of the keys that subcommands choose. */
+enum {
+	OPT_JSON = 0x1000,
+	OPT_CSV,
+	OPT_GPU_EXCLUSIVE,
+	OPT_USER,
+};
+
+long parse_number(const char *option, const char *text, long min, long max)
+{
+	char *end;
+	long value;
+
+	errno = 0;
+	value = strtol(text, &end, 10);
+	if (errno || end == text || *end || isspace((unsigned char)*text) ||
+	    value < min || value > max)
+		usage_error("%s takes a whole number from %ld to %ld, not '%s'", option, min, max,
+			    text);
+	return value;
+}
+
+static error_t parse_output(int key, char *arg, struct argp_state *state)
+{
+	enum output_format format = key == OPT_JSON ? OUTPUT_JSON : OUTPUT_CSV;
+	struct output *output = state->input;
+
+	switch (key) {
+	case OPT_JSON:
+	case OPT_CSV:
+		if (output->format != OUTPUT_TABLE && output->format != format)
+			usage_error("choose one of --json and --csv");
+		output->format = format;
+		return 0;
+	case 'o':
+		output->path = arg;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp output_argp = {
+	.parser = parse_output,
+	.options = (const struct argp_option[]){
+		{ "json", OPT_JSON, NULL, 0, "Print JSON", 0 },
+		{ "csv", OPT_CSV, NULL, 0, "Print CSV", 0 },
+		{ "output", 'o', "FILE", 0, "Write to FILE", 0 },
+		{}
+	},
+};
+
+static error_t parse_selection(int key, char *arg, struct argp_state *state)
+{
+	struct selection *selection = state->input;
+
+	switch (key) {
+	case 'e':
+		append(&selection->events, ",", "%s", arg);
+		return 0;
+	case 'M':
+		append(&selection->reports, ",", "%s", arg);
+		return 0;
+	case OPT_GPU_EXCLUSIVE:
+		selection->gpu_exclusive = true;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp_option select_options[] = {
+	{ "event", 'e', "EVENTS", 0, "Count these events, as in cycles,r11:u,l1d_cache", 0 },
+	{ "gpu-exclusive", OPT_GPU_EXCLUSIVE, NULL, 0,
+	  "Exact GPU counts, however long other clients must wait", 0 },
+	{ "metrics", 'M', "REPORTS", 0, "dcache, tlb, branch, eta10, gpu, or a file", 0 },
+	{}
+};
+
+const struct argp select_argp = { .parser = parse_selection, .options = select_options };
+const struct argp reports_argp = {
+	.parser = parse_selection,
+	.options = &select_options[ARRAY_SIZE(select_options) - 2],
+};
+
+static void add_id(struct target *target, const char *option, pid_t id)
+{
+	for (unsigned int i = 0; i < target->nr_ids; i++) {
+		if (target->ids[i] == id)
+			return;
+	}
+	if (target->nr_ids == TARGET_MAX_IDS)
+		usage_error("%s takes at most %d ids", option, TARGET_MAX_IDS);
+	target->ids[target->nr_ids++] = id;
+}
+
+static void parse_ids(struct target *target, bool threads, const char *list)
+{
+	const char *option = threads ? "-t" : "-p";
+	char *copy = xstrdup(list), *rest = copy;
+
+	if (target->nr_ids && target->threads != threads)
+		usage_error("choose one of -p, -t and -a");
+	target->threads = threads;
+	while (rest)
+		add_id(target, option, (pid_t)parse_number(option, strsep(&rest, ","), 1, INT_MAX));
+	free(copy);
+}
+
+static void check_target(const struct target *target)
+{
+	if (target->all && target->nr_ids)
+		usage_error("choose one of -p, -t and -a");
+	if (target->user && !target->argv)
+		usage_error("--user needs a command to run");
+}
+
+static error_t parse_target(int key, char *arg, struct argp_state *state)
+{
+	struct target *target = state->input;
+
+	switch (key) {
+	case 'p':
+	case 't':
+		parse_ids(target, key == 't', arg);
+		return 0;
+	case 'a':
+		target->all = true;
+		return 0;
+	case 'i':
+		target->no_inherit = true;
+		return 0;
+	case OPT_USER:
+		target->user = arg;
+		return 0;
+	case ARGP_KEY_ARGS:
+		target->argv = &state->argv[state->next];
+		state->next = state->argc;
+		return 0;
+	case ARGP_KEY_END:
+		check_target(target);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp target_argp = {
+	.parser = parse_target,
+	.options = (const struct argp_option[]){
+		{ "pid", 'p', "PIDS", 0, "Count these running processes", 0 },
+		{ "tid", 't', "TIDS", 0, "Count these running threads", 0 },
+		{ "all-cpus", 'a', NULL, 0, "Count everything", 0 },
+		{ "no-inherit", 'i', NULL, 0, "Leave out new children and threads", 0 },
+		{ "user", OPT_USER, "NAME", 0, "Run the command as this user", 0 },
+		{}
+	},
+};
+
+static error_t parse_help(int key, char *arg, struct argp_state *state)
+{
+	if (key == ARGP_KEY_INIT)
+		state->child_inputs[0] = state->input;
+	else if (key == 'h')
+		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+void parse_options(const struct argp *argp, int argc, char **argv, void *input)
+{
+	const struct argp with_help = {
+		.parser = parse_help,
+		.options = (const struct argp_option[]){
+			{ NULL, 'h', NULL, OPTION_HIDDEN, NULL, 0 }, {}
+		},
+		.children = (const struct argp_child[]){ { .argp = argp }, {} },
+	};
+
+	argp_err_exit_status = EXIT_USAGE;
+	errno = argp_parse(&with_help, argc, argv, ARGP_IN_ORDER, NULL, input);
+	if (errno)
+		usage_error("cannot read the options: %m");
+}
+
+struct plan *selection_plan(const struct selection *selection, const struct machine *machine,
+			    const char *fallback)
+{
+	const char *reports = selection->events || selection->reports ? selection->reports : fallback;
+	struct plan *plan = plan_new(machine);
+
+	/* Beside anything else, "default" takes no counter and shows what it can. */
+	if ((selection->events && plan_add_events(plan, selection->events)) ||
+	    plan_add_reports(plan, "default") || (reports && plan_add_reports(plan, reports)) ||
+	    plan_pack(plan))
+		usage_error("%s", metrics_error());
+	return plan;
+}

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What stat prints once it has measured. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/gauge.h"
+#include "stat.h"
+#include "util/text.h"
+
+/* For people, without --per-thread. */
+#define MAX_PROCESSES	15
+
+static uint64_t divide(uint64_t sum, unsigned int count)
+{
+	return count > 1 ? sum / count + (2 * (sum % count) >= count) : sum;
+}
+
+static struct counts *mean_of_runs(const struct stat_job *job)
+{
+	size_t nr_cells = (size_t)job->plan->nr_slots * job->plan->machine.nr_core_types;
+	struct counts *mean = counts_new(job->plan);
+
+	for (unsigned int i = 0; i < job->nr_runs; i++)
+		counts_add(mean, job->runs[i]);
+	mean->elapsed_ns = divide(mean->elapsed_ns, job->nr_runs);
+	for (struct cell *cell = mean->cells; cell < mean->cells + nr_cells; cell++) {
+		cell->value = divide(cell->value, job->nr_runs);
+		cell->counted = divide(cell->counted, job->nr_runs);
+		cell->run = divide(cell->run, job->nr_runs);
+		cell->shared = divide(cell->shared, job->nr_runs);
+		cell->variance = divide(divide(cell->variance, job->nr_runs), job->nr_runs);
+	}
+	return mean;
+}
+
+static uint64_t mean_elapsed_ns(const struct stat_job *job)
+{
+	uint64_t sum = 0;
+
+	for (unsigned int i = 0; i < job->nr_runs; i++)
+		sum += job->elapsed_ns[i];
+	return divide(sum, job->nr_runs);
+}
+
+/* The rate that each core type really ran the target at, whatever cpufreq did meanwhile. */
+static struct json_object *json_clocks(const struct stat_job *job, const struct counts *total)
+{
+	const struct event *cycles = plan_find_event(job->plan, "cycles");
+	const struct event *clock = plan_find_event(job->plan, "task-clock");
+	struct json_object *clocks = json_dict(), *cpus = json_dict();
+	const struct machine *machine = &job->plan->machine;
+	uint64_t gpu_hz = counts_gpu_hz(total);
+
+	for (unsigned int core = 0; core < machine->nr_core_types; core++) {
+		struct reading ticks = counts_read(total, cycles, (int)core);
+		struct reading time = counts_read(total, clock, (int)core);
+
+		if (!ticks.absent && !time.absent && time.value)
+			json_set_u64(cpus, machine->core_types[core].name,
+				     (uint64_t)(ticks.scaled * NSEC_PER_SEC / time.scaled));
+	}
+	json_set(clocks, "cpu_hz", cpus);
+	json_set(clocks, "gpu_hz", gpu_hz ? json_object_new_uint64(gpu_hz) : NULL);
+	return clocks;
+}
+
+static struct json_object *json_reports(const struct plan *plan)
+{
+	struct json_object *names = json_list();
+
+	for (unsigned int i = 0; i < plan->nr_reports; i++)
+		json_object_array_add(names, json_text(plan->reports[i]->name));
+	return names;
+}
+
+static struct json_object *json_runs(const struct stat_job *job)
+{
+	struct json_object *runs = json_list();
+
+	for (unsigned int i = 0; i < job->nr_runs; i++) {
+		struct json_object *run = json_dict();
+
+		json_set_u64(run, "elapsed_ns", job->elapsed_ns[i]);
+		if (job->failures[i])
+			json_set_text(run, "failure", job->failures[i]);
+		json_set(run, "cells", json_cells(job->runs[i]));
+		json_object_array_add(runs, run);
+	}
+	return runs;
+}
+
+static struct json_object *json_gate(const struct invpkg_gpu_block *gpu)
+{
+	struct json_object *object = json_dict();
+
+	json_set_u64(object, "busy_ns", gpu->busy_ns);
+	json_set_u64(object, "counted_ns", gpu->counted_ns);
+	json_set_u64(object, "shared_ns", gpu->shared_ns);
+	json_set_u64(object, "held_jobs", gpu->held_jobs);
+	json_set_u64(object, "held_ns", gpu->held_ns);
+	return object;
+}
+
+/* All that compare needs to rebuild each run. */
+static void print_context(struct stat_job *job, const char *target, const struct counts *mean)
+{
+	struct result *result = job->result;
+
+	result_json(result, "target", json_text(target));
+	result_json(result, "exit_status", json_object_new_int(job->exit_status));
+	result_json(result, "elapsed_ns", json_object_new_uint64(mean_elapsed_ns(job)));
+	result_json(result, "repeats", json_object_new_uint64(job->nr_runs));
+	result_json(result, "clocks", json_clocks(job, mean));
+	result_json(result, "reports", json_reports(job->plan));
+	result_json(result, "slots", json_slots(job->plan));
+	result_json(result, "runs", json_runs(job));
+	if (plan_counts_gpu(job->plan))
+		result_json(result, "gpu", json_gate(meter_gpu(job->meter)));
+}
+
+static void note_gpu(struct stat_job *job, const struct counts *mean)
+{
+	const struct invpkg_gpu_block *gpu = meter_gpu(job->meter);
+	unsigned int cores = job->host.gpu.cores;
+	uint64_t hz = counts_gpu_hz(mean);
+	char *clock = hz ? xasprintf(", at a mean of %.0f MHz while busy", (double)hz / 1e6) : NULL;
+
+	result_note(job->result,
+		    "%s with %u core%s%s. To keep processes apart, the gate held back %llu job%s for %.3f ms in all.",
+		    gpu_type_title(&job->plan->machine.gpu) ?: "A Mali", cores,
+		    cores == 1 ? "" : "s", clock ?: "", gpu->held_jobs, gpu->held_jobs == 1 ? "" : "s",
+		    (double)gpu->held_ns / NSEC_PER_MSEC);
+	free(clock);
+	if (gpu->counted_ns < gpu->busy_ns)
+		result_note(job->result,
+			    "The GPU was counted for %.3f of the %.3f ms that it worked for the target. Its figures are not scaled, and each has the coverage of its own queues.",
+			    (double)gpu->counted_ns / NSEC_PER_MSEC,
+			    (double)gpu->busy_ns / NSEC_PER_MSEC);
+}
+
+static void note_gaps(struct stat_job *job, const struct counts *mean)
+{
+	if (job->row_flags & INVPKG_ROW_INCOMPLETE)
+		result_note(job->result, "The counts are too low: the module ran out of memory and missed a thread or a child.");
+	if (job->row_flags & INVPKG_ROW_DENIED)
+		result_note(job->result, "The counts are too low: a process gained privileges and was not counted after that. Run under sudo, with --user.");
+	if (job->plan->nr_groups && job->options.rerun)
+		result_note(job->result, "The command ran once for each of %u groups of events.%s",
+			    job->plan->nr_groups, job->plan->machine.nr_core_types == 1 ? "" :
+			    " Unless it is pinned with taskset, the runs may have used different core types.");
+	else if (job->plan->nr_groups)
+		result_note(job->result, "The events took turns in %u groups; \"~\" marks what was scaled to the whole run, and \"+-\" gives its standard error. --rerun counts each group exactly.",
+			    job->plan->nr_groups);
+	if (plan_counts_gpu(job->plan))
+		note_gpu(job, mean);
+}
+
+struct listing {
+	struct stat_job *job;
+	size_t processes, seen, shown, running;
+	/* The greatest run times, in falling order. */
+	uint64_t busiest[MAX_PROCESSES];
+};
+
+static uint64_t run_ns(const struct counts *counts)
+{
+	return counts_read(counts, plan_find_event(counts->plan, "task-clock"), CORE_ALL).value;
+}
+
+static void survey_row(const struct invpkg_row *row, const struct counts *counts, void **cookie,
+		       void *data)
+{
+	struct listing *listing = data;
+	uint64_t ns = run_ns(counts);
+
+	if (row->kind == INVPKG_ROW_THREAD)
+		return;
+	listing->processes++;
+	listing->running += row->kind == INVPKG_ROW_PROCESS && !(row->flags & INVPKG_ROW_FINAL);
+	for (size_t i = 0; i < MAX_PROCESSES; i++) {
+		uint64_t other = listing->busiest[i];
+
+		if (ns > other) {
+			listing->busiest[i] = ns;
+			ns = other;
+		}
+	}
+}
+
+static bool lists_all(const struct stat_options *options)
+{
+	return options->per_thread || options->output.format != OUTPUT_TABLE;
+}
+
+static bool is_among_busiest(const struct listing *listing, uint64_t ns)
+{
+	return ns && ns >= listing->busiest[MAX_PROCESSES - 1] && listing->shown < MAX_PROCESSES;
+}
+
+static void print_row(const struct invpkg_row *row, const struct counts *counts, void **cookie,
+		      void *data)
+{
+	struct listing *listing = data;
+	struct stat_job *job = listing->job;
+
+	if (!listing->seen++ && job->first_process)
+		counts = job->first_process;
+	if (!lists_all(&job->options) && !is_among_busiest(listing, run_ns(counts)))
+		return;
+	listing->shown++;
+	result_task(job->result, row, counts);
+}
+
+static void print_processes(struct stat_job *job)
+{
+	struct listing listing = { .job = job };
+	char number[NUMBER_LEN];
+
+	meter_for_each(job->meter, survey_row, &listing);
+	if (listing.running && target_is_command(&job->options.target))
+		result_note(job->result, "Processes still running, and counted until now: %zu.",
+			    listing.running);
+	if (!lists_all(&job->options) && (listing.processes < 2 || job->nr_runs > 1))
+		return;
+
+	result_section(job->result, "processes", "process");
+	meter_for_each(job->meter, print_row, &listing);
+	if (job->nr_runs > 1)
+		result_note(job->result, "The processes are those of the last run.");
+	if (listing.shown < listing.processes)
+		result_note(job->result, "These are the %zu busiest of %s processes; --per-thread lists all.",
+			    listing.shown, text_count(number, listing.processes));
+}
+
+void stat_print(struct stat_job *job)
+{
+	char *target = target_describe(&job->options.target), *title;
+	char *failure = outcome_describe(job->failures, job->nr_runs);
+	struct counts *mean = mean_of_runs(job);
+
+	title = xasprintf("%s: %.6f s elapsed", target, (double)mean_elapsed_ns(job) / NSEC_PER_SEC);
+	if (job->nr_runs > 1)
+		append(&title, ", ", "mean of %u runs", job->nr_runs);
+	/* People must learn this before they read the figures. */
+	if (failure && job->options.output.format == OUTPUT_TABLE)
+		append(&title, ". ", "%s", failure);
+	else if (failure)
+		result_note(job->result, "%s", failure);
+
+	result_mean(job->result, title, mean, job->runs, job->nr_runs);
+	if (job->options.output.format == OUTPUT_JSON)
+		print_context(job, target, mean);
+	print_processes(job);
+	note_gaps(job, mean);
+	free(mean);
+	free(failure);
+	free(title);
+	free(target);
+}

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "output/json.h"
+#include "output/screen.h"
+#include "output/table.h"
+
+#define DEFAULT_INTERVAL_MS	1000
+#define MIN_INTERVAL_MS		10
+#define MAX_INTERVAL_MS		3600000
+
+enum { OPTION_CGROUPS = 0x200, OPTION_FILTER };
+
+struct top_options {
+	struct output output;
+	struct selection selection;
+	struct view view;
+	uint64_t interval_ns;
+	long count;
+	pid_t pid;
+	const char *sort;
+	bool batch;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct top_options *options = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->output;
+		state->child_inputs[1] = &options->selection;
+		break;
+	case 'I':
+		options->interval_ns = NSEC_PER_MSEC *
+				       parse_number("-I", argument, MIN_INTERVAL_MS, MAX_INTERVAL_MS);
+		break;
+	case 'n':
+		options->count = parse_number("-n", argument, 1, INT_MAX);
+		break;
+	case 'p':
+		options->pid = (pid_t)parse_number("-p", argument, 1, INT_MAX);
+		break;
+	case 'b':
+		options->batch = true;
+		break;
+	case 's':
+		options->sort = argument;
+		break;
+	case 'H':
+	case OPTION_CGROUPS:
+		options->view.by = key == 'H' ? VIEW_THREADS : VIEW_CGROUPS;
+		break;
+	case OPTION_FILTER:
+		if (snprintf(options->view.filter, VIEW_FILTER_LEN, "%s", argument) >= VIEW_FILTER_LEN)
+			usage_error("--filter takes at most %d bytes", VIEW_FILTER_LEN - 1);
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static const struct argp_option option_table[] = {
+	{ "interval", 'I', "MS", 0, "Refresh this often (1000)", 0 },
+	{ "pid", 'p', "PID", 0, "Only this process", 0 },
+	{ "threads", 'H', NULL, 0, "A row for each thread", 0 },
+	{ "cgroups", OPTION_CGROUPS, NULL, 0, "A row for each cgroup", 0 },
+	{ "sort", 's', "COLUMN", 0, "Sort by this column (cpu%)", 0 },
+	{ "filter", OPTION_FILTER, "TEXT", 0, "Only names that hold TEXT, or this id", 0 },
+	{ "batch", 'b', NULL, 0, "Print one table after another", 0 },
+	{ "count", 'n', "N", 0, "Print N of them and exit", 0 },
+	{}
+};
+
+static const struct argp argp = {
+	.options = option_table,
+	.parser = parse_option,
+	.doc = "Show what every process is doing now.",
+	.children = (const struct argp_child[]){
+		{ .argp = &output_argp }, { .argp = &select_argp }, {}
+	},
+};
+
+/* "cpu" will do for "cpu%", and "gpu.jobs" for "gpu.jobs/s". */
+static unsigned int find_column(const struct view *view, const char *name)
+{
+	size_t length = strlen(name);
+	char *list = NULL;
+
+	for (unsigned int i = 0; i < view->nr_columns; i++) {
+		const char *heading = view_heading(view, i);
+
+		if (strncasecmp(heading, name, length) == 0 && strchr("%/", heading[length]))
+			return i;
+		append(&list, ", ", "%s", heading);
+	}
+	usage_error("--sort: there is no column '%s', only %s", name, list);
+}
+
+static void print_cells(struct table *table, const struct view *view, const struct view_row *row,
+			bool csv)
+{
+	char number[NUMBER_LEN];
+
+	for (unsigned int column = COLUMN_CPU; column < view->nr_columns; column++) {
+		struct figure figure = csv ? view_read(view, row, column) : (struct figure){};
+
+		if (!csv)
+			table_text(table, view_text(number, view, row, column));
+		else if (figure.absent || figure.apart || figure.text)
+			table_text(table, figure.text ?: "");
+		else
+			table_real(table, figure.value);
+	}
+}
+
+static void print_impossible(struct table *table, const struct view *view, const struct view_row *row)
+{
+	char *notes = NULL;
+
+	for (unsigned int column = COLUMN_CPU; column < view->nr_columns; column++) {
+		const char *impossible = view_read(view, row, column).impossible;
+
+		if (impossible)
+			append(&notes, "; ", "%s: %s", view_heading(view, column), impossible);
+	}
+	table_text(table, notes);
+	free(notes);
+}
+
+/* Idle tasks are left out. */
+static bool is_printed(const struct view_row *row)
+{
+	return !row->task || row->task->active;
+}
+
+static struct table *begin_table(struct output *output, const struct view *view)
+{
+	struct table *table = table_new(output);
+
+	if (output->format == OUTPUT_CSV)
+		table_column(table, "interval", 0);
+	for (unsigned int column = 0; column < view->nr_columns; column++)
+		table_column(table, view_heading(view, column), column == COLUMN_NAME ? 0 : COLUMN_RIGHT);
+	table_column(table, "state", COLUMN_OPTIONAL);
+	if (output->format == OUTPUT_CSV)
+		table_column(table, "notes", 0);
+	return table;
+}
+
+/* CSV is one table for all turns, which is kept in *@kept. */
+static void print_table(struct output *output, const struct view *view, long turn,
+			struct table **kept)
+{
+	struct table *table = *kept ?: begin_table(output, view);
+	bool csv = output->format == OUTPUT_CSV;
+
+	if (turn > 1 && !csv)
+		fputc('\n', output->file);
+	for (const struct view_row *row = view->rows; row < view->rows + view->nr_rows; row++) {
+		if (!is_printed(row))
+			continue;
+		table_row(table);
+		if (csv)
+			table_count(table, turn);
+		table_printf(table, "%d", row->id);
+		table_text(table, row->name);
+		print_cells(table, view, row, csv);
+		table_text(table, row->task && row->task->exited ? "exited" : "");
+		if (csv)
+			print_impossible(table, view, row);
+	}
+	if (csv)
+		*kept = table;
+	else
+		table_end(table);
+}
+
+static struct json_object *json_row(const struct view_row *row)
+{
+	struct json_object *object;
+
+	if (row->task)
+		return json_task(&row->task->row, row->counts);
+	object = json_object_new_object();
+	json_set_text(object, "name", row->name);
+	json_set_int(object, "processes", row->id);
+	json_add_counts(object, row->counts, true);
+	return object;
+}
+
+static void print_json(FILE *file, const struct view *view)
+{
+	struct json_object *top = json_object_new_object(), *rows = json_object_new_array();
+
+	for (const struct view_row *row = view->rows; row < view->rows + view->nr_rows; row++)
+		if (is_printed(row))
+			json_object_array_add(rows, json_row(row));
+	json_set_int(top, "format", JSON_FORMAT);
+	json_set_u64(top, "interval_ns", view->interval_ns);
+	json_set(top, view_nouns[view->by], rows);
+	json_print(file, top);
+}
+
+static void run_batch(struct top_options *options, struct census *census)
+{
+	struct view *view = &options->view;
+	struct table *csv = NULL;
+	bool ended = false;
+
+	output_open(&options->output);
+	for (long turn = 1; !ended && (!options->count || turn <= options->count);) {
+		ended = census_wait(census, NULL, 0, now_ns() + options->interval_ns) == TARGET_ENDED;
+		if (census_turn(census)) {
+			if (csv)
+				fatal("the base set changed, so the columns no longer fit");
+			view_set_columns(view, census->plan);
+			continue;
+		}
+		view_set_rows(view, census);
+		if (options->output.format == OUTPUT_JSON)
+			print_json(options->output.file, view);
+		else
+			print_table(&options->output, view, turn, &csv);
+		output_flush(&options->output);
+		turn++;
+	}
+	if (csv)
+		table_end(csv);
+	if (census_caveat(census))
+		notice("%s", census_caveat(census));
+	output_close(&options->output);
+}
+
+static bool wants_screen(const struct top_options *options)
+{
+	return !options->batch && !options->count && options->output.format == OUTPUT_TABLE &&
+	       !options->output.path && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+int cmd_top(int argc, char **argv)
+{
+	struct top_options options = { .interval_ns = DEFAULT_INTERVAL_MS * NSEC_PER_MSEC };
+	struct view *view = &options.view;
+	struct census census;
+
+	parse_options(&argp, argc, argv, &options);
+	census_open(&census, &options.selection, options.pid, view->by == VIEW_THREADS);
+	view_set_columns(view, census.plan);
+	view->sort = find_column(view, options.sort ?: "cpu");
+	if (!wants_screen(&options) || !screen_run(view, &census, options.interval_ns))
+		run_batch(&options, &census);
+	view_free(view);
+	census_close(&census);
+	return EXIT_SUCCESS;
+}

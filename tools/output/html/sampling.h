@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Lays a recording's intervals and readings on the even grid that a page draws. */
+#ifndef OUTPUT_HTML_SAMPLING_H
+#define OUTPUT_HTML_SAMPLING_H
+
+#include "output/tracks.h"
+#include "page.h"
+#include "series.h"
+
+enum lane { LANE_CPU, LANE_GPU, LANE_SAMPLES, LANE_STALLS, LANE_IMPOSSIBLE, NR_LANES };
+
+struct sampling {
+	const struct page_source *source;
+	struct tracks tracks;
+	struct time_grid grid, sensor_grid;
+	/* A series for each track, and for each sensor or NULL. */
+	char **series, **sensors;
+	/* An enum activity for each step, or NULL if the lane has nothing to say. */
+	char *lanes[NR_LANES];
+
+	/* private: */
+	struct pending {
+		struct counts *counts;
+		uint64_t ns;
+		size_t next;
+	} pending[SERIES_MAX_LEVELS];
+};
+
+/* @stall may be NULL. */
+void sampling_take(struct sampling *sampling, const struct page_source *source, uint64_t step_ns,
+		   const struct stall *stall);
+void sampling_free(struct sampling *sampling);
+
+#endif

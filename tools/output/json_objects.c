@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tasks, machines and plans as JSON. Documentation/output.rst describes them. */
+#include <sys/wait.h>
+
+#include "json.h"
+#include "source/rows.h"
+
+static void add_process(struct json_object *object, const struct invpkg_row *row)
+{
+	json_set_text(object, "kind", row_kind_name(row));
+	if (row->kind != INVPKG_ROW_PROCESS)
+		return;
+	json_set_int(object, "ppid", row->ppid);
+	json_set_int(object, "uid", row->uid);
+	json_set_u64(object, "start_ns", row->start_ns);
+	json_set_u64(object, "cgroup", row->cgroup);
+	if (!(row->flags & INVPKG_ROW_FINAL))
+		json_set_int(object, "nr_threads", row->nr_threads);
+	else if (WIFSIGNALED(row->exit_status))
+		json_set_int(object, "signal", WTERMSIG(row->exit_status));
+	else
+		json_set_int(object, "exit_status", WEXITSTATUS(row->exit_status));
+}
+
+struct json_object *json_task(const struct invpkg_row *row, const struct counts *counts)
+{
+	static const struct {
+		unsigned int flag;
+		const char *key;
+	} flags[] = {
+		{ INVPKG_ROW_KERNEL, "kernel" },
+		{ INVPKG_ROW_BEFORE_LOAD, "before_load" },
+		{ INVPKG_ROW_INCOMPLETE, "incomplete" },
+		{ INVPKG_ROW_DENIED, "denied" },
+		{ INVPKG_ROW_WITHHELD, "withheld" },
+	};
+	struct json_object *object = json_dict();
+	bool thread = row->kind == INVPKG_ROW_THREAD;
+
+	json_set_int(object, thread ? "tid" : "pid", thread ? row->tid : row->pid);
+	json_set_text(object, "comm", row_name(row));
+	json_set_bool(object, "exited", row->flags & INVPKG_ROW_FINAL);
+	if (!thread)
+		add_process(object, row);
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
+		if (row->flags & flags[i].flag)
+			json_set_bool(object, flags[i].key, true);
+	}
+	json_add_opaque_counts(object, counts, !thread || counts->plan->machine.nr_core_types > 1);
+	return object;
+}
+
+static struct json_object *json_u64_array(const uint64_t *values, size_t count)
+{
+	struct json_object *array = json_list();
+
+	for (size_t i = 0; i < count; i++)
+		json_object_array_add(array, json_object_new_uint64(values[i]));
+	return array;
+}
+
+static struct json_object *json_core_type(const struct core_type *type)
+{
+	struct json_object *object = json_dict();
+
+	json_set_text(object, "name", type->name);
+	json_set_text(object, "pmu", type->pmu);
+	json_set_text(object, "model", type->model);
+	json_set_int(object, "arch", type->arch);
+	json_set_int(object, "midr", type->midr);
+	json_set(object, "pmceid", json_u64_array(type->pmceid, ARRAY_SIZE(type->pmceid)));
+	json_set_int(object, "counters", type->counters);
+	return object;
+}
+
+static struct json_object *json_gpu(const struct gpu_type *gpu)
+{
+	struct json_object *object;
+
+	if (!gpu->product_id)
+		return NULL;
+	object = json_dict();
+	json_set_text(object, "name", gpu_type_title(gpu));
+	json_set_int(object, "product_id", gpu->product_id);
+	json_set_int(object, "cores", gpu->cores);
+	json_set_int(object, "l2_slices", gpu->l2_slices);
+	json_set_int(object, "bus_bytes", gpu->bus_bytes);
+	json_set_u64(object, "max_hz", gpu->max_hz);
+	json_set(object, "shared_withheld", json_object_new_boolean(gpu->shared_withheld));
+	json_set_text(object, "absent", gpu->absent);
+	return object;
+}
+
+struct json_object *json_machine(const struct machine *machine)
+{
+	struct json_object *object = json_dict(), *types = json_list();
+
+	for (unsigned int i = 0; i < machine->nr_core_types; i++)
+		json_object_array_add(types, json_core_type(&machine->core_types[i]));
+	json_set(object, "core_types", types);
+	json_set(object, "gpu", json_gpu(&machine->gpu));
+	return object;
+}
+
+struct json_object *json_slots(const struct plan *plan)
+{
+	struct json_object *array = json_list();
+
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		struct json_object *slot = json_dict();
+
+		json_set_text(slot, "key", plan->slots[i].event->key);
+		json_set_int(slot, "group", plan->slots[i].group);
+		json_object_array_add(array, slot);
+	}
+	return array;
+}
+
+struct json_object *json_cells(const struct counts *counts)
+{
+	struct json_object *slots = json_list();
+	const struct cell *cell = counts->cells;
+
+	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++) {
+		bool withheld = counts->plan->machine.gpu.shared_withheld &&
+				counts->plan->slots[slot].event->kind == EVENT_GPU;
+		struct json_object *cores = json_list();
+
+		for (unsigned int i = 0; i < counts->plan->machine.nr_core_types; i++, cell++) {
+			uint64_t values[] = {
+				cell->value, cell->counted, cell->run, cell->shared, cell->variance
+			};
+			struct json_object *array = json_u64_array(values,
+								   ARRAY_SIZE(values) - !cell->variance);
+
+			if (withheld)
+				json_object_array_put_idx(array, JSON_CELL_SHARED, NULL);
+			json_object_array_add(cores, array);
+		}
+		json_object_array_add(slots, cores);
+	}
+	return slots;
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes the counts and reports of one plan as a table, JSON or CSV. Pieces
+ * come out in the order of the calls, and none is needed after its call:
+ *
+ *	result_begin()
+ *	result_section("intervals"), result_interval() ...
+ *	result_total()
+ *	result_section("processes"), result_task() ...
+ *	result_section("functions"), result_item() ...
+ *	result_end()
+ *
+ * For people, the total is a list of every count and each report in full. A
+ * section is a table with a column for each metric and each event asked for.
+ */
+#ifndef OUTPUT_RESULT_H
+#define OUTPUT_RESULT_H
+
+#include "json.h"
+
+/* Tables have a column for every event, asked for or not. */
+#define RESULT_ALL_EVENTS	(1 << 0)
+/* Print each row at once. JSON is then one object a line, with nothing around. */
+#define RESULT_LIVE		(1 << 1)
+
+struct result;
+
+/* A row that is not a process or a thread: a function, a region, a line. */
+struct result_item {
+	const char *name;
+	/* Or NULL. Where it is, such as a function's module: "detail" in JSON. */
+	const char *detail;
+	/* Or NULL. More members for its JSON object. */
+	struct json_object *json;
+};
+
+/* @output must be open. JSON starts with "format" and "machine". */
+struct result *result_begin(struct output *output, const struct plan *plan, unsigned int flags);
+void result_end(struct result *result);
+
+/* A member of the JSON document. Other formats drop it. */
+void result_json(struct result *result, const char *key, struct json_object *value);
+
+/* A sentence that the reader must see: under the tables, in "notes", or on stderr. */
+__printf(2, 3) void result_note(struct result *result, const char *format, ...);
+
+/* @title is for people, and untrusted. */
+void result_total(struct result *result, const char *title, const struct counts *total);
+
+/* The same for the mean of @runs, with its spread. JSON gains "stddev". */
+void result_mean(struct result *result, const char *title, const struct counts *mean,
+		 struct counts *const *runs, unsigned int nr_runs);
+
+/* @key names the JSON array, such as "functions"; @noun one row: "function". */
+void result_section(struct result *result, const char *key, const char *noun);
+
+/*
+ * Promises that the section's tasks are parts of @sum, which must outlive it. A
+ * table then knows its columns and their widths, and need not keep its rows.
+ */
+void result_section_sum(struct result *result, const struct counts *sum, bool threads);
+
+/*
+ * Only the header of @row is read, so a caller may fill one in. A thread that
+ * follows its process goes into that one's "threads".
+ */
+void result_task(struct result *result, const struct invpkg_row *row,
+		 const struct counts *counts);
+void result_item(struct result *result, const struct result_item *item,
+		 const struct counts *counts);
+
+/* Times run from the start of counting. It is written at once. */
+void result_interval(struct result *result, uint64_t start_ns, uint64_t end_ns,
+		     const struct counts *counts);
+
+#endif

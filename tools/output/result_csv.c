@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A result as one CSV table. The column "scope" says what each row is. */
+#include <stdlib.h>
+#include <string.h>
+
+#include <json-c/printbuf.h>
+
+#include "source/rows.h"
+#include "writer.h"
+
+static bool has_shared(const struct field *field)
+{
+	return field->event && field->event->kind == EVENT_GPU;
+}
+
+static bool has_coverage(const struct field *field)
+{
+	return field->event && (field->event->kind == EVENT_CPU || has_shared(field));
+}
+
+static void put_heading(struct csv *csv, const struct field *field, const char *suffix)
+{
+	char *heading = xasprintf("%s %s", field->key, suffix);
+
+	csv_text(csv, heading);
+	free(heading);
+}
+
+static void begin(struct result *result)
+{
+	static const char *const headings[] = {
+		"scope", "core_type", "start_ns", "end_ns", "pid", "tid", "ppid", "uid", "exited",
+		"name", "detail",
+	};
+	struct csv *csv = &result->csv;
+
+	csv->file = result->output->file;
+	result->estimates = printbuf_new();
+	result->reasons = printbuf_new();
+	if (!result->estimates || !result->reasons)
+		fatal("out of memory");
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		csv_text(csv, headings[i]);
+	for (unsigned int i = 0; i < result->nr_fields; i++) {
+		const struct field *field = &result->fields[i];
+
+		csv_text(csv, field->key);
+		if (has_coverage(field))
+			put_heading(csv, field, "coverage");
+		if (has_shared(field))
+			put_heading(csv, field, "shared");
+	}
+	csv_text(csv, "samples");
+	csv_text(csv, "estimates");
+	csv_text(csv, "notes");
+	csv_end_row(csv);
+}
+
+static void put_if(struct csv *csv, bool present, uint64_t value)
+{
+	if (present)
+		csv_u64(csv, value);
+	else
+		csv_text(csv, NULL);
+}
+
+static void put_identity(struct result *result, const char *scope, const struct record *record,
+			 int core)
+{
+	static const struct invpkg_row nobody = { .kind = INVPKG_ROW_EXITED };
+	const struct invpkg_row *task = record->task ?: &nobody;
+	bool thread = task->kind == INVPKG_ROW_THREAD;
+	bool real = thread || task->kind == INVPKG_ROW_PROCESS;
+	const struct result_item *item = record->item;
+	struct csv *csv = &result->csv;
+
+	csv_text(csv, scope);
+	csv_text(csv, core == CORE_ALL ? NULL : result->plan->machine.core_types[core].name);
+	put_if(csv, record->end_ns, record->start_ns);
+	put_if(csv, record->end_ns, record->end_ns);
+	put_if(csv, real, task->pid);
+	put_if(csv, thread, task->tid);
+	put_if(csv, real, task->ppid);
+	put_if(csv, real, task->uid);
+	put_if(csv, real, !!(task->flags & INVPKG_ROW_FINAL));
+	csv_text(csv, item ? item->name : record->task ? row_name(task) : NULL);
+	csv_text(csv, item ? item->detail : NULL);
+}
+
+static void put_figure(struct csv *csv, const struct field *field, const struct figure *figure)
+{
+	if (figure->absent || figure->text)
+		csv_text(csv, figure->text);
+	else if (field->event)
+		csv_u64(csv, figure->count);
+	else
+		csv_real(csv, figure->value);
+
+	if (has_coverage(field) && figure->absent)
+		csv_text(csv, NULL);
+	else if (has_coverage(field))
+		csv_real(csv, figure->coverage);
+	if (has_shared(field))
+		put_if(csv, !figure->shared_absent, figure->shared);
+}
+
+static void add(struct printbuf *list, const char *separator, const char *text)
+{
+	if (list->bpos)
+		printbuf_memappend(list, separator, (int)strlen(separator));
+	printbuf_memappend(list, text, (int)strlen(text));
+}
+
+static void add_reason(struct result *result, const struct field *field, const char *reason)
+{
+	if (!reason || !*reason)
+		return;
+	add(result->reasons, "; ", field->key);
+	add(result->reasons, ": ", reason);
+}
+
+static void add_shared_reason(struct result *result, const struct field *field,
+			      const struct figure *figure)
+{
+	if (!has_shared(field) || !figure->shared_absent || !*figure->shared_absent ||
+	    figure->shared_absent == figure->absent)
+		return;
+	add(result->reasons, "; ", field->key);
+	add(result->reasons, " ", "shared");
+	add(result->reasons, ": ", figure->shared_absent);
+}
+
+/* Returns whether something has a value only per core type. */
+static bool put_row(struct result *result, const char *scope, const struct record *record, int core)
+{
+	struct csv *csv = &result->csv;
+	bool apart = false;
+
+	put_identity(result, scope, record, core);
+	for (unsigned int i = 0; i < result->nr_fields; i++) {
+		const struct field *field = &result->fields[i];
+		struct figure figure = { .absent = "", .shared_absent = "" };
+
+		if (core == CORE_ALL || field_is_per_core(field))
+			figure = field_figure(field, record->counts, core);
+		put_figure(csv, field, &figure);
+		apart |= figure.apart;
+		if (figure.estimate)
+			add(result->estimates, " ", field->key);
+		add_reason(result, field, figure.absent ?: figure.note);
+		add_shared_reason(result, field, &figure);
+		add_reason(result, field, figure.few ? "too few samples" : NULL);
+		add_reason(result, field, figure.impossible);
+	}
+	put_if(csv, record->counts->sampled, count_samples(record->counts, core));
+	csv_text(csv, result->estimates->buf);
+	csv_text(csv, result->reasons->buf);
+	csv_end_row(csv);
+	printbuf_reset(result->estimates);
+	printbuf_reset(result->reasons);
+	return apart;
+}
+
+static void put_core_types(struct result *result, const char *scope, const struct record *record)
+{
+	for (unsigned int core = 0; core < result->plan->machine.nr_core_types; core++) {
+		if (counts_ran_on(record->counts, core))
+			put_row(result, scope, record, (int)core);
+	}
+}
+
+static void write_total(struct result *result, const struct total *total)
+{
+	struct record record = { .counts = total->counts };
+
+	put_row(result, "total", &record, CORE_ALL);
+	if (result->plan->machine.nr_core_types > 1)
+		put_core_types(result, "total", &record);
+	for (unsigned int i = 0; total->nr_runs > 1 && i < total->nr_runs; i++)
+		put_row(result, "run", &(struct record){ .counts = total->runs[i] }, CORE_ALL);
+}
+
+static void write_record(struct result *result, const struct record *record)
+{
+	const char *scope = record->task ? row_kind_name(record->task) : result->noun;
+
+	if (put_row(result, scope, record, CORE_ALL))
+		put_core_types(result, scope, record);
+}
+
+static void end(struct result *result)
+{
+	printbuf_free(result->estimates);
+	printbuf_free(result->reasons);
+	notes_to_stderr(result);
+}
+
+const struct writer csv_writer = {
+	.begin	= begin,
+	.total	= write_total,
+	.record	= write_record,
+	.end	= end,
+};

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef OUTPUT_SCREEN_H
+#define OUTPUT_SCREEN_H
+
+#include "view.h"
+
+/* Shows @view until the user quits. Returns false at once if this terminal or build cannot. */
+bool screen_run(struct view *view, struct census *census, uint64_t interval_ns);
+
+#endif

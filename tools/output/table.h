@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Rows and columns, aligned by libsmartcols or as CSV. Cells are given left to
+ * right and may be untrusted.
+ */
+#ifndef OUTPUT_TABLE_H
+#define OUTPUT_TABLE_H
+
+#include "output.h"
+
+#define COLUMN_RIGHT	(1 << 0)
+#define COLUMN_WRAP	(1 << 1)	/* prose: to fit a terminal, wrap it or make it footnotes */
+#define COLUMN_OPTIONAL	(1 << 2)	/* for people, hide it if every cell is empty */
+/* On a terminal too narrow for a table that has these, it comes in bands that repeat them. */
+#define COLUMN_KEY	(1 << 3)
+
+struct table;
+
+/* CSV if @output says so, else aligned. */
+struct table *table_new(struct output *output);
+void table_column(struct table *table, const char *heading, unsigned int flags);
+/* For people, leave out the headings. */
+void table_hide_headings(struct table *table);
+
+/*
+ * Print each row as it is given, at a tenth of the cost. A column is then as wide
+ * as its heading, or as table_width() says of the latest, and none is hidden.
+ */
+void table_live(struct table *table);
+void table_width(struct table *table, unsigned int width);
+
+void table_row(struct table *table);
+void table_text(struct table *table, const char *text);
+/* For text of our own making, which needs no escaping. */
+void table_plain(struct table *table, const char *text);
+__printf(2, 3) void table_printf(struct table *table, const char *format, ...);
+/* Grouped and rounded for people, plain in CSV. */
+void table_count(struct table *table, uint64_t value);
+void table_real(struct table *table, double value);
+
+/* Prints the table and frees it. */
+void table_end(struct table *table);
+
+#endif

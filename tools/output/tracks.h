@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What is drawn against time, in a page and in a trace alike. */
+#ifndef OUTPUT_TRACKS_H
+#define OUTPUT_TRACKS_H
+
+#include <stddef.h>
+
+#include "capture/recording.h"
+#include "gauge.h"
+
+struct track {
+	/* Tracks with the same @chart follow one another, and share a scale. */
+	char *chart;
+	const char *name;
+	struct gauge gauge;
+	/* An amount is multiplied by this and divided by the ns that it took. Else 0. */
+	double rate;
+	bool of_gpu;
+};
+
+struct tracks {
+	struct track *track;
+	size_t count;
+
+	/* private: */
+	const struct event *clock, *cycles, *gpu_jobs;
+	int gpu_slot;
+};
+
+/* The letters are those of html/timeline.js. */
+enum activity {
+	ACTIVITY_RUNNING = 'r',
+	ACTIVITY_IDLE = 'i',
+	ACTIVITY_OFF = 'o',
+	ACTIVITY_SHARED = 's',
+	ACTIVITY_LOST = 'l',
+	ACTIVITY_MARKED = 'm',
+	ACTIVITY_IMPOSSIBLE = 'x',
+	ACTIVITY_NONE = '.',
+};
+
+extern const char *const sensor_titles[NR_SENSOR_KINDS];
+
+/* Leaves out what @total shows that the machine cannot count. */
+void tracks_choose(struct tracks *tracks, const struct counts *total);
+void tracks_free(struct tracks *tracks);
+
+struct figure track_read(const struct track *track, const struct counts *counts, uint64_t ns);
+
+static inline bool tracks_have_gpu(const struct tracks *tracks)
+{
+	return tracks->gpu_slot >= 0;
+}
+
+enum activity tracks_cpu_activity(const struct tracks *tracks, const struct counts *counts);
+enum activity tracks_gpu_activity(const struct tracks *tracks, const struct counts *counts);
+
+#endif

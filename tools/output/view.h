@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A census as rows and columns: grouped, filtered and sorted. */
+#ifndef OUTPUT_VIEW_H
+#define OUTPUT_VIEW_H
+
+#include "analysis/census.h"
+#include "tracks.h"
+#include "util/text.h"
+
+#define VIEW_MAX_COLUMNS	64
+#define VIEW_FILTER_LEN		64
+
+enum view_by { VIEW_PROCESSES, VIEW_THREADS, VIEW_CGROUPS };
+
+/* These come first. A cgroup has the number of its processes for an id. */
+enum { COLUMN_ID, COLUMN_NAME, COLUMN_CPU };
+
+struct view_column {
+	/* The heading, and the word that --sort takes. */
+	char *name;
+	struct track track;
+};
+
+struct view_row {
+	/* NULL for a cgroup. */
+	const struct census_task *task;
+	int id;
+	const char *name;
+	const struct counts *counts;
+
+	/* private: */
+	double key, cpu;
+};
+
+struct view {
+	enum view_by by;
+	/* Part of a name, in any letter case, or a whole id. */
+	char filter[VIEW_FILTER_LEN];
+	unsigned int sort;
+	bool reverse;
+
+	struct view_column columns[VIEW_MAX_COLUMNS];
+	unsigned int nr_columns;
+	struct view_row *rows;
+	size_t nr_rows, nr_exited;
+	uint64_t interval_ns;
+};
+
+/* "pid", "tid" or "tasks", then the columns' names. */
+const char *view_heading(const struct view *view, unsigned int column);
+/* "processes", "threads" or "cgroups". */
+extern const char *const view_nouns[];
+
+void view_set_columns(struct view *view, const struct plan *plan);
+/* The rows last until the census turns. */
+void view_set_rows(struct view *view, const struct census *census);
+void view_free(struct view *view);
+
+/* A cell from COLUMN_CPU on. One with no total is given for its busiest core type, as @apart. */
+struct figure view_read(const struct view *view, const struct view_row *row, unsigned int column);
+/* The same for people: "-" if absent, "~" before an estimate and "*" after one core type's. */
+const char *view_text(char buffer[NUMBER_LEN], const struct view *view, const struct view_row *row,
+		      unsigned int column);
+
+#endif

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What result.c asks of each format, and what the formats share. */
+#ifndef OUTPUT_WRITER_H
+#define OUTPUT_WRITER_H
+
+#include "csv.h"
+#include "result.h"
+#include "table.h"
+#include "util/text.h"
+
+#define FIGURE_LEN	(NUMBER_LEN + 3)
+
+/* An event or a metric. */
+struct field {
+	const char *key;
+	const struct event *event;
+	const struct metric *metric;
+};
+
+/* Its reading or its line, in one form. */
+struct figure {
+	const char *absent, *note, *text, *impossible;
+	bool apart, estimate, few;
+	/* An event's value as counted. @value is then scaled to the whole run. */
+	uint64_t count;
+	double value, error, coverage;
+	uint64_t shared;
+	const char *shared_absent;
+};
+
+struct figure field_figure(const struct field *field, const struct counts *counts, int core);
+bool field_is_per_core(const struct field *field);
+
+/* Of all events together. */
+uint64_t count_samples(const struct counts *counts, int core);
+
+struct total {
+	const char *title;
+	const struct counts *counts;
+	struct counts *const *runs;
+	unsigned int nr_runs;
+};
+
+/* The standard deviation of one run, or NAN unless two runs have a value. */
+double field_stddev(const struct field *field, const struct total *total);
+
+/* One row of a section: a task, an item, or with neither an interval. */
+struct record {
+	const struct invpkg_row *task;
+	const struct result_item *item;
+	uint64_t start_ns, end_ns;
+	const struct counts *counts;
+};
+
+struct writer {
+	void (*begin)(struct result *result);
+	void (*total)(struct result *result, const struct total *total);
+	void (*begin_section)(struct result *result, const char *key);
+	void (*record)(struct result *result, const struct record *record);
+	void (*end_section)(struct result *result);
+	void (*end)(struct result *result);
+};
+
+extern const struct writer text_writer, json_writer, csv_writer;
+
+struct result {
+	const struct writer *writer;
+	struct output *output;
+	const struct plan *plan;
+	/* The plan's events, then each of its metrics once. */
+	struct field *fields;
+	char **notes;
+	unsigned int nr_fields, nr_notes;
+	unsigned int flags;
+
+	/* Of the current section; @noun is NULL outside one. */
+	bool threads;
+	char *noun;
+	const struct counts *sum;
+
+	/* Each writer's own. */
+	struct json_stream json;
+	struct csv csv;
+	struct printbuf *estimates, *reasons;
+	struct grid *grid;
+	bool in_process, printed;
+};
+
+/* For formats that have no place for notes. */
+void notes_to_stderr(struct result *result);
+
+/* For people: a blank line, unless nothing has been printed yet. */
+void text_separate(struct result *result);
+/* Returns a pointer into @buffer, or a constant. */
+const char *text_figure(char buffer[FIGURE_LEN], const struct field *field,
+			const struct figure *figure);
+double coverage_percent(double coverage);
+void text_total(struct result *result, const struct total *total);
+
+#endif

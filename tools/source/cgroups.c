@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A cgroup's id is the inode number of its directory, and is never used again. */
+#include <ftw.h>
+#include <mntent.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cgroups.h"
+#include "util/cli.h"
+
+#define UNKNOWN		"(unknown)"
+/* Past this many, those that were removed are forgotten. */
+#define MAX_KEPT	16384
+
+struct cgroup {
+	uint64_t id;
+	char path[];
+};
+
+/* nftw() passes no argument on. */
+static struct {
+	void *tree;
+	size_t count;
+	size_t root_length;
+} known;
+
+static int compare_ids(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+static const struct cgroup *remember(uint64_t id, const char *path)
+{
+	struct cgroup **found = tfind(&id, &known.tree, compare_ids), *cgroup;
+
+	if (found)
+		return *found;
+	cgroup = xcalloc(1, sizeof(*cgroup) + strlen(path) + 1);
+	cgroup->id = id;
+	memcpy(cgroup->path, path, strlen(path));
+	if (!tsearch(cgroup, &known.tree, compare_ids))
+		fatal("out of memory");
+	known.count++;
+	return cgroup;
+}
+
+static int visit(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	if (type == FTW_D || type == FTW_DNR)
+		remember(status->st_ino, place->level ? path + known.root_length : "/");
+	return 0;
+}
+
+static void scan(void)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *mount;
+
+	if (!mounts)
+		return;
+	while ((mount = getmntent(mounts))) {
+		if (strcmp(mount->mnt_type, "cgroup2") != 0)
+			continue;
+		known.root_length = strlen(mount->mnt_dir);
+		nftw(mount->mnt_dir, visit, 16, FTW_PHYS | FTW_MOUNT);
+		break;
+	}
+	endmntent(mounts);
+}
+
+const char *cgroup_path(uint64_t id)
+{
+	struct cgroup **found = tfind(&id, &known.tree, compare_ids);
+
+	if (found)
+		return (*found)->path;
+	if (known.count > MAX_KEPT) {
+		tdestroy(known.tree, free);
+		known.tree = NULL;
+		known.count = 0;
+	}
+	scan();
+	return remember(id, UNKNOWN)->path;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SOURCE_CGROUPS_H
+#define SOURCE_CGROUPS_H
+
+#include <stdint.h>
+
+/*
+ * The path of a cgroup in the unified hierarchy, such as "/system.slice/cron.service",
+ * or "(unknown)" for one that is gone or out of sight. It is untrusted, and lasts
+ * until the next call.
+ */
+const char *cgroup_path(uint64_t id);
+
+#endif

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "host.h"
+#include "util/cli.h"
+
+static void describe_core_type(struct core_type *type, const struct invpkg_core_type *from)
+{
+	snprintf(type->pmu, sizeof(type->pmu), "%s", from->pmu);
+	type->arch = HOST_ARCH;
+	type->midr = from->midr;
+	/* Instructions take one of the general counters. */
+	type->counters = from->counters ? from->counters - 1 : 0;
+	for (unsigned int bit = 0; bit < 64; bit++) {
+		if (from->advertised[0] >> bit & 1)
+			core_type_advertise(type, bit);
+		if (from->advertised[1] >> bit & 1)
+			core_type_advertise(type, ARM_EXTENDED_EVENTS + bit);
+	}
+}
+
+static void describe_gpu(struct gpu_type *gpu, const struct invpkg_gpu_info *from)
+{
+	gpu->product_id = from->product_id;
+	gpu->cores = from->cores;
+	gpu->l2_slices = from->l2_slices;
+	gpu->bus_bytes = from->bus_bytes;
+	gpu->max_hz = from->max_clock_hz;
+	/* After a failed self-check, a new session tries again. */
+	if (from->absent && from->absent != INVPKG_GPU_ABSENT_SELF_CHECK)
+		snprintf(gpu->absent, sizeof(gpu->absent), "%s", from->reason);
+}
+
+static int query(struct host *host)
+{
+	struct machine *machine = &host->machine;
+	int err;
+
+	err = invpkg_get_info(host->device, &host->info, sizeof(host->info));
+	if (!err)
+		err = invpkg_get_gpu_info(host->device, &host->gpu, sizeof(host->gpu));
+	if (err)
+		return err;
+
+	*machine = (struct machine){ .nr_core_types = host->info.nr_core_types };
+	for (unsigned int i = 0; i < machine->nr_core_types; i++)
+		describe_core_type(&machine->core_types[i], &host->info.core_types[i]);
+	describe_gpu(&machine->gpu, &host->gpu);
+	machine->gpu.shared_withheld = !(host->info.flags & INVPKG_INFO_PRIVILEGED);
+	if (machine_identify(machine))
+		fatal("%s", metrics_error());
+	return 0;
+}
+
+bool host_refresh(struct host *host)
+{
+	unsigned int generation = host->info.generation;
+	int err = query(host);
+
+	if (err)
+		fatal("the module does not answer: %s; see \"invpkg doctor\"", strerror(-err));
+	return host->info.generation != generation;
+}
+
+static void tell_fault(const struct invpkg_finding *finding, void *told)
+{
+	if (finding->severity != INVPKG_BROKEN || *(bool *)told)
+		return;
+	notice("%s", finding->cause);
+	notice("to fix it, %s", finding->fix);
+	*(bool *)told = true;
+}
+
+static void tell_loaded(const struct invpkg_info *info)
+{
+	unsigned int held = 0;
+	char *events = NULL;
+
+	for (unsigned int i = 0; i < info->nr_core_types; i++) {
+		if (info->core_types[i].held > held)
+			held = info->core_types[i].held;
+	}
+	for (unsigned int i = 0; i < info->nr_events; i++) {
+		if (memchr(info->events[i].absent, INVPKG_PRESENT, info->nr_core_types))
+			append(&events, ", ", "%s", info->events[i].name);
+	}
+
+	if (!held || !events) {
+		notice("loaded the module; it holds no counters, and \"invpkg doctor\" says why");
+	} else {
+		notice("loaded the module; it holds %u counters on each CPU, for %s", held, events);
+		notice("to give them back: \"rmmod invpkg\", or \"echo none > /sys/module/invpkg/parameters/events\"");
+	}
+	free(events);
+}
+
+void host_open(struct host *host)
+{
+	int err, loaded = 1;
+	bool told = false;
+
+	*host = (struct host){};
+	err = invpkg_open(&host->device);
+	if (err == -ENODEV && !geteuid()) {
+		loaded = invpkg_load(NULL);
+		err = invpkg_open(&host->device);
+	}
+	if (err) {
+		invpkg_diagnose(loaded < 0 ? loaded : 0, tell_fault, &told);
+		if (!told)
+			notice("cannot open " INVPKG_DEVICE ": %s", strerror(-err));
+		exit(EXIT_FAILURE);
+	}
+	host_refresh(host);
+	if (!loaded)
+		tell_loaded(&host->info);
+}
+
+void host_close(struct host *host)
+{
+	invpkg_close(host->device);
+	host->device = NULL;
+}
+
+void host_machine(struct machine *machine)
+{
+	struct host host = {};
+
+	if (invpkg_open(&host.device) || query(&host))
+		sysfs_machine(&host.machine);
+	*machine = host.machine;
+	host_close(&host);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The machine that we run on, and its module. */
+#ifndef SOURCE_HOST_H
+#define SOURCE_HOST_H
+
+#include <invpkg.h>
+
+#include "metrics/metrics.h"
+
+#if defined(__aarch64__)
+#define HOST_ARCH	CORE_ARCH_ARM64
+#elif defined(__x86_64__) || defined(__i386__)
+#define HOST_ARCH	CORE_ARCH_X86
+#else
+#define HOST_ARCH	CORE_ARCH_OTHER
+#endif
+
+/* The first of the second range of Arm's common events. */
+#define ARM_EXTENDED_EVENTS	0x4000
+
+struct host {
+	struct invpkg *device;
+	struct invpkg_info info;
+	struct invpkg_gpu_info gpu;
+	/* Its core types are in the order of @info's. */
+	struct machine machine;
+};
+
+/* As root, loads the module if need be. Exits with the cause and the fix. */
+void host_open(struct host *host);
+void host_close(struct host *host);
+
+/* Reads it all again; true if the base set or the cores changed. */
+bool host_refresh(struct host *host);
+
+/* Asks the module if it is there and sysfs if not. It never loads or fails. */
+void host_machine(struct machine *machine);
+
+/* The part of that which needs no module. */
+void sysfs_machine(struct machine *machine);
+
+/* Sets the bit of one of Arm's common events in @type's pmceid. */
+void core_type_advertise(struct core_type *type, unsigned int event);
+
+#endif

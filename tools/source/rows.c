@@ -1,0 +1,383 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "rows.h"
+#include "util/cli.h"
+
+#define NO_EVENT	(-1)
+
+struct slot_source {
+	/*
+	 * The index among a row's counts. For the task-clock of a rotating
+	 * group, that of an event whose windows it shares.
+	 */
+	int event;
+	bool left_out;
+};
+
+static struct row_map *new_map(struct plan *plan)
+{
+	struct row_map *map = xcalloc(1, sizeof(*map));
+
+	map->plan = plan;
+	map->sources = xcalloc(plan->nr_slots, sizeof(*map->sources));
+	for (unsigned int i = 0; i < plan->nr_slots; i++)
+		map->sources[i].event = NO_EVENT;
+	return map;
+}
+
+static void add_slot(struct plan *plan, const char *key)
+{
+	if (plan_add_slot(plan, key, GROUP_ALWAYS) < 0)
+		fatal("%s", metrics_error());
+}
+
+struct row_map *row_map_base(const struct host *host, const char *reports)
+{
+	const struct invpkg_info *info = &host->info;
+	struct plan *plan = plan_new(&host->machine);
+	struct row_map *map;
+
+	add_slot(plan, "task-clock");
+	for (unsigned int i = 0; i < info->nr_events; i++)
+		add_slot(plan, info->events[i].name);
+	add_slot(plan, "context-switches");
+	add_slot(plan, "cpu-migrations");
+	add_slot(plan, "page-faults");
+	if (host->gpu.flags & INVPKG_GPU_INFO_JOBS) {
+		add_slot(plan, "gpu.jobs");
+		add_slot(plan, "gpu.latency");
+	}
+	if (plan_add_reports(plan, reports ?: "default") || plan_bind(plan))
+		usage_error("%s", metrics_error());
+
+	map = new_map(plan);
+	map->owns_plan = true;
+	map->generation = info->generation;
+	map->nr_events = info->nr_events;
+	for (unsigned int i = 0; i < info->nr_events; i++) {
+		map->events[i] = info->events[i];
+		map->sources[1 + i].event = (int)i;
+	}
+	return map;
+}
+
+static unsigned int kernel_kind(const struct event_code *code)
+{
+	switch (code->type) {
+	case PERF_TYPE_HARDWARE:
+		return INVPKG_EVENT_HARDWARE;
+	case PERF_TYPE_HW_CACHE:
+		return INVPKG_EVENT_CACHE;
+	default:
+		return INVPKG_EVENT_RAW;
+	}
+}
+
+static int add_event(struct row_map *map, const struct event *event, unsigned int group)
+{
+	struct invpkg_event *to = &map->events[map->nr_events];
+	bool first = true;
+
+	if (map->nr_events == INVPKG_MAX_EVENTS || group > INVPKG_MAX_ROUNDS)
+		usage_error("a session takes at most %d events in %d groups; ask for fewer, or use stat --rerun",
+			    INVPKG_MAX_EVENTS, INVPKG_MAX_ROUNDS);
+	snprintf(to->name, sizeof(to->name), "%s", event->key);
+	to->kind = INVPKG_EVENT_RAW;
+	to->group = group;
+	if (event->user != event->kernel)
+		to->flags = event->user ? INVPKG_EVENT_EXCLUDE_KERNEL : INVPKG_EVENT_EXCLUDE_USER;
+
+	for (unsigned int core = 0; core < map->plan->machine.nr_core_types; core++) {
+		const struct event_code *code = &event->code[core];
+
+		/* The module takes one kind of code for all core types. */
+		if (code->absent || (!first && to->kind != kernel_kind(code))) {
+			to->absent[core] = INVPKG_ABSENT_BY_CALLER;
+			continue;
+		}
+		to->kind = kernel_kind(code);
+		to->config[core] = code->config;
+		first = false;
+	}
+	return (int)map->nr_events++;
+}
+
+/* Cycles are in every rotating group, and every core counts them. */
+static int group_window(const struct row_map *map, unsigned int group)
+{
+	const struct plan *plan = map->plan;
+
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		if (plan->slots[i].group == group && plan->slots[i].event->fixed)
+			return map->sources[i].event;
+	}
+	return NO_EVENT;
+}
+
+struct row_map *row_map_session(struct plan *plan, unsigned int group)
+{
+	struct row_map *map = new_map(plan);
+
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		const struct slot *slot = &plan->slots[i];
+
+		map->sources[i].left_out = group && slot->group && slot->group != group;
+		if (slot->event->kind == EVENT_CPU && !map->sources[i].left_out)
+			map->sources[i].event = add_event(map, slot->event,
+							  group ? !!slot->group : slot->group);
+	}
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		if (plan->slots[i].event->kind == EVENT_TASK_CLOCK && plan->slots[i].group)
+			map->sources[i].event = group_window(map, plan->slots[i].group);
+	}
+	return map;
+}
+
+void row_map_free(struct row_map *map)
+{
+	if (!map)
+		return;
+	if (map->owns_plan)
+		plan_free(map->plan);
+	free(map->sources);
+	free(map);
+}
+
+/* Why an event that the module took on was not counted for all of a row's time on a core type. */
+static const char *core_loss(const struct row_map *map, unsigned int slot,
+			     const struct invpkg_row *row, unsigned int core)
+{
+	const struct invpkg_counts *block = invpkg_row_counts(row, core);
+	const struct slot *counted = &map->plan->slots[slot];
+	bool turns = map->rounds[core] > 1 && (counted->group || !counted->event->fixed);
+	/* The first event, cycles, is in every round, so its losses are not due to turns. */
+	uint64_t lost = map->events[0].absent[core] ? 0 : block->run_ns - block->event[0].counted_ns;
+	uint64_t uncounted = block->run_ns - block->event[map->sources[slot].event].counted_ns;
+
+	if (map->owns_plan)
+		return "for a time it was not in the base set, or a session or perf had its counter";
+	/* Of two causes, name the one that cost more. */
+	if (turns && lost < uncounted / 2)
+		return REASON_TURNS;
+	if (row->flags & INVPKG_ROW_DENIED)
+		return "a process gained privileges, and was not counted after that";
+	return "for a time perf or a privileged session had its counter, or its CPU was going on or off line";
+}
+
+static void add_unknown_core(struct cell *cell, uint64_t run_ns)
+{
+	cell->run += run_ns;
+	if (run_ns && !cell->reason)
+		cell->reason = "it ran on a kind of core that came online after counting began";
+}
+
+static void fill_core_cell(const struct row_map *map, unsigned int slot,
+			   const struct invpkg_row *row, unsigned int core, struct cell *cell)
+{
+	const struct invpkg_counts *block = invpkg_row_counts(row, core);
+	bool clock = map->plan->slots[slot].event->kind == EVENT_TASK_CLOCK;
+	const struct slot_source *source = &map->sources[slot];
+
+	cell->run = block->run_ns;
+	if (source->left_out) {
+		cell->reason = "it was counted in another run";
+	} else if (source->event == NO_EVENT) {
+		cell->counted = clock ? block->run_ns : 0;
+	} else if (row->generation != map->generation || source->event >= row->nr_events) {
+		cell->reason = "the base set changed";
+	} else {
+		unsigned int absence = map->events[source->event].absent[core];
+		const __u64 *variances = invpkg_row_variances(row, core);
+
+		cell->value = block->event[source->event].value;
+		cell->counted = block->event[source->event].counted_ns;
+		if (absence)
+			cell->reason = invpkg_absence_text(absence);
+		else if (cell->counted < cell->run)
+			cell->reason = core_loss(map, slot, row, core);
+		if (variances && !clock)
+			cell->variance = variances[source->event];
+	}
+	if (clock)
+		cell->value = cell->counted;
+}
+
+/* The time in which jobs could add to @event: that of its queue, or else of the whole GPU. */
+static struct invpkg_gpu_queue gpu_time(const struct invpkg_gpu_block *gpu,
+					const struct event *event)
+{
+	const struct invpkg_gpu_queue *queue =
+		event->has_gpu_queue ? invpkg_gpu_queue(gpu, event->gpu_queue) : NULL;
+
+	if (queue)
+		return *queue;
+	return (struct invpkg_gpu_queue){
+		.busy_ns = gpu->busy_ns, .counted_ns = gpu->counted_ns, .shared_ns = gpu->shared_ns,
+	};
+}
+
+static const char *gpu_loss(const struct invpkg_gpu_block *gpu, const struct invpkg_gpu_queue *time)
+{
+	unsigned int worst = 0;
+
+	for (unsigned int i = 1; i < INVPKG_GPU_MAX_LOSSES; i++) {
+		if (gpu->lost_ns[i] > gpu->lost_ns[worst])
+			worst = i;
+	}
+	if (time->counted_ns + time->shared_ns < time->busy_ns)
+		return invpkg_gpu_loss_text(worst);
+	return time->shared_ns ? "it shared the GPU with another process; try --gpu-exclusive" : NULL;
+}
+
+static uint64_t gpu_counter(const struct invpkg_gpu_block *gpu, uint32_t offset,
+			    const struct event *event)
+{
+	const __u64 *unit = invpkg_gpu_counters(gpu, offset, (enum invpkg_gpu_unit)event->gpu_block);
+
+	return unit && event->gpu_index < gpu->nr_counters ? unit[event->gpu_index] : 0;
+}
+
+static void fill_gpu_clock_cell(const struct event *event, const struct invpkg_gpu_block *gpu,
+				struct cell *cell)
+{
+	if (gpu->header_size > offsetof(struct invpkg_gpu_block, clock_cycles)) {
+		cell->value = event->kind == EVENT_GPU_BUSY ? gpu->clocked_ns : gpu->clock_cycles;
+		cell->counted = gpu->clocked_ns;
+	}
+	cell->run = gpu->busy_ns;
+	if (gpu->lost_ns[INVPKG_GPU_LOST_DENIED])
+		cell->reason = invpkg_gpu_loss_text(INVPKG_GPU_LOST_DENIED);
+	else if (cell->counted < cell->run)
+		cell->reason = "the module could not follow the GPU's clock";
+}
+
+static void fill_gpu_cell(const struct row_map *map, const struct event *event,
+			  const struct invpkg_row *row, struct cell *cell)
+{
+	const struct invpkg_gpu_block *gpu = invpkg_row_gpu(row);
+
+	if (row->kind == INVPKG_ROW_THREAD) {
+		cell->reason = "the GPU is counted per process";
+	} else if (row->kind == INVPKG_ROW_OUTSIDE) {
+		cell->run = 1;
+		cell->reason = "the GPU work of processes outside this pid namespace is not counted";
+	} else if (!gpu && row->kind == INVPKG_ROW_EXITED && row->flags & INVPKG_ROW_INCOMPLETE) {
+		cell->run = 1;
+		cell->reason = "the module kept no GPU counts for some of the exited processes";
+	} else if (!event_needs_gpu_session(event) && !(row->flags & INVPKG_ROW_GPU_JOBS) &&
+		   row->kind != INVPKG_ROW_GPU_SHARED) {
+		cell->reason = row->kind == INVPKG_ROW_EXITED && map->owns_plan ?
+			       "the module keeps no GPU counts for the sum of exited processes" :
+			       "the GPU has no driver that uses the kernel's job scheduler";
+	} else if (!gpu) {
+		return;
+	} else if (event->kind == EVENT_GPU) {
+		struct invpkg_gpu_queue time = gpu_time(gpu, event);
+
+		cell->shared = gpu_counter(gpu, gpu->shared_offset, event);
+		if (row->kind == INVPKG_ROW_GPU_SHARED)
+			return;
+		cell->value = gpu_counter(gpu, gpu->own_offset, event);
+		cell->counted = time.counted_ns;
+		cell->run = time.busy_ns;
+		cell->reason = gpu_loss(gpu, &time);
+	} else if (event_needs_gpu_session(event)) {
+		if (row->kind != INVPKG_ROW_GPU_SHARED)
+			fill_gpu_clock_cell(event, gpu, cell);
+	} else {
+		cell->value = event->kind == EVENT_GPU_JOBS ? gpu->jobs : gpu->latency_ns;
+		if (!gpu->untracked)
+			return;
+		cell->counted = gpu->jobs;
+		cell->run = gpu->jobs + gpu->untracked;
+		cell->reason = invpkg_gpu_loss_text(gpu->lost_ns[INVPKG_GPU_LOST_DENIED] ?
+						    INVPKG_GPU_LOST_DENIED : INVPKG_GPU_LOST_NO_MEMORY);
+	}
+}
+
+void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
+		   struct counts *counts)
+{
+	const struct plan *plan = map->plan;
+	unsigned int cores = plan->machine.nr_core_types;
+
+	if (row->nr_core_types < cores)
+		cores = row->nr_core_types;
+	counts_init(counts, plan);
+
+	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
+		const struct event *event = plan->slots[slot].event;
+		struct cell *cells = counts_cell(counts, slot, 0);
+
+		switch (event->kind) {
+		case EVENT_CPU:
+		case EVENT_TASK_CLOCK:
+			for (unsigned int core = 0; core < cores; core++)
+				fill_core_cell(map, slot, row, core, &cells[core]);
+			for (unsigned int core = cores; core < row->nr_core_types; core++)
+				add_unknown_core(cells, invpkg_row_counts(row, core)->run_ns);
+			break;
+		case EVENT_SWITCHES:
+			cells->value = row->switches;
+			break;
+		case EVENT_MIGRATIONS:
+			cells->value = row->migrations;
+			break;
+		case EVENT_FAULTS:
+			cells->value = row->faults;
+			break;
+		case EVENT_GPU_JOBS:
+		case EVENT_GPU_LATENCY:
+		case EVENT_GPU_BUSY:
+		case EVENT_GPU_CLOCK:
+		case EVENT_GPU:
+			fill_gpu_cell(map, event, row, cells);
+			break;
+		case EVENT_DURATION:
+			break;
+		}
+	}
+}
+
+bool plan_counts_gpu(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_slots; i++) {
+		if (event_needs_gpu_session(plan->slots[i].event))
+			return true;
+	}
+	return false;
+}
+
+const char *row_kind_name(const struct invpkg_row *row)
+{
+	static const char *const names[] = {
+		[INVPKG_ROW_PROCESS]	= "process",
+		[INVPKG_ROW_THREAD]	= "thread",
+		[INVPKG_ROW_IDLE]	= "idle",
+		[INVPKG_ROW_EXITED]	= "exited",
+		[INVPKG_ROW_UNTRACKED]	= "untracked",
+		[INVPKG_ROW_OUTSIDE]	= "outside",
+	};
+
+	return row->kind < ARRAY_SIZE(names) ? names[row->kind] : NULL;
+}
+
+const char *row_name(const struct invpkg_row *row)
+{
+	if (row->kind == INVPKG_ROW_PROCESS || row->kind == INVPKG_ROW_THREAD)
+		return row->comm;
+	return row_kind_name(row) ?: "";
+}
+
+void counts_set_duration(struct counts *counts, uint64_t ns)
+{
+	counts->elapsed_ns = ns;
+	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++) {
+		if (counts->plan->slots[slot].event->kind == EVENT_DURATION)
+			counts_cell(counts, slot, 0)->value = ns;
+	}
+}

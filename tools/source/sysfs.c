@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The machine as sysfs tells it, for when there is no module to ask. */
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host.h"
+#include "util/cli.h"
+
+#define PMUS		"/sys/bus/event_source/devices/"
+#define MIDR_FILE	"/sys/devices/system/cpu/cpu%lu/regs/identification/midr_el1"
+#define MIDR_MODEL_MASK	0xff0ffff0
+
+/* Every PMUv3 has these two, and the kernel lists neither. */
+#define ARM_SW_INCR	0x00
+#define ARM_CHAIN	0x1e
+
+void core_type_advertise(struct core_type *type, unsigned int event)
+{
+	unsigned int number = event & ~ARM_EXTENDED_EVENTS;
+
+	if (number < 64)
+		type->pmceid[number / 32] |= 1ULL << (number % 32 + (number == event ? 0 : 32));
+}
+
+static bool read_line(const char *path, char *line, int size)
+{
+	FILE *file = fopen(path, "re");
+	bool read = file && fgets(line, size, file);
+
+	if (file)
+		fclose(file);
+	return read;
+}
+
+static void read_events(struct core_type *type)
+{
+	char *pattern = xasprintf(PMUS "%s/events/*", type->pmu), line[64];
+	glob_t files = {};
+
+	glob(pattern, GLOB_NOSORT, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		if (read_line(files.gl_pathv[i], line, sizeof(line)) && !strncmp(line, "event=", 6))
+			core_type_advertise(type, strtoul(line + 6, NULL, 16));
+	}
+	if (files.gl_pathc) {
+		core_type_advertise(type, ARM_SW_INCR);
+		core_type_advertise(type, ARM_CHAIN);
+	}
+	globfree(&files);
+	free(pattern);
+}
+
+static void add_cpu(struct machine *machine, const char *pmu, unsigned long cpu)
+{
+	struct core_type type = { .arch = HOST_ARCH };
+	char path[sizeof(MIDR_FILE) + 20], line[32];
+
+	snprintf(type.pmu, sizeof(type.pmu), "%s", pmu);
+	snprintf(path, sizeof(path), MIDR_FILE, cpu);
+	if (read_line(path, line, sizeof(line)))
+		type.midr = strtoul(line, NULL, 16) & MIDR_MODEL_MASK;
+	else if (type.arch == CORE_ARCH_ARM64)
+		return;	/* offline */
+
+	for (unsigned int i = 0; i < machine->nr_core_types; i++) {
+		if (machine->core_types[i].midr == type.midr &&
+		    !strcmp(machine->core_types[i].pmu, type.pmu))
+			return;
+	}
+	if (type.arch == CORE_ARCH_ARM64 && *pmu)
+		read_events(&type);
+	if (machine->nr_core_types < MACHINE_MAX_CORE_TYPES)
+		machine->core_types[machine->nr_core_types++] = type;
+}
+
+/* @list is such as "0-3,6". */
+static void add_cpus(struct machine *machine, const char *pmu, char *list)
+{
+	while (*list >= '0' && *list <= '9') {
+		unsigned long cpu = strtoul(list, &list, 10);
+		unsigned long last = *list == '-' ? strtoul(list + 1, &list, 10) : cpu;
+
+		for (; cpu <= last; cpu++)
+			add_cpu(machine, pmu, cpu);
+		list += *list == ',';
+	}
+}
+
+void sysfs_machine(struct machine *machine)
+{
+	glob_t files = {};
+	char line[256];
+
+	*machine = (struct machine){ .gpu.absent = "only the module can identify the GPU" };
+	glob(PMUS "*/cpus", 0, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		char *path = files.gl_pathv[i];
+
+		if (!read_line(path, line, sizeof(line)))
+			continue;
+		*strrchr(path, '/') = '\0';
+		add_cpus(machine, path + strlen(PMUS), line);
+	}
+	globfree(&files);
+
+	if (!machine->nr_core_types)
+		add_cpu(machine, HOST_ARCH == CORE_ARCH_X86 ? "cpu" : "", 0);
+	if (machine_identify(machine))
+		fatal("%s", metrics_error());
+}
