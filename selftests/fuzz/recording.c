@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "capture/db.h"
-#include "capture/kallsyms.h"
-#include "capture/symbols.h"
+#include "capture/format/db.h"
+#include "capture/symbols/kallsyms.h"
+#include "capture/symbols/symbols.h"
 #include "unit/capture_example.h"
 
 struct column {

@@ -17,8 +17,8 @@
 
 #include <stdlib.h>
 
-#include "capture/read.h"
-#include "capture/write.h"
+#include "capture/read/read.h"
+#include "capture/write/write.h"
 
 #define US		1000ULL
 #define MS		1000000ULL
@@ -119,8 +119,8 @@ static inline void example_tables(struct writer *writer)
 		writer_stack(writer, i > 0, i + 1);
 	}
 	writer_period(writer, MISSES, 100);
-	writer_exposure(writer, &(struct exposure){ 0, 600 * MS, MISSES, 0, 150 * MS, 600 * MS });
-	writer_exposure(writer, &(struct exposure){ 0, 600 * MS, INSTRUCTIONS, 0, 0, 600 * MS });
+	writer_coverage(writer, &(struct sample_coverage){ 0, 600 * MS, MISSES, 0, 150 * MS, 600 * MS });
+	writer_coverage(writer, &(struct sample_coverage){ 0, 600 * MS, INSTRUCTIONS, 0, 0, 600 * MS });
 	writer_sensor(writer, &(struct capture_sensor){ SENSOR_POWER, "rail" });
 	writer_reading(writer, 0, 0, 1);
 	writer_reading(writer, 0, 300 * MS, 4);

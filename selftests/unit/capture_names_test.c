@@ -5,9 +5,9 @@
 
 #include "kselftest_harness.h"
 
-#include "capture/demangle.h"
-#include "capture/kernel_code.h"
-#include "capture/symbols.h"
+#include "capture/symbols/demangle.h"
+#include "capture/symbols/kernel_code.h"
+#include "capture/symbols/symbols.h"
 #include "lib/process.h"
 #include "util/cli.h"
 

@@ -5,9 +5,9 @@
 #include "capture_example.h"
 #include "kselftest_harness.h"
 
-#include "capture/places.h"
-#include "capture/regions.h"
-#include "capture/sensors.h"
+#include "capture/sample/locator.h"
+#include "capture/record/regions.h"
+#include "capture/record/sensors.h"
 #include "lib/feed.h"
 #include "lib/process.h"
 
@@ -39,10 +39,10 @@ static const int marker_line = __LINE__ + 3;
 static __attribute__((noinline)) int marker(void)
 { return marker_line; }
 
-static void sample_at(struct writer *writer, struct places *places, pid_t pid, uintptr_t address,
+static void sample_at(struct writer *writer, struct locator *locator, pid_t pid, uintptr_t address,
 		      unsigned int times)
 {
-	struct sample sample = { .stack = places_stack(places, 0, pid, address) };
+	struct sample sample = { .stack = locator_stack(locator, 0, pid, address) };
 
 	while (times--)
 		writer_sample(writer, &sample);
@@ -58,18 +58,18 @@ static struct capture_table *query(const char *symbols, enum capture_by by)
 
 TEST_F(dir, addresses_get_their_function_and_line)
 {
-	struct places *places = places_new(self->writer, NULL);
+	struct locator *locator = locator_new(self->writer, NULL);
 	struct capture_table *table;
 
 	if (!SYMBOLS_AVAILABLE)
 		SKIP(return, "built without libdw");
-	places_read_maps(places, getpid());
-	places_fork(places, getpid(), 1);
-	sample_at(self->writer, places, 1, (uintptr_t)marker, 3);
-	sample_at(self->writer, places, 1, (uintptr_t)getppid + 1, 2);
-	places_forget(places, 1);
-	sample_at(self->writer, places, 1, (uintptr_t)marker, 1);
-	places_finish(places);
+	locator_read_maps(locator, getpid());
+	locator_fork(locator, getpid(), 1);
+	sample_at(self->writer, locator, 1, (uintptr_t)marker, 3);
+	sample_at(self->writer, locator, 1, (uintptr_t)getppid + 1, 2);
+	locator_forget(locator, 1);
+	sample_at(self->writer, locator, 1, (uintptr_t)marker, 1);
+	locator_finish(locator);
 	ASSERT_EQ(0, writer_close(self->writer, NULL));
 
 	table = query(NULL, BY_LINE);
@@ -83,20 +83,20 @@ TEST_F(dir, addresses_get_their_function_and_line)
 
 TEST_F(dir, no_mapping_is_trusted_after_records_were_lost)
 {
-	struct places *places = places_new(self->writer, NULL);
+	struct locator *locator = locator_new(self->writer, NULL);
 
 	if (!SYMBOLS_AVAILABLE)
 		SKIP(return, "built without libdw");
-	places_map(places, getpid(), &(struct mapping){ 0, UINT64_MAX, 0, "/old", "", .inode = 1 });
-	places_lose_track(places);
-	sample_at(self->writer, places, getpid(), (uintptr_t)marker, 1);
-	places_finish(places);
+	locator_map(locator, getpid(), &(struct mapping){ 0, UINT64_MAX, 0, "/old", "", .inode = 1 });
+	locator_lose_track(locator);
+	sample_at(self->writer, locator, getpid(), (uintptr_t)marker, 1);
+	locator_finish(locator);
 	ASSERT_EQ(0, writer_close(self->writer, NULL));
 	EXPECT_STREQ("marker", query(NULL, BY_FUNCTION)->rows[0].name);
 }
 
 /* Our own text mapping, as if it came from another file. */
-static void map_self_from(struct places *places, const char *path)
+static void map_self_from(struct locator *locator, const char *path)
 {
 	struct mapping mapping = { .path = path, .build_id = "", .time_ns = now_ns() };
 	FILE *maps = fopen("/proc/self/maps", "re");
@@ -108,21 +108,21 @@ static void map_self_from(struct places *places, const char *path)
 	fclose(maps);
 	stat(path, &status);
 	mapping.inode = status.st_ino;
-	places_map(places, 1, &mapping);
+	locator_map(locator, 1, &mapping);
 }
 
 TEST_F(dir, a_stripped_file_gets_no_name_until_its_original_is_given)
 {
-	struct places *places = places_new(self->writer, NULL);
+	struct locator *locator = locator_new(self->writer, NULL);
 
 	if (!SYMBOLS_AVAILABLE)
 		SKIP(return, "built without libdw");
 	ASSERT_EQ(0, run_shell("mkdir debug && cp /proc/%d/exe debug/app && strip -o app debug/app",
 			       getpid()));
-	map_self_from(places, realpath("app", NULL));
+	map_self_from(locator, realpath("app", NULL));
 	ASSERT_EQ(0, unlink("app"));
-	sample_at(self->writer, places, 1, (uintptr_t)marker, 1);
-	places_finish(places);
+	sample_at(self->writer, locator, 1, (uintptr_t)marker, 1);
+	locator_finish(locator);
 	ASSERT_EQ(0, writer_close(self->writer, NULL));
 
 	EXPECT_STREQ("[unknown]", query(NULL, BY_FUNCTION)->rows[0].name);
@@ -133,15 +133,15 @@ TEST_F(dir, a_stripped_file_gets_no_name_until_its_original_is_given)
 
 TEST_F(dir, a_new_mapping_hides_part_of_an_old_one)
 {
-	struct places *places = places_new(self->writer, NULL);
+	struct locator *locator = locator_new(self->writer, NULL);
 	struct capture_table *table;
 
-	places_map(places, 1, &(struct mapping){ 0x1000, 0x9000, 0, "/old", "", .inode = 1 });
-	places_map(places, 1, &(struct mapping){ 0x3000, 0x5000, 0x100, "/new", "", .inode = 2 });
-	sample_at(self->writer, places, 1, 0x2fff, 3);
-	sample_at(self->writer, places, 1, 0x3000, 2);
-	sample_at(self->writer, places, 1, 0x5000, 1);
-	places_finish(places);
+	locator_map(locator, 1, &(struct mapping){ 0x1000, 0x9000, 0, "/old", "", .inode = 1 });
+	locator_map(locator, 1, &(struct mapping){ 0x3000, 0x5000, 0x100, "/new", "", .inode = 2 });
+	sample_at(self->writer, locator, 1, 0x2fff, 3);
+	sample_at(self->writer, locator, 1, 0x3000, 2);
+	sample_at(self->writer, locator, 1, 0x5000, 1);
+	locator_finish(locator);
 	ASSERT_EQ(0, writer_close(self->writer, NULL));
 
 	table = query(NULL, BY_LINE);

@@ -21,7 +21,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/write.h"
+#include "capture/write/write.h"
 
 #define MS		1000000ULL
 #define FRAME_MS	20
@@ -184,7 +184,7 @@ static void write_samples(unsigned int thread, uint64_t start_ns)
 		writer_sample(writer, &(struct sample){
 			.time_ns = start_ns + i, .thread = thread, .stack = i < 10 ? 1 + i % 2 : 3,
 		});
-	writer_exposure(writer, &(struct exposure){ start_ns, start_ns + MS, 0, 0, 3 * MS, 3 * MS });
+	writer_coverage(writer, &(struct sample_coverage){ start_ns, start_ns + MS, 0, 0, 3 * MS, 3 * MS });
 }
 
 static void write_timeline(const char *name)

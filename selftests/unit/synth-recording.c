@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/write.h"
+#include "capture/write/write.h"
 
 #define MS		1000000ULL
 #define MAX_CPUS	64
@@ -120,7 +120,7 @@ static void end_batch(uint64_t end_ns)
 	uint64_t start_ns = end_ns - WRITER_BATCH_NS, run_ns = WRITER_BATCH_NS * nr_cpus / 2;
 
 	for (unsigned int i = 0; i < 2 * sampled->nr_slots; i++)
-		writer_exposure(writer, &(struct exposure){
+		writer_coverage(writer, &(struct sample_coverage){
 			start_ns, end_ns, i / 2, i % 2, 2 * run_ns / sampled->nr_slots, run_ns
 		});
 	writer_reading(writer, sensor, start_ns, 50);

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "capture/outcome.h"
+#include "capture/format/outcome.h"
 #include "cmd/input.h"
 #include "output/gauge.h"
 #include "side.h"

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "capture/read.h"
+#include "capture/read/read.h"
 #include "util/cli.h"
 
 /* Of a result of stat. The cells of all its runs are all that is kept of it. */

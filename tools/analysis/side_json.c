@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/common.h"
-#include "capture/outcome.h"
+#include "capture/format/common.h"
+#include "capture/format/outcome.h"
 #include "json_reader.h"
 #include "output/json.h"
 #include "side.h"

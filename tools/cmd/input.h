@@ -3,7 +3,7 @@
 #ifndef CMD_INPUT_H
 #define CMD_INPUT_H
 
-#include "capture/read.h"
+#include "capture/read/read.h"
 #include "output/output.h"
 
 /* Refuses an output that would replace the input at @path. */

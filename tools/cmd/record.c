@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "capture/scribe.h"
+#include "capture/record/scribe.h"
 #include "options.h"
 #include "source/meter.h"
 

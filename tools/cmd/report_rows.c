@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/common.h"
+#include "capture/format/common.h"
 #include "output/table.h"
 #include "report.h"
 #include "util/text.h"

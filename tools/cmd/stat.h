@@ -3,7 +3,7 @@
 #ifndef CMD_STAT_H
 #define CMD_STAT_H
 
-#include "capture/outcome.h"
+#include "capture/format/outcome.h"
 #include "options.h"
 #include "output/result.h"
 #include "source/meter.h"

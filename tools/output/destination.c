@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "capture/files.h"
+#include "capture/format/files.h"
 #include "destination.h"
 #include "util/cli.h"
 

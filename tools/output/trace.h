@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "capture/read.h"
+#include "capture/read/read.h"
 
 /* The Trace Event Format, for Perfetto. @step_ns is as for capture_timeline(). */
 void trace_write(FILE *file, struct capture *capture, const struct capture_window *window,

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "capture/recording.h"
+#include "capture/format/recording.h"
 #include "gauge.h"
 
 struct track {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "capture/common.h"
+#include "capture/format/common.h"
 #include "index.h"
 
 static struct index_entry *probe(const struct index *index, uint32_t scope, uint64_t key)

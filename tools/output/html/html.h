@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "capture/read.h"
+#include "capture/read/read.h"
 
 struct comparison;
 

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The recorder's end of the feed in lib/feed.h. */
+#ifndef CAPTURE_REGIONS_H
+#define CAPTURE_REGIONS_H
+
+#include "capture/write/roster.h"
+#include "capture/write/write.h"
+
+struct regions {
+	/* NULL if there is none. */
+	struct feed *feed;
+	/* What programs count in their regions. */
+	struct plan *plan;
+	uint64_t drained_ns;
+};
+
+/*
+ * Make a feed for commands that start after this, which may run as @user. They
+ * will count those events of @counted that need no further counter.
+ */
+int regions_open(struct regions *regions, const struct plan *counted, const char *user);
+
+/* Take what ended by @until_ns. At the @last call, take the open regions too. */
+void regions_drain(struct regions *regions, struct writer *writer, const struct roster *roster,
+		   uint64_t until_ns, bool last);
+void regions_close(struct regions *regions);
+
+#endif

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* For how much of the target's time each event was sampled. */
+#include <unistd.h>
+
+#include "private.h"
+
+/* What a source has run and lost since the last call. perf adds up inherited events. */
+static struct usage read_fd(struct sampled_fd *sfd)
+{
+	struct perf_totals now;
+	struct usage change = {};
+
+	if (read(sfd->fd, &now, sizeof(now)) != sizeof(now) || now.running_ns < sfd->running_ns)
+		return change;
+	change.running_ns = now.running_ns - sfd->running_ns;
+	change.lost = now.lost - sfd->lost;
+	sfd->running_ns = now.running_ns;
+	sfd->lost = now.lost;
+	return change;
+}
+
+void sampler_skip_time(struct sampler *sampler)
+{
+	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+		read_fd(&sampler->fds[i]);
+}
+
+/* A whole CPU's event runs whoever is there. The target gets the same share of its own time. */
+static uint64_t target_time(struct sampled_fd *sfd, uint64_t running_ns)
+{
+	uint64_t elapsed_ns;
+
+	if (!sfd->wide_ns)
+		return running_ns;
+	elapsed_ns = MAX(now_ns() - sfd->wide_ns, 1);
+	sfd->wide_ns += elapsed_ns;
+	return (uint64_t)((double)sfd->ring->run_ns * (double)running_ns / (double)elapsed_ns);
+}
+
+/* Time on a counter, less the share whose samples were lost. */
+static uint64_t sampled_time(const struct usage *usage)
+{
+	if (!usage->lost)
+		return usage->running_ns;
+	return (uint64_t)((double)usage->running_ns * (double)usage->samples /
+			  (double)(usage->samples + usage->lost));
+}
+
+static void write_gap(struct sampler *sampler, enum gap_kind kind, uint64_t end_ns, uint64_t count)
+{
+	if (count)
+		writer_gap(sampler->writer,
+			   &(struct capture_gap){ kind, sampler->covered_ns, end_ns, count });
+}
+
+void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
+{
+	unsigned int nr_cores = sampler->plan->machine.nr_core_types;
+	uint64_t end_ns = MAX(roster_time(sampler->roster, until_ns), sampler->covered_ns + 1);
+	uint64_t run_ns[MACHINE_MAX_CORE_TYPES] = {}, lost = 0;
+
+	for (unsigned int i = 0; i < sampler->nr_rings; i++)
+		sampler->rings[i].run_ns = 0;
+	/* The trackers come before any source that needs their time. */
+	for (unsigned int i = 0; i < sampler->nr_fds; i++) {
+		struct sampled_fd *sfd = &sampler->fds[i];
+		struct usage change = read_fd(sfd);
+
+		if (sfd->slot != TRACKER) {
+			sampler_usage_of(sampler, sfd)->running_ns +=
+				target_time(sfd, change.running_ns);
+			sampler_usage_of(sampler, sfd)->lost += change.lost;
+			lost += change.lost;
+			continue;
+		}
+		/* It needs no counter, so it runs whenever the target does on its CPU. */
+		run_ns[sfd->core] += change.running_ns;
+		sfd->ring->run_ns += change.running_ns;
+		if (change.lost && !sampler->lost_mappings)
+			writer_note(sampler->writer, "Records of programs being loaded were lost, so some samples may have no function or the wrong one.");
+		sampler->lost_mappings |= change.lost != 0;
+	}
+	for (unsigned int i = 0; i < sampler->plan->nr_slots * nr_cores; i++) {
+		struct sample_coverage coverage = {
+			.start_ns = sampler->covered_ns,
+			.end_ns = end_ns,
+			.slot = i / nr_cores,
+			.core = i % nr_cores,
+			.sampled_ns = sampled_time(&sampler->usage[i]),
+			.run_ns = run_ns[i % nr_cores],
+		};
+
+		if (coverage.run_ns || coverage.sampled_ns)
+			writer_coverage(sampler->writer, &coverage);
+		sampler->usage[i] = (struct usage){};
+	}
+	write_gap(sampler, GAP_LOST_SAMPLES, end_ns, lost);
+	write_gap(sampler, GAP_THROTTLED, end_ns, sampler->throttles);
+	sampler->throttles = 0;
+	sampler->covered_ns = end_ns;
+}

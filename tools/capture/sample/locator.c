@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Locations in processes, by way of what each has mapped. */
+#include <glob.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "capture/format/common.h"
+#include "locator_private.h"
+
+struct module {
+	char *path, *build_id;
+	/* NULL if it could not be opened. */
+	struct symfile *file;
+	/* In the recording, once it has been sampled. */
+	unsigned int id;
+	/* Its symbols have been read, and the recording has its segments. */
+	bool read;
+};
+
+struct location {
+	uint64_t offset;
+	unsigned int module, id;
+	/* Its module had been read when it was first met. */
+	bool looked_up;
+};
+
+struct locator *locator_new(struct writer *writer, struct kernel_code *kernel)
+{
+	struct locator *locator = xcalloc(1, sizeof(*locator));
+
+	locator->writer = writer;
+	locator->kernel.code = kernel;
+	held_files_init(&locator->held);
+	return locator;
+}
+
+/* A file may be known by its inode in one process and by its build id in the next. */
+static unsigned int find_build(const struct locator *locator, const char *path, const char *build_id)
+{
+	for (unsigned int i = 0; *build_id && i < locator->nr_modules; i++)
+		if (!strcmp(locator->modules[i].build_id, build_id) &&
+		    !strcmp(locator->modules[i].path, path))
+			return i + 1;
+	return 0;
+}
+
+static bool is_sound(const struct module *module)
+{
+	return module->file && !symfile_has_changed(module->file);
+}
+
+/* This takes over @file. */
+static unsigned int add_module(struct locator *locator, const struct mapping *mapping,
+			       struct symfile *file)
+{
+	const char *build_id = file ? symfile_header(file)->build_id : mapping->build_id;
+	unsigned int number = find_build(locator, mapping->path, build_id);
+	struct module *module;
+
+	if (!number) {
+		*ARRAY_APPEND(locator->modules, locator->nr_modules) = (struct module){
+			.path = xstrdup(mapping->path), .build_id = xstrdup(build_id), .file = file,
+		};
+		return locator->nr_modules;
+	}
+	module = &locator->modules[number - 1];
+	if (!file || is_sound(module)) {
+		symfile_close(file);
+	} else {
+		symfile_close(module->file);
+		module->file = file;
+	}
+	return number;
+}
+
+/*
+ * Files are opened at once, since a short-lived program may soon be deleted.
+ * One that could not be, or has been written over, is tried at each new mapping.
+ */
+static unsigned int find_module(struct locator *locator, const struct mapping *mapping)
+{
+	char *key = mapping_key(mapping);
+	unsigned int key_number = names_add(&locator->module_keys, key);
+	unsigned int number = index_get(&locator->module_of, 0, key_number);
+	struct symfile *file;
+
+	free(key);
+	if (number && is_sound(&locator->modules[number - 1]))
+		return number;
+	file = mapping_open(&locator->held, mapping);
+	if (number && !file && !locator->modules[number - 1].file)
+		return number;
+	number = add_module(locator, mapping, file);
+	index_set(&locator->module_of, 0, key_number, number);
+	return number;
+}
+
+static unsigned int named_module(struct locator *locator, const char *name)
+{
+	return find_module(locator, &(struct mapping){ .path = name, .build_id = "" });
+}
+
+void locator_hold(struct locator *locator, const struct mapping *mapping)
+{
+	mapping_hold(&locator->held, mapping);
+}
+
+void locator_map(struct locator *locator, pid_t pid, const struct mapping *mapping)
+{
+	struct area area = { mapping->start, mapping->end, mapping->offset, 0 };
+
+	if (area.start >= area.end)
+		return;
+	if (!*mapping->path || !strcmp(mapping->path, "//anon")) {
+		area.module = named_module(locator, "[anonymous]");
+		area.offset = area.start;
+	} else {
+		area.module = find_module(locator, mapping);
+	}
+	spaces_map(&locator->spaces, pid, &area);
+}
+
+/* Returns whether the thread has any memory. */
+static bool read_thread_maps(struct locator *locator, pid_t pid, pid_t tid)
+{
+	char *path = xasprintf("/proc/%d/task/%d/maps", pid, tid), *line = NULL;
+	FILE *maps = fopen(path, "re");
+	bool found = false;
+	size_t room = 0;
+
+	while (maps && getline(&line, &room, maps) > 0) {
+		struct mapping mapping = { .build_id = "", .tid = tid, .time_ns = now_ns() };
+		char access[5];
+		int name = 0;
+
+		found = true;
+		line[strcspn(line, "\n")] = '\0';
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+			   &mapping.start, &mapping.end, access, &mapping.offset, &mapping.inode,
+			   &name) != 5 || !strchr(access, 'x'))
+			continue;
+		mapping.path = line + name;
+		locator_map(locator, pid, &mapping);
+	}
+	if (maps)
+		fclose(maps);
+	free(line);
+	free(path);
+	return found;
+}
+
+void locator_read_maps(struct locator *locator, pid_t pid)
+{
+	glob_t threads = {};
+	char pattern[48];
+
+	if (read_thread_maps(locator, pid, pid))
+		return;
+	/* The first thread may have ended before the others. */
+	snprintf(pattern, sizeof(pattern), "/proc/%d/task/[0-9]*", pid);
+	glob(pattern, GLOB_NOSORT, NULL, &threads);
+	for (size_t i = 0; i < threads.gl_pathc; i++)
+		if (read_thread_maps(locator, pid, (pid_t)strtol(basename(threads.gl_pathv[i]), NULL, 10)))
+			break;
+	globfree(&threads);
+}
+
+static void mark_known(struct locator *locator, pid_t pid)
+{
+	if (locator->losses)
+		index_set(&locator->losses_of, 0, pid, locator->losses);
+}
+
+static void regain_track(struct locator *locator, pid_t pid)
+{
+	if (index_get(&locator->losses_of, 0, pid) == locator->losses)
+		return;
+	mark_known(locator, pid);
+	locator_read_maps(locator, pid);
+}
+
+void locator_lose_track(struct locator *locator)
+{
+	spaces_free(&locator->spaces);
+	locator->losses++;
+}
+
+void locator_forget(struct locator *locator, pid_t pid)
+{
+	spaces_forget(&locator->spaces, pid);
+	mark_known(locator, pid);
+}
+
+void locator_fork(struct locator *locator, pid_t parent, pid_t child)
+{
+	regain_track(locator, parent);
+	spaces_fork(&locator->spaces, parent, child);
+	mark_known(locator, child);
+}
+
+static uint64_t address_of(const struct module *module, uint64_t offset)
+{
+	const struct symfile_header *header = module->file ? symfile_header(module->file) : NULL;
+
+	return header ? segments_address(header->segments, header->nr_segments, offset) : 0;
+}
+
+/* Returns whether its symbols are at hand. A separate debug file will need its segments. */
+static bool read_module(struct locator *locator, struct module *module)
+{
+	const struct symfile_header *header;
+
+	if (!module->file || !symfile_load(module->file))
+		return false;
+	header = symfile_header(module->file);
+	for (size_t i = 0; !module->read && i < header->nr_segments; i++)
+		writer_segment(locator->writer, module->id, &header->segments[i]);
+	module->read = true;
+	return true;
+}
+
+/* The id of the function at an offset in a module that has been read, or 0. */
+static unsigned int find_function(struct locator *locator, struct module *module, uint64_t offset)
+{
+	const struct symbol *symbol = symfile_symbol(module->file, address_of(module, offset));
+	unsigned int id = symbol ? index_get(&locator->function_of, module->id, symbol->key) : 0;
+
+	if (symbol && !id) {
+		id = writer_function(locator->writer, module->id, symbol->name);
+		index_set(&locator->function_of, module->id, symbol->key, id);
+	}
+	return id;
+}
+
+static unsigned int add_location(struct locator *locator, unsigned int number, uint64_t offset)
+{
+	struct module *module = &locator->modules[number - 1];
+	struct location location = { .offset = offset, .module = number };
+
+	if (!module->id)
+		module->id = writer_module(locator->writer, module->path, module->build_id);
+	location.looked_up = read_module(locator, module);
+	location.id = writer_location(locator->writer, module->id, offset,
+				      location.looked_up ? find_function(locator, module, offset) : 0);
+	if (module->file || *module->build_id)
+		*ARRAY_APPEND(locator->locations, locator->nr_locations) = location;
+	return location.id;
+}
+
+/* Returns the module's number. */
+static unsigned int find_offset(struct locator *locator, pid_t pid, uint64_t address, uint64_t *offset)
+{
+	const struct area *area;
+
+	regain_track(locator, pid);
+	area = spaces_find(&locator->spaces, pid, address);
+	*offset = 0;
+	if (!area)
+		return named_module(locator, "[unknown]");
+	*offset = address - area->start + area->offset;
+	return area->module;
+}
+
+bool locator_is_frameless(struct locator *locator, pid_t pid, uint64_t address)
+{
+	enum { UNKNOWN, FRAMED, FRAMELESS };
+	uint64_t offset;
+	unsigned int number = find_offset(locator, pid, address, &offset);
+	unsigned int kind = index_get(&locator->frame_of, number, offset);
+
+	if (kind == UNKNOWN) {
+		struct module *module = &locator->modules[number - 1];
+
+		kind = module->file && symfile_is_frameless(module->file, address_of(module, offset)) ?
+		       FRAMELESS : FRAMED;
+		index_set(&locator->frame_of, number, offset, kind);
+	}
+	return kind == FRAMELESS;
+}
+
+static unsigned int user_location(struct locator *locator, pid_t pid, uint64_t address)
+{
+	uint64_t offset;
+	unsigned int module = find_offset(locator, pid, address, &offset);
+	unsigned int id = index_get(&locator->location_of, module, offset);
+
+	if (!id) {
+		id = add_location(locator, module, offset);
+		index_set(&locator->location_of, module, offset, id);
+	}
+	return id;
+}
+
+void locator_set_time(struct locator *locator, uint64_t time_ns)
+{
+	locator->time_ns = time_ns;
+}
+
+unsigned int locator_stack(struct locator *locator, unsigned int caller, pid_t pid, uint64_t address)
+{
+	unsigned int location = pid == LOCATOR_KERNEL ? kernel_location(locator, address) :
+						       user_location(locator, pid, address);
+	unsigned int id = index_get(&locator->stack_of, caller, location);
+
+	if (!id) {
+		id = writer_stack(locator->writer, caller, location);
+		index_set(&locator->stack_of, caller, location, id);
+	}
+	return id;
+}
+
+/* Give it its line, and its function if its file was found only later. */
+static void complete_location(struct locator *locator, const struct location *location)
+{
+	struct module *module = &locator->modules[location->module - 1];
+	unsigned int line;
+	char *source;
+
+	if (!read_module(locator, module))
+		return;
+	if (!location->looked_up)
+		writer_relocate(locator->writer, location->id, module->id,
+				find_function(locator, module, location->offset));
+	source = symfile_line(module->file, address_of(module, location->offset), &line);
+	if (source)
+		writer_line(locator->writer, location->id, source, line);
+	free(source);
+}
+
+void locator_finish(struct locator *locator)
+{
+	bool resolved = true;
+
+	for (unsigned int i = 0; i < locator->nr_locations; i++) {
+		complete_location(locator, &locator->locations[i]);
+		progress("finding source lines", i, locator->nr_locations);
+	}
+	progress_end();
+	for (unsigned int i = 0; i < locator->nr_modules; i++) {
+		struct module *module = &locator->modules[i];
+
+		resolved &= !module->id || is_sound(module) || module->path[0] != '/';
+		symfile_close(module->file);
+		free(module->path);
+		free(module->build_id);
+	}
+	writer_meta(locator->writer, "resolved", resolved ? "1" : "0");
+	kernel_locations_free(&locator->kernel);
+	held_files_free(&locator->held);
+	spaces_free(&locator->spaces);
+	names_free(&locator->module_keys);
+	index_free(&locator->module_of);
+	index_free(&locator->losses_of);
+	index_free(&locator->location_of);
+	index_free(&locator->function_of);
+	index_free(&locator->stack_of);
+	index_free(&locator->frame_of);
+	free(locator->modules);
+	free(locator->locations);
+	free(locator);
+}

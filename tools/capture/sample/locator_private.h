@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of the locator: locator.c has those in processes, and locator_kernel.c the kernel's. */
+#ifndef CAPTURE_LOCATOR_PRIVATE_H
+#define CAPTURE_LOCATOR_PRIVATE_H
+
+#include "capture/symbols/spaces.h"
+#include "locator.h"
+
+struct kernel_locations {
+	struct kernel_code *code;
+	/* Number the modules and the functions that come and go. */
+	struct names module_names, function_names;
+	struct index module_of, location_at, location_of;
+	/* A bit for each enum unnamed that the recording gives. */
+	unsigned int reasons;
+};
+
+struct locator {
+	struct writer *writer;
+	struct kernel_locations kernel;
+	uint64_t time_ns;
+
+	struct held_files held;
+	/* From the number of a mapping's key to that of its module: an index plus one. */
+	struct names module_keys;
+	struct index module_of;
+	struct module *modules;
+	struct spaces spaces;
+	/* How often we have lost track, and for each pid, how often when its maps were known. */
+	unsigned int losses;
+	struct index losses_of;
+	struct location *locations;
+	unsigned int nr_modules, nr_locations;
+	struct index location_of, function_of, stack_of, frame_of;
+};
+
+unsigned int kernel_location(struct locator *locator, uint64_t address);
+void kernel_locations_free(struct kernel_locations *kernel);
+
+#endif

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of a sampler. */
+#ifndef CAPTURE_SAMPLE_PRIVATE_H
+#define CAPTURE_SAMPLE_PRIVATE_H
+
+#include <linux/perf_event.h>
+
+#include "locator.h"
+#include "sampler.h"
+
+#define SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
+/* In place of a slot: the software event that carries mappings and times the target. */
+#define TRACKER		UINT32_MAX
+
+struct ring {
+	int cpu, fd;
+	unsigned int core, perf_type;
+	struct perf_event_mmap_page *page;
+	uint64_t head, tail;
+	/* The time of the record at @tail, or UINT64_MAX if there is none. */
+	uint64_t next_ns;
+	/* How far sampler_hold_files() has come. */
+	uint64_t held;
+	/* How long the target has run on this CPU, in the account being made. */
+	uint64_t run_ns;
+};
+
+/* One descriptor: a slot, on a CPU, for a thread and those that it makes. */
+struct sampled_fd {
+	int fd;
+	unsigned int slot, core;
+	struct ring *ring;
+	/* As of the last account. */
+	uint64_t running_ns, lost;
+	/* If it samples a whole CPU for a narrower target, the time of that account; else 0. */
+	uint64_t wide_ns;
+};
+
+/* What read() gives for a source. */
+struct perf_totals {
+	uint64_t value, running_ns, lost;
+};
+
+/* A slot on a core type, since the last account. */
+struct usage {
+	uint64_t running_ns, samples, lost;
+};
+
+struct sampler {
+	struct invpkg *device;
+	const struct target *target;
+	const struct plan *plan;
+	struct sampler_config config;
+	uint64_t *periods;
+	size_t ring_size;
+	bool user_only;
+	/* Samples end with the user's link register. */
+	bool link_register;
+
+	struct ring *rings;
+	struct sampled_fd *fds;
+	unsigned int nr_rings, nr_fds;
+	/* From perf's id of an event to its source, plus one. */
+	struct index fd_by_id;
+
+	struct writer *writer;
+	const struct roster *roster;
+	struct locator *locator;
+	struct watch *watch;
+	/* NULL if no event counts in the kernel. */
+	struct kernel_code *kernel;
+	uint64_t drained_ns;
+	struct sampler_turns *turns;
+	struct usage *usage;
+	uint64_t covered_ns, throttles;
+	/* The target's samples and ended threads so far, for sampler_widen(). */
+	uint64_t nr_samples, nr_exits;
+	/* It keeps sampler_stop(), in another thread, from fds that are being changed. */
+	pthread_mutex_t widen_lock;
+	bool may_widen;
+	/* Records of mappings were lost too. */
+	bool lost_mappings;
+	/* A record that wraps around its ring is copied here. */
+	uint64_t record[65536 / sizeof(uint64_t)];
+};
+
+static inline struct usage *sampler_usage_of(struct sampler *sampler, const struct sampled_fd *sfd)
+{
+	return &sampler->usage[sfd->slot * sampler->plan->machine.nr_core_types + sfd->core];
+}
+
+/* Open every slot on a ring's CPU, for a thread or, with -1, for whatever runs there. */
+int sampler_open_slots(struct sampler *sampler, pid_t tid, struct ring *ring);
+/* Whether a sample that the roster gives to @task, which may be 0, is the target's. */
+bool sampler_is_target(const struct sampler *sampler, unsigned int task, uint64_t time_ns);
+
+/* What all of a sampler's events have in common. */
+struct perf_event_attr sampler_attr(const struct sampler *sampler);
+/* Call @visit with each number that ends a path matching @pattern, until it fails. */
+int sampler_visit_ids(struct sampler *sampler, const char *pattern,
+		      int (*visit)(struct sampler *sampler, pid_t id));
+
+/* Follow the code that others load, in the @kernel too or not. It sets @sampler's kernel. */
+void sampler_watch(struct sampler *sampler, bool kernel);
+void sampler_unwatch(struct sampler *sampler);
+/* Learn what a process, or with -t a thread's process, has mapped already. Returns 0. */
+int sampler_read_maps(struct sampler *sampler, pid_t id);
+/* A ring has overflowed. Forget the mappings or the BPF programs, if records of them were lost. */
+void sampler_check_losses(struct sampler *sampler);
+
+/* Leave the time up to now out of the accounts. */
+void sampler_skip_time(struct sampler *sampler);
+
+/* A sampling period for each slot of @plan. */
+uint64_t *choose_periods(const struct plan *plan, uint64_t asked);
+
+#endif

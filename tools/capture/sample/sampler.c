@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Opening and closing the sampling events. */
+#include <glob.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "private.h"
+#include "turns.h"
+
+int sampler_visit_ids(struct sampler *sampler, const char *pattern,
+		      int (*visit)(struct sampler *sampler, pid_t id))
+{
+	glob_t found = {};
+	int error = 0;
+
+	glob(pattern, GLOB_NOSORT, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc && !error; i++)
+		error = visit(sampler, (pid_t)strtol(basename(found.gl_pathv[i]), NULL, 10));
+	globfree(&found);
+	return error;
+}
+
+struct perf_event_attr sampler_attr(const struct sampler *sampler)
+{
+	const struct target *target = sampler->target;
+
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
+		.sample_type = SAMPLE_TYPE,
+		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST,
+		.disabled = 1,
+		.enable_on_exec = target_is_command(target),
+		.inherit = !target->all && !target->no_inherit,
+		.exclude_kernel = sampler->user_only,
+		.exclude_hv = sampler->user_only,
+		.sample_id_all = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+		/* We drain by the clock; being woken would only cost the target. */
+		.watermark = 1,
+		.wakeup_watermark = sampler->ring_size,
+	};
+}
+
+static int map_ring(struct sampler *sampler, struct ring *ring, int fd)
+{
+	void *page;
+
+	if (ring->page)
+		return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) ? -errno : 0;
+	page = mmap(NULL, sampler->ring_size + getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
+		    fd, 0);
+	if (page == MAP_FAILED)
+		return -ENOBUFS;
+	ring->page = page;
+	ring->fd = fd;
+	return 0;
+}
+
+static int open_fd(struct sampler *sampler, struct perf_event_attr *attr, pid_t tid,
+		       struct ring *ring, unsigned int slot)
+{
+	int fd = (int)syscall(SYS_perf_event_open, attr, tid, ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	uint64_t id;
+
+	if (fd < 0)
+		return -errno;
+	*ARRAY_APPEND(sampler->fds, sampler->nr_fds) = (struct sampled_fd){
+		.fd = fd, .slot = slot, .core = ring->core, .ring = ring,
+	};
+	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
+		return -errno;
+	index_set(&sampler->fd_by_id, 0, id, sampler->nr_fds);
+	return map_ring(sampler, ring, fd);
+}
+
+static int open_tracker(struct sampler *sampler, pid_t tid, struct ring *ring)
+{
+	struct perf_event_attr attr = sampler_attr(sampler);
+
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.mmap = 1;
+	attr.mmap2 = 1;
+	attr.build_id = 1;
+	attr.comm = 1;
+	attr.comm_exec = 1;
+	attr.task = 1;
+	return open_fd(sampler, &attr, tid, ring, TRACKER);
+}
+
+static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsigned int slot)
+{
+	const struct event *event = sampler->plan->slots[slot].event;
+	const struct event_code *code = &event->code[ring->core];
+	struct perf_event_attr attr = sampler_attr(sampler);
+
+	if (code->absent || (sampler->user_only && !event->user))
+		return 0;
+	/* A generic event finds its PMU from the CPU; a raw one must name it. */
+	attr.type = code->type == PERF_TYPE_RAW ? ring->perf_type : code->type;
+	attr.config = code->config;
+	if (tid < 0) {
+		attr.inherit = 0;
+		attr.enable_on_exec = 0;
+	}
+	attr.sample_period = sampler->periods[slot];
+	attr.exclude_user = !event->user;
+	attr.exclude_kernel |= !event->kernel;
+	attr.exclude_hv = attr.exclude_user || attr.exclude_kernel;
+	if (sampler->config.stacks)
+		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (sampler->link_register) {
+		attr.sample_type |= PERF_SAMPLE_REGS_USER;
+		attr.sample_regs_user = 1ULL << ARM64_LINK_REGISTER;
+	}
+	return open_fd(sampler, &attr, tid, ring, slot);
+}
+
+int sampler_open_slots(struct sampler *sampler, pid_t tid, struct ring *ring)
+{
+	for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++) {
+		int error = open_slot(sampler, tid, ring, slot);
+
+		/* If the PMU lacks it, its column will be absent. */
+		if (error && error != -ENOENT)
+			return error;
+	}
+	return 0;
+}
+
+static int open_on_cpu(struct sampler *sampler, pid_t tid, struct ring *ring)
+{
+	int error = open_tracker(sampler, tid, ring);
+
+	if (error == -EACCES && !sampler->nr_fds && !sampler->user_only) {
+		sampler->user_only = true;
+		error = open_tracker(sampler, tid, ring);
+	}
+	return error ?: sampler_open_slots(sampler, tid, ring);
+}
+
+static int open_thread(struct sampler *sampler, pid_t tid)
+{
+	for (unsigned int i = 0; i < sampler->nr_rings; i++) {
+		int error = open_on_cpu(sampler, tid, &sampler->rings[i]);
+
+		/* An offline CPU, or a thread that has just ended. */
+		if (error && error != -ENODEV && error != -ESRCH)
+			return error;
+	}
+	return 0;
+}
+
+static int open_target(struct sampler *sampler)
+{
+	const struct target *target = sampler->target;
+	int error = 0;
+
+	if (!target->nr_ids)
+		return open_thread(sampler, target->all ? -1 : target->child);
+	for (unsigned int i = 0; i < target->nr_ids && !error; i++) {
+		char threads[48];
+
+		snprintf(threads, sizeof(threads), "/proc/%d/task/[0-9]*", target->ids[i]);
+		error = target->threads ? open_thread(sampler, target->ids[i]) :
+					  sampler_visit_ids(sampler, threads, open_thread);
+	}
+	return error;
+}
+
+static void list_cpus(struct sampler *sampler, const struct invpkg_info *info)
+{
+	for (unsigned int core = 0; core < info->nr_core_types; core++)
+		for (int cpu = 0; cpu < INVPKG_MAX_CPUS; cpu++)
+			if (info->core_types[core].cpus[cpu / 64] >> cpu % 64 & 1)
+				*ARRAY_APPEND(sampler->rings, sampler->nr_rings) = (struct ring){
+					.cpu = cpu,
+					.core = core,
+					.perf_type = info->core_types[core].perf_type,
+				};
+}
+
+static const char *refusal(int error)
+{
+	switch (-error) {
+	case EACCES:
+	case EPERM:
+		return "the kernel forbids this user to sample (be root, or lower kernel.perf_event_paranoid)";
+	case ENOBUFS:
+		return "the kernel would not lock their buffers in memory (give a smaller -m, or raise kernel.perf_event_mlock_kb)";
+	case EOPNOTSUPP:
+		return "the PMU has no interrupt to sample with";
+	case ENOENT:
+		return "no PMU here has any of the events";
+	case EMFILE:
+		return "the target has too many threads for the limit on open files";
+	default:
+		return strerror(-error);
+	}
+}
+
+static bool samples_anything(const struct sampler *sampler)
+{
+	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+		if (sampler->fds[i].slot != TRACKER)
+			return true;
+	return false;
+}
+
+struct sampler *sampler_open(const struct host *host, const struct target *target,
+			     const struct plan *plan, const struct sampler_config *config)
+{
+	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
+	struct rlimit files;
+	int error;
+
+	sampler->device = host->device;
+	sampler->target = target;
+	pthread_mutex_init(&sampler->widen_lock, NULL);
+	/* The roster cannot tell a chosen thread's siblings from it. */
+	sampler->may_widen = !target->all && !target->threads;
+	sampler->plan = plan;
+	sampler->config = *config;
+	sampler->link_register = config->stacks && plan->machine.core_types[0].arch == CORE_ARCH_ARM64;
+	sampler->periods = choose_periods(plan, config->period);
+	sampler->ring_size = (size_t)config->pages * getpagesize();
+	sampler->usage = xcalloc((size_t)plan->nr_slots * plan->machine.nr_core_types,
+				    sizeof(*sampler->usage));
+	/* Threads times CPUs times events is many. The command has its own limit by now. */
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+
+	list_cpus(sampler, &host->info);
+	error = open_target(sampler) ?: samples_anything(sampler) ? 0 : -ENOENT;
+	if (!error)
+		return sampler;
+	sampler_close(sampler);
+	capture_fail(error, "%s", refusal(error));
+	return NULL;
+}
+
+void sampler_attach(struct sampler *sampler, struct writer *writer, const struct roster *roster)
+{
+	bool kernel = false;
+
+	sampler->writer = writer;
+	sampler->roster = roster;
+	for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++) {
+		writer_period(writer, slot, sampler->periods[slot]);
+		kernel |= sampler->plan->slots[slot].event->kernel;
+	}
+	if (sampler->user_only)
+		writer_meta(writer, "user_samples", "1");
+	if (sampler->user_only && kernel)
+		writer_note(writer, "Samples leave out the kernel, which this user may not sample (kernel.perf_event_paranoid).");
+	sampler_watch(sampler, kernel && !sampler->user_only);
+	sampler->locator = locator_new(writer, sampler->kernel);
+}
+
+static void control(struct sampler *sampler, unsigned long request)
+{
+	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+		ioctl(sampler->fds[i].fd, request, 0);
+}
+
+static void start_now(struct sampler *sampler)
+{
+	const struct target *target = sampler->target;
+
+	/* First the trackers, so that no mapping falls between theirs and /proc's. */
+	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+		if (sampler->fds[i].slot == TRACKER)
+			ioctl(sampler->fds[i].fd, PERF_EVENT_IOC_ENABLE, 0);
+	if (target->all)
+		sampler_visit_ids(sampler, "/proc/[0-9]*", sampler_read_maps);
+	for (unsigned int i = 0; i < target->nr_ids; i++)
+		sampler_read_maps(sampler, target->ids[i]);
+	control(sampler, PERF_EVENT_IOC_ENABLE);
+	sampler_skip_time(sampler);
+}
+
+void sampler_start(struct sampler *sampler)
+{
+	if (!target_is_command(sampler->target))
+		start_now(sampler);
+	sampler->turns = sampler_turns_start(sampler);
+}
+
+void sampler_stop(struct sampler *sampler)
+{
+	pthread_mutex_lock(&sampler->widen_lock);
+	sampler->may_widen = false;
+	pthread_mutex_unlock(&sampler->widen_lock);
+	sampler_turns_stop(sampler->turns);
+	sampler->turns = NULL;
+	control(sampler, PERF_EVENT_IOC_DISABLE);
+}
+
+void sampler_forget(struct sampler *sampler, pid_t pid)
+{
+	locator_forget(sampler->locator, pid);
+}
+
+void sampler_close(struct sampler *sampler)
+{
+	if (sampler->locator)
+		locator_finish(sampler->locator);
+	sampler_unwatch(sampler);
+	for (unsigned int i = 0; i < sampler->nr_rings; i++)
+		if (sampler->rings[i].page)
+			munmap(sampler->rings[i].page, sampler->ring_size + getpagesize());
+	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+		close(sampler->fds[i].fd);
+	index_free(&sampler->fd_by_id);
+	free(sampler->rings);
+	free(sampler->fds);
+	free(sampler->usage);
+	free(sampler->periods);
+	free(sampler);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Sampling through perf_event_open(). Each event is sampled on its own
+ * overflow, on whichever counters the module leaves free; perf rotates the
+ * events over those.
+ */
+#ifndef CAPTURE_SAMPLER_H
+#define CAPTURE_SAMPLER_H
+
+#include "capture/write/roster.h"
+#include "capture/write/write.h"
+#include "source/host.h"
+#include "source/target.h"
+
+struct sampler_config {
+	/* Events for each sample, or 0 for a period that suits each event. */
+	uint64_t period;
+	/* Of each CPU's buffer: a power of two. */
+	unsigned int pages;
+	bool stacks;
+};
+
+struct sampler;
+
+/*
+ * Sample every slot of @plan on a prepared target. On failure capture_error()
+ * is a clause that says why.
+ */
+struct sampler *sampler_open(const struct host *host, const struct target *target,
+			     const struct plan *plan, const struct sampler_config *config);
+void sampler_attach(struct sampler *sampler, struct writer *writer, const struct roster *roster);
+void sampler_start(struct sampler *sampler);
+void sampler_stop(struct sampler *sampler);
+void sampler_close(struct sampler *sampler);
+
+/*
+ * Catch the files that have just been mapped, before their processes or their
+ * paths are gone. One other thread may call this, and should do so often.
+ */
+void sampler_hold_files(struct sampler *sampler);
+/* Write the samples up to a time by which the roster knows every thread. */
+void sampler_drain(struct sampler *sampler, uint64_t until_ns);
+/* After a drain: sample whole CPUs from now on, if the target's threads are too short. */
+void sampler_widen(struct sampler *sampler, uint64_t until_ns);
+/* A process has ended, and its samples have been drained. */
+void sampler_forget(struct sampler *sampler, pid_t pid);
+/* Write for how long each event has been sampled since the last call, and the losses. */
+void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns);
+
+#endif

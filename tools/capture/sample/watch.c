@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Following code that others than the target load. perf tells an event only
+ * what its own thread or CPU does, but any process may load a BPF program, and
+ * any thread may map a library for the others. So watchers, which are events
+ * that count nothing, put these records into the rings too.
+ */
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "private.h"
+
+struct watchers {
+	int *fds;
+	unsigned int count;
+	/* The records that they had lost at the last check. */
+	uint64_t lost;
+};
+
+struct watch {
+	struct watchers of_kernel, of_threads;
+	/* The processes whose threads are watched. */
+	struct index processes;
+};
+
+static struct perf_event_attr watcher_attr(const struct sampler *sampler)
+{
+	struct perf_event_attr attr = sampler_attr(sampler);
+
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.read_format = PERF_FORMAT_LOST;
+	return attr;
+}
+
+/* Returns false, with errno set, unless they watch every CPU that is sampled. */
+static bool open_watchers(const struct sampler *sampler, struct watchers *watchers,
+			  struct perf_event_attr *attr, pid_t tid)
+{
+	for (unsigned int i = 0; i < sampler->nr_rings; i++) {
+		const struct ring *ring = &sampler->rings[i];
+		int fd;
+
+		if (!ring->page)
+			continue;
+		fd = (int)syscall(SYS_perf_event_open, attr, tid, ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+		if (fd < 0)
+			return false;
+		*ARRAY_APPEND(watchers->fds, watchers->count) = fd;
+		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
+			return false;
+	}
+	return true;
+}
+
+static void close_watchers(struct watchers *watchers)
+{
+	for (unsigned int i = 0; i < watchers->count; i++)
+		close(watchers->fds[i]);
+	free(watchers->fds);
+	*watchers = (struct watchers){};
+}
+
+/* The kernel's symbols are read now, so that the target is not disturbed for them. */
+static void watch_kernel(struct sampler *sampler)
+{
+	struct perf_event_attr attr = watcher_attr(sampler);
+	struct watchers *watchers = &sampler->watch->of_kernel;
+
+	attr.disabled = 0;
+	attr.enable_on_exec = 0;
+	attr.inherit = 0;
+	attr.ksymbol = 1;
+	if (!open_watchers(sampler, watchers, &attr, -1))
+		close_watchers(watchers);
+	sampler->kernel = kernel_code_open("", watchers->count);
+}
+
+static int watch_thread(struct sampler *sampler, pid_t tid)
+{
+	struct perf_event_attr attr = watcher_attr(sampler);
+
+	attr.disabled = attr.enable_on_exec;
+	attr.inherit = 1;
+	attr.inherit_thread = 1;
+	attr.mmap = 1;
+	attr.mmap2 = 1;
+	attr.build_id = 1;
+	if (open_watchers(sampler, &sampler->watch->of_threads, &attr, tid) || errno == ESRCH)
+		return 0;
+	return -errno;
+}
+
+static pid_t process_of(pid_t tid)
+{
+	char *path = xasprintf("/proc/%d/status", tid), line[256];
+	FILE *status = fopen(path, "re");
+	pid_t pid = tid;
+
+	while (status && fgets(line, sizeof(line), status))
+		if (!strncmp(line, "Tgid:", 5))
+			pid = (pid_t)strtol(line + 5, NULL, 10);
+	if (status)
+		fclose(status);
+	free(path);
+	return pid;
+}
+
+static void watch_process(struct sampler *sampler, pid_t pid)
+{
+	char threads[48], *note;
+	int error;
+
+	if (index_get(&sampler->watch->processes, 0, pid))
+		return;
+	index_set(&sampler->watch->processes, 0, pid, 1);
+	snprintf(threads, sizeof(threads), "/proc/%d/task/[0-9]*", pid);
+	error = sampler_visit_ids(sampler, threads, watch_thread);
+	if (!error)
+		return;
+	note = xasprintf("Libraries that other threads of process %d load may have no names or wrong ones: %s.",
+			 pid, strerror(-error));
+	writer_note(sampler->writer, note);
+	free(note);
+}
+
+void sampler_watch(struct sampler *sampler, bool kernel)
+{
+	const struct target *target = sampler->target;
+
+	sampler->watch = xcalloc(1, sizeof(*sampler->watch));
+	if (kernel)
+		watch_kernel(sampler);
+	/* Otherwise every thread has a tracker. */
+	if (target->all || !(target->threads || target->no_inherit))
+		return;
+	if (!target->nr_ids)
+		watch_process(sampler, target->child);
+	for (unsigned int i = 0; i < target->nr_ids; i++)
+		watch_process(sampler, process_of(target->ids[i]));
+}
+
+int sampler_read_maps(struct sampler *sampler, pid_t id)
+{
+	locator_read_maps(sampler->locator, sampler->target->threads ? process_of(id) : id);
+	return 0;
+}
+
+void sampler_unwatch(struct sampler *sampler)
+{
+	if (!sampler->watch)
+		return;
+	close_watchers(&sampler->watch->of_kernel);
+	close_watchers(&sampler->watch->of_threads);
+	index_free(&sampler->watch->processes);
+	free(sampler->watch);
+	kernel_code_close(sampler->kernel);
+}
+
+/* Whether they have lost more since the last call. Others have lost @lost. */
+static bool have_lost(struct watchers *watchers, uint64_t lost)
+{
+	uint64_t before = watchers->lost;
+	struct {
+		uint64_t value, lost;
+	} now;
+
+	for (unsigned int i = 0; i < watchers->count; i++)
+		if (read(watchers->fds[i], &now, sizeof(now)) == sizeof(now))
+			lost += now.lost;
+	watchers->lost = lost;
+	return lost > before;
+}
+
+void sampler_check_losses(struct sampler *sampler)
+{
+	struct perf_totals totals;
+	uint64_t lost = 0;
+
+	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+		if (sampler->fds[i].slot == TRACKER &&
+		    read(sampler->fds[i].fd, &totals, sizeof(totals)) == sizeof(totals))
+			lost += totals.lost;
+	if (have_lost(&sampler->watch->of_threads, lost))
+		locator_lose_track(sampler->locator);
+	if (have_lost(&sampler->watch->of_kernel, 0))
+		kernel_code_forget_bpf(sampler->kernel);
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Packing the timeline, samples and spans. A row for each would be 50 times slower to read. */
+#include "private.h"
+
+/* A reader holds one batch at a time. */
+#define BATCH_SIZE	(1 << 20)
+
+static void batch_add(struct batch *batch, uint64_t start_ns)
+{
+	batch->first_ns = batch->count ? MIN(batch->first_ns, start_ns) : start_ns;
+	batch->last_ns = MAX(batch->last_ns, start_ns);
+	batch->previous_ns = start_ns;
+	batch->count++;
+}
+
+static void batch_clear(struct batch *batch)
+{
+	batch->data.size = 0;
+	*batch = (struct batch){ .data = batch->data };
+}
+
+static void batch_flush(struct writer *writer, struct batch *batch, const char *sql)
+{
+	if (batch->count)
+		committer_add(writer->file, sql, "lllb", batch->first_ns, batch->last_ns, batch->count,
+			      &batch->data);
+	batch_clear(batch);
+}
+
+static void flush_samples(struct writer *writer)
+{
+	batch_flush(writer, &writer->samples, "INSERT INTO samples VALUES (?, ?, ?, ?)");
+}
+
+static void flush_spans(struct writer *writer)
+{
+	batch_flush(writer, &writer->spans, "INSERT INTO spans VALUES (?, ?, ?, ?)");
+}
+
+static unsigned int reason_id(void *data, const char *reason)
+{
+	struct writer *writer = data;
+	unsigned int id = index_get(&writer->reasons, 0, (uintptr_t)reason);
+
+	if (!id) {
+		id = writer_name(writer, reason);
+		index_set(&writer->reasons, 0, (uintptr_t)reason, id);
+	}
+	return id;
+}
+
+/* Returns false if there was nothing to pack. */
+static bool pack_point(struct writer *writer, struct buffer *out, unsigned int task,
+		       const struct counts *counts)
+{
+	struct buffer cells = writer->cells, last = writer->last_cells;
+	bool repeats;
+
+	cells.size = 0;
+	cells_pack(&cells, counts, reason_id, writer);
+	writer->cells = cells;
+	if (!cells.size)
+		return false;
+	/* A process and its only busy thread are the usual pair. */
+	repeats = cells.size == last.size && !memcmp(cells.data, last.data, cells.size);
+	pack(out, (uint64_t)task << POINT_FLAG_BITS | (repeats ? POINT_REPEATS : 0));
+	if (!repeats) {
+		pack(out, cells.size);
+		buffer_append(out, cells.data, cells.size);
+		writer->cells = last;
+		writer->last_cells = cells;
+	}
+	return true;
+}
+
+static void flush_timeline(struct writer *writer)
+{
+	struct batch *batch = &writer->timeline;
+	struct buffer sums = {};
+
+	if (!batch->count)
+		return;
+	writer->last_cells.size = 0;
+	for (unsigned int i = 0; i < writer->nr_sums; i++) {
+		pack_point(writer, &sums, writer->sums[i].task, writer->sums[i].counts);
+		writer_add_total(writer, writer->sums[i].task, writer->sums[i].counts);
+		free(writer->sums[i].counts);
+	}
+	writer->nr_sums = 0;
+	index_free(&writer->sum_index);
+	committer_add(writer->file, "INSERT INTO timeline VALUES (?, ?, ?, ?, ?)", "lllbb", batch->first_ns,
+		      batch->last_ns, writer->end_ns, &sums, &batch->data);
+	free(sums.data);
+	batch_clear(batch);
+}
+
+void writer_interval(struct writer *writer, uint64_t end_ns)
+{
+	struct batch *batch = &writer->timeline;
+	uint64_t start_ns = writer->end_ns;
+
+	if (batch->data.size >= BATCH_SIZE ||
+	    start_ns / WRITER_BATCH_NS != batch->first_ns / WRITER_BATCH_NS)
+		flush_timeline(writer);
+	/* No task has the id 0, so that ends the last interval's points. */
+	if (batch->count)
+		pack(&batch->data, 0);
+	batch_add(batch, start_ns);
+	writer->end_ns = MAX(start_ns, end_ns);
+	pack(&batch->data, writer->end_ns - start_ns);
+	writer->last_cells.size = 0;
+}
+
+void writer_point(struct writer *writer, unsigned int task, const struct counts *change)
+{
+	unsigned int id;
+
+	if (!pack_point(writer, &writer->timeline.data, task, change))
+		return;
+	id = index_get(&writer->sum_index, 0, task);
+	if (id) {
+		counts_add(writer->sums[id - 1].counts, change);
+		return;
+	}
+	*ARRAY_APPEND(writer->sums, writer->nr_sums) = (struct task_sum){ task, counts_dup(change) };
+	index_set(&writer->sum_index, 0, task, writer->nr_sums);
+}
+
+void writer_sample(struct writer *writer, const struct sample *sample)
+{
+	struct batch *batch = &writer->samples;
+
+	pack_difference(&batch->data, sample->time_ns, batch->previous_ns);
+	pack(&batch->data, sample->thread);
+	pack(&batch->data,
+	     sample->slot * writer->plans.sampled->machine.nr_core_types + sample->core);
+	pack(&batch->data, sample->stack);
+	batch_add(batch, sample->time_ns);
+	if (batch->data.size >= BATCH_SIZE)
+		flush_samples(writer);
+}
+
+void writer_span(struct writer *writer, const struct capture_span *span)
+{
+	struct batch *batch = &writer->spans;
+	bool counted = span->values && writer->plans.regions;
+
+	pack_difference(&batch->data, span->start_ns, batch->previous_ns);
+	pack(&batch->data, span->end_ns - span->start_ns);
+	pack(&batch->data, span->thread);
+	pack(&batch->data, writer_name(writer, span->name));
+	pack(&batch->data, span->depth << SPAN_FLAG_BITS | (counted ? SPAN_COUNTED : 0) |
+			   (span->unfinished ? SPAN_UNFINISHED : 0) |
+			   (span->recursive ? SPAN_RECURSIVE : 0));
+	for (unsigned int i = 0; counted && i < writer->plans.regions->nr_slots; i++)
+		pack(&batch->data, span->values[i]);
+	batch_add(batch, span->start_ns);
+	if (batch->data.size >= BATCH_SIZE)
+		flush_spans(writer);
+}
+
+void writer_flush_batches(struct writer *writer)
+{
+	flush_timeline(writer);
+	flush_samples(writer);
+	flush_spans(writer);
+}
+
+void writer_free_batches(struct writer *writer)
+{
+	free(writer->timeline.data.data);
+	free(writer->samples.data.data);
+	free(writer->spans.data.data);
+	free(writer->cells.data);
+	free(writer->last_cells.data);
+	free(writer->sums);
+	index_free(&writer->reasons);
+}

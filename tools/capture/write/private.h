@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inside of a writer: write.c has its tables, and write_batches.c its batches. */
+#ifndef CAPTURE_WRITE_PRIVATE_H
+#define CAPTURE_WRITE_PRIVATE_H
+
+#include "capture/format/format.h"
+#include "commit.h"
+#include "earlier.h"
+#include "util/index.h"
+#include "write.h"
+
+struct batch {
+	struct buffer data;
+	uint64_t count;
+	/* The earliest and the latest start among its items, and that of the last added. */
+	uint64_t first_ns, last_ns, previous_ns;
+};
+
+struct task_sum {
+	unsigned int task;
+	struct counts *counts;
+};
+
+struct written_task {
+	bool thread, exited;
+	/* What a process did in earlier batches. */
+	struct counts *total;
+};
+
+struct writer {
+	struct committer *file;
+	struct earlier earlier;
+	struct writer_plans plans;
+	struct names names;
+	/* The ids of cells' reasons, by address. */
+	struct index reasons;
+	struct written_task *tasks;
+	unsigned int nr_tasks, nr_sensors, nr_modules, nr_functions, nr_locations, nr_stacks;
+
+	struct batch timeline, samples, spans;
+	uint64_t end_ns;
+	/* The cells of the point being added, and of the last one in this interval. */
+	struct buffer cells, last_cells;
+	/* What each task has done in the timeline's batch. */
+	struct index sum_index;
+	struct task_sum *sums;
+	unsigned int nr_sums;
+};
+
+unsigned int writer_name(struct writer *writer, const char *text);
+void writer_add_total(struct writer *writer, unsigned int id, const struct counts *more);
+void writer_flush_totals(struct writer *writer);
+void writer_flush_batches(struct writer *writer);
+void writer_free_batches(struct writer *writer);
+
+#endif
