@@ -89,7 +89,7 @@ TEST_F(live, another_writer_is_named_as_the_cause)
 {
 	ASSERT_NE(NULL, hold("dir/run", "BEGIN; DELETE FROM meta"));
 	EXPECT_NE(0, end_at(self->writer, 2 * MS));
-	EXPECT_NE(NULL, strstr(capture_error(), "locked by another program"));
+	EXPECT_NE(NULL, strstr(error_message(), "locked by another program"));
 }
 
 TEST_F(live, it_can_be_renamed)
@@ -113,7 +113,7 @@ TEST_F(live, it_outlasts_a_move_to_another_file_system)
 TEST_F(live, it_is_not_replaced)
 {
 	EXPECT_EQ(NULL, writer_create("dir/run", true, &example_header, &self->plans));
-	EXPECT_NE(NULL, strstr(capture_error(), "still being recorded"));
+	EXPECT_NE(NULL, strstr(error_message(), "still being recorded"));
 }
 
 TEST_F(live, a_replacement_that_fails_leaves_both)

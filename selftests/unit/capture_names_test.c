@@ -9,7 +9,7 @@
 #include "capture/symbols/kernel_code.h"
 #include "capture/symbols/symbols.h"
 #include "lib/process.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 static const char *name_at(const struct symbols *symbols, uint64_t address)
 {

@@ -19,7 +19,7 @@ static const char *error_of(const char *events)
 	struct machine machine = machine_of("a76");
 	struct plan *plan = plan_new(&machine);
 
-	return plan_add_events(plan, events) || plan_pack(plan) ? metrics_error() : NULL;
+	return plan_add_events(plan, events) || plan_pack(plan) ? error_message() : NULL;
 }
 
 static struct machine identified(struct core_type first, struct core_type second)
@@ -246,7 +246,7 @@ TEST(x86_names)
 	EXPECT_NE(NULL, code_on(machine, "offcore_response_0:any_request").absent);
 	EXPECT_NE(NULL, code_on(machine, "l1d_cache").absent);
 	EXPECT_EQ(-ENOENT, plan_add_events(plan_new(&machine), "mem_load_retired.l1_mis"));
-	EXPECT_SAYS(metrics_error(), "did you mean 'mem_load_retired.l1_miss'");
+	EXPECT_SAYS(error_message(), "did you mean 'mem_load_retired.l1_miss'");
 }
 
 #endif

@@ -8,7 +8,7 @@ static const char *error_of(const char *path)
 	struct machine machine = machine_of("a76");
 	struct plan *plan = plan_new(&machine);
 
-	return plan_add_reports(plan, path) || plan_pack(plan) ? metrics_error() : NULL;
+	return plan_add_reports(plan, path) || plan_pack(plan) ? error_message() : NULL;
 }
 
 #define EXPECT_REFUSED(text, why)	EXPECT_SAYS(error_of(write_report(text)), why)

@@ -36,7 +36,7 @@
 static inline void require(int result)
 {
 	if (result < 0)
-		errx(EXIT_FAILURE, "%s", metrics_error());
+		errx(EXIT_FAILURE, "%s", error_message());
 }
 
 /* @cores are models between commas. */

@@ -12,6 +12,7 @@
 #include "output/result.h"
 #include "output/table.h"
 #include "source/rows.h"
+#include "util/number.h"
 #include "util/text.h"
 
 #define HOSTILE	"=\",\n\033[2J\xff<b>\xc2\x9b"
@@ -328,7 +329,7 @@ TEST_F(result, for_people)
 	EXPECT_HAS(text, "  =\",\\x0a\\x1b[2J\\xff<b>\\xc2\\x9b");
 	EXPECT_HAS(text, "~400");
 	EXPECT_HAS(text, "coverage 25.0%, scaled from 100");
-	EXPECT_HAS(text, "no counter was free");
+	EXPECT_HAS(text, "had its counter");
 }
 
 /* 2, 4, 4, 4, 5, 5, 7 and 9 have a mean of 5 and a sample variance of 32/7. */

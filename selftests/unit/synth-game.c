@@ -151,14 +151,14 @@ static void make_plan(void)
 
 	if (machine_add_core(&machine, setting("core", "a76")) ||
 	    machine_set_gpu(&machine, setting("gpu", "g52")))
-		errx(1, "%s", metrics_error());
+		errx(1, "%s", error_message());
 	machine.core_types[0].counters = 20;
 	machine.gpu.cores = CORES;
 	machine.gpu.l2_slices = 1;
 	machine.gpu.bus_bytes = BUS_BYTES;
 	plan = plan_new(&machine);
 	if (plan_add_reports(plan, setting("reports", "gpu")) || plan_pack(plan))
-		errx(1, "%s", metrics_error());
+		errx(1, "%s", error_message());
 	counts = counts_new(plan);
 	if (number("draws", "0")) {
 		sampled = plan_new(&machine);
@@ -236,7 +236,7 @@ int main(int argc, char **argv)
 	make_plan();
 	writer = writer_create(argv[1], true, &header, &(struct writer_plans){ plan, sampled, NULL });
 	if (!writer)
-		errx(1, "%s", capture_error());
+		errx(1, "%s", error_message());
 	if (sampled)
 		write_stacks();
 	writer_meta(writer, "gpu_max_hz", setting("max_hz", "0"));
@@ -246,6 +246,6 @@ int main(int argc, char **argv)
 		writer_gap(writer, &(struct capture_gap){ GAP_LOST_SAMPLES, 500 * MS, 501 * MS, 7 });
 	}
 	if (writer_close(writer, NULL))
-		errx(1, "%s", capture_error());
+		errx(1, "%s", error_message());
 	return 0;
 }

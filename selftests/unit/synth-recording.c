@@ -33,13 +33,13 @@ static void make_plans(void)
 	struct machine machine = {};
 
 	if (machine_add_core(&machine, "a55") || machine_add_core(&machine, "a76"))
-		errx(1, "%s", metrics_error());
+		errx(1, "%s", error_message());
 	machine.core_types[0].counters = 3;
 	machine.core_types[1].counters = 3;
 	plan = plan_new(&machine);
 	sampled = plan_new(&machine);
 	if (plan_add_reports(plan, "dcache") || plan_pack(plan))
-		errx(1, "%s", metrics_error());
+		errx(1, "%s", error_message());
 	for (unsigned int i = 0; i < plan->nr_events; i++)
 		if (plan->events[i]->kind == EVENT_CPU && !plan->events[i]->absent)
 			plan_add_slot(sampled, plan->events[i]->key, GROUP_ALWAYS);
@@ -165,13 +165,13 @@ int main(int argc, char **argv)
 	make_plans();
 	writer = writer_create(argv[1], true, &header, &(struct writer_plans){ plan, sampled, NULL });
 	if (!writer)
-		errx(1, "%s", capture_error());
+		errx(1, "%s", error_message());
 	write_tables();
 	counts = counts_new(plan);
 	for (uint64_t ms = 0, end = 1000 * strtoull(argv[2], NULL, 10); ms < end; ms++)
 		write_millisecond(counts, ms);
 	free(counts);
 	if (writer_close(writer, NULL))
-		errx(1, "%s", capture_error());
+		errx(1, "%s", error_message());
 	return 0;
 }

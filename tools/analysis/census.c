@@ -54,8 +54,7 @@ static void turn_tasks(struct census *census)
 			census->tasks[count++] = census->tasks[i];
 	}
 	for (; census->newcomers; census->newcomers = census->newcomers->next) {
-		census->tasks = xgrow(census->tasks, count, sizeof(struct census_task *));
-		census->tasks[count++] = census->newcomers;
+		*ARRAY_APPEND(census->tasks, count) = census->newcomers;
 	}
 	census->nr_tasks = count;
 	for (size_t i = 0; i < count; i++)

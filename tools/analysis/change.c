@@ -110,9 +110,7 @@ struct change *add_change(struct comparison *comparison, const struct change *mo
 {
 	struct change *change;
 
-	comparison->changes = xreallocarray(comparison->changes, comparison->nr_changes + 1,
-					    sizeof(*change));
-	change = &comparison->changes[comparison->nr_changes++];
+	change = ARRAY_APPEND(comparison->changes, comparison->nr_changes);
 	*change = *model;
 	change->title = model->core_type ? xasprintf("%s on %s", title, model->core_type) :
 					   xstrdup(title);

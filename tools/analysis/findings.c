@@ -18,8 +18,7 @@ static FILE *sentence(struct sentences *list)
 	static size_t length;
 	FILE *file;
 
-	list->text = xreallocarray(list->text, list->count + 1, sizeof(*list->text));
-	file = open_memstream(&list->text[list->count++], &length);
+	file = open_memstream(ARRAY_APPEND(list->text, list->count), &length);
 	if (!file)
 		fatal("out of memory");
 	return file;

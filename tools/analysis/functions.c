@@ -47,8 +47,7 @@ static bool collect(struct functions *functions, const struct comparison *compar
 		/* Samples fall at random, so their number varies by its square root. */
 		function.variance = pow(function.value[index], 2) / (double)reading.samples;
 		function.name = xstrdup(table->rows[i].name);
-		functions->list = xgrow(functions->list, functions->count, sizeof(function));
-		functions->list[functions->count++] = function;
+		*ARRAY_APPEND(functions->list, functions->count) = function;
 	}
 	capture_table_free(table);
 	return !total.absent;

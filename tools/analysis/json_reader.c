@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 
 #include "json_reader.h"
-#include "util/cli.h"
+#include "util/progress.h"
+#include "util/util.h"
 
 /* A target can be one argument of 128 KB, in which every byte needs an escape. */
 #define MAX_SCALAR	((size_t)1024 * 1024)

@@ -4,7 +4,7 @@
 #define ANALYSIS_LEDGER_H
 
 #include "metrics/metrics.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 #define LEDGER_OTHER		"(other)"
 /* Names that may apply for a place between two calls of ledger_settle(). */

@@ -7,6 +7,7 @@
 #include "cmd/input.h"
 #include "output/gauge.h"
 #include "side.h"
+#include "util/progress.h"
 
 /* Counts are cut at whole intervals, which would swamp the figures of a shorter stretch. */
 #define MIN_FRAMED_INTERVALS	20
@@ -18,14 +19,12 @@ void side_add_run(struct side *side, struct counts *counts, uint64_t elapsed_ns)
 		side->sum.counts = counts_new(side->plan);
 	counts_add(side->sum.counts, counts);
 	side->sum.elapsed_ns += elapsed_ns;
-	side->runs = xreallocarray(side->runs, side->nr_runs + 1, sizeof(*side->runs));
-	side->runs[side->nr_runs++] = (struct side_run){ counts, elapsed_ns };
+	*ARRAY_APPEND(side->runs, side->nr_runs) = (struct side_run){ counts, elapsed_ns };
 }
 
 void side_add_level(struct side *side, enum sensor_kind kind, const char *name, double mean)
 {
-	side->levels = xreallocarray(side->levels, side->nr_levels + 1, sizeof(*side->levels));
-	side->levels[side->nr_levels++] = (struct side_level){ kind, name, mean };
+	*ARRAY_APPEND(side->levels, side->nr_levels) = (struct side_level){ kind, name, mean };
 }
 
 const struct side_level *side_find_level(const struct side *side, const struct side_level *like)
@@ -51,7 +50,7 @@ static void read_levels(struct side *side)
 	if (gpu_hz)
 		side_add_level(side, SENSOR_GPU_FREQUENCY, "GPU", (double)gpu_hz);
 	if (capture_levels(capture, &side->window, levels))
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 	for (unsigned int i = 0; i < capture->nr_sensors; i++)
 		if (levels[i].readings && !(gpu_hz && capture->sensors[i].kind == SENSOR_GPU_FREQUENCY))
 			side_add_level(side, capture->sensors[i].kind, capture->sensors[i].name,
@@ -87,7 +86,7 @@ static void open_recording(struct side *side, const char *path, const char *repo
 	side->whole = !side->window.from_ns && !side->window.to_ns && !capture->cut_short;
 
 	if (capture_frames(capture, &side->window, &side->frames))
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 	if (side->frames.count && side->frames.window.to_ns - side->frames.window.from_ns >=
 				  MIN_FRAMED_INTERVALS * capture->header.interval_ns)
 		side->framed = read_total(capture, &side->frames.window);

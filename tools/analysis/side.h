@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "capture/read/read.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 /* Of a result of stat. The cells of all its runs are all that is kept of it. */
 #define SIDE_MAX_RUNS		10000

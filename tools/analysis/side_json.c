@@ -168,14 +168,14 @@ static void read_slots(struct parser *parser, struct json_object *slots)
 		if (parser->fault)
 			return;
 		if (plan_add_slot(parser->side->plan, key, group) < 0)
-			fail(parser, "%s", metrics_error());
+			fail(parser, "%s", error_message());
 	}
 }
 
 static void add_reports(struct parser *parser, const char *list)
 {
 	if (!parser->fault && plan_add_reports(parser->side->plan, list) < 0)
-		fail(parser, "%s", metrics_error());
+		fail(parser, "%s", error_message());
 }
 
 static void read_reports(struct parser *parser, struct json_object *names)
@@ -204,7 +204,7 @@ static void read_plan(struct parser *parser, struct json_object *top, const char
 		return;
 	parser->side->plan = plan_new(&machine);
 	if (!parser->side->plan) {
-		fail(parser, "%s", metrics_error());
+		fail(parser, "%s", error_message());
 		return;
 	}
 	read_slots(parser, json_object_object_get(top, "slots"));
@@ -214,7 +214,7 @@ static void read_plan(struct parser *parser, struct json_object *top, const char
 		read_reports(parser, json_object_object_get(top, "reports"));
 	add_reports(parser, "default");
 	if (!parser->fault && plan_bind(parser->side->plan) < 0)
-		fail(parser, "%s", metrics_error());
+		fail(parser, "%s", error_message());
 }
 
 static void read_cell(struct parser *parser, struct json_object *array, struct cell *cell)

@@ -71,8 +71,8 @@ static void extend(struct stall *stall, const struct capture_point *point)
 		stall->stretches[count - 1].to_ns = point->end_ns;
 		return;
 	}
-	stall->stretches = xgrow(stall->stretches, count, sizeof(*stall->stretches));
-	stall->stretches[stall->nr_stretches++] = (struct stretch){ point->start_ns, point->end_ns };
+	*ARRAY_APPEND(stall->stretches, stall->nr_stretches) =
+		(struct stretch){ point->start_ns, point->end_ns };
 }
 
 static int visit(const struct capture_point *point, void *data)
@@ -104,7 +104,7 @@ static void walk_side(const struct comparison *comparison, int index, struct wal
 			walk->units[walk->nr_units++] =
 				plan_find_metric(side->plan, comparison->changes[i].name);
 	if (capture_timeline(side->capture, window, BY_TOTAL, 0, visit, walk))
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 }
 
 /*

@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "analysis/words.h"
+#include "commands.h"
 #include "input.h"
 #include "options.h"
 #include "output/comparison.h"
 #include "output/html/html.h"
+#include "util/progress.h"
 
 enum { OPTION_HTML = 0x200, OPTION_PER, OPTION_IGNORE_FAILURE };
 

@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "options.h"
 #include "output/json.h"
 #include "output/table.h"

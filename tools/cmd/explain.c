@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands.h"
 #include "metrics/catalog.h"
 #include "output/explanation.h"
 #include "subject.h"
@@ -38,8 +39,7 @@ static struct plan *plan_topic(const struct machine *machine, const struct topic
 static void add_gpu_plan(struct plans *plans, const struct machine *machine,
 			 const struct topic *topic)
 {
-	plans->gpus = xreallocarray(plans->gpus, plans->nr_gpus + 1, sizeof(struct plan *));
-	plans->gpus[plans->nr_gpus++] = plan_topic(machine, topic);
+	*ARRAY_APPEND(plans->gpus, plans->nr_gpus) = plan_topic(machine, topic);
 }
 
 /* Where there is no Mali, every one is explained. Its counters need not be readable. */

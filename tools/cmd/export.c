@@ -2,11 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands.h"
 #include "exporter.h"
 #include "input.h"
 #include "options.h"
 #include "output/gauge.h"
 #include "output/trace.h"
+#include "util/progress.h"
 
 #define DEFAULT_NAMES		100
 #define MAX_NAMES		10000
@@ -71,7 +73,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case OPTION_TO:
 		if (capture_parse_time(argument, key == OPTION_FROM ? &options->window.from_ns :
 								      &options->window.to_ns))
-			usage_error("%s", capture_error());
+			usage_error("%s", error_message());
 		break;
 	case OPTION_BY:
 		options->by = argument;

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "input.h"
+#include "util/progress.h"
 
 void source_protect(const char *path, const struct output *output)
 {
@@ -22,7 +23,7 @@ struct capture *source_open(const char *path, const char *reports)
 	struct capture *capture = capture_open(path, reports);
 
 	if (!capture)
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 	capture->progress = show_progress;
 	return capture;
 }
@@ -33,6 +34,6 @@ struct capture_table *source_query(struct capture *capture, const struct capture
 	struct capture_table *table = capture_query(capture, window, by);
 
 	if (!table)
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 	return table;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands.h"
 #include "metrics/catalog.h"
 #include "output/json.h"
 #include "output/table.h"

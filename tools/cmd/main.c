@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands.h"
 #include "output/output.h"
 #include "source/target.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 static const struct command {
 	const char *name;

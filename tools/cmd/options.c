@@ -205,6 +205,6 @@ struct plan *selection_plan(const struct selection *selection, const struct mach
 	if ((selection->events && plan_add_events(plan, selection->events)) ||
 	    plan_add_reports(plan, "default") || (reports && plan_add_reports(plan, reports)) ||
 	    plan_pack(plan))
-		usage_error("%s", metrics_error());
+		usage_error("%s", error_message());
 	return plan;
 }

@@ -17,7 +17,7 @@
 #include <argp.h>
 
 #include "metrics/metrics.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 /* What to count. An option that is given again adds to its list. */
 struct selection {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands.h"
 #include "options.h"
 #include "output/result.h"
 #include "source/rows.h"
@@ -137,8 +138,7 @@ static void gather(struct listing *listing, const struct row_map *map,
 		if (row->kind == INVPKG_ROW_UNTRACKED && !has_run(listing->counts))
 			continue;
 		counts_add(listing->total, listing->counts);
-		listing->processes = xgrow(listing->processes, listing->count, sizeof(struct process));
-		listing->processes[listing->count++] =
+		*ARRAY_APPEND(listing->processes, listing->count) =
 			(struct process){ row, sort ? sort_key(sort, listing->counts) : 0 };
 	}
 	if (listing->count)

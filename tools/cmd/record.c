@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "capture/record/scribe.h"
+#include "commands.h"
 #include "options.h"
 #include "source/meter.h"
 
@@ -146,7 +147,7 @@ static void plan_sampling(struct recorder *recorder)
 
 		if (event->kind == EVENT_CPU && !event->absent && (event->asked || !asked_only) &&
 		    plan_add_slot(plan, event->key, GROUP_ALWAYS) < 0)
-			fatal("%s", metrics_error());
+			fatal("%s", error_message());
 	}
 	recorder->sampled_plan = plan;
 }
@@ -162,7 +163,7 @@ static void open_sampler(struct recorder *recorder)
 					 &recorder->sampling);
 	if (recorder->sampler)
 		return;
-	recorder->no_sampler = xstrdup(capture_error());
+	recorder->no_sampler = xstrdup(error_message());
 	notice("recording without samples: %s", recorder->no_sampler);
 }
 
@@ -226,7 +227,7 @@ static void open_writer(struct recorder *recorder)
 	signal(SIGXFSZ, SIG_IGN);
 	recorder->writer = writer_create(recorder->path, recorder->force, &header, &plans);
 	if (!recorder->writer)
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 	free(target);
 	writer_meta(recorder->writer, "writer", "invpkg " INVPKG_VERSION);
 	write_fact(recorder->writer, "gpu_core_mask", gpu->core_mask);
@@ -254,7 +255,7 @@ static void prepare(struct recorder *recorder)
 	plan_counting(recorder);
 	if (target->argv && !target->nr_ids &&
 	    regions_open(&recorder->regions, recorder->plan, target->user))
-		recorder->no_regions = xasprintf("Regions were not recorded: %s.", capture_error());
+		recorder->no_regions = xasprintf("Regions were not recorded: %s.", error_message());
 	target_prepare(target);
 	open_sampler(recorder);
 	open_meter(recorder);
@@ -266,7 +267,7 @@ static void prepare(struct recorder *recorder)
 		sampler_attach(recorder->sampler, recorder->writer, &recorder->roster);
 	sensors_read(&recorder->sensors, 0);
 	if (writer_commit(recorder->writer))
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 }
 
 static void start(struct recorder *recorder)
@@ -360,7 +361,7 @@ static int finish(struct recorder *recorder)
 				      strsignal(stop));
 	error = writer_close(recorder->writer, cut_short);
 	if (error)
-		notice("%s", capture_error());
+		notice("%s", error_message());
 	free(cut_short);
 	return error;
 }

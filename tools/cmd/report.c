@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands.h"
 #include "options.h"
 #include "output/html/html.h"
 #include "output/table.h"
 #include "report.h"
+#include "util/progress.h"
 #include "util/text.h"
 
 /* For people, unless -n says otherwise. */
@@ -68,7 +70,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPT_FROM:
 	case OPT_TO:
 		if (capture_parse_time(arg, key == OPT_TO ? &job->window.to_ns : &job->window.from_ns))
-			usage_error("%s", capture_error());
+			usage_error("%s", error_message());
 		if (key == OPT_TO && !job->window.to_ns)
 			usage_error("--to must be after the start");
 		break;
@@ -169,7 +171,7 @@ void report_check(int error)
 {
 	progress_end();
 	if (error)
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 }
 
 static void end_result(struct report_job *job)

@@ -6,7 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "stat.h"
+#include "util/progress.h"
 
 #define MAX_REPEATS		1000000
 #define FLUSH_PERIOD_NS		(50 * NSEC_PER_MSEC)

@@ -5,6 +5,7 @@
 
 #include "output/gauge.h"
 #include "stat.h"
+#include "util/number.h"
 #include "util/text.h"
 
 /* For people, without --per-thread. */

@@ -9,7 +9,7 @@ enum { OPTION_CPU = 0x400, OPTION_GPU };
 int subject_check(int result)
 {
 	if (result < 0)
-		usage_error("%s", metrics_error());
+		usage_error("%s", error_message());
 	return result;
 }
 

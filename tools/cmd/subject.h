@@ -13,7 +13,7 @@ struct subject {
 
 extern const struct argp subject_argp;	/* struct subject: --cpu, --gpu */
 
-/* Exits with metrics_error() if @result is negative, and returns it if not. */
+/* Exits with error_message() if @result is negative, and returns it if not. */
 int subject_check(int result);
 
 #endif

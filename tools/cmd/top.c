@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "output/json.h"
 #include "output/screen.h"
 #include "output/table.h"

@@ -113,7 +113,7 @@ int recipe_check(struct plan *plan, const struct recipe *recipe)
 		for (unsigned int j = 0; j < metric->nr_choices; j++)
 			if (check(plan, metric, metric->choices[j].formula))
 				return failure("%s:%u: %s", metric->owner->path,
-					       metric->choices[j].line, metrics_error());
+					       metric->choices[j].line, error_message());
 	}
 	return 0;
 }
@@ -277,7 +277,7 @@ static int compile(struct expansion *x, const struct recipe_metric *metric,
 	x->visits = 0;
 	ret = expand(x, metric, choice->formula);
 	if (ret < 0)
-		return failure("%s:%u: %s", metric->owner->path, choice->line, metrics_error());
+		return failure("%s:%u: %s", metric->owner->path, choice->line, error_message());
 	if (ret)
 		return ret;
 	if (!program_windows(x->supplier, &x->program, x->core, windows)) {

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -9,27 +10,21 @@
 
 #define MAX_COMPARED	80
 
-static char message[1024];
-
-const char *metrics_error(void)
-{
-	return message;
-}
-
 void failure_set(const char *format, ...)
 {
-	char text[sizeof(message)];
 	va_list args;
+	char *text;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
+	text = xvasprintf(format, args);
 	va_end(args);
 
 	/* It quotes files and arguments, and is bound for a terminal. */
 	for (char *c = text; *c; c++)
 		if (*c < ' ' || *c > '~')
 			*c = '?';
-	memcpy(message, text, strlen(text) + 1);
+	error_set(-EINVAL, "%s", text);
+	free(text);
 }
 
 static int fold(char c)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Composing the sentence that metrics_error() returns. */
+/* Composing the sentence that error_message() returns. */
 #ifndef METRICS_FAILURE_H
 #define METRICS_FAILURE_H
 
@@ -7,11 +7,7 @@
 
 #include "metrics.h"
 
-#ifndef ARRAY_SIZE
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
-#endif
-
-/* metrics_error() may be among the arguments, to add to what it says. */
+/* error_message() may be among the arguments, to add to what it says. */
 void failure_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #define failure(...)	(failure_set(__VA_ARGS__), -EINVAL)

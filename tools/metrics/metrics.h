@@ -8,7 +8,7 @@
  *	lines.h		a report, evaluated on a row
  *
  * A function that can fail returns a negative errno value or NULL, and leaves
- * a sentence for the user in metrics_error(). Running out of memory ends the
+ * a sentence for the user in error_message(). Running out of memory ends the
  * program. Every string and object that is handed out lives as long as the
  * plan that it came from. None of this is thread-safe.
  */
@@ -19,7 +19,6 @@
 #include "lines.h"
 #include "machine.h"
 #include "plan.h"
-
-const char *metrics_error(void);
+#include "util/util.h"
 
 #endif

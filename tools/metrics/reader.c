@@ -177,7 +177,7 @@ int reader_run(struct reader *reader, const struct datafile *file,
 		next += *next == '\n';
 		line[len] = '\0';
 		if (parse_line(reader, line, keywords))
-			return failure("%s:%u: %s", file->path, reader->line, metrics_error());
+			return failure("%s:%u: %s", file->path, reader->line, error_message());
 	}
 	return 0;
 }

@@ -184,7 +184,7 @@ static int parse_case(struct reader *reader)
 }
 
 /* Prose may run over several lines that repeat the keyword. */
-static int append(struct reader *reader, const char **text)
+static int add_text(struct reader *reader, const char **text)
 {
 	const char *more = reader_text(reader);
 
@@ -213,14 +213,14 @@ static int parse_help(struct reader *reader)
 	struct recipe_metric *metric;
 
 	if (!recipe_of(reader)->nr_metrics)
-		return append(reader, &recipe_of(reader)->help);
+		return add_text(reader, &recipe_of(reader)->help);
 	metric = last_metric(reader);
-	return metric ? append(reader, &metric->metric.help) : -EINVAL;
+	return metric ? add_text(reader, &metric->metric.help) : -EINVAL;
 }
 
 static int parse_footer(struct reader *reader)
 {
-	return append(reader, &recipe_of(reader)->footer);
+	return add_text(reader, &recipe_of(reader)->footer);
 }
 
 static int parse_passive(struct reader *reader)
@@ -243,14 +243,14 @@ static int parse_label(struct reader *reader)
 {
 	struct recipe_metric *metric = last_metric(reader);
 
-	return metric ? append(reader, &metric->metric.label) : -EINVAL;
+	return metric ? add_text(reader, &metric->metric.label) : -EINVAL;
 }
 
 static int parse_otherwise(struct reader *reader)
 {
 	struct recipe_metric *metric = last_metric(reader);
 
-	return metric ? append(reader, &metric->otherwise) : -EINVAL;
+	return metric ? add_text(reader, &metric->otherwise) : -EINVAL;
 }
 
 static int parse_depth(struct reader *reader)
@@ -330,7 +330,7 @@ static int parse_note(struct reader *reader)
 {
 	struct choice *choice = last_choice(reader);
 
-	return choice ? append(reader, &choice->note) : -EINVAL;
+	return choice ? add_text(reader, &choice->note) : -EINVAL;
 }
 
 static int parse_estimate(struct reader *reader)
@@ -340,7 +340,7 @@ static int parse_estimate(struct reader *reader)
 	if (!choice)
 		return -EINVAL;
 	choice->estimate = true;
-	return append(reader, &choice->note);
+	return add_text(reader, &choice->note);
 }
 
 static int parse_above(struct reader *reader)
@@ -351,7 +351,7 @@ static int parse_above(struct reader *reader)
 		return -EINVAL;
 	if (!*reader->rest)
 		return failure("a text is missing after the number");
-	return append(reader, &choice->above);
+	return add_text(reader, &choice->above);
 }
 
 /* Returns the bounds of the last metric, which it may have to make. */

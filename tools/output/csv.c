@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "csv.h"
+#include "util/number.h"
 #include "util/text.h"
 
 static void put_field(struct csv *csv, const char *text)

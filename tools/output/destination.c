@@ -9,7 +9,7 @@
 
 #include "capture/format/files.h"
 #include "destination.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 /* What is left to do, at exit or in destination_keep(). */
 static struct {

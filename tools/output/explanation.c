@@ -29,9 +29,7 @@ void explanation_add(struct explanation *explanation, const char *hardware, cons
 		free(others);
 		return;
 	}
-	explanation->sources = xreallocarray(explanation->sources, explanation->nr_sources + 1,
-					     sizeof(*explanation->sources));
-	explanation->sources[explanation->nr_sources++] = (struct explanation_source){
+	*ARRAY_APPEND(explanation->sources, explanation->nr_sources) = (struct explanation_source){
 		copy(hardware), copy(formula), copy(note), copy(absent), estimate
 	};
 }

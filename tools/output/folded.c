@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "trace.h"
-#include "util/cli.h"
+#include "util/util.h"
 #include "util/text.h"
 
 /* The format has no quoting, and a semicolon would start another frame. */
@@ -45,5 +45,5 @@ void folded_write(FILE *file, struct capture *capture, const struct capture_wind
 		  const struct event *event)
 {
 	if (capture_stacks(capture, window, event, visit, file))
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 }

@@ -5,7 +5,7 @@
 
 /* Each span of busy time is rounded to whole cycles, so the digits below this are noise. */
 #define CLOCK_STEP_HZ	100000
-#include "util/cli.h"
+#include "util/util.h"
 
 struct figure gauge_read(const struct gauge *gauge, const struct counts *counts)
 {

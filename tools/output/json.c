@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "json.h"
+#include "util/number.h"
 #include "util/text.h"
 
 static struct json_object *made(struct json_object *value)

@@ -10,6 +10,7 @@
 #include <json-c/printbuf.h>
 
 #include "json.h"
+#include "util/number.h"
 #include "util/text.h"
 
 static void put(struct printbuf *out, const char *text, size_t length)

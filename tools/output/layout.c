@@ -98,8 +98,7 @@ static char *add_footnote(struct layout *layout, const char *prose)
 	while (i < layout->nr_footnotes && strcmp(layout->footnotes[i], prose) != 0)
 		i++;
 	if (i == layout->nr_footnotes) {
-		layout->footnotes = xgrow(layout->footnotes, i, sizeof(*layout->footnotes));
-		layout->footnotes[layout->nr_footnotes++] = xstrdup(prose);
+		*ARRAY_APPEND(layout->footnotes, layout->nr_footnotes) = xstrdup(prose);
 	}
 	return xasprintf("[%u]", i + 1);
 }

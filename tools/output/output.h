@@ -12,7 +12,7 @@
 
 #include <stdio.h>
 
-#include "util/cli.h"
+#include "util/util.h"
 
 enum output_format {
 	OUTPUT_TABLE,

@@ -66,8 +66,7 @@ double field_stddev(const struct field *field, const struct total *total)
 
 static void add_field(struct result *result, struct field field)
 {
-	result->fields = xgrow(result->fields, result->nr_fields, sizeof(field));
-	result->fields[result->nr_fields++] = field;
+	*ARRAY_APPEND(result->fields, result->nr_fields) = field;
 }
 
 static void list_fields(struct result *result)
@@ -149,8 +148,7 @@ void result_note(struct result *result, const char *format, ...)
 			return;
 		}
 	}
-	result->notes = xgrow(result->notes, result->nr_notes, sizeof(*result->notes));
-	result->notes[result->nr_notes++] = note;
+	*ARRAY_APPEND(result->notes, result->nr_notes) = note;
 }
 
 void result_mean(struct result *result, const char *title, const struct counts *mean,

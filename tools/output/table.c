@@ -5,6 +5,7 @@
 
 #include "csv.h"
 #include "layout.h"
+#include "util/number.h"
 #include "util/text.h"
 
 struct table {
@@ -40,8 +41,7 @@ struct table *table_new(struct output *output)
 
 void table_column(struct table *table, const char *heading, unsigned int flags)
 {
-	table->columns = xgrow(table->columns, table->nr_columns, sizeof(struct table_column));
-	table->columns[table->nr_columns++] = (struct table_column){
+	*ARRAY_APPEND(table->columns, table->nr_columns) = (struct table_column){
 		.heading = escape_for_locale(heading), .flags = flags, .width = strlen(heading),
 	};
 }

@@ -351,7 +351,7 @@ void trace_write(FILE *file, struct capture *capture, const struct capture_windo
 	if (capture_timeline(capture, window, BY_PROCESS, step_ns, visit_point, &trace) ||
 	    capture_spans(capture, window, visit_span, &trace) ||
 	    capture_readings(capture, window, visit_reading, &trace))
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 	end_trace(&trace);
 	capture_table_free(table);
 }

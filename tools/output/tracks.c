@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tracks.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 /* A report starts with its main figures. */
 #define MAX_PER_REPORT	3
@@ -21,8 +21,7 @@ const char *const sensor_titles[NR_SENSOR_KINDS] = {
 /* Takes @track->chart over. */
 static void add(struct tracks *tracks, const struct track *track)
 {
-	tracks->track = xreallocarray(tracks->track, tracks->count + 1, sizeof(*track));
-	tracks->track[tracks->count++] = *track;
+	*ARRAY_APPEND(tracks->track, tracks->count) = *track;
 }
 
 static bool is_charted(const struct tracks *tracks, const struct gauge *gauge)

@@ -5,6 +5,7 @@
 
 #include "analysis/census.h"
 #include "tracks.h"
+#include "util/number.h"
 #include "util/text.h"
 
 #define VIEW_MAX_COLUMNS	64

@@ -6,6 +6,7 @@
 #include "csv.h"
 #include "result.h"
 #include "table.h"
+#include "util/number.h"
 #include "util/text.h"
 
 #define FIGURE_LEN	(NUMBER_LEN + 3)

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "cgroups.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 #define UNKNOWN		"(unknown)"
 /* Past this many, those that were removed are forgotten. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "host.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 static void describe_core_type(struct core_type *type, const struct invpkg_core_type *from)
 {
@@ -52,7 +52,7 @@ static int query(struct host *host)
 	describe_gpu(&machine->gpu, &host->gpu);
 	machine->gpu.shared_withheld = !(host->info.flags & INVPKG_INFO_PRIVILEGED);
 	if (machine_identify(machine))
-		fatal("%s", metrics_error());
+		fatal("%s", error_message());
 	return 0;
 }
 

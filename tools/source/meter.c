@@ -282,8 +282,7 @@ static void visit_session(struct meter *meter, const struct attachment *at, mete
 	for_each_row(at, row) {
 		if (row->kind == INVPKG_ROW_THREAD || !row_kind_name(row))
 			continue;
-		processes = xgrow(processes, count, sizeof(*processes));
-		processes[count++] = row;
+		*ARRAY_APPEND(processes, count) = row;
 	}
 	if (count)
 		qsort(processes, count, sizeof(*processes), by_birth);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "rows.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 #define NO_EVENT	(-1)
 
@@ -32,7 +32,7 @@ static struct row_map *new_map(struct plan *plan)
 static void add_slot(struct plan *plan, const char *key)
 {
 	if (plan_add_slot(plan, key, GROUP_ALWAYS) < 0)
-		fatal("%s", metrics_error());
+		fatal("%s", error_message());
 }
 
 struct row_map *row_map_base(const struct host *host, const char *reports)
@@ -52,7 +52,7 @@ struct row_map *row_map_base(const struct host *host, const char *reports)
 		add_slot(plan, "gpu.latency");
 	}
 	if (plan_add_reports(plan, reports ?: "default") || plan_bind(plan))
-		usage_error("%s", metrics_error());
+		usage_error("%s", error_message());
 
 	map = new_map(plan);
 	map->owns_plan = true;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "host.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 #define PMUS		"/sys/bus/event_source/devices/"
 #define MIDR_FILE	"/sys/devices/system/cpu/cpu%lu/regs/identification/midr_el1"
@@ -108,5 +108,5 @@ void sysfs_machine(struct machine *machine)
 	if (!machine->nr_core_types)
 		add_cpu(machine, HOST_ARCH == CORE_ARCH_X86 ? "cpu" : "", 0);
 	if (machine_identify(machine))
-		fatal("%s", metrics_error());
+		fatal("%s", error_message());
 }

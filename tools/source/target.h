@@ -16,7 +16,7 @@
 #include <poll.h>
 #include <sys/types.h>
 
-#include "util/cli.h"
+#include "util/util.h"
 
 #define TARGET_MAX_IDS	64
 #define NO_DEADLINE	UINT64_MAX

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
-#include <stdarg.h>
-#include <stdio.h>
+/* Implements an arena as a list of blocks. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "alloc.h"
 #include "arena.h"
 
 #define FIRST_CAPACITY	8
@@ -17,10 +16,8 @@ struct arena {
 
 void *arena_alloc(struct arena **arena, size_t size)
 {
-	struct arena *block = calloc(1, sizeof(*block) + size);
+	struct arena *block = xcalloc(1, sizeof(*block) + size);
 
-	if (!block)
-		err(EXIT_FAILURE, NULL);
 	block->next = *arena;
 	*arena = block;
 	return block->data;
@@ -40,14 +37,11 @@ char *arena_printf(struct arena **arena, const char *format, ...)
 {
 	char *text, *copy;
 	va_list args;
-	int len;
 
 	va_start(args, format);
-	len = vasprintf(&text, format, args);
+	text = xvasprintf(format, args);
 	va_end(args);
-	if (len < 0)
-		err(EXIT_FAILURE, NULL);
-	copy = arena_strndup(arena, text, len);
+	copy = arena_strdup(arena, text);
 	free(text);
 	return copy;
 }

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "capture/format/common.h"
+/* Implements the hash tables of index.h, by open addressing. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "alloc.h"
+#include "array.h"
 #include "index.h"
 
 static struct index_entry *probe(const struct index *index, uint32_t scope, uint64_t key)

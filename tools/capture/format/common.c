@@ -1,30 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "capture/read/read.h"
 #include "common.h"
-
-static __thread char message[512];
-
-const char *capture_error(void)
-{
-	return message;
-}
-
-int capture_fail(int error, const char *format, ...)
-{
-	char text[sizeof(message)];
-	va_list args;
-
-	/* An argument may be the last message. */
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	memcpy(message, text, sizeof(message));
-	return error;
-}
 
 void thread_start(pthread_t *thread, void *(*run)(void *data), void *data)
 {
@@ -36,13 +14,6 @@ void thread_start(pthread_t *thread, void *(*run)(void *data), void *data)
 	if (errno)
 		fatal("cannot start a thread: %m");
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
-void *array_extend(void *array, size_t count, size_t size)
-{
-	array = xgrow(array, count, size);
-	memset((char *)array + count * size, 0, size);
-	return array;
 }
 
 size_t count_up_to(const void *array, size_t count, size_t size, uint64_t key)
@@ -102,5 +73,5 @@ int capture_parse_time(const char *text, uint64_t *ns)
 			return 0;
 		}
 	}
-	return capture_fail(-EINVAL, "'%s' is not a time, such as 1.5, 1.5s or 20ms", text);
+	return error_set(-EINVAL, "'%s' is not a time, such as 1.5, 1.5s or 20ms", text);
 }

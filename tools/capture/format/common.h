@@ -10,24 +10,10 @@
 #include <sys/param.h>
 
 #include "recording.h"
-#include "util/cli.h"
-
-/* Set capture_error() and return @error. */
-__printf(2, 3) int capture_fail(int error, const char *format, ...);
+#include "util/util.h"
 
 /* The thread takes no signals: they are for the one that waits for the target. */
 void thread_start(pthread_t *thread, void *(*run)(void *data), void *data);
-
-void *array_extend(void *array, size_t count, size_t size);
-
-/* Append a zeroed element to an array that xgrow() manages, and give its address. */
-#define ARRAY_APPEND(array, count) ({					\
-	__auto_type array_ = &(array);					\
-	size_t at_ = (count)++;						\
-									\
-	*array_ = array_extend(*array_, at_, sizeof(__typeof__(**array_))); \
-	*array_ + at_;							\
-})
 
 /* For qsort(). */
 static inline int compare_u64(uint64_t a, uint64_t b)

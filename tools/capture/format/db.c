@@ -17,7 +17,7 @@ void db_fail(struct db *db, int error, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(db->cause, sizeof(db->cause), format, args);
 	va_end(args);
-	db->error = capture_fail(error, "%s: %s", db->path, db->cause);
+	db->error = error_set(error, "%s: %s", db->path, db->cause);
 }
 
 static void fail_by_errno(struct db *db, int cause)
@@ -74,13 +74,13 @@ static void check(struct db *db, int status)
 		db_fail(db, -EBUSY, "it is locked by another program");
 		break;
 	case SQLITE_NOTADB:
-		db->error = capture_fail(-EINVAL, "%s is not an invpkg recording", db->path);
+		db->error = error_set(-EINVAL, "%s is not an invpkg recording", db->path);
 		strcpy(db->cause, "another program overwrote it");
 		break;
 	case SQLITE_CORRUPT:
 	case SQLITE_ERROR:
-		db->error = capture_fail(-EBADMSG, "%s is truncated or damaged: %s", db->path,
-					 sqlite3_errmsg(db->handle));
+		db->error = error_set(-EBADMSG, "%s is truncated or damaged: %s", db->path,
+				      sqlite3_errmsg(db->handle));
 		strcpy(db->cause, "it was damaged");
 		break;
 	case SQLITE_CANTOPEN:
@@ -100,8 +100,8 @@ static void check(struct db *db, int status)
 void db_damaged(struct db *db, const char *what)
 {
 	if (!db->error)
-		db->error = capture_fail(-EBADMSG, "%s is damaged: bad data in the table '%s'",
-					 db->path, what);
+		db->error = error_set(-EBADMSG, "%s is damaged: bad data in the table '%s'",
+				      db->path, what);
 }
 
 int db_open(struct db *db, const char *path, int flags)

@@ -5,7 +5,7 @@
  *
  * Times are nanoseconds from the start of the recording. Every string may hold
  * any bytes. A function that can fail returns a negative errno value or NULL,
- * and leaves a sentence for the user in capture_error(). Running out of memory
+ * and leaves a sentence for the user in error_message(). Running out of memory
  * ends the program.
  */
 #ifndef CAPTURE_RECORDING_H
@@ -120,8 +120,6 @@ struct capture_header {
 	/* Samples carry call stacks. */
 	bool stacks;
 };
-
-const char *capture_error(void);
 
 /* As in the list of kinds: "Hz", "W" and so on. */
 const char *sensor_unit(enum sensor_kind kind);

@@ -79,12 +79,12 @@ static int recover_in_copy(struct db *db, int fd)
 	if (journal_fd >= 0) {
 		error = read_copy(db, fd, journal_fd);
 		if (error)
-			capture_fail(error, "%s was cut short during a commit, and cannot be mended with %s here or in %s: %s",
-				     db->path, journal, temporary_directory(), strerror(-error));
+			error_set(error, "%s was cut short during a commit, and cannot be mended with %s here or in %s: %s",
+				  db->path, journal, temporary_directory(), strerror(-error));
 		close(journal_fd);
 	} else if (errno != ENOENT) {
-		error = capture_fail(-errno, "%s was cut short during a commit, and needs %s: %m",
-				     db->path, journal);
+		error = error_set(-errno, "%s was cut short during a commit, and needs %s: %m",
+				  db->path, journal);
 	} else {
 		error = db->error;
 	}
@@ -98,18 +98,18 @@ static int check_identity(struct db *db, int fd)
 	struct stat status;
 
 	if (db_number(db, "PRAGMA application_id") != FORMAT_APPLICATION_ID)
-		return db->error ?: capture_fail(-EINVAL,
+		return db->error ?: error_set(-EINVAL,
 			"%s is an SQLite database, but not an invpkg recording", db->path);
 	version = db_number(db, "PRAGMA user_version");
 	if (version != FORMAT_VERSION)
-		return db->error ?: capture_fail(-EINVAL,
+		return db->error ?: error_set(-EINVAL,
 			"%s is a recording of version %" PRIu64 ", and this invpkg reads version %d",
 			db->path, version, FORMAT_VERSION);
 	/* SQLite would read the missing end of a last page as zeroes. */
 	size = db_number(db, "PRAGMA page_count") * db_number(db, "PRAGMA page_size");
 	if (!fstat(fd, &status) && (uint64_t)status.st_size < size)
-		return capture_fail(-EBADMSG, "%s is truncated: it has %jd of %" PRIu64 " bytes",
-				    db->path, (intmax_t)status.st_size, size);
+		return error_set(-EBADMSG, "%s is truncated: it has %jd of %" PRIu64 " bytes",
+				 db->path, (intmax_t)status.st_size, size);
 	return db->error;
 }
 
@@ -121,11 +121,11 @@ int reader_open_file(struct reader *reader, const char *path)
 
 	reader->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (reader->fd < 0 || fstat(reader->fd, &status))
-		return capture_fail(-errno, "cannot open %s: %m", path);
+		return error_set(-errno, "cannot open %s: %m", path);
 	if (!capture_is_database(path))
-		return capture_fail(-EINVAL, "%s is not an invpkg recording%s", path,
-				    S_ISDIR(status.st_mode) ? ": it is a directory" :
-				    S_ISREG(status.st_mode) && !status.st_size ? ": it is empty" : "");
+		return error_set(-EINVAL, "%s is not an invpkg recording%s", path,
+				 S_ISDIR(status.st_mode) ? ": it is a directory" :
+				 S_ISREG(status.st_mode) && !status.st_size ? ": it is empty" : "");
 	error = begin_reading(db, path);
 	reader->live = file_is_live(reader->fd);
 	if (error && error != -EBUSY && !reader->live)

@@ -81,10 +81,10 @@ static void add_reports(struct capture *capture, struct plan *plan, const char *
 
 	if (reports) {
 		if (plan_add_reports(plan, reports))
-			capture->reader->db.error = capture_fail(-EINVAL, "%s", metrics_error());
+			capture->reader->db.error = error_set(-EINVAL, "%s", error_message());
 	} else if (*recorded && plan_add_reports(plan, recorded) && plan == capture->plan) {
 		/* Its author's own report file need not be on this machine. */
-		reader_note(capture, "A recorded report is not available here: %s", metrics_error());
+		reader_note(capture, "A recorded report is not available here: %s", error_message());
 	}
 }
 
@@ -132,7 +132,7 @@ static void load_plan(struct capture *capture, struct plan **plan, const struct 
 		return;
 	*plan = plan_new(machine);
 	if (!*plan) {
-		db->error = capture_fail(-EINVAL, "%s", metrics_error());
+		db->error = error_set(-EINVAL, "%s", error_message());
 		return;
 	}
 	load_slots(capture->reader, *plan, id);
@@ -144,7 +144,7 @@ static void load_plan(struct capture *capture, struct plan **plan, const struct 
 	add_reports(capture, *plan, "default");
 	add_reports(capture, *plan, reports);
 	if (!db->error && plan_bind(*plan))
-		db->error = capture_fail(-EINVAL, "%s", metrics_error());
+		db->error = error_set(-EINVAL, "%s", error_message());
 	if (db->error || id == PLAN_COUNTED)
 		return;
 	trim_default_report(*plan);

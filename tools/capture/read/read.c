@@ -8,6 +8,7 @@
 #include "capture/format/outcome.h"
 #include "private.h"
 #include "uapi/invpkg.h"
+#include "util/progress.h"
 
 char *reader_keep(struct reader *reader, char *text)
 {

@@ -74,14 +74,14 @@ int regions_open(struct regions *regions, const struct plan *counted, const char
 
 	*regions = (struct regions){};
 	if (id < 0)
-		return capture_fail(-errno, "no System V shared memory: %m");
+		return error_set(-errno, "no System V shared memory: %m");
 	feed = shmat(id, NULL, 0);
 	if (user)
 		give_to(id, user);
 	/* Linux keeps it, and lets others attach, until its last user has gone. */
 	shmctl(id, IPC_RMID, NULL);
 	if ((intptr_t)feed == -1)
-		return capture_fail(-ENOMEM, "no room for its shared memory");
+		return error_set(-ENOMEM, "no room for its shared memory");
 	regions->feed = feed;
 	regions->feed->magic = FEED_MAGIC;
 	choose_events(regions, counted);

@@ -128,7 +128,7 @@ static void *scribe_main(void *data)
 		}
 		pthread_mutex_unlock(&scribe->lock);
 		if (!failure && write_handover(scribe))
-			failure = xstrdup(capture_error());
+			failure = xstrdup(error_message());
 		pthread_mutex_lock(&scribe->lock);
 		scribe->failed = failure;
 		scribe->busy = false;
@@ -218,7 +218,7 @@ void scribe_finish(struct scribe *scribe)
 
 	if (failure) {
 		/* Each thread has its own last error. */
-		capture_fail(0, "%s", (const char *)failure);
+		error_set(0, "%s", (const char *)failure);
 	} else {
 		scribe->filling.size = scribe->head_at;
 		write_readings(scribe, &scribe->filling, true);

@@ -6,6 +6,7 @@
 
 #include "capture/format/common.h"
 #include "locator_private.h"
+#include "util/progress.h"
 
 struct module {
 	char *path, *build_id;

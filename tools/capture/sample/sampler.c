@@ -242,7 +242,7 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	if (!error)
 		return sampler;
 	sampler_close(sampler);
-	capture_fail(error, "%s", refusal(error));
+	error_set(error, "%s", refusal(error));
 	return NULL;
 }
 

@@ -23,7 +23,7 @@ struct sampler_config {
 struct sampler;
 
 /*
- * Sample every slot of @plan on a prepared target. On failure capture_error()
+ * Sample every slot of @plan on a prepared target. On failure error_message()
  * is a clause that says why.
  */
 struct sampler *sampler_open(const struct host *host, const struct target *target,

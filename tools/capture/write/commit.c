@@ -36,7 +36,7 @@ struct committer {
 	struct db db;
 	/* It follows the file through renames, and marks it as live. */
 	int fd;
-	/* Each thread has its own capture_error(), so this carries it over. */
+	/* Each thread has its own error_message(), so this carries it over. */
 	char *failure;
 };
 
@@ -180,7 +180,7 @@ static void *committer_main(void *data)
 		}
 		pthread_mutex_unlock(&committer->lock);
 		if (commit(committer))
-			committer->failure = xstrdup(capture_error());
+			committer->failure = xstrdup(error_message());
 		pthread_mutex_lock(&committer->lock);
 		committer->busy = false;
 		pthread_cond_signal(&committer->changed);
@@ -195,7 +195,7 @@ struct committer *committer_create(const char *path)
 	struct committer *committer;
 
 	if (fd < 0) {
-		capture_fail(fd, "cannot create %s: %s", path, strerror(-fd));
+		error_set(fd, "cannot create %s: %s", path, strerror(-fd));
 		return NULL;
 	}
 	committer = xcalloc(1, sizeof(*committer));
@@ -247,7 +247,7 @@ static int hand_over(struct committer *committer)
 
 	if (committer->failure) {
 		committer->queued.size = 0;
-		return capture_fail(committer->db.error, "%s", committer->failure);
+		return error_set(committer->db.error, "%s", committer->failure);
 	}
 	if (!committer->queued.size)
 		return 0;
@@ -296,6 +296,6 @@ void committer_explain(struct committer *committer, const char *sql)
 	db->error = 0;
 	db_script(db, "PRAGMA journal_mode = MEMORY");
 	db_next(db, db_query(db, sql, "s", cause));
-	db->error = capture_fail(error, "%s", committer->failure);
+	db->error = error_set(error, "%s", committer->failure);
 	free(cause);
 }

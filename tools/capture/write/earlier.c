@@ -50,15 +50,15 @@ int earlier_set_aside(struct earlier *earlier, const char *path)
 	if (lstat(path, &status))
 		return 0;
 	if (!S_ISREG(status.st_mode))
-		return capture_fail(-EINVAL, "%s is not a regular file", path);
+		return error_set(-EINVAL, "%s is not a regular file", path);
 	if (is_being_recorded(path))
-		return capture_fail(-EBUSY, "cannot replace %s: it is still being recorded", path);
+		return error_set(-EBUSY, "cannot replace %s: it is still being recorded", path);
 	*earlier = (struct earlier){ xstrdup(path), file_unused_name(path, ".old") };
 	error = move_with_journal(path, earlier->aside);
 	if (!error)
 		return 0;
 	forget(earlier);
-	return capture_fail(error, "cannot replace %s: %s", path, strerror(-error));
+	return error_set(error, "cannot replace %s: %s", path, strerror(-error));
 }
 
 void earlier_discard(struct earlier *earlier)

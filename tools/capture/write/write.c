@@ -127,10 +127,10 @@ static void close_failed(struct writer *writer, int error)
 	committer_close(writer->file, false);
 	partial = earlier_restore(&writer->earlier);
 	if (partial)
-		capture_fail(error, "%s; the earlier file stays, and %s has what was recorded until then",
-			     capture_error(), partial);
+		error_set(error, "%s; the earlier file stays, and %s has what was recorded until then",
+			  error_message(), partial);
 	else
-		capture_fail(error, "%s; the recording ends there", capture_error());
+		error_set(error, "%s; the recording ends there", error_message());
 	free(partial);
 }
 

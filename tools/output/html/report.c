@@ -10,6 +10,7 @@
 #include "html.h"
 #include "output/gauge.h"
 #include "page.h"
+#include "util/number.h"
 #include "util/text.h"
 
 /* A browser sorts this many rows at once; "invpkg report" has the rest. */
@@ -39,7 +40,7 @@ static void write_frames(FILE *file, const struct page_source *source)
 	struct capture_frames frames;
 
 	if (capture_frames(source->capture, &source->window, &frames))
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 	if (!frames.count)
 		return;
 	page_fact(file, "Frames", "%llu", (unsigned long long)frames.count);

@@ -166,7 +166,7 @@ static void take_sensors(struct sampling *sampling)
 
 	sampling->sensors = xcalloc(capture->nr_sensors + 1, sizeof(char *));
 	if (capture_readings(capture, &sampling->source->window, visit_reading, &readings))
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 	for (unsigned int i = 0; i < capture->nr_sensors; i++)
 		if (readings.held[i].seen)
 			hold(sampling, i, readings.held[i].since,
@@ -188,7 +188,7 @@ static void take_tracks(struct sampling *sampling)
 	for (unsigned int level = 0; level < sampling->grid.nr_levels; level++)
 		sampling->pending[level].counts = counts_new(source->capture->plan);
 	if (capture_timeline(source->capture, &window, BY_TOTAL, 0, visit_point, sampling))
-		fatal("%s", capture_error());
+		fatal("%s", error_message());
 	for (unsigned int level = 0; level < sampling->grid.nr_levels; level++)
 		free(sampling->pending[level].counts);
 }

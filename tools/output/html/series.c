@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "series.h"
-#include "util/cli.h"
+#include "util/util.h"
 
 #define FIRST_DIGIT	'>'
 #define DIGITS		3

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The helpers that nearly every file of the tools needs. */
+#ifndef UTIL_UTIL_H
+#define UTIL_UTIL_H
+
+#include <stdbool.h>
+
+#include "alloc.h"
+#include "array.h"
+#include "clock.h"
+#include "error.h"
+
+#endif
