@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes CSV fields, quoted so that no spreadsheet takes them for formulas. */
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>

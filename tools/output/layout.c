@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Alignment by libsmartcols. Its own way to fit a terminal cuts cells and breaks
- * words, so that is turned off, and prose and wide tables are parted here.
+ * Aligns tables with libsmartcols. The library fits a terminal by cutting cells and
+ * breaking words, so that is turned off, and prose and wide tables are split here.
  */
 #include <libsmartcols/libsmartcols.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 #include "layout.h"
 #include "util/text.h"
 
+#define COLUMN_GAP	"  "
 /* In less room than this, prose goes under the table. */
 #define MIN_PROSE_WIDTH	24
 
@@ -21,7 +22,7 @@ struct layout {
 	unsigned int nr_columns;
 	char **footnotes;
 	unsigned int nr_footnotes;
-	bool wraps;
+	bool live, wraps;
 };
 
 static void check(bool done)
@@ -30,28 +31,48 @@ static void check(bool done)
 		fatal("cannot lay out a table");
 }
 
-struct layout *layout_new(struct table_column *columns, unsigned int nr_columns, bool headings)
+static void add_column(struct layout *layout, struct table_column *column)
+{
+	/* libsmartcols makes a column at least as wide as its name, even if that is not printed. */
+	char *name = xasprintf("%*s", layout->live ? (int)column->width : 0, column->heading);
+
+	check(scols_table_new_column(layout->table, name, 0,
+				     column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0));
+	column->width = strlen(name);
+	free(name);
+}
+
+struct layout *layout_new(FILE *file, struct table_column *columns, unsigned int nr_columns,
+			  bool headings, bool live)
 {
 	struct layout *layout = xcalloc(1, sizeof(*layout));
 
 	*layout = (struct layout){
 		.table = scols_new_table(), .columns = columns, .nr_columns = nr_columns,
+		.live = live,
 	};
-	check(layout->table);
+	check(layout->table && !scols_table_set_default_symbols(layout->table));
+	scols_table_set_stream(layout->table, file);
 	scols_table_set_column_separator(layout->table, COLUMN_GAP);
 	scols_table_enable_noencoding(layout->table, true);
-	scols_table_enable_noheadings(layout->table, !headings);
+	scols_table_enable_noheadings(layout->table, !headings || live);
+	scols_table_enable_minout(layout->table, live);
 	scols_table_set_termforce(layout->table, SCOLS_TERMFORCE_NEVER);
-	for (unsigned int i = 0; i < nr_columns; i++) {
-		check(scols_table_new_column(layout->table, columns[i].heading, 0, 0));
-		columns[i].width = strlen(columns[i].heading);
+	for (unsigned int i = 0; i < nr_columns; i++)
+		add_column(layout, &columns[i]);
+	if (live && headings) {
+		layout_row(layout);
+		for (unsigned int i = 0; i < nr_columns; i++)
+			layout_cell(layout, i, columns[i].heading);
+		layout_print_row(layout);
 	}
 	return layout;
 }
 
 void layout_row(struct layout *layout)
 {
-	layout->line = scols_table_new_line(layout->table, NULL);
+	if (!layout->live || !layout->line)
+		layout->line = scols_table_new_line(layout->table, NULL);
 	check(layout->line);
 }
 
@@ -59,15 +80,18 @@ void layout_cell(struct layout *layout, unsigned int column, const char *text)
 {
 	size_t length = strlen(text);
 
-	if (!length)
-		return;
-	layout->columns[column].used = true;
+	layout->columns[column].used |= length > 0;
 	if (length > layout->columns[column].width)
 		layout->columns[column].width = length;
-	check(!scols_line_set_data(layout->line, column, text));
+	check(!scols_line_set_data(layout->line, column, length ? text : NULL));
 }
 
-/* With the gap after it; 0 if it is hidden. */
+void layout_print_row(struct layout *layout)
+{
+	check(!scols_print_table(layout->table));
+}
+
+/* Returns the width of a column and the gap after it, or 0 if it is hidden. */
 static size_t room_for(const struct table_column *column)
 {
 	if (column->flags & COLUMN_OPTIONAL && !column->used)
@@ -90,16 +114,15 @@ static char *break_lines(const char *prose, size_t width)
 	return text;
 }
 
-/* Returns its mark. */
+/* Returns the mark, such as "[1]", that stands for @prose in the table. */
 static char *add_footnote(struct layout *layout, const char *prose)
 {
 	unsigned int i = 0;
 
 	while (i < layout->nr_footnotes && strcmp(layout->footnotes[i], prose) != 0)
 		i++;
-	if (i == layout->nr_footnotes) {
+	if (i == layout->nr_footnotes)
 		*ARRAY_APPEND(layout->footnotes, layout->nr_footnotes) = xstrdup(prose);
-	}
 	return xasprintf("[%u]", i + 1);
 }
 
@@ -154,7 +177,7 @@ static void print_footnotes(struct layout *layout, FILE *file)
 	free(layout->footnotes);
 }
 
-/* Where the band that starts at column @first ends. It has at least one column of its own. */
+/* Returns the end of the band that starts at column @first. It has at least one column of its own. */
 static unsigned int band_end(const struct layout *layout, unsigned int first, size_t page)
 {
 	size_t keys = 0, used = 0;
@@ -190,8 +213,9 @@ static void print_band(struct layout *layout, unsigned int first, unsigned int e
 	check(!scols_print_table(layout->table));
 }
 
-void layout_end(struct layout *layout, FILE *file)
+static void print_table(struct layout *layout)
 {
+	FILE *file = scols_table_get_stream(layout->table);
 	struct winsize terminal = {};
 	size_t page;
 
@@ -200,7 +224,6 @@ void layout_end(struct layout *layout, FILE *file)
 	if (page && layout->columns[layout->nr_columns - 1].flags & COLUMN_WRAP)
 		fit_prose(layout, page);
 
-	scols_table_set_stream(layout->table, file);
 	for (unsigned int first = 0, end; first < layout->nr_columns; first = end) {
 		end = band_end(layout, first, page);
 		if (first)
@@ -208,6 +231,12 @@ void layout_end(struct layout *layout, FILE *file)
 		print_band(layout, first, end);
 	}
 	print_footnotes(layout, file);
+}
+
+void layout_end(struct layout *layout)
+{
+	if (!layout->live)
+		print_table(layout);
 	scols_unref_table(layout->table);
 	free(layout);
 }

@@ -1,29 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For table.c: a table that is kept until its widths are known. */
+/* Aligns the cells of a table for people. Only table.c uses this. */
 #ifndef OUTPUT_LAYOUT_H
 #define OUTPUT_LAYOUT_H
 
 #include "table.h"
 
-#define COLUMN_GAP	"  "
-
 struct table_column {
 	char *heading;
 	unsigned int flags;
-	/* Of a live table's column. A layout finds its own. */
+	/* In a live table this is the least width. In others the layout measures it. */
 	size_t width;
 	bool used;
 };
 
 struct layout;
 
-/* @columns must outlive it. */
-struct layout *layout_new(struct table_column *columns, unsigned int nr_columns, bool headings);
+/* @columns must outlive the layout. A @live one holds only the latest row. */
+struct layout *layout_new(FILE *file, struct table_column *columns, unsigned int nr_columns,
+			  bool headings, bool live);
 void layout_row(struct layout *layout);
 /* @text needs no escaping. */
 void layout_cell(struct layout *layout, unsigned int column, const char *text);
+/* Prints the row of a live layout. */
+void layout_print_row(struct layout *layout);
 
-/* Prints it and frees it. */
-void layout_end(struct layout *layout, FILE *file);
+/* Prints whatever has not been printed, and frees the layout. */
+void layout_end(struct layout *layout);
 
 #endif

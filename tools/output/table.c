@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Takes the cells of a table, and hands them to the CSV writer or to a layout. */
 #include <langinfo.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,15 +13,12 @@ struct table {
 	struct output *output;
 	struct table_column *columns;
 	unsigned int nr_columns;
-	/* The next cell of the current row. */
+	/* This is the column of the next cell in the current row. */
 	unsigned int cell;
 	bool live, headless, started;
 
 	struct csv csv;
 	struct layout *layout;
-	/* Live: the line so far, all blank past @length, and where the next cell starts. */
-	char *text;
-	size_t room, length, start;
 };
 
 /* libsmartcols loops for ever on bytes that the locale cannot decode. */
@@ -64,39 +62,12 @@ void table_live(struct table *table)
 	table->live = true;
 }
 
-static void put_live(struct table *table, const struct table_column *column, const char *text)
-{
-	size_t length = strlen(text), width = length > column->width ? length : column->width;
-	size_t at = table->start + (column->flags & COLUMN_RIGHT ? width - length : 0);
-
-	table->start += width + strlen(COLUMN_GAP);
-	if (table->start > table->room) {
-		table->text = xreallocarray(table->text, 2, table->start);
-		memset(table->text + table->room, ' ', 2 * table->start - table->room);
-		table->room = 2 * table->start;
-	}
-	if (length) {
-		memcpy(table->text + at, text, length);
-		table->length = at + length;
-	}
-	if (table->cell < table->nr_columns)
-		return;
-	table->text[table->length++] = '\n';
-	fwrite(table->text, 1, table->length, table->output->file);
-	memset(table->text, ' ', table->length);
-	table->length = 0;
-	table->start = 0;
-}
-
 /* @text needs no escaping. */
 static void put(struct table *table, const char *text)
 {
-	struct table_column *column = &table->columns[table->cell++];
-
-	if (table->live)
-		put_live(table, column, text);
-	else
-		layout_cell(table->layout, table->cell - 1, text);
+	layout_cell(table->layout, table->cell++, text);
+	if (table->live && table->cell == table->nr_columns)
+		layout_print_row(table->layout);
 }
 
 /* Returns the writer for the next cell, or NULL if this is no CSV. */
@@ -108,34 +79,32 @@ static struct csv *next_csv_cell(struct table *table)
 	return &table->csv;
 }
 
-static void finish_row(struct table *table)
+static void start(struct table *table)
 {
+	table->started = true;
+	if (!table->csv.file)
+		table->layout = layout_new(table->output->file, table->columns, table->nr_columns,
+					   !table->headless, table->live);
+	for (unsigned int i = 0; table->csv.file && i < table->nr_columns; i++)
+		table_text(table, table->columns[i].heading);
+	table->cell = table->nr_columns;
+}
+
+static void end_row(struct table *table)
+{
+	if (!table->started)
+		start(table);
 	while (table->cell < table->nr_columns)
 		table_text(table, "");
 	if (table->csv.file)
 		csv_end_row(&table->csv);
 }
 
-static void start(struct table *table)
-{
-	table->started = true;
-	if (!table->csv.file && !table->live) {
-		table->layout = layout_new(table->columns, table->nr_columns, !table->headless);
-		return;
-	}
-	for (unsigned int i = 0; (table->csv.file || !table->headless) && i < table->nr_columns; i++)
-		table_text(table, table->columns[i].heading);
-	table->cell = table->nr_columns;
-}
-
 void table_row(struct table *table)
 {
-	if (!table->started)
-		start(table);
+	end_row(table);
 	if (table->layout)
 		layout_row(table->layout);
-	else
-		finish_row(table);
 	table->cell = 0;
 }
 
@@ -199,15 +168,11 @@ void table_real(struct table *table, double value)
 
 void table_end(struct table *table)
 {
-	if (!table->started)
-		start(table);
+	end_row(table);
 	if (table->layout)
-		layout_end(table->layout, table->output->file);
-	else
-		finish_row(table);
+		layout_end(table->layout);
 	for (unsigned int i = 0; i < table->nr_columns; i++)
 		free(table->columns[i].heading);
 	free(table->columns);
-	free(table->text);
 	free(table);
 }

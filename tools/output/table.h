@@ -9,22 +9,22 @@
 #include "output.h"
 
 #define COLUMN_RIGHT	(1 << 0)
-#define COLUMN_WRAP	(1 << 1)	/* prose: to fit a terminal, wrap it or make it footnotes */
-#define COLUMN_OPTIONAL	(1 << 2)	/* for people, hide it if every cell is empty */
-/* On a terminal too narrow for a table that has these, it comes in bands that repeat them. */
+#define COLUMN_WRAP	(1 << 1)	/* Prose, which is wrapped or made footnotes to fit a terminal. */
+#define COLUMN_OPTIONAL	(1 << 2)	/* For people, it is hidden if every cell is empty. */
+/* A table that is too wide for its terminal is printed in bands, which repeat these columns. */
 #define COLUMN_KEY	(1 << 3)
 
 struct table;
 
-/* CSV if @output says so, else aligned. */
+/* The table is CSV if @output says so, and aligned text if not. */
 struct table *table_new(struct output *output);
 void table_column(struct table *table, const char *heading, unsigned int flags);
 /* For people, leave out the headings. */
 void table_hide_headings(struct table *table);
 
 /*
- * Print each row as it is given, at a tenth of the cost. A column is then as wide
- * as its heading, or as table_width() says of the latest, and none is hidden.
+ * Prints each row as soon as it is complete, and keeps none. A column is then as
+ * wide as its heading, or as table_width() said after it was added, and none is hidden.
  */
 void table_live(struct table *table);
 void table_width(struct table *table, unsigned int width);
