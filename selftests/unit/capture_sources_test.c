@@ -205,7 +205,7 @@ TEST_F(dir, sensors_are_named_and_scaled)
 
 TEST_F(dir, the_feed_counts_what_overflows_it_and_keeps_open_regions)
 {
-	struct roster roster = {};
+	struct task_table tasks = {};
 	struct capture_table *table;
 	struct feed_ring *ring;
 	struct regions regions;
@@ -222,7 +222,7 @@ TEST_F(dir, the_feed_counts_what_overflows_it_and_keeps_open_regions)
 		invpkg_feed_enter(ring, "step");
 		invpkg_feed_leave(ring, (uint64_t[]){ 2 });
 	}
-	regions_drain(&regions, self->writer, &roster, now_ns(), true);
+	regions_drain(&regions, self->writer, &tasks, now_ns(), true);
 	ASSERT_EQ(0, writer_close(self->writer, NULL));
 
 	table = query(NULL, BY_REGION);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/input.h"
+#include "capture/input.h"
 #include "comparison.h"
 #include "output/gauge.h"
 
@@ -33,7 +33,7 @@ static bool collect(struct functions *functions, const struct comparison *compar
 
 	if (!event)
 		return false;
-	table = source_query(side->capture, side_window(side, comparison->basis), BY_FUNCTION);
+	table = input_query(side->capture, side_window(side, comparison->basis), BY_FUNCTION);
 	total = counts_read(table->total, event, CORE_ALL);
 	functions->coverage[index] = total.coverage;
 	for (size_t i = 0; !total.absent && i < table->nr_rows; i++) {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "capture/format/outcome.h"
-#include "cmd/input.h"
+#include "capture/input.h"
 #include "output/gauge.h"
 #include "side.h"
 #include "util/progress.h"
@@ -66,7 +66,7 @@ static struct counts *read_total(struct capture *capture, struct capture_window 
 
 	/* Idle takes up whatever a program gives back, and would hide the change. */
 	window->without_idle = true;
-	table = source_query(capture, window, BY_TOTAL);
+	table = input_query(capture, window, BY_TOTAL);
 	total = counts_dup(table->total);
 	window->from_ns = table->from_ns;
 	window->to_ns = table->to_ns;
@@ -76,7 +76,7 @@ static struct counts *read_total(struct capture *capture, struct capture_window 
 
 static void open_recording(struct side *side, const char *path, const char *reports)
 {
-	struct capture *capture = source_open(path, reports);
+	struct capture *capture = input_open(path, reports);
 	struct counts *total;
 
 	side->capture = capture;

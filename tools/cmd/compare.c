@@ -4,7 +4,7 @@
 
 #include "analysis/words.h"
 #include "commands.h"
-#include "input.h"
+#include "capture/input.h"
 #include "options.h"
 #include "output/comparison.h"
 #include "output/html/html.h"
@@ -87,7 +87,7 @@ static void open_sides(struct compare_options *options, struct side sides[NR_SID
 	for (int i = 0; i < NR_SIDES; i++) {
 		side_open(&sides[i], options->names[i], options->selection.reports);
 		sides[i].ignore_failure = options->ignore_failure;
-		source_protect(sides[i].path, &options->output);
+		input_protect(sides[i].path, options->output.path);
 		if (options->basis == PER_FRAME && !sides[i].framed)
 			fatal("%s has too few regions named \"frame\"", options->names[i]);
 	}

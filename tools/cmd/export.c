@@ -4,7 +4,7 @@
 
 #include "commands.h"
 #include "exporter.h"
-#include "input.h"
+#include "capture/input.h"
 #include "options.h"
 #include "output/gauge.h"
 #include "output/trace.h"
@@ -148,8 +148,8 @@ static void export_recording(struct export_options *options)
 	const struct event *event = NULL;
 	struct capture *capture;
 
-	source_protect(options->path, &options->output);
-	capture = source_open(options->path, options->selection.reports);
+	input_protect(options->path, options->output.path);
+	capture = input_open(options->path, options->selection.reports);
 	if (options->window.from_ns && options->window.from_ns >= capture->duration_ns)
 		fatal("--from is past the end: %s lasts %.3f s", options->path,
 		      (double)capture->duration_ns / NSEC_PER_SEC);

@@ -18,7 +18,7 @@ struct exporter {
 	struct host host;
 	struct row_map *map;
 	struct tracker *tracker;
-	struct ledger ledger;
+	struct label_sums sums;
 	/* Whether it has tried to write its file, and the errno of the last try or 0. */
 	bool started;
 	int write_error;
@@ -27,7 +27,7 @@ struct exporter {
 static const char *name_of(const struct exporter *exporter, const struct invpkg_row *row)
 {
 	if (row->kind != INVPKG_ROW_PROCESS)
-		return row->kind == INVPKG_ROW_EXITED ? "(exited)" : LEDGER_OTHER;
+		return row->kind == INVPKG_ROW_EXITED ? "(exited)" : LABEL_OTHER;
 	/* Workers rename themselves for each job, and would use up every place. */
 	if (row->flags & INVPKG_ROW_KERNEL)
 		return "(kernel)";
@@ -43,7 +43,7 @@ static void book(const struct invpkg_row *row, const struct counts *gain, void *
 	/* Two names that read alike must be one series. */
 	char *name = text_escape(name_of(exporter, row));
 
-	ledger_book(&exporter->ledger, name, gain,
+	label_sums_add(&exporter->sums, name, gain,
 		    row->kind == INVPKG_ROW_PROCESS && row->flags & INVPKG_ROW_FINAL);
 	free(name);
 }
@@ -53,7 +53,7 @@ static void begin(struct exporter *exporter, bool from_load)
 	struct tracker_config config = { .from_load = from_load, .changed = book, .data = exporter };
 
 	exporter->map = row_map_base(&exporter->host, NULL);
-	ledger_init(&exporter->ledger, exporter->map->plan, exporter->config->max_names);
+	label_sums_init(&exporter->sums, exporter->map->plan, exporter->config->max_names);
 	exporter->tracker = tracker_open(&exporter->host, exporter->map, &config);
 	if (tracker_blindness(exporter->tracker))
 		fatal("cannot follow the processes that exit: %s",
@@ -63,18 +63,18 @@ static void begin(struct exporter *exporter, bool from_load)
 static void end(struct exporter *exporter)
 {
 	tracker_close(exporter->tracker);
-	ledger_free(&exporter->ledger);
+	label_sums_free(&exporter->sums);
 	row_map_free(exporter->map);
 }
 
 static void update_sums(struct exporter *exporter)
 {
-	ledger_settle(&exporter->ledger, tracker_update(exporter->tracker, 0));
+	label_sums_settle(&exporter->sums, tracker_update(exporter->tracker, 0));
 }
 
 static void write_sums(struct exporter *exporter, FILE *file)
 {
-	prometheus_write(file, &exporter->ledger, exporter->config->by_cgroup ? "cgroup" : "comm",
+	prometheus_write(file, &exporter->sums, exporter->config->by_cgroup ? "cgroup" : "comm",
 			 tracker_lost(exporter->tracker));
 }
 

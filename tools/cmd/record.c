@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "capture/record/scribe.h"
+#include "capture/record/writer_thread.h"
 #include "commands.h"
 #include "options.h"
 #include "source/meter.h"
@@ -27,12 +27,12 @@ struct recorder {
 	struct host host;
 	struct plan *plan, *sampled_plan;
 	struct meter *meter;
-	struct roster roster;
+	struct task_table tasks;
 	struct regions regions;
 	struct sensors sensors;
 	struct sampler *sampler;
 	struct writer *writer;
-	struct scribe *scribe;
+	struct writer_thread *thread;
 	/* Why we have none, or NULL. */
 	char *no_sampler, *no_regions;
 };
@@ -173,8 +173,8 @@ static void take_row(const struct invpkg_row *row, const struct counts *change, 
 	struct recorder *recorder = data;
 
 	(void)cookie;
-	if (recorder->scribe)
-		scribe_row(recorder->scribe, row, change);
+	if (recorder->thread)
+		writer_thread_row(recorder->thread, row, change);
 }
 
 static void open_meter(struct recorder *recorder)
@@ -264,7 +264,7 @@ static void prepare(struct recorder *recorder)
 	atexit(remove_unstarted);
 	sensors_open(&recorder->sensors, recorder->writer, "/sys", recorder->host.gpu.device);
 	if (recorder->sampler)
-		sampler_attach(recorder->sampler, recorder->writer, &recorder->roster);
+		sampler_attach(recorder->sampler, recorder->writer, &recorder->tasks);
 	sensors_read(&recorder->sensors, 0);
 	if (writer_commit(recorder->writer))
 		fatal("%s", error_message());
@@ -272,10 +272,10 @@ static void prepare(struct recorder *recorder)
 
 static void start(struct recorder *recorder)
 {
-	struct scribe_tools tools = {
+	struct writer_thread_parts tools = {
 		.plan = recorder->plan,
 		.writer = recorder->writer,
-		.roster = &recorder->roster,
+		.tasks = &recorder->tasks,
 		.regions = &recorder->regions,
 		.sensors = &recorder->sensors,
 		.sampler = recorder->sampler,
@@ -283,9 +283,9 @@ static void start(struct recorder *recorder)
 
 	if (recorder->sampler)
 		sampler_start(recorder->sampler);
-	/* With no scribe yet, this drops what was counted while we prepared. */
-	recorder->roster.start_ns = meter_update(recorder->meter);
-	recorder->scribe = scribe_start(&tools);
+	/* With no writer thread yet, this drops what was counted while we prepared. */
+	recorder->tasks.start_ns = meter_update(recorder->meter);
+	recorder->thread = writer_thread_start(&tools);
 	target_start(&recorder->target);
 	unstarted = NULL;
 }
@@ -304,13 +304,13 @@ static void take_gpu_overlap(struct recorder *recorder, struct counts *seen, str
 		any |= change->cells[i].shared;
 	}
 	if (any)
-		scribe_row(recorder->scribe, &row, change);
+		writer_thread_row(recorder->thread, &row, change);
 }
 
 /* Returns false if the file failed before the target ended. */
 static bool follow(struct recorder *recorder)
 {
-	uint64_t start_ns = recorder->roster.start_ns, step_ns = recorder->interval_ns;
+	uint64_t start_ns = recorder->tasks.start_ns, step_ns = recorder->interval_ns;
 	uint64_t time_ns = start_ns, off_ns = meter_gpu(recorder->meter)->off_ns;
 	struct counts *seen = counts_dup(meter_total(recorder->meter));
 	struct counts *change = counts_new(recorder->plan);
@@ -322,7 +322,7 @@ static bool follow(struct recorder *recorder)
 		time_ns = meter_time_ns(recorder->meter);
 		if (gpu)
 			take_gpu_overlap(recorder, seen, change);
-		writable = scribe_interval(recorder->scribe, time_ns,
+		writable = writer_thread_interval(recorder->thread, time_ns,
 					   meter_gpu(recorder->meter)->off_ns - off_ns);
 	}
 	free(seen);
@@ -350,7 +350,7 @@ static int finish(struct recorder *recorder)
 
 	if (recorder->sampler)
 		sampler_stop(recorder->sampler);
-	scribe_finish(recorder->scribe);
+	writer_thread_finish(recorder->thread);
 	note_gate(recorder);
 	write_fact(recorder->writer, "exit_status", recorder->target.exit_status);
 	meter_close(recorder->meter);
@@ -370,7 +370,7 @@ static void release(struct recorder *recorder)
 {
 	sensors_close(&recorder->sensors);
 	regions_close(&recorder->regions);
-	roster_free(&recorder->roster);
+	task_table_free(&recorder->tasks);
 	plan_free(recorder->sampled_plan);
 	plan_free(recorder->plan);
 	host_close(&recorder->host);

@@ -128,7 +128,7 @@ static void parse(struct request *request, int argc, char **argv)
 		usage_error("choose one of --html, --json and --csv");
 	if (job->step_ns && job->grouping->by > BY_THREAD)
 		usage_error("the timeline is not kept by %s", job->grouping->noun);
-	source_protect(request->path, &job->output);
+	input_protect(request->path, job->output.path);
 	if (!job->limit_given && for_people(job))
 		job->limit = DEFAULT_LIMIT;
 }
@@ -154,7 +154,7 @@ static unsigned int find_process(const struct capture *capture, long pid)
 static void open_recording(struct request *request)
 {
 	struct report_job *job = &request->job;
-	struct capture *capture = source_open(request->path, request->selection.reports);
+	struct capture *capture = input_open(request->path, request->selection.reports);
 
 	job->capture = capture;
 	capture->symbols = request->symbols;

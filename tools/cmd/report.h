@@ -3,7 +3,7 @@
 #ifndef CMD_REPORT_H
 #define CMD_REPORT_H
 
-#include "input.h"
+#include "capture/input.h"
 #include "output/result.h"
 
 struct grouping_name {
@@ -42,7 +42,7 @@ void report_check(int error);
 
 static inline struct capture_table *report_query(struct report_job *job, enum capture_by by)
 {
-	return source_query(job->capture, &job->window, by);
+	return input_query(job->capture, &job->window, by);
 }
 
 /* Go on to rows of another plan. */

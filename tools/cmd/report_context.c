@@ -149,7 +149,7 @@ void report_frames(struct report_job *job)
 	report_check(capture_frames(job->capture, &job->window, &frames));
 	if (!frames.count)
 		return;
-	table = source_query(job->capture, &frames.window, BY_TOTAL);
+	table = input_query(job->capture, &frames.window, BY_TOTAL);
 	if (for_people(job)) {
 		frames_table(job, &frames, table);
 	} else if (job->output.format == OUTPUT_JSON) {

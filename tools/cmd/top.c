@@ -207,7 +207,7 @@ static void print_json(FILE *file, const struct view *view)
 	json_print(file, top);
 }
 
-static void run_batch(struct top_options *options, struct census *census)
+static void run_batch(struct top_options *options, struct monitor *monitor)
 {
 	struct view *view = &options->view;
 	struct table *csv = NULL;
@@ -215,14 +215,14 @@ static void run_batch(struct top_options *options, struct census *census)
 
 	output_open(&options->output);
 	for (long turn = 1; !ended && (!options->count || turn <= options->count);) {
-		ended = census_wait(census, NULL, 0, now_ns() + options->interval_ns) == TARGET_ENDED;
-		if (census_turn(census)) {
+		ended = monitor_wait(monitor, NULL, 0, now_ns() + options->interval_ns) == TARGET_ENDED;
+		if (monitor_turn(monitor)) {
 			if (csv)
 				fatal("the base set changed, so the columns no longer fit");
-			view_set_columns(view, census->plan);
+			view_set_columns(view, monitor->plan);
 			continue;
 		}
-		view_set_rows(view, census);
+		view_set_rows(view, monitor);
 		if (options->output.format == OUTPUT_JSON)
 			print_json(options->output.file, view);
 		else
@@ -232,8 +232,8 @@ static void run_batch(struct top_options *options, struct census *census)
 	}
 	if (csv)
 		table_end(csv);
-	if (census_caveat(census))
-		notice("%s", census_caveat(census));
+	if (monitor_caveat(monitor))
+		notice("%s", monitor_caveat(monitor));
 	output_close(&options->output);
 }
 
@@ -247,15 +247,15 @@ int cmd_top(int argc, char **argv)
 {
 	struct top_options options = { .interval_ns = DEFAULT_INTERVAL_MS * NSEC_PER_MSEC };
 	struct view *view = &options.view;
-	struct census census;
+	struct monitor monitor;
 
 	parse_options(&argp, argc, argv, &options);
-	census_open(&census, &options.selection, options.pid, view->by == VIEW_THREADS);
-	view_set_columns(view, census.plan);
+	monitor_open(&monitor, &options.selection, options.pid, view->by == VIEW_THREADS);
+	view_set_columns(view, monitor.plan);
 	view->sort = find_column(view, options.sort ?: "cpu");
-	if (!wants_screen(&options) || !screen_run(view, &census, options.interval_ns))
-		run_batch(&options, &census);
+	if (!wants_screen(&options) || !screen_run(view, &monitor, options.interval_ns))
+		run_batch(&options, &monitor);
 	view_free(view);
-	census_close(&census);
+	monitor_close(&monitor);
 	return EXIT_SUCCESS;
 }

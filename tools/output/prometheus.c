@@ -47,23 +47,23 @@ static void put_value(FILE *file, const struct cell *cell, enum field field)
 		fprintf(file, "} %llu.%09llu\n", value / NSEC_PER_SEC, value % NSEC_PER_SEC);
 }
 
-static void put_slot(FILE *file, const struct family *family, const struct account *account,
+static void put_slot(FILE *file, const struct family *family, const struct label_sum *sum,
 		     const char *label, unsigned int slot)
 {
-	const struct plan *plan = account->counts->plan;
+	const struct plan *plan = sum->counts->plan;
 	const struct event *event = plan->slots[slot].event;
 	bool per_core = event_is_per_core(event);
 
 	for (unsigned int core = 0; core < (per_core ? plan->machine.nr_core_types : 1); core++) {
-		const struct cell *cell = counts_cell(account->counts, slot, core);
+		const struct cell *cell = counts_cell(sum->counts, slot, core);
 
 		/* What was never counted has no series, where a 0 would be a wrong number. */
 		if (event->kind == EVENT_CPU && family->field == VALUE && !cell->counted)
 			continue;
-		if (event->kind >= EVENT_GPU_JOBS && counts_read(account->counts, event, CORE_ALL).absent)
+		if (event->kind >= EVENT_GPU_JOBS && counts_read(sum->counts, event, CORE_ALL).absent)
 			continue;
 		fprintf(file, "invpkg_%s_total", family->name);
-		put_label(file, '{', label, account->name);
+		put_label(file, '{', label, sum->name);
 		if (per_core)
 			put_label(file, ',', "core_type", plan->machine.core_types[core].name);
 		if (event->kind == EVENT_CPU)
@@ -72,10 +72,10 @@ static void put_slot(FILE *file, const struct family *family, const struct accou
 	}
 }
 
-static void put_family(FILE *file, const struct family *family, const struct ledger *ledger,
+static void put_family(FILE *file, const struct family *family, const struct label_sums *sums,
 		       const char *label)
 {
-	const struct plan *plan = ledger->accounts[0]->counts->plan;
+	const struct plan *plan = sums->entries[0]->counts->plan;
 
 	if (!plan_has_kind(plan, family->kind))
 		return;
@@ -87,20 +87,20 @@ static void put_family(FILE *file, const struct family *family, const struct led
 		/* node_exporter refuses a whole file over one series that stands twice. */
 		for (unsigned int earlier = 0; earlier < slot; earlier++)
 			repeated |= plan->slots[earlier].event == event;
-		for (size_t i = 0; event->kind == family->kind && !repeated && i < ledger->count; i++)
-			put_slot(file, family, ledger->accounts[i], label, slot);
+		for (size_t i = 0; event->kind == family->kind && !repeated && i < sums->count; i++)
+			put_slot(file, family, sums->entries[i], label, slot);
 	}
 }
 
-void prometheus_write(FILE *file, const struct ledger *ledger, const char *label, uint64_t lost)
+void prometheus_write(FILE *file, const struct label_sums *sums, const char *label, uint64_t lost)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		put_family(file, &families[i], ledger, label);
+		put_family(file, &families[i], sums, label);
 	put_header(file, "exits", "Processes that ended while the exporter ran.");
-	for (size_t i = 0; i < ledger->count; i++) {
+	for (size_t i = 0; i < sums->count; i++) {
 		fputs("invpkg_exits_total", file);
-		put_label(file, '{', label, ledger->accounts[i]->name);
-		fprintf(file, "} %llu\n", (unsigned long long)ledger->accounts[i]->exits);
+		put_label(file, '{', label, sums->entries[i]->name);
+		fprintf(file, "} %llu\n", (unsigned long long)sums->entries[i]->exits);
 	}
 	put_header(file, "lost_exits", "Processes whose last counts the exporter was too slow to take.");
 	fprintf(file, "invpkg_lost_exits_total %llu\n", (unsigned long long)lost);

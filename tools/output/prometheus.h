@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-#include "analysis/ledger.h"
+#include "analysis/label_sums.h"
 
 /* The text format. @label is the label that takes the names, which must be UTF-8. */
-void prometheus_write(FILE *file, const struct ledger *ledger, const char *label, uint64_t lost);
+void prometheus_write(FILE *file, const struct label_sums *sums, const char *label, uint64_t lost);
 
 #endif

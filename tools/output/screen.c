@@ -18,7 +18,7 @@
 
 struct screen {
 	struct view *view;
-	struct census *census;
+	struct monitor *monitor;
 	/* The first row in sight, and the first figure. */
 	long top;
 	unsigned int left;
@@ -178,7 +178,7 @@ static void put_frame(const struct screen *screen)
 	attrset(A_NORMAL);
 	text = xasprintf("filter: %s%s", view->filter, screen->typing ? "_" : "");
 	put(1, 0, COLS, false, screen->typing || *view->filter ? text :
-	    census_caveat(screen->census) ?: "- absent  ~ estimate  ! cannot be true  * on its busiest core type only");
+	    monitor_caveat(screen->monitor) ?: "- absent  ~ estimate  ! cannot be true  * on its busiest core type only");
 	free(text);
 	put(LINES - 1, 0, COLS, false, screen->typing ? "Enter keeps the filter, Esc clears it" :
 	    "q quit  < > sort  r reverse  / filter  p processes  t threads  c cgroups");
@@ -186,7 +186,7 @@ static void put_frame(const struct screen *screen)
 
 static void draw(struct screen *screen)
 {
-	view_set_rows(screen->view, screen->census);
+	view_set_rows(screen->view, screen->monitor);
 	keep_in_sight(screen);
 	erase();
 	put_table(screen);
@@ -308,9 +308,9 @@ static int catch_resize(void)
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-bool screen_run(struct view *view, struct census *census, uint64_t interval_ns)
+bool screen_run(struct view *view, struct monitor *monitor, uint64_t interval_ns)
 {
-	struct screen screen = { .view = view, .census = census, .left = COLUMN_CPU };
+	struct screen screen = { .view = view, .monitor = monitor, .left = COLUMN_CPU };
 	struct pollfd fds[] = { { STDIN_FILENO, POLLIN, 0 }, { -1, POLLIN, 0 } };
 	/* The first figures come soon. */
 	uint64_t deadline_ns = now_ns() + interval_ns / 4;
@@ -320,15 +320,15 @@ bool screen_run(struct view *view, struct census *census, uint64_t interval_ns)
 	fds[1].fd = catch_resize();
 	while (!screen.quit) {
 		draw(&screen);
-		if (census_wait(census, fds, ARRAY_SIZE(fds), deadline_ns) == TARGET_ENDED)
+		if (monitor_wait(monitor, fds, ARRAY_SIZE(fds), deadline_ns) == TARGET_ENDED)
 			break;
 		take_input(&screen, fds);
-		if (census_follow_threads(census, view->by == VIEW_THREADS))
+		if (monitor_follow_threads(monitor, view->by == VIEW_THREADS))
 			deadline_ns = now_ns() + interval_ns / 4;
 		if (now_ns() < deadline_ns)
 			continue;
-		if (census_turn(census))
-			view_set_columns(view, census->plan);
+		if (monitor_turn(monitor))
+			view_set_columns(view, monitor->plan);
 		deadline_ns = now_ns() + interval_ns;
 	}
 	close(fds[1].fd);
@@ -338,7 +338,7 @@ bool screen_run(struct view *view, struct census *census, uint64_t interval_ns)
 
 #else
 
-bool screen_run(struct view *view, struct census *census, uint64_t interval_ns)
+bool screen_run(struct view *view, struct monitor *monitor, uint64_t interval_ns)
 {
 	return false;
 }

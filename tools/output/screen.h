@@ -5,6 +5,6 @@
 #include "view.h"
 
 /* Shows @view until the user quits. Returns false at once if this terminal or build cannot. */
-bool screen_run(struct view *view, struct census *census, uint64_t interval_ns);
+bool screen_run(struct view *view, struct monitor *monitor, uint64_t interval_ns);
 
 #endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/input.h"
+#include "capture/input.h"
 #include "json.h"
 #include "trace.h"
 #include "tracks.h"
@@ -336,7 +336,7 @@ static void end_trace(struct trace *trace)
 void trace_write(FILE *file, struct capture *capture, const struct capture_window *window,
 		 uint64_t step_ns)
 {
-	struct capture_table *table = source_query(capture, window, BY_TOTAL);
+	struct capture_table *table = input_query(capture, window, BY_TOTAL);
 	struct trace trace = { .file = file, .capture = capture };
 
 	tracks_choose(&trace.tracks, table->total);

@@ -159,7 +159,7 @@ static void group_rows(struct view *view)
 
 	qsort(view->rows, view->nr_rows, sizeof(*view->rows), by_cgroup);
 	for (size_t i = 0; i < view->nr_rows; i++) {
-		const struct census_task *task = view->rows[i].task;
+		const struct monitor_task *task = view->rows[i].task;
 
 		if (!sum || task->row.cgroup != cgroup) {
 			cgroup = task->row.cgroup;
@@ -239,12 +239,12 @@ static void sort_rows(struct view *view)
 	qsort_r(view->rows, view->nr_rows, sizeof(*view->rows), by_key, view);
 }
 
-static bool is_listed(const struct view *view, const struct census *census,
-		      const struct census_task *task)
+static bool is_listed(const struct view *view, const struct monitor *monitor,
+		      const struct monitor_task *task)
 {
 	const struct event *clock = view->columns[COLUMN_CPU].track.gauge.event;
 	/* The base set has no last row for a thread, so its process stands in. */
-	bool stands_in = task->exited && !census_sees_thread_exits(census);
+	bool stands_in = task->exited && !monitor_sees_thread_exits(monitor);
 
 	if (task->row.kind == INVPKG_ROW_THREAD)
 		return view->by == VIEW_THREADS && !stands_in;
@@ -253,16 +253,16 @@ static bool is_listed(const struct view *view, const struct census *census,
 	return counts_read(task->counts, clock, CORE_ALL).value;
 }
 
-void view_set_rows(struct view *view, const struct census *census)
+void view_set_rows(struct view *view, const struct monitor *monitor)
 {
 	clear_rows(view);
-	view->interval_ns = census->interval_ns;
-	view->rows = xreallocarray(view->rows, census->nr_tasks + 1, sizeof(*view->rows));
-	for (size_t i = 0; i < census->nr_tasks; i++) {
-		const struct census_task *task = census->tasks[i];
+	view->interval_ns = monitor->interval_ns;
+	view->rows = xreallocarray(view->rows, monitor->nr_tasks + 1, sizeof(*view->rows));
+	for (size_t i = 0; i < monitor->nr_tasks; i++) {
+		const struct monitor_task *task = monitor->tasks[i];
 		bool thread = task->row.kind == INVPKG_ROW_THREAD;
 
-		if (!is_listed(view, census, task))
+		if (!is_listed(view, monitor, task))
 			continue;
 		view->nr_exited += task->exited;
 		view->rows[view->nr_rows++] = (struct view_row){

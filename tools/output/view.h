@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A census as rows and columns: grouped, filtered and sorted. */
+/* A monitor as rows and columns: grouped, filtered and sorted. */
 #ifndef OUTPUT_VIEW_H
 #define OUTPUT_VIEW_H
 
-#include "analysis/census.h"
+#include "analysis/monitor.h"
 #include "tracks.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -24,7 +24,7 @@ struct view_column {
 
 struct view_row {
 	/* NULL for a cgroup. */
-	const struct census_task *task;
+	const struct monitor_task *task;
 	int id;
 	const char *name;
 	const struct counts *counts;
@@ -53,8 +53,8 @@ const char *view_heading(const struct view *view, unsigned int column);
 extern const char *const view_nouns[];
 
 void view_set_columns(struct view *view, const struct plan *plan);
-/* The rows last until the census turns. */
-void view_set_rows(struct view *view, const struct census *census);
+/* The rows last until the monitor turns. */
+void view_set_rows(struct view *view, const struct monitor *monitor);
 void view_free(struct view *view);
 
 /* A cell from COLUMN_CPU on. One with no total is given for its busiest core type, as @apart. */

@@ -92,7 +92,7 @@ int regions_open(struct regions *regions, const struct plan *counted, const char
 
 struct drain {
 	struct writer *writer;
-	const struct roster *roster;
+	const struct task_table *tasks;
 	uint64_t until_ns, lost;
 	unsigned int thread;
 };
@@ -100,14 +100,14 @@ struct drain {
 /* @span is a copy: the program can write anything to the feed at any time. */
 static void take_span(const struct drain *drain, struct feed_span *span, bool unfinished)
 {
-	uint64_t end_ns = roster_time(drain->roster, span->end_ns);
+	uint64_t end_ns = task_table_time(drain->tasks, span->end_ns);
 
 	span->name[FEED_NAME_LEN - 1] = '\0';
 	writer_span(drain->writer, &(struct capture_span){
 		.name = span->name,
 		.thread = drain->thread,
 		.depth = MIN(span->depth, FEED_DEPTH),
-		.start_ns = MIN(roster_time(drain->roster, span->start_ns), end_ns),
+		.start_ns = MIN(task_table_time(drain->tasks, span->start_ns), end_ns),
 		.end_ns = end_ns,
 		.unfinished = unfinished,
 		.recursive = span->recursive,
@@ -144,10 +144,10 @@ static void take_open(const struct drain *drain, const struct feed_ring *ring, u
 	}
 }
 
-void regions_drain(struct regions *regions, struct writer *writer, const struct roster *roster,
+void regions_drain(struct regions *regions, struct writer *writer, const struct task_table *tasks,
 		   uint64_t until_ns, bool last)
 {
-	struct drain drain = { .writer = writer, .roster = roster, .until_ns = until_ns };
+	struct drain drain = { .writer = writer, .tasks = tasks, .until_ns = until_ns };
 	struct feed *feed = regions->feed;
 
 	for (unsigned int i = 0; feed && i < FEED_RINGS; i++) {
@@ -156,11 +156,11 @@ void regions_drain(struct regions *regions, struct writer *writer, const struct 
 
 		if (!owner)
 			continue;
-		drain.thread = roster_find(roster, (pid_t)(owner >> 32), (pid_t)owner);
-		end_ns = roster_end(roster, drain.thread);
+		drain.thread = task_table_find(tasks, (pid_t)(owner >> 32), (pid_t)owner);
+		end_ns = task_table_end(tasks, drain.thread);
 		drain_ring(&drain, ring);
 		if (end_ns || last)
-			take_open(&drain, ring, end_ns ? roster->start_ns + end_ns : until_ns);
+			take_open(&drain, ring, end_ns ? tasks->start_ns + end_ns : until_ns);
 		if (end_ns) {
 			ring->depth = 0;
 			__atomic_store_n(&feed->owner[i], 0, __ATOMIC_RELEASE);
@@ -168,9 +168,9 @@ void regions_drain(struct regions *regions, struct writer *writer, const struct 
 	}
 	if (drain.lost)
 		writer_gap(writer, &(struct capture_gap){
-			GAP_LOST_REGIONS, regions->drained_ns, roster_time(roster, until_ns), drain.lost
+			GAP_LOST_REGIONS, regions->drained_ns, task_table_time(tasks, until_ns), drain.lost
 		});
-	regions->drained_ns = roster_time(roster, until_ns);
+	regions->drained_ns = task_table_time(tasks, until_ns);
 	if (last && feed && feed->refused)
 		writer_note(writer, "Too many threads used regions at once, so some threads' regions are missing.");
 }

@@ -3,7 +3,7 @@
 #ifndef CAPTURE_REGIONS_H
 #define CAPTURE_REGIONS_H
 
-#include "capture/write/roster.h"
+#include "capture/write/task_table.h"
 #include "capture/write/write.h"
 
 struct regions {
@@ -21,7 +21,7 @@ struct regions {
 int regions_open(struct regions *regions, const struct plan *counted, const char *user);
 
 /* Take what ended by @until_ns. At the @last call, take the open regions too. */
-void regions_drain(struct regions *regions, struct writer *writer, const struct roster *roster,
+void regions_drain(struct regions *regions, struct writer *writer, const struct task_table *tasks,
 		   uint64_t until_ns, bool last);
 void regions_close(struct regions *regions);
 

@@ -56,7 +56,7 @@ static void write_gap(struct sampler *sampler, enum gap_kind kind, uint64_t end_
 void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
 {
 	unsigned int nr_cores = sampler->plan->machine.nr_core_types;
-	uint64_t end_ns = MAX(roster_time(sampler->roster, until_ns), sampler->covered_ns + 1);
+	uint64_t end_ns = MAX(task_table_time(sampler->tasks, until_ns), sampler->covered_ns + 1);
 	uint64_t run_ns[MACHINE_MAX_CORE_TYPES] = {}, lost = 0;
 
 	for (unsigned int i = 0; i < sampler->nr_rings; i++)

@@ -64,7 +64,7 @@ struct sampler {
 	struct index fd_by_id;
 
 	struct writer *writer;
-	const struct roster *roster;
+	const struct task_table *tasks;
 	struct locator *locator;
 	struct watch *watch;
 	/* NULL if no event counts in the kernel. */
@@ -91,7 +91,7 @@ static inline struct usage *sampler_usage_of(struct sampler *sampler, const stru
 
 /* Open every slot on a ring's CPU, for a thread or, with -1, for whatever runs there. */
 int sampler_open_slots(struct sampler *sampler, pid_t tid, struct ring *ring);
-/* Whether a sample that the roster gives to @task, which may be 0, is the target's. */
+/* Whether a sample that the task table gives to @task, which may be 0, is the target's. */
 bool sampler_is_target(const struct sampler *sampler, unsigned int task, uint64_t time_ns);
 
 /* What all of a sampler's events have in common. */

@@ -223,7 +223,7 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	sampler->device = host->device;
 	sampler->target = target;
 	pthread_mutex_init(&sampler->widen_lock, NULL);
-	/* The roster cannot tell a chosen thread's siblings from it. */
+	/* The task table cannot tell a chosen thread's siblings from it. */
 	sampler->may_widen = !target->all && !target->threads;
 	sampler->plan = plan;
 	sampler->config = *config;
@@ -246,12 +246,12 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	return NULL;
 }
 
-void sampler_attach(struct sampler *sampler, struct writer *writer, const struct roster *roster)
+void sampler_attach(struct sampler *sampler, struct writer *writer, const struct task_table *tasks)
 {
 	bool kernel = false;
 
 	sampler->writer = writer;
-	sampler->roster = roster;
+	sampler->tasks = tasks;
 	for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++) {
 		writer_period(writer, slot, sampler->periods[slot]);
 		kernel |= sampler->plan->slots[slot].event->kernel;

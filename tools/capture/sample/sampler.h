@@ -7,7 +7,7 @@
 #ifndef CAPTURE_SAMPLER_H
 #define CAPTURE_SAMPLER_H
 
-#include "capture/write/roster.h"
+#include "capture/write/task_table.h"
 #include "capture/write/write.h"
 #include "source/host.h"
 #include "source/target.h"
@@ -28,7 +28,7 @@ struct sampler;
  */
 struct sampler *sampler_open(const struct host *host, const struct target *target,
 			     const struct plan *plan, const struct sampler_config *config);
-void sampler_attach(struct sampler *sampler, struct writer *writer, const struct roster *roster);
+void sampler_attach(struct sampler *sampler, struct writer *writer, const struct task_table *tasks);
 void sampler_start(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);
 void sampler_close(struct sampler *sampler);
@@ -38,7 +38,7 @@ void sampler_close(struct sampler *sampler);
  * paths are gone. One other thread may call this, and should do so often.
  */
 void sampler_hold_files(struct sampler *sampler);
-/* Write the samples up to a time by which the roster knows every thread. */
+/* Write the samples up to a time by which the task table knows every thread. */
 void sampler_drain(struct sampler *sampler, uint64_t until_ns);
 /* After a drain: sample whole CPUs from now on, if the target's threads are too short. */
 void sampler_widen(struct sampler *sampler, uint64_t until_ns);

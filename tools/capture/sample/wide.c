@@ -74,7 +74,7 @@ void sampler_widen(struct sampler *sampler, uint64_t until_ns)
 
 bool sampler_is_target(const struct sampler *sampler, unsigned int task, uint64_t time_ns)
 {
-	uint64_t end_ns = roster_end(sampler->roster, task);
+	uint64_t end_ns = task_table_end(sampler->tasks, task);
 
 	/* Another program may have the number of a thread that has ended. */
 	return task && (!end_ns || time_ns <= end_ns);

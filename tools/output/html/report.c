@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "analysis/words.h"
-#include "cmd/input.h"
+#include "capture/input.h"
 #include "html.h"
 #include "output/gauge.h"
 #include "page.h"
@@ -322,7 +322,7 @@ static void write_breakdowns(FILE *file, struct capture *capture, const struct c
 
 		if ((by == BY_REGION && !capture->nr_spans) || (by > BY_REGION && !capture->nr_samples))
 			continue;
-		table = source_query(capture, window, by);
+		table = input_query(capture, window, by);
 		if (table->nr_rows)
 			write_rows(file, &breakdowns[i], table);
 		/* The query tells why its rows have no names. */
@@ -333,7 +333,7 @@ static void write_breakdowns(FILE *file, struct capture *capture, const struct c
 
 void html_report(FILE *file, struct capture *capture, const struct capture_window *window)
 {
-	struct capture_table *table = source_query(capture, window, BY_TOTAL);
+	struct capture_table *table = input_query(capture, window, BY_TOTAL);
 	struct page_source source = {
 		.capture = capture,
 		.window = { .from_ns = table->from_ns, .to_ns = table->to_ns,

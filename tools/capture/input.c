@@ -4,11 +4,11 @@
 #include "input.h"
 #include "util/progress.h"
 
-void source_protect(const char *path, const struct output *output)
+void input_protect(const char *path, const char *output_path)
 {
 	struct stat in, out;
 
-	if (output->path && !stat(output->path, &out) && !stat(path, &in) && S_ISREG(in.st_mode) &&
+	if (output_path && !stat(output_path, &out) && !stat(path, &in) && S_ISREG(in.st_mode) &&
 	    file_is_same(&in, &out))
 		usage_error("-o names %s, which is to be read", path);
 }
@@ -18,7 +18,7 @@ static void show_progress(double done)
 	progress("reading", (uint64_t)(done * 1000), 1000);
 }
 
-struct capture *source_open(const char *path, const char *reports)
+struct capture *input_open(const char *path, const char *reports)
 {
 	struct capture *capture = capture_open(path, reports);
 
@@ -28,7 +28,7 @@ struct capture *source_open(const char *path, const char *reports)
 	return capture;
 }
 
-struct capture_table *source_query(struct capture *capture, const struct capture_window *window,
+struct capture_table *input_query(struct capture *capture, const struct capture_window *window,
 				   enum capture_by by)
 {
 	struct capture_table *table = capture_query(capture, window, by);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What every task did in the last interval: the data behind "invpkg top". */
-#ifndef ANALYSIS_CENSUS_H
-#define ANALYSIS_CENSUS_H
+#ifndef ANALYSIS_MONITOR_H
+#define ANALYSIS_MONITOR_H
 
 #include "cmd/options.h"
 #include "source/tracker.h"
 
-struct census_task {
+struct monitor_task {
 	/* The header alone. */
 	struct invpkg_row row;
 	/* In the last interval. */
@@ -15,12 +15,12 @@ struct census_task {
 
 	/* private: */
 	struct counts *gaining, *gained;
-	struct census_task *next;
+	struct monitor_task *next;
 };
 
-struct census {
+struct monitor {
 	const struct plan *plan;
-	struct census_task **tasks;
+	struct monitor_task **tasks;
 	size_t nr_tasks;
 	/* 0 until an interval has ended. */
 	uint64_t interval_ns;
@@ -35,30 +35,30 @@ struct census {
 	struct tracker *tracker;
 	struct meter *meter;
 	struct counts *nothing;
-	struct census_task *newcomers;
+	struct monitor_task *newcomers;
 	uint64_t time_ns;
 };
 
 /* @pid is 0 for every process. */
-void census_open(struct census *census, const struct selection *selection, pid_t pid, bool threads);
-void census_close(struct census *census);
+void monitor_open(struct monitor *monitor, const struct selection *selection, pid_t pid, bool threads);
+void monitor_close(struct monitor *monitor);
 
 /* As tracker_wait(). */
-enum target_event census_wait(struct census *census, struct pollfd *fds, unsigned int nr_fds,
+enum target_event monitor_wait(struct monitor *monitor, struct pollfd *fds, unsigned int nr_fds,
 			      uint64_t deadline_ns);
 
 /* Ends an interval. Returns whether the plan was replaced, which leaves no tasks. */
-bool census_turn(struct census *census);
+bool monitor_turn(struct monitor *monitor);
 
 /* Returns whether that began a new interval, and so left no figures to show. */
-bool census_follow_threads(struct census *census, bool threads);
+bool monitor_follow_threads(struct monitor *monitor, bool threads);
 
-static inline bool census_sees_thread_exits(const struct census *census)
+static inline bool monitor_sees_thread_exits(const struct monitor *monitor)
 {
-	return census->meter;
+	return monitor->meter;
 }
 
 /* What the figures leave out, or NULL. */
-const char *census_caveat(const struct census *census);
+const char *monitor_caveat(const struct monitor *monitor);
 
 #endif

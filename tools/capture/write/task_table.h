@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The tasks of a recording being made, and its clock. */
-#ifndef CAPTURE_ROSTER_H
-#define CAPTURE_ROSTER_H
+#ifndef CAPTURE_TASK_TABLE_H
+#define CAPTURE_TASK_TABLE_H
 
 #include <invpkg.h>
 
@@ -9,12 +9,12 @@
 #include "util/index.h"
 #include "write.h"
 
-struct roster {
+struct task_table {
 	/* CLOCK_MONOTONIC at the start of the recording. */
 	uint64_t start_ns;
 
 	/* private: */
-	struct roster_entry *entries;
+	struct task_entry *entries;
 	unsigned int nr_entries;
 	/* From the module's id, and from a pid and a tid. */
 	struct index by_row, by_thread;
@@ -27,20 +27,20 @@ struct roster {
 };
 
 /* Write the row's task if it is new or has changed. Returns its id, or 0 to skip it. */
-unsigned int roster_update(struct roster *roster, struct writer *writer,
+unsigned int task_table_update(struct task_table *tasks, struct writer *writer,
 			   const struct invpkg_row *row, uint64_t time_ns);
-void roster_free(struct roster *roster);
+void task_table_free(struct task_table *tasks);
 
 /* The latest thread with these numbers, or failing that its process, or 0. */
-unsigned int roster_find(const struct roster *roster, pid_t pid, pid_t tid);
+unsigned int task_table_find(const struct task_table *tasks, pid_t pid, pid_t tid);
 /* When a task ended, or 0. */
-uint64_t roster_end(const struct roster *roster, unsigned int task);
+uint64_t task_table_end(const struct task_table *tasks, unsigned int task);
 /* A pid that has ended since it was last asked, or 0. */
-pid_t roster_take_ended(struct roster *roster);
+pid_t task_table_take_ended(struct task_table *tasks);
 
-static inline uint64_t roster_time(const struct roster *roster, uint64_t monotonic_ns)
+static inline uint64_t task_table_time(const struct task_table *tasks, uint64_t monotonic_ns)
 {
-	return monotonic_ns > roster->start_ns ? monotonic_ns - roster->start_ns : 0;
+	return monotonic_ns > tasks->start_ns ? monotonic_ns - tasks->start_ns : 0;
 }
 
 #endif

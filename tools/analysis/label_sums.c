@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "label_sums.h"
+
+static int by_name(const void *left, const void *right)
+{
+	return strcmp(((const struct label_sum *)left)->name, ((const struct label_sum *)right)->name);
+}
+
+static struct label_sum *add_sum(struct label_sums *sums, const char *name)
+{
+	struct label_sum *sum = xcalloc(1, sizeof(*sum));
+
+	sum->name = xstrdup(name);
+	sum->counts = counts_new(sums->plan);
+	if (!tsearch(sum, &sums->tree, by_name))
+		fatal("out of memory");
+	sums->entries[sums->count++] = sum;
+	return sum;
+}
+
+static void remove_sum(struct label_sums *sums, struct label_sum *sum)
+{
+	tdelete(sum, &sums->tree, by_name);
+	free(sum->name);
+	free(sum->counts);
+	free(sum);
+}
+
+void label_sums_init(struct label_sums *sums, const struct plan *plan, size_t places)
+{
+	*sums = (struct label_sums){ .plan = plan, .places = places, .settled = 1 };
+	sums->entries = xcalloc(1 + places + LABEL_MAX_NEW, sizeof(struct label_sum *));
+	sums->other = add_sum(sums, LABEL_OTHER);
+}
+
+void label_sums_free(struct label_sums *sums)
+{
+	for (size_t i = 0; i < sums->count; i++)
+		remove_sum(sums, sums->entries[i]);
+	free(sums->entries);
+}
+
+static bool is_nothing(const struct counts *gain)
+{
+	size_t nr_cells = (size_t)gain->plan->nr_slots * gain->plan->machine.nr_core_types;
+
+	for (size_t i = 0; i < nr_cells; i++)
+		if (gain->cells[i].value)
+			return false;
+	return true;
+}
+
+void label_sums_add(struct label_sums *sums, const char *name, const struct counts *gain, bool exited)
+{
+	const struct event *clock = plan_find_event(sums->plan, "task-clock");
+	struct label_sum key = { .name = (char *)name }, **found, *sum;
+
+	if (!exited && is_nothing(gain))
+		return;
+	found = tfind(&key, &sums->tree, by_name);
+	if (found)
+		sum = *found;
+	else if (sums->count < sums->settled + LABEL_MAX_NEW)
+		sum = add_sum(sums, name);
+	else
+		sum = sums->other;
+	counts_add(sum->counts, gain);
+	sum->run_ns += counts_read(gain, clock, CORE_ALL).value;
+	sum->exits += exited;
+	sum->active = true;
+}
+
+static int busiest_first(const void *left, const void *right)
+{
+	const struct label_sum *a = *(struct label_sum *const *)left, *b = *(struct label_sum *const *)right;
+
+	return (a->run_ns < b->run_ns) - (a->run_ns > b->run_ns);
+}
+
+/* The index of a free place, or of the sum that has been idle longest, or 0. */
+static size_t find_place(struct label_sums *sums, uint64_t time_ns)
+{
+	uint64_t longest = LABEL_IDLE_NS - 1;
+	size_t place = 0;
+
+	if (sums->settled <= sums->places)
+		return sums->settled++;
+	for (size_t i = 1; i < sums->settled; i++) {
+		if (time_ns - sums->entries[i]->active_ns > longest) {
+			longest = time_ns - sums->entries[i]->active_ns;
+			place = i;
+		}
+	}
+	/* Its sums go with it: in another sum they would look like new work. */
+	if (place)
+		remove_sum(sums, sums->entries[place]);
+	return place;
+}
+
+void label_sums_settle(struct label_sums *sums, uint64_t time_ns)
+{
+	struct label_sum **entries = sums->entries;
+	size_t first = sums->settled;
+	bool room = true;
+
+	for (size_t i = 0; i < sums->count; i++) {
+		if (entries[i]->active)
+			entries[i]->active_ns = time_ns;
+		entries[i]->active = false;
+	}
+	qsort(entries + first, sums->count - first, sizeof(struct label_sum *), busiest_first);
+	for (size_t i = first; i < sums->count; i++) {
+		struct label_sum *applicant = entries[i];
+		size_t place = room ? find_place(sums, time_ns) : 0;
+
+		room = place;
+		if (room) {
+			entries[place] = applicant;
+			continue;
+		}
+		counts_add(sums->other->counts, applicant->counts);
+		sums->other->exits += applicant->exits;
+		remove_sum(sums, applicant);
+	}
+	sums->count = sums->settled;
+}
