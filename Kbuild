@@ -8,10 +8,11 @@ obj-m := invpkg.o
 invpkg-y := $(call invpkg_objects,kmod/main.c \
 		$(patsubst %,kmod/%/*.c,util pmu store count session abi))
 invpkg-$(CONFIG_ARM64) += $(call invpkg_objects,kmod/pmu/arm64/*.c)
+invpkg-y += $(filter-out kmod/gpu/jobs.o,$(call invpkg_objects,kmod/gpu/*.c))
 ccflags-y += -I$(invpkg_root) -I$(invpkg_root)kmod
 
-# INVPKG_NO_DRM=1 leaves the GPU out on a kernel that could have it.
+# INVPKG_NO_DRM=1 leaves out what needs DRM, even on a kernel that has it.
 ifneq ($(if $(INVPKG_NO_DRM),,$(CONFIG_DRM_SCHED)),)
-invpkg-y += $(call invpkg_objects,kmod/gpu/*.c kmod/gpu/panfrost/*.c)
+invpkg-y += $(call invpkg_objects,kmod/gpu/jobs.c kmod/gpu/panfrost/*.c)
 ccflags-y += -DINVPKG_HAVE_DRM
 endif

@@ -8,6 +8,7 @@
 #include "count/hooks.h"
 #include "count/self.h"
 #include "gpu/gpu.h"
+#include "gpu/panfrost/backend.h"
 #include "pmu/reserve.h"
 #include "store/adopt.h"
 #include "store/reaper.h"
@@ -68,7 +69,7 @@ static int __init invpkg_init(void)
 	err = start_counting();
 	if (err)
 		goto exit_sessions;
-	err = invpkg_gpu_init();
+	err = invpkg_gpu_init(INVPKG_PANFROST);
 	if (err)
 		goto stop;
 	err = invpkg_netlink_init();

@@ -12,9 +12,9 @@ static bool has_driver(const struct device *dev, const char *prefix)
 	return dev->driver && str_has_prefix(dev->driver->name, prefix);
 }
 
-bool invpkg_gpu_is_countable(struct device *dev)
+bool invpkg_gpu_is_bound_to(struct device *dev, const char *driver)
 {
-	return dev->driver && !strcmp(dev->driver->name, "panfrost");
+	return dev->driver && !strcmp(dev->driver->name, driver);
 }
 
 bool invpkg_gpu_has_scheduler(struct device *dev)
@@ -22,7 +22,7 @@ bool invpkg_gpu_has_scheduler(struct device *dev)
 	return has_driver(dev, "panfrost") || has_driver(dev, "panthor") || has_driver(dev, "lima");
 }
 
-/* Not "mali" anywhere: Arm's display and image processors have that name too. */
+/* The word "mali" is not enough: Arm's display and image processors have that name too. */
 static bool names_a_mali(const char *compatible)
 {
 	static const char *const prefixes[] = {
@@ -34,7 +34,7 @@ static bool names_a_mali(const char *compatible)
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
 		if (str_has_prefix(compatible, prefixes[i]))
 			return true;
-	/* An SoC's own name for it. */
+	/* Some SoCs have only a name of their own, such as "vendor,soc-mali". */
 	return last_part && !strcmp(last_part, "-mali");
 }
 
@@ -67,13 +67,13 @@ void invpkg_gpu_set_absent(struct invpkg_gpu_info *info, enum invpkg_gpu_absence
 	va_end(args);
 }
 
-static void explain_driver(struct invpkg_gpu_info *info, struct device *dev)
+static void explain_driver(struct invpkg_gpu_info *info, struct device *dev, const char *wanted)
 {
 	const char *counted = invpkg_gpu_has_scheduler(dev) ? "only jobs and latency are" :
 							      "nothing on the GPU is";
 
 	invpkg_gpu_set_names(info, dev);
-	if (!dev->driver || invpkg_gpu_is_countable(dev))
+	if (!dev->driver || invpkg_gpu_is_bound_to(dev, wanted))
 		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_NO_DRIVER,
 				      "no driver is bound to the Mali GPU");
 	else if (has_driver(dev, "panthor") || has_driver(dev, "tyr"))
@@ -89,21 +89,29 @@ static void explain_driver(struct invpkg_gpu_info *info, struct device *dev)
 				      info->driver, counted);
 }
 
-static int explain_device(struct device *dev, void *info)
+struct search {
+	struct invpkg_gpu_info *info;
+	const char *driver;
+};
+
+static int explain_device(struct device *dev, void *data)
 {
+	const struct search *search = data;
 	bool found;
 
 	device_lock(dev);
 	found = invpkg_gpu_is_mali(dev);
 	if (found)
-		explain_driver(info, dev);
+		explain_driver(search->info, dev, search->driver);
 	device_unlock(dev);
 	return found;
 }
 
-void invpkg_gpu_explain_absence(struct invpkg_gpu_info *info)
+void invpkg_gpu_explain_absence(struct invpkg_gpu_info *info, const char *driver)
 {
-	if (!bus_for_each_dev(&platform_bus_type, NULL, info, explain_device))
+	struct search search = { info, driver };
+
+	if (!bus_for_each_dev(&platform_bus_type, NULL, &search, explain_device))
 		invpkg_gpu_set_absent(info, INVPKG_GPU_ABSENT_NO_GPU,
 				      "this machine has no Mali GPU");
 }

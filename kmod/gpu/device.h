@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Recognises a Mali and its driver, and says why its units cannot be counted. */
 #ifndef INVPKG_GPU_DEVICE_H
 #define INVPKG_GPU_DEVICE_H
 
@@ -6,13 +7,14 @@
 
 #include "gpu.h"
 
-/* Whether we can count the units of a device with this driver. Hold the device's lock. */
-bool invpkg_gpu_is_countable(struct device *dev);
-/* These two need that lock too. The second is for a Mali, and asks if its driver uses drm_sched. */
+/* Hold the device's lock for these three. */
+bool invpkg_gpu_is_bound_to(struct device *dev, const char *driver);
 bool invpkg_gpu_is_mali(struct device *dev);
+/* Whether the driver of a Mali is one that uses drm_sched. */
 bool invpkg_gpu_has_scheduler(struct device *dev);
-/* For a machine with no such device: says what it has instead. Takes devices' locks. */
-void invpkg_gpu_explain_absence(struct invpkg_gpu_info *info);
+
+/* For a machine where @driver has no GPU: says what it has instead. Takes devices' locks. */
+void invpkg_gpu_explain_absence(struct invpkg_gpu_info *info, const char *driver);
 void invpkg_gpu_set_names(struct invpkg_gpu_info *info, struct device *dev);
 __printf(3, 4) void invpkg_gpu_set_absent(struct invpkg_gpu_info *info,
 					  enum invpkg_gpu_absence absent, const char *format, ...);

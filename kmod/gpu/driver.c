@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Remembers whether, and since when, the GPU's driver has been one whose jobs we see. */
 #include <linux/ktime.h>
 
 #include "device.h"

@@ -4,25 +4,22 @@
 #define INVPKG_GPU_H
 
 #include <linux/err.h>
-#include <linux/string.h>
 #include <linux/types.h>
 
 #include "uapi/invpkg_gpu.h"
-#include "util/compat.h"
-#include "util/ioctl.h"
 
 struct invpkg_process;
+struct invpkg_gpu_backend;
 struct invpkg_gpu_mark;
 struct invpkg_gpu_package;
 struct invpkg_gpu_session;
 
-#ifdef INVPKG_HAVE_DRM
-
-int invpkg_gpu_init(void);
+/* @backend is NULL in a build without DRM. No job is then seen, and no session opens. */
+int invpkg_gpu_init(const struct invpkg_gpu_backend *backend);
 /* Drops every reference to a process. */
 void invpkg_gpu_exit(void);
 
-/* Sleeps for the self-check. With -ENODEV, INVPKG_IOC_GPU_INFO has the cause. */
+/* Opens a session's GPU part, and sleeps for the self-check. The info ioctl explains -ENODEV. */
 struct invpkg_gpu_session *invpkg_gpu_session_open(bool exclusive);
 void invpkg_gpu_session_close(struct invpkg_gpu_session *session);
 
@@ -67,63 +64,14 @@ bool invpkg_gpu_jobs_counted(const struct invpkg_gpu_package *package, u64 since
 /* Differs from an earlier value if the package has changed since. 0 for NULL. */
 u64 invpkg_gpu_version(const struct invpkg_gpu_package *package);
 
-/* A baseline, for kfree(). NULL for a NULL package, or ERR_PTR(). May sleep. */
+/* A mark is a copy to subtract later; kfree() it. NULL for NULL, or ERR_PTR(). May sleep. */
 struct invpkg_gpu_mark *invpkg_gpu_mark(const struct invpkg_gpu_package *package);
 
-/* The whole GPU's account, for privileged readers only. */
+/* The package of the whole GPU, for privileged readers only. */
 struct invpkg_gpu_package *invpkg_gpu_shared(void);
 
 void invpkg_gpu_package_free(struct invpkg_gpu_package *package);
 
 long invpkg_gpu_ioctl(unsigned int cmd, void __user *arg, bool privileged);
 
-#else
-
-static inline int invpkg_gpu_init(void) { return 0; }
-static inline void invpkg_gpu_exit(void) {}
-static inline void invpkg_gpu_session_close(struct invpkg_gpu_session *session) {}
-static inline void invpkg_gpu_sync(void) {}
-static inline void invpkg_gpu_adopt(struct invpkg_gpu_package *package, pid_t tid) {}
-static inline bool invpkg_gpu_pending(struct invpkg_process *process) { return false; }
-static inline size_t invpkg_gpu_block_size(const struct invpkg_gpu_package *package) { return 0; }
-static inline u64 invpkg_gpu_version(const struct invpkg_gpu_package *package) { return 0; }
-static inline struct invpkg_gpu_package *invpkg_gpu_shared(void) { return NULL; }
-static inline const struct invpkg_gpu_package *invpkg_gpu_hidden(void) { return NULL; }
-static inline void invpkg_gpu_block_deny(void *block, u64 life_ns) {}
-static inline void invpkg_gpu_package_free(struct invpkg_gpu_package *package) {}
-
-static inline bool invpkg_gpu_jobs_counted(const struct invpkg_gpu_package *package, u64 since_ns)
-{
-	return false;
-}
-
-static inline struct invpkg_gpu_session *invpkg_gpu_session_open(bool exclusive)
-{
-	return ERR_PTR(-ENODEV);
-}
-
-static inline void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
-					 const struct invpkg_gpu_mark *since, bool privileged,
-					 void *block, size_t size)
-{
-}
-
-static inline struct invpkg_gpu_mark *invpkg_gpu_mark(const struct invpkg_gpu_package *package)
-{
-	return NULL;
-}
-
-static inline long invpkg_gpu_ioctl(unsigned int cmd, void __user *arg, bool privileged)
-{
-	static const struct invpkg_gpu_info info = {
-		.absent = INVPKG_GPU_ABSENT_NO_DRM,
-		.reason = "the kernel has no DRM scheduler",
-	};
-
-	if (_IOC_NR(cmd) != _IOC_NR(INVPKG_IOC_GPU_INFO))
-		return -ENOTTY;
-	return invpkg_copy_out(cmd, arg, &info, sizeof(info));
-}
-
-#endif /* INVPKG_HAVE_DRM */
 #endif /* INVPKG_GPU_H */

@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The probe on drm_sched that sees each job queued, and the table of jobs that have not ended. */
 #include <linux/hashtable.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
+#include "backend.h"
 #include "driver.h"
-#include "gate.h"
 #include "jobs.h"
 #include "store/package.h"
 #include "util/pool.h"
 
-/* On PREEMPT_RT a burst of submissions has only these. */
+/* A probe cannot allocate on PREEMPT_RT, so there these must last for a whole burst of jobs. */
 #define SPARE_JOBS	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 256 : 16)
 /* Ended jobs are kept for reuse, or the allocator would be the dearest part of a job. */
 #define MAX_RECYCLED	32
 /* What a measured job that cannot be followed is taken to cost in coverage. */
 #define UNKNOWN_JOB_NS	NSEC_PER_MSEC
 
+static const struct invpkg_gpu_backend *backend;
 static struct invpkg_pool pool;
 static bool unbound;
 
@@ -26,10 +28,11 @@ static DEFINE_HASHTABLE(table, 8);
 static HLIST_HEAD(recycled);
 static unsigned int nr_recycled, max_recycled = MAX_RECYCLED;
 
-static struct task_struct *claimant;
-static struct invpkg_own_job *claimed;
+/* The task that is about to queue a job of the module's own, and where to describe that job. */
+static struct task_struct *own_submitter;
+static struct invpkg_own_job *own_job;
 
-/* Changed only by init, exit and the notifier, which never run at once. */
+/* The tracepoint that has our probe. Init, exit and the notifier change it, never at once. */
 static struct tracepoint *queue_tracepoint;
 
 static struct invpkg_job *first_job(const struct hlist_head *list)
@@ -104,9 +107,9 @@ static void end(struct invpkg_job *job, ktime_t when)
 {
 	u64 latency_ns = ktime_to_ns(when) - job->queued_ns;
 
-	/* First, so that a process with no jobs left is seen to be in the open window. */
-	if (READ_ONCE(job->state) != INVPKG_JOB_UNGATED)
-		invpkg_gate_job_ended(job);
+	/* The backend hears first, so it knows of counts to come once the process has no jobs. */
+	if (READ_ONCE(job->gated))
+		backend->job_ended(job);
 	else if (job->measured && READ_ONCE(unbound))
 		invpkg_gpu_book_loss(job->package, latency_ns, INVPKG_GPU_LOST_UNBOUND);
 	if (job->package)
@@ -125,7 +128,7 @@ static void watch(struct invpkg_job *job)
 		end(job, ktime_get());
 }
 
-/* On PREEMPT_RT a fence's lock sleeps, which a probe may not. This runs in a thread there. */
+/* On PREEMPT_RT a fence's lock sleeps, which a probe may not, so a thread watches these. */
 static LLIST_HEAD(unwatched);
 
 static void watch_all(struct irq_work *work)
@@ -176,8 +179,7 @@ struct invpkg_job *invpkg_job_of(struct drm_sched_job *sched_job)
 	return job;
 }
 
-/* Returns false if there is no job to mark. */
-static bool mark_measured(const struct invpkg_gpu_package *package, pid_t tid)
+bool invpkg_jobs_measure(const struct invpkg_gpu_package *package, pid_t tid)
 {
 	struct invpkg_job *job;
 	bool any = false;
@@ -195,35 +197,28 @@ static bool mark_measured(const struct invpkg_gpu_package *package, pid_t tid)
 	return any;
 }
 
-void invpkg_gpu_adopt(struct invpkg_gpu_package *package, pid_t tid)
+void invpkg_jobs_catch_own(struct invpkg_own_job *own)
 {
-	if (!package || !mark_measured(package, tid))
-		return;
-	invpkg_gpu_package_grow(package);
-	invpkg_gate_adopt();
-}
-
-void invpkg_jobs_claim(struct invpkg_own_job *own)
-{
-	claimed = own;
-	WRITE_ONCE(claimant, own ? current : NULL);
+	own_job = own;
+	WRITE_ONCE(own_submitter, own ? current : NULL);
 }
 
 /* The owner is a tag that the scheduler keeps for its callers and never follows. */
-static void claim(struct drm_sched_job *sched_job)
+static void tag_own(struct drm_sched_job *sched_job)
 {
-	sched_job->s_fence->owner = &claimed;
-	claimed->sched = sched_job->sched;
-	claimed->finished = dma_fence_get(&sched_job->s_fence->finished);
+	sched_job->s_fence->owner = &own_job;
+	own_job->sched = sched_job->sched;
+	own_job->finished = dma_fence_get(&sched_job->s_fence->finished);
 }
 
 bool invpkg_job_is_own(const struct drm_sched_job *sched_job)
 {
-	return sched_job->s_fence->owner == &claimed;
+	return sched_job->s_fence->owner == &own_job;
 }
 
 /* Takes over the caller's reference to the process if it returns true. */
-static bool account(struct drm_sched_job *sched_job, struct invpkg_process *process, bool measured)
+static bool book_submit(struct drm_sched_job *sched_job, struct invpkg_process *process,
+			bool measured)
 {
 	struct invpkg_gpu_package *package = invpkg_gpu_package_of(process);
 	struct invpkg_job *job;
@@ -241,7 +236,7 @@ static bool account(struct drm_sched_job *sched_job, struct invpkg_process *proc
 	return true;
 }
 
-/* These change a page table on the CPU, and never reach the GPU. */
+/* panthor's VM_BIND jobs change a page table on the CPU, and never reach the GPU. */
 static bool is_vm_bind(const struct drm_sched_job *sched_job)
 {
 	const char *name = sched_job->sched->name;
@@ -255,15 +250,15 @@ static void on_queue(void *data, struct drm_sched_job *sched_job, struct drm_sch
 	struct invpkg_process *process;
 	bool measured;
 
-	if (unlikely(current == READ_ONCE(claimant))) {
-		claim(sched_job);
+	if (unlikely(current == READ_ONCE(own_submitter))) {
+		tag_own(sched_job);
 		return;
 	}
 	if (is_vm_bind(sched_job))
 		return;
 	invpkg_driver_saw_job();
 	process = invpkg_process_get_current(&measured);
-	if (process && !account(sched_job, process, measured))
+	if (process && !book_submit(sched_job, process, measured))
 		invpkg_process_put(process);
 }
 
@@ -287,7 +282,7 @@ static void detach(struct tracepoint *tracepoint)
 	WRITE_ONCE(queue_tracepoint, NULL);
 }
 
-/* Registering replays the modules that are loaded, and unregistering their going. */
+/* The kernel also calls this for each loaded module, as we register and as we unregister. */
 static int on_module(struct notifier_block *block, unsigned long event, void *data)
 {
 	const struct module *module = ((struct tp_module *)data)->mod;
@@ -348,12 +343,13 @@ static void forget_all(void)
 		invpkg_pool_put(&pool, job);
 }
 
-int invpkg_jobs_init(void)
+int invpkg_jobs_init(const struct invpkg_gpu_backend *gpu_backend)
 {
-	int err = invpkg_pool_init(&pool, NULL, sizeof(struct invpkg_job), SPARE_JOBS);
+	int err = invpkg_pool_init(&pool, NULL, gpu_backend->job_size, SPARE_JOBS);
 
 	if (err)
 		return err;
+	backend = gpu_backend;
 	for_each_kernel_tracepoint(attach, NULL);
 	err = register_tracepoint_module_notifier(&module_notifier);
 	if (err)

@@ -1,47 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Follows every drm_sched job from its queueing to its end. */
+/* Follows every job of every drm_sched driver from its queueing to its end. */
 #ifndef INVPKG_GPU_JOBS_H
 #define INVPKG_GPU_JOBS_H
+
+#include "package.h"
+#include "util/compat.h"
+
+#ifdef INVPKG_HAVE_DRM
 
 #include <linux/dma-fence.h>
 #include <linux/llist.h>
 #include <drm/gpu_scheduler.h>
 
-#include "account.h"
-
-enum invpkg_job_state {
-	INVPKG_JOB_UNGATED,
-	INVPKG_JOB_WAITING,
-	INVPKG_JOB_ADMITTED,
-};
-
-/* It lives until the job's finished fence signals, which it does even for a killed job. */
+/* A job lives until its finished fence signals, which it does even for a killed job. */
 struct invpkg_job {
 	struct hlist_node hashed;
 	struct llist_node unwatched;
 	struct dma_fence *finished;
 	struct dma_fence_cb callback;
-	/* With a reference to its process. NULL if the submitter is unknown. */
+	/* The submitter's package, with a reference to its process. NULL if that is unknown. */
 	struct invpkg_gpu_package *package;
 	u64 queued_ns;
 	/* The thread that queued it. */
 	pid_t tid;
-	/* A session that opens later can set this, whatever the job is doing. */
+	/* A session counts its work. One that opens later can set this at any time. */
 	bool measured;
-
-	/* The rest is under the gate's lock. It leaves a job ungated, and with no hold. */
-	enum invpkg_job_state state;
-	struct list_head node;
-	struct invpkg_gpu_party *party;
-	struct invpkg_hold *hold;
-	unsigned int slot;
-	/* Its place in the order of arrival at the gate. */
-	u64 ticket;
-	u64 arrived_ns;
-	u64 held_ns;
-	u64 admitted_ns;
-	/* A guess, made when it is admitted. */
-	u64 ends_ns;
+	/* The backend sets this while it keeps track of the job, and is then told of its end. */
+	bool gated;
 };
 
 /* A job of the module's own, which is booked to nobody and never gated. */
@@ -51,18 +36,34 @@ struct invpkg_own_job {
 	struct dma_fence *finished;
 };
 
-int invpkg_jobs_init(void);
+int invpkg_jobs_init(const struct invpkg_gpu_backend *backend);
 void invpkg_jobs_exit(void);
+/* Whether our probe is on the scheduler's tracepoint. */
 bool invpkg_jobs_traced(void);
 
 /* Describes in @own the job that this task queues next. NULL ends that. One task at a time. */
-void invpkg_jobs_claim(struct invpkg_own_job *own);
+void invpkg_jobs_catch_own(struct invpkg_own_job *own);
 bool invpkg_job_is_own(const struct drm_sched_job *sched_job);
 
 /* For the scheduler that is about to run @sched_job. NULL if there is no memory. */
 struct invpkg_job *invpkg_job_of(struct drm_sched_job *sched_job);
 
+/* Marks @package's jobs as measured, or only thread @tid's. Returns whether there were any. */
+bool invpkg_jobs_measure(const struct invpkg_gpu_package *package, pid_t tid);
+
 /* While the GPU of an open session is gone, measured jobs are booked as lost. */
 void invpkg_jobs_set_unbound(bool unbound);
 
+#else
+
+static inline int invpkg_jobs_init(const struct invpkg_gpu_backend *backend) { return 0; }
+static inline void invpkg_jobs_exit(void) {}
+static inline bool invpkg_jobs_traced(void) { return false; }
+static inline void invpkg_jobs_set_unbound(bool unbound) {}
+static inline bool invpkg_jobs_measure(const struct invpkg_gpu_package *package, pid_t tid)
+{
+	return false;
+}
+
+#endif /* INVPKG_HAVE_DRM */
 #endif /* INVPKG_GPU_JOBS_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decides whether the caller has the use of a GPU's render node. */
 #include <linux/fdtable.h>
 #include <linux/fs.h>
 #include <linux/mount.h>

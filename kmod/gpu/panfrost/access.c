@@ -3,11 +3,11 @@
 #include <linux/delay.h>
 #include <linux/pm_runtime.h>
 
-#include "gpu/gate.h"
-#include "gpu/hook.h"
+#include "gate.h"
+#include "hook.h"
 #include "mali.h"
 
-/* Enough to linger, to drain the GPU and to power it off and on. */
+/* After a hung dump, jobs are held long enough to wait for it, drain the GPU and reset it. */
 #define HUNG_HOLD_NS	(2500 * NSEC_PER_MSEC)
 #define LINGER_TRIES	6
 #define SUSPEND_TRIES	10
@@ -25,7 +25,7 @@ int invpkg_mali_power_get(struct mali *mali)
 	return err;
 }
 
-/* It does not mark the GPU busy, so the driver's delay still runs from the last job. */
+/* This does not mark the GPU busy, so the autosuspend delay still runs from the last job. */
 void invpkg_mali_power_put(struct mali *mali)
 {
 	if (mali->powered)
@@ -52,7 +52,7 @@ int invpkg_mali_power_cycle(struct mali *mali)
 	return invpkg_mali_power_get(mali) ?: slept ? 0 : -EAGAIN;
 }
 
-/* Jobs' fences wait for this, through the pause and through the reset queue. */
+/* Jobs' fences wait for this, through the pause and through the reset workqueue. */
 static int run_paused(void *arg)
 {
 	const struct operation *operation = arg;
@@ -75,7 +75,7 @@ int invpkg_mali_operate(struct mali *mali, int (*function)(struct mali *mali))
 {
 	struct operation operation = { mali, function };
 
-	return invpkg_call_on(mali->reset_queue, run_paused, &operation);
+	return invpkg_call_on(mali->reset_wq, run_paused, &operation);
 }
 
 static int disable(void *arg)
@@ -94,7 +94,7 @@ static void end_hung_dump(struct mali *mali)
 	if (!invpkg_hook_drain() && !invpkg_mali_power_cycle(mali))
 		return;
 	for (int i = 0; i < LINGER_TRIES && mali->powered && invpkg_gate_is_closed(); i++)
-		if (!invpkg_call_on(mali->reset_queue, linger, mali))
+		if (!invpkg_call_on(mali->reset_wq, linger, mali))
 			return;
 }
 
@@ -103,6 +103,6 @@ void invpkg_mali_release(struct mali *mali)
 	if (mali->powered && invpkg_gate_is_closed() && invpkg_mali_is_stuck(mali))
 		end_hung_dump(mali);
 	if (mali->config && !invpkg_mali_power_get(mali))
-		invpkg_call_on(mali->reset_queue, disable, mali);
+		invpkg_call_on(mali->reset_wq, disable, mali);
 	invpkg_mali_power_put(mali);
 }

@@ -8,14 +8,14 @@
 #include <linux/platform_device.h>
 
 #include "check.h"
-#include "gpu/gate.h"
-#include "gpu/hook.h"
+#include "gate.h"
+#include "hook.h"
 
 /* The longest that other clients' jobs are held, which only a failing check comes near. */
 #define HOLD_NS		(5 * NSEC_PER_SEC)
 #define READY_US	(50 * USEC_PER_MSEC)
 #define SKIPPED		1
-/* Those that every session needs, and that other clients may run beside. */
+/* Every session needs the first steps, and other clients may run beside those. */
 #define SET_UP_STEPS	3
 
 int invpkg_mali_say(struct check *check, int result, const char *format, ...)
@@ -83,17 +83,17 @@ static int check_client(struct check *check)
 		   mali->client.address + MALI_DUMP_OFFSET);
 }
 
-/* It only reads. Clients are still running, so a reset may be in progress. */
+/* This step only reads. Clients are still running, so a reset may be in progress. */
 static int check_hardware(struct check *check)
 {
 	struct mali *mali = check->mali;
 	const struct invpkg_gpu_info *info = &mali->features.info;
 	u32 value;
 
-	for (int slot = 0; slot < INVPKG_GPU_SLOTS; slot++)
-		if (!(mali->features.job_types[slot] & BIT(MALI_JOB_NULL)))
-			return say(check, -ENXIO, "slot %d takes no null jobs", slot);
-	if (info->address_spaces <= INVPKG_GPU_SLOTS)
+	for (int queue = 0; queue < MALI_QUEUES; queue++)
+		if (!(mali->features.job_types[queue] & BIT(MALI_JOB_NULL)))
+			return say(check, -ENXIO, "slot %d takes no null jobs", queue);
+	if (info->address_spaces <= MALI_QUEUES)
 		return say(check, -ENXIO, "only %u address spaces", info->address_spaces);
 	if (invpkg_mali_parameter_is_on(&mali->unstable_ioctls))
 		return say(check, -EBUSY, "panfrost's unstable_ioctls parameter is on");
@@ -112,18 +112,18 @@ static int check_hardware(struct check *check)
 		   info->address_spaces);
 }
 
-/* A job on each slot shows us its scheduler. Those jobs may yet wait behind other clients'. */
+/* A job on each queue shows us its scheduler. Those jobs may yet wait behind other clients'. */
 static int check_gate(struct check *check)
 {
-	struct drm_gpu_scheduler *sched[INVPKG_GPU_SLOTS];
+	struct drm_gpu_scheduler *sched[MALI_QUEUES];
 	struct mali *mali = check->mali;
 	int err;
 
-	for (int slot = 0; slot < INVPKG_GPU_SLOTS; slot++) {
-		err = invpkg_mali_client_submit(&mali->client, slot, MALI_JOB_NULL, 1);
+	for (int queue = 0; queue < MALI_QUEUES; queue++) {
+		err = invpkg_mali_client_submit(&mali->client, queue, MALI_JOB_NULL, 1);
 		if (err)
 			return err;
-		sched[slot] = mali->client.chain[slot].job.sched;
+		sched[queue] = mali->client.chain[queue].job.sched;
 	}
 	invpkg_gate_setup(mali->dev, mali->features.info.address_spaces);
 	err = invpkg_hook_install(sched);
@@ -131,7 +131,7 @@ static int check_gate(struct check *check)
 		invpkg_gate_teardown();
 		return say(check, err, "the driver's schedulers have no room for the gate");
 	}
-	mali->reset_queue = sched[0]->timeout_wq;
+	mali->reset_wq = sched[0]->timeout_wq;
 	/* The gate knows nothing of the jobs that came before it, so none may be left. */
 	if (invpkg_hook_outwait())
 		return say(check, -ETIMEDOUT, "other clients' jobs did not end");
@@ -183,8 +183,8 @@ static int check_ownership(struct check *check)
 		   legacy ? "Mali LPAE" : "AArch64");
 }
 
-/* Nothing depends on an idle slot's registers, but they must not contradict the tables. */
-static int compare_slot(struct check *check, struct mali_client *client, bool *kept)
+/* Nothing depends on an idle queue's registers, but they must not contradict the tables. */
+static int compare_queue(struct check *check, struct mali_client *client, bool *kept)
 {
 	int space = locate(check->mali, client);
 	unsigned int seen;
@@ -211,8 +211,8 @@ static int compare_clients(struct check *check, bool *kept)
 		return theirs;
 	second.valhall = mali->client.valhall;
 	theirs = invpkg_mali_client_map(&second, MALI_DUMP_OFFSET, false) ?:
-		 compare_slot(check, &second, kept);
-	ours = theirs < 0 ? theirs : compare_slot(check, &mali->client, kept);
+		 compare_queue(check, &second, kept);
+	ours = theirs < 0 ? theirs : compare_queue(check, &mali->client, kept);
 	invpkg_mali_client_close(&second);
 	if (ours < 0)
 		return ours;

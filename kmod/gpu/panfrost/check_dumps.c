@@ -6,8 +6,8 @@
 
 #define HOLDING_MS	100
 
-/* Different lengths, so that one slot's counter cannot pass for the other's. */
-static const unsigned int chain_length[INVPKG_GPU_SLOTS] = { 3, 5 };
+/* Different lengths, so that one queue's counter cannot pass for the other's. */
+static const unsigned int chain_length[MALI_QUEUES] = { 3, 5 };
 
 static bool is_poison(const struct mali *mali, const __le32 *words, size_t bytes)
 {
@@ -60,9 +60,9 @@ static int work(struct mali *mali, enum mali_job_type type)
 	       invpkg_mali_client_run(&mali->client, 1, type, chain_length[1]);
 }
 
-static u64 jobs_counted(const struct mali *mali, unsigned int slot)
+static u64 jobs_counted(const struct mali *mali, unsigned int queue)
 {
-	return mali->counts.unit[INVPKG_GPU_FRONT_END][FRONT_END_JOBS(slot)];
+	return mali->counts[INVPKG_GPU_FRONT_END][FRONT_END_JOBS(queue)];
 }
 
 static bool counted(const struct mali *mali, unsigned int chains)
@@ -158,7 +158,7 @@ int invpkg_mali_check_timing(struct check *check)
 	      timed(mali, invpkg_mali_dump, &dump_us);
 	if (err)
 		return err;
-	active = mali->counts.unit[INVPKG_GPU_FRONT_END][FRONT_END_GPU_ACTIVE];
+	active = mali->counts[INVPKG_GPU_FRONT_END][FRONT_END_GPU_ACTIVE];
 	possible = div_u64((ktime_us_delta(ktime_get(), start) + 1) * hz, USEC_PER_SEC);
 	if (mali_read(mali, MMU_INT_RAW) & MMU_FAULTS(mali->space) ||
 	    (check->interrupt_mask && !mali_read(mali, GPU_INT_MASK)))

@@ -22,7 +22,7 @@
 #define JOB_TIMEOUT	(3 * HZ / 2)
 
 static_assert(sizeof(struct mali_job) == 128);
-static_assert(INVPKG_GPU_SLOTS * MALI_MAX_CHAIN * sizeof(struct mali_job) <= MALI_DUMP_OFFSET);
+static_assert(MALI_QUEUES * MALI_MAX_CHAIN * sizeof(struct mali_job) <= MALI_DUMP_OFFSET);
 
 static struct device *find_render_node(struct device *dev)
 {
@@ -93,7 +93,7 @@ void invpkg_mali_client_close(struct mali_client *client)
 	if (!client->file)
 		return;
 	/* Our jobs name no buffer, so only the file keeps their address space. */
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+	for (int i = 0; i < MALI_QUEUES; i++)
 		if (client->chain[i].job.finished)
 			dma_fence_wait(client->chain[i].job.finished, false);
 	if (object) {
@@ -101,9 +101,9 @@ void invpkg_mali_client_close(struct mali_client *client)
 		object->funcs->vunmap(object, &client->map);
 		dma_resv_unlock(object->resv);
 	}
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+	for (int i = 0; i < MALI_QUEUES; i++)
 		dma_fence_put(client->chain[i].job.finished);
-	/* Now, because an unbind that waits for us frees the driver's state next. */
+	/* Close it now, because an unbind that waits for us frees the driver's state next. */
 	__fput_sync(client->file);
 	client->file = NULL;
 }
@@ -118,7 +118,7 @@ static int call(struct drm_file *file, unsigned int number, void *arg)
 	return drm->driver->ioctls[number].func(drm, arg, file);
 }
 
-/* These belong to the device, so a blank file will do. Closing a real one would wake the GPU. */
+/* Parameters are the device's, so a blank file will do. Closing a real one would wake the GPU. */
 int invpkg_mali_read_params(struct device *dev, u64 *values, unsigned int count)
 {
 	struct drm_file *blank = kzalloc(sizeof(*blank), GFP_KERNEL);
@@ -177,22 +177,22 @@ int invpkg_mali_client_map(struct mali_client *client, size_t size, bool high)
 	return map_object(client, buffer.handle);
 }
 
-static size_t chain_offset(unsigned int slot)
+static size_t chain_offset(unsigned int queue)
 {
-	return slot * MALI_MAX_CHAIN * sizeof(struct mali_job);
+	return queue * MALI_MAX_CHAIN * sizeof(struct mali_job);
 }
 
-u64 invpkg_mali_chain_address(const struct mali_client *client, unsigned int slot)
+u64 invpkg_mali_chain_address(const struct mali_client *client, unsigned int queue)
 {
-	return client->address + chain_offset(slot);
+	return client->address + chain_offset(queue);
 }
 
-static void write_chain(struct mali_client *client, unsigned int slot)
+static void write_chain(struct mali_client *client, unsigned int queue)
 {
-	struct mali_job *job = client->map.vaddr + chain_offset(slot);
-	const struct mali_chain *chain = &client->chain[slot];
+	struct mali_job *job = client->map.vaddr + chain_offset(queue);
+	const struct mali_chain *chain = &client->chain[queue];
 	u32 control = JOB_TYPE(chain->type) | (client->valhall ? 0 : JOB_64BIT);
-	u64 address = invpkg_mali_chain_address(client, slot);
+	u64 address = invpkg_mali_chain_address(client, queue);
 
 	for (unsigned int i = 1; i <= chain->length; i++, job++, address += sizeof(*job)) {
 		*job = (struct mali_job){
@@ -210,13 +210,13 @@ static void write_chain(struct mali_client *client, unsigned int slot)
 	wmb();
 }
 
-int invpkg_mali_client_submit(struct mali_client *client, unsigned int slot,
+int invpkg_mali_client_submit(struct mali_client *client, unsigned int queue,
 			      enum mali_job_type type, unsigned int length)
 {
-	struct mali_chain *chain = &client->chain[slot];
+	struct mali_chain *chain = &client->chain[queue];
 	struct drm_panfrost_submit submit = {
-		.jc = invpkg_mali_chain_address(client, slot),
-		.requirements = slot ? 0 : PANFROST_JD_REQ_FS,
+		.jc = invpkg_mali_chain_address(client, queue),
+		.requirements = queue ? 0 : PANFROST_JD_REQ_FS,
 	};
 	int err;
 
@@ -224,18 +224,18 @@ int invpkg_mali_client_submit(struct mali_client *client, unsigned int slot,
 		return -EINPROGRESS;
 	dma_fence_put(chain->job.finished);
 	*chain = (struct mali_chain){ .type = type, .length = length };
-	write_chain(client, slot);
+	write_chain(client, queue);
 
-	invpkg_jobs_claim(&chain->job);
+	invpkg_jobs_catch_own(&chain->job);
 	err = call(client->file->private_data, DRM_PANFROST_SUBMIT, &submit);
-	invpkg_jobs_claim(NULL);
+	invpkg_jobs_catch_own(NULL);
 	return err ?: chain->job.finished ? 0 : -EOPNOTSUPP;
 }
 
-int invpkg_mali_client_wait(struct mali_client *client, unsigned int slot)
+int invpkg_mali_client_wait(struct mali_client *client, unsigned int queue)
 {
-	const struct mali_job *job = client->map.vaddr + chain_offset(slot);
-	const struct mali_chain *chain = &client->chain[slot];
+	const struct mali_job *job = client->map.vaddr + chain_offset(queue);
+	const struct mali_chain *chain = &client->chain[queue];
 
 	if (dma_fence_wait_timeout(chain->job.finished, false, JOB_TIMEOUT) <= 0)
 		return -EINPROGRESS;
@@ -249,15 +249,15 @@ int invpkg_mali_client_wait(struct mali_client *client, unsigned int slot)
 
 int invpkg_mali_client_finish(struct mali_client *client)
 {
-	for (int slot = 0; slot < INVPKG_GPU_SLOTS; slot++)
-		if (invpkg_mali_client_wait(client, slot) == -EINPROGRESS)
+	for (int queue = 0; queue < MALI_QUEUES; queue++)
+		if (invpkg_mali_client_wait(client, queue) == -EINPROGRESS)
 			return -EINPROGRESS;
 	return 0;
 }
 
-int invpkg_mali_client_run(struct mali_client *client, unsigned int slot, enum mali_job_type type,
+int invpkg_mali_client_run(struct mali_client *client, unsigned int queue, enum mali_job_type type,
 			   unsigned int length)
 {
-	return invpkg_mali_client_submit(client, slot, type, length) ?:
-	       invpkg_mali_client_wait(client, slot);
+	return invpkg_mali_client_submit(client, queue, type, length) ?:
+	       invpkg_mali_client_wait(client, queue);
 }

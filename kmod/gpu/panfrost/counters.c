@@ -6,7 +6,7 @@
 
 #define SPIN_US		100
 #define TIMEOUT_US	(50 * USEC_PER_MSEC)
-/* With the timeout, less than the 500 ms for which the driver lets its scheduler stall. */
+/* With TIMEOUT_US, this is less than the 500 ms for which the driver lets its scheduler stall. */
 #define LINGER_US	(350 * USEC_PER_MSEC)
 #define OUR_INTERRUPTS	(INT_SAMPLED | INT_CLEANED)
 
@@ -58,7 +58,7 @@ static int verify_config(const struct mali *mali, u32 ours)
 	return config & CONFIG_MODE_BITS ? -EBUSY : -ECONNRESET;
 }
 
-/* That the counters have been ours all along, and that a dump would land in our buffer. */
+/* Checks that the counters have been ours all along, and that a dump would land in our buffer. */
 static int verify(const struct mali *mali)
 {
 	int err = verify_config(mali, mali->config);
@@ -248,12 +248,12 @@ static int collect(struct mali *mali)
 {
 	int result = 0;
 
-	memset(&mali->counts, 0, sizeof(mali->counts));
+	memset(mali->counts, 0, sizeof(mali->counts));
 	for (unsigned int i = 0; i < mali_nr_blocks(mali) && result != -EIO; i++) {
 		enum invpkg_gpu_unit unit = mali_unit_of(mali, i);
 
 		if (unit != INVPKG_GPU_UNITS)
-			result = add_block(mali, i, mali->counts.unit[unit]) ?: result;
+			result = add_block(mali, i, mali->counts[unit]) ?: result;
 	}
 	return result;
 }

@@ -50,7 +50,7 @@ static void judge(struct invpkg_gpu_info *info)
 			  "Mali-%s has the v4 counter layout, which invpkg does not read",
 			  product->name);
 	} else {
-		info->nr_counters = INVPKG_GPU_COUNTERS;
+		info->nr_counters = BLOCK_WORDS;
 	}
 }
 
@@ -59,7 +59,7 @@ static void judge(struct invpkg_gpu_info *info)
 int invpkg_mali_describe(struct device *dev, struct mali_features *features)
 {
 	struct invpkg_gpu_info *info = &features->info;
-	u64 value[DRM_PANFROST_PARAM_JS_FEATURES0 + INVPKG_GPU_SLOTS];
+	u64 value[DRM_PANFROST_PARAM_JS_FEATURES0 + MALI_QUEUES];
 	int err = invpkg_mali_read_params(dev, value, ARRAY_SIZE(value));
 
 	if (err)
@@ -74,7 +74,7 @@ int invpkg_mali_describe(struct device *dev, struct mali_features *features)
 	features->l2_caches = PARAM(L2_PRESENT);
 	features->spaces = PARAM(AS_PRESENT) & GENMASK(MAX_SPACES - 1, 0);
 	info->address_spaces = hweight32(features->spaces);
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+	for (int i = 0; i < MALI_QUEUES; i++)
 		features->job_types[i] = value[DRM_PANFROST_PARAM_JS_FEATURES0 + i];
 	judge(info);
 	return 0;

@@ -21,7 +21,7 @@
 #include "gpu/permission.h"
 #include "regs.h"
 
-/* A client's buffer has jobs, then for the sampler a dump and a guard. */
+/* A client's buffer begins with its jobs. The sampler's goes on with a dump and a guard page. */
 #define MALI_MAX_CHAIN		8
 #define MALI_DUMP_OFFSET	SZ_4K
 #define MALI_GUARD_BYTES	SZ_4K
@@ -34,12 +34,12 @@ struct mali_client {
 	u64 address;
 	size_t size;
 	bool valhall;
-	/* The last chain on each slot, whose descriptors are in use until it ends. */
+	/* The last chain on each queue, whose descriptors are in use until it ends. */
 	struct mali_chain {
 		struct invpkg_own_job job;
 		enum mali_job_type type;
 		unsigned int length;
-	} chain[INVPKG_GPU_SLOTS];
+	} chain[MALI_QUEUES];
 };
 
 /* What the driver knows of the GPU. */
@@ -47,7 +47,7 @@ struct mali_features {
 	struct invpkg_gpu_info info;
 	u64 tilers, l2_caches;
 	u32 spaces;
-	u32 job_types[INVPKG_GPU_SLOTS];
+	u32 job_types[MALI_QUEUES];
 };
 
 /* panfrost's unstable_ioctls parameter, which lets any client take the counters. */
@@ -64,8 +64,8 @@ struct mali {
 	struct mali_parameter unstable_ioctls;
 	struct mali_client client;
 	void __iomem *io;
-	/* The driver resets the GPU only from this ordered queue. Set once the gate is in. */
-	struct workqueue_struct *reset_queue;
+	/* The driver resets the GPU only from this ordered workqueue. Set once the gate is in. */
+	struct workqueue_struct *reset_wq;
 	bool powered;
 	/* AS_TRANSTAB for our page table, once proved, and the space that last held it. */
 	u64 table;
@@ -77,7 +77,8 @@ struct mali {
 	/* A dump has hung, or the self-check has failed. Either ends all counting. */
 	bool hung, unfit;
 	u32 poison;
-	struct invpkg_gpu_counts counts;
+	/* The last dump, summed over the blocks of each unit. */
+	u64 counts[INVPKG_GPU_UNITS][BLOCK_WORDS];
 };
 
 static inline u32 mali_read(const struct mali *mali, unsigned int reg)
@@ -120,15 +121,15 @@ int invpkg_mali_client_open(struct mali_client *client, struct device *dev);
 void invpkg_mali_client_close(struct mali_client *client);
 /* With @high, the buffer lies where other clients are least likely to have anything. */
 int invpkg_mali_client_map(struct mali_client *client, size_t size, bool high);
-int invpkg_mali_client_submit(struct mali_client *client, unsigned int slot,
+int invpkg_mali_client_submit(struct mali_client *client, unsigned int queue,
 			      enum mali_job_type type, unsigned int length);
-/* Fails unless each job of the slot's chain has done what it should. */
-int invpkg_mali_client_wait(struct mali_client *client, unsigned int slot);
+/* Fails unless each job of the queue's chain has done what it should. */
+int invpkg_mali_client_wait(struct mali_client *client, unsigned int queue);
 /* Waits until the client has no job left, however those end. */
 int invpkg_mali_client_finish(struct mali_client *client);
-int invpkg_mali_client_run(struct mali_client *client, unsigned int slot, enum mali_job_type type,
+int invpkg_mali_client_run(struct mali_client *client, unsigned int queue, enum mali_job_type type,
 			   unsigned int length);
-u64 invpkg_mali_chain_address(const struct mali_client *client, unsigned int slot);
+u64 invpkg_mali_chain_address(const struct mali_client *client, unsigned int queue);
 
 /* features.c. The driver must stay bound during each call. None touches a register. */
 int invpkg_mali_describe(struct device *dev, struct mali_features *features);

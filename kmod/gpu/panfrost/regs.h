@@ -37,8 +37,10 @@
 #define TILER_READY		0x150
 #define L2_READY		0x160
 
-#define JS_HEAD(slot)		(0x1800 + (slot) * 0x80)
-#define JS_CONFIG(slot)		(0x1818 + (slot) * 0x80)
+/* Arm calls a job queue a job slot, hence JS. Queue 0 runs fragment jobs, and 1 all others. */
+#define MALI_QUEUES		2
+#define JS_HEAD(queue)		(0x1800 + (queue) * 0x80)
+#define JS_CONFIG(queue)	(0x1818 + (queue) * 0x80)
 #define   JS_CONFIG_SPACE	GENMASK(3, 0)
 
 #define MMU_INT_RAW		0x2000
@@ -62,7 +64,7 @@
 #define BLOCK_ENABLE_WORD	2
 #define BLOCK_FIRST_COUNTER	4
 #define FRONT_END_GPU_ACTIVE	6
-#define FRONT_END_JOBS(slot)	(8 + 8 * (slot))
+#define FRONT_END_JOBS(queue)	(8 + 8 * (queue))
 
 /* A type is also its bit in JS_FEATURES. */
 enum mali_job_type {

@@ -4,15 +4,15 @@
 #include <linux/kthread.h>
 #include <linux/slab.h>
 
-#include "gpu/gate.h"
-#include "gpu/hook.h"
+#include "gate.h"
+#include "hook.h"
 #include "mali.h"
 
-/* How often it looks for the tasks that time brings, while the GPU is in use. */
+/* How often the sampler looks for work that falls due with time, while the GPU is in use. */
 #define POLL_INTERVAL	(HZ / 20)
 /* After the counters have failed to start, jobs run uncounted for this long. */
 #define RETRY_NS	(100 * NSEC_PER_MSEC)
-/* The top half of an enable word is never set where blocks have 64 words. */
+/* Written over each block's enable word before a dump. The GPU never sets that word's top half. */
 #define POISON		0xdeadc0de
 
 struct mali_sampler {
@@ -87,7 +87,7 @@ static void cut(struct mali *mali, bool dump)
 		cut_without_counts(loss_of(err));
 	} else {
 		err = invpkg_mali_operate(mali, dump ? invpkg_mali_dump : invpkg_mali_clear);
-		invpkg_gate_end_cut(dump && !err ? &mali->counts : NULL, loss_of(err));
+		invpkg_gate_end_cut(dump && !err ? (u64 *)mali->counts : NULL, loss_of(err));
 	}
 	/* After anything but saturation, the counters may hold what was just written off. */
 	if (err && err != -EOVERFLOW)
@@ -121,7 +121,7 @@ static int enable(struct mali *mali)
 }
 
 /* The counters are cleared after our jobs, so that nobody is charged for them. */
-static void start(struct mali_sampler *sampler, unsigned int slot)
+static void start(struct mali_sampler *sampler, unsigned int queue)
 {
 	struct mali *mali = &sampler->mali;
 	int err;
@@ -130,7 +130,7 @@ static void start(struct mali_sampler *sampler, unsigned int slot)
 		invpkg_gate_stopped(INVPKG_GPU_LOST_NOT_READY, 0);
 	err = check_for_profilers(mali) ?: invpkg_mali_power_get(mali) ?: check_if_due(sampler) ?:
 	      invpkg_mali_client_finish(&mali->client) ?:
-	      invpkg_mali_client_run(&mali->client, slot, MALI_JOB_NULL, 1) ?:
+	      invpkg_mali_client_run(&mali->client, queue, MALI_JOB_NULL, 1) ?:
 	      invpkg_mali_operate(mali, enable);
 	if (err) {
 		stop(mali, loss_of(err), RETRY_NS);
@@ -140,17 +140,17 @@ static void start(struct mali_sampler *sampler, unsigned int slot)
 	invpkg_gate_open();
 }
 
-static void perform(struct mali_sampler *sampler, const struct invpkg_gate_task *task)
+static void perform(struct mali_sampler *sampler, const struct invpkg_gate_plan *plan)
 {
 	struct mali *mali = &sampler->mali;
 
-	if (task->cut)
-		cut(mali, task->dump);
-	if (task->start && !mali->hung && !mali->unfit)
-		start(sampler, task->slot);
-	if (task->stop && mali->powered)
+	if (plan->cut)
+		cut(mali, plan->dump);
+	if (plan->start && !mali->hung && !mali->unfit)
+		start(sampler, plan->queue);
+	if (plan->stop && mali->powered)
 		stop(mali, INVPKG_GPU_LOST_NOT_READY, 0);
-	invpkg_gate_task_done(task);
+	invpkg_gate_plan_done(plan);
 }
 
 /*
@@ -168,7 +168,7 @@ static void freeze(struct mali *mali)
 static void serve(struct mali_sampler *sampler)
 {
 	struct mali *mali = &sampler->mali;
-	struct invpkg_gate_task task;
+	struct invpkg_gate_plan plan;
 
 	set_freezable();
 	sched_set_fifo_low(current);
@@ -176,9 +176,9 @@ static void serve(struct mali_sampler *sampler)
 		set_current_state(TASK_INTERRUPTIBLE);
 		if (kthread_should_stop())
 			break;
-		if (invpkg_gate_take_task(&task)) {
+		if (invpkg_gate_take_plan(&plan)) {
 			__set_current_state(TASK_RUNNING);
-			perform(sampler, &task);
+			perform(sampler, &plan);
 		} else if (freezing(current) && !mali->powered) {
 			__set_current_state(TASK_RUNNING);
 			freeze(mali);
@@ -192,7 +192,7 @@ static void serve(struct mali_sampler *sampler)
 /* Undoes as much as the self-check did. The open file keeps the driver until the end. */
 static void take_down(struct mali *mali)
 {
-	if (mali->reset_queue) {
+	if (mali->reset_wq) {
 		stop(mali, INVPKG_GPU_LOST_NOT_READY, INVPKG_GATE_FOREVER);
 		invpkg_hook_remove();
 		invpkg_gate_teardown();
@@ -211,7 +211,8 @@ static int sampler_main(void *arg)
 	int verdict = invpkg_mali_set_up(mali, &sampler->result) ?: MALI_UNCHECKED;
 
 	if (verdict == MALI_UNCHECKED && sampler->when != MALI_CHECK_NEVER)
-		verdict = invpkg_mali_check(mali, sampler->when == MALI_CHECK_NOW, &sampler->result);
+		verdict = invpkg_mali_check(mali, sampler->when == MALI_CHECK_NOW,
+					    &sampler->result);
 	if (verdict >= 0)
 		stop(mali, INVPKG_GPU_LOST_NOT_READY, 0);
 	give_verdict(sampler, verdict);
@@ -244,7 +245,7 @@ struct mali_sampler *invpkg_mali_start(struct device *dev, const struct mali_fea
 		kfree(sampler);
 		return ERR_CAST(thread);
 	}
-	/* After a failed check it ends by itself. */
+	/* After a failed check the thread ends by itself, so kthread_stop() needs a reference. */
 	sampler->thread = get_task_struct(thread);
 	wake_up_process(thread);
 	wait_for_completion(&sampler->started);

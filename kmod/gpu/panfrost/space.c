@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds the address space that is ours. */
+/* Finds which of the GPU's address spaces is ours, by walking their page tables. */
 #include <linux/bitfield.h>
 #include <linux/mm.h>
 #include <linux/uaccess.h>
@@ -16,7 +16,7 @@
 #define ENTRY_ADDRESS	GENMASK_ULL(47, LEAF_SHIFT)
 #define NO_PAGE		U64_MAX
 
-/* Mali's own format and AArch64's differ, for our needs, only in these. */
+/* Mali's own format and AArch64's differ, for our needs, only in these fields. */
 struct table {
 	u64 root;
 	unsigned int address_bits;

@@ -1,27 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decides which waiting jobs may go, and what the sampler must do for the rest. */
 #include "hold.h"
 #include "rules.h"
 
-/* A cycle counter fills in 4 s at 1 GHz. The sampler looks every 50 ms. */
+/* A cycle counter saturates after 4 s at 1 GHz. The sampler can be 50 ms late to cut a window. */
 #define MAX_WINDOW_NS		(200 * NSEC_PER_MSEC)
+/* The counters stop once no measured job has run for this long. */
 #define IDLE_NS			(40 * NSEC_PER_MSEC)
-/* How long jobs wait for a sampler that may be in reclaim, which may be waiting for them. */
+/* The guard ends a wait for the sampler, which may be in reclaim that waits for those very jobs. */
 #define GUARD_NS		(250 * NSEC_PER_MSEC)
 #define EXCLUSIVE_GUARD_NS	(2 * NSEC_PER_SEC)
 
-static bool is_measured(const struct invpkg_gate *gate, const struct invpkg_job *job)
+static bool is_measured(const struct invpkg_gate *gate, const struct gate_job *job)
 {
 	return job->party != &gate->window.others;
 }
 
-static bool is_impatient(const struct invpkg_gate *gate, const struct invpkg_job *job)
+static bool is_impatient(const struct invpkg_gate *gate, const struct gate_job *job)
 {
 	return invpkg_turns_deadline(&gate->turns, job, gate->now) <= gate->now;
 }
 
-static struct invpkg_job *first_waiter(const struct invpkg_gate *gate)
+static struct gate_job *first_waiter(const struct invpkg_gate *gate)
 {
-	struct invpkg_job *job;
+	struct gate_job *job;
 
 	list_for_each_entry(job, &gate->turns.waiting, node)
 		if (!invpkg_turns_gives_way(&gate->turns, job, gate->now))
@@ -29,10 +31,10 @@ static struct invpkg_job *first_waiter(const struct invpkg_gate *gate)
 	return NULL;
 }
 
-void invpkg_rules_admit(struct invpkg_gate *gate, struct invpkg_job *job)
+void invpkg_rules_admit(struct invpkg_gate *gate, struct gate_job *job)
 {
 	invpkg_turns_admit(&gate->turns, job, gate->now);
-	invpkg_window_enter(&gate->window, job->party, job->slot);
+	invpkg_window_enter(&gate->window, job->party, job->queue);
 	if (job->hold)
 		invpkg_hold_release(job->hold);
 	job->hold = NULL;
@@ -40,13 +42,13 @@ void invpkg_rules_admit(struct invpkg_gate *gate, struct invpkg_job *job)
 		return;
 	invpkg_gpu_book_hold(invpkg_gpu_shared(), job->held_ns);
 	if (is_measured(gate, job))
-		invpkg_gpu_book_hold(job->package, job->held_ns);
+		invpkg_gpu_book_hold(job->base.package, job->held_ns);
 }
 
 /* Whether @job can run with the window staying its party's own. */
-static bool can_enter_alone(const struct invpkg_gate *gate, const struct invpkg_job *job)
+static bool can_enter_alone(const struct invpkg_gate *gate, const struct gate_job *job)
 {
-	if (gate->window.nr_members > invpkg_party_is_member(job->party))
+	if (gate->window.nr_parties > job->party->in_window)
 		return false;
 	if (is_measured(gate, job) && !invpkg_turns_has_room(&gate->turns, job, 0))
 		return false;
@@ -56,12 +58,12 @@ static bool can_enter_alone(const struct invpkg_gate *gate, const struct invpkg_
 	       invpkg_turns_fair(&gate->turns, job, gate->now);
 }
 
-/* Whether its time is up, and an overlap would spoil nothing that a cut could save. */
-static bool can_barge(const struct invpkg_gate *gate, const struct invpkg_job *job, bool just_cut)
+/* Whether @job has waited its longest, and an overlap would spoil nothing that a cut could save. */
+static bool can_barge(const struct invpkg_gate *gate, const struct gate_job *job, bool just_cut)
 {
 	if (invpkg_turns_drained(&gate->turns) || !is_impatient(gate, job))
 		return false;
-	return just_cut || gate->window.nr_members > 1 || invpkg_party_is_member(job->party);
+	return just_cut || gate->window.nr_parties > 1 || job->party->in_window;
 }
 
 static u64 guard_ns(const struct invpkg_gate *gate)
@@ -74,7 +76,7 @@ static bool guard_tripped(const struct invpkg_gate *gate)
 	return gate->stalled_ns && gate->now >= guard_ns(gate);
 }
 
-static bool may_go(struct invpkg_gate *gate, struct invpkg_job *job, bool just_cut)
+static bool may_go(struct invpkg_gate *gate, struct gate_job *job, bool just_cut)
 {
 	bool counting = invpkg_window_counting(&gate->window);
 
@@ -82,7 +84,7 @@ static bool may_go(struct invpkg_gate *gate, struct invpkg_job *job, bool just_c
 		return true;
 	if (!counting && is_measured(gate, job))
 		return false;
-	/* Starting can be slow, and until it is done there are no counts to spoil. */
+	/* Starting the counters can be slow, and until then there are no counts to spoil. */
 	if (gate->switching)
 		return !counting && is_impatient(gate, job);
 	if (can_enter_alone(gate, job))
@@ -94,9 +96,9 @@ static bool may_go(struct invpkg_gate *gate, struct invpkg_job *job, bool just_c
 }
 
 /* The job that should run now, but that needs the sampler first. */
-static struct invpkg_job *next_job(const struct invpkg_gate *gate)
+static struct gate_job *next_job(const struct invpkg_gate *gate)
 {
-	struct invpkg_job *job;
+	struct gate_job *job;
 
 	if (gate->now < gate->closed_until)
 		return NULL;
@@ -110,7 +112,7 @@ static struct invpkg_job *next_job(const struct invpkg_gate *gate)
 
 void invpkg_rules_apply(struct invpkg_gate *gate, bool just_cut)
 {
-	struct invpkg_job *job, *next;
+	struct gate_job *job, *next;
 
 	if (gate->closed_until == U64_MAX && gate->turns.nr_waiting)
 		gate->closed_until = gate->now + gate->closed_ns;
@@ -129,26 +131,26 @@ void invpkg_rules_apply(struct invpkg_gate *gate, bool just_cut)
 }
 
 /* Loading the address space takes a job, which must not run beside a measured one. */
-static bool needs_start(const struct invpkg_gate *gate, const struct invpkg_job *job)
+static bool needs_start(const struct invpkg_gate *gate, const struct gate_job *job)
 {
 	if (!is_measured(gate, job))
 		return false;
 	if (!invpkg_window_counting(&gate->window))
 		return true;
 	return !gate->window.measured.running &&
-	       !invpkg_turns_has_room(&gate->turns, job, INVPKG_GPU_SLOTS - 1);
+	       !invpkg_turns_has_room(&gate->turns, job, MALI_QUEUES - 1);
 }
 
-/* The sampler's job takes a free slot, as it would wait long behind the one that runs. */
-static void plan_late_start(const struct invpkg_gate *gate, struct invpkg_gate_task *task)
+/* The sampler's job takes a free queue, as it would wait long behind the one that runs. */
+static void plan_late_start(const struct invpkg_gate *gate, struct invpkg_gate_plan *plan)
 {
 	if (!gate->start_late || !gate->window.measured.running ||
 	    invpkg_window_counting(&gate->window))
 		return;
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
-		if (list_empty(&gate->turns.slot[i].admitted)) {
-			task->start = true;
-			task->slot = i;
+	for (int i = 0; i < MALI_QUEUES; i++) {
+		if (list_empty(&gate->turns.queue[i].admitted)) {
+			plan->start = true;
+			plan->queue = i;
 		}
 	}
 }
@@ -156,7 +158,7 @@ static void plan_late_start(const struct invpkg_gate *gate, struct invpkg_gate_t
 static bool wants_dump(const struct invpkg_gate *gate)
 {
 	const struct invpkg_window *window = &gate->window;
-	bool overlap_ended = window->nr_members > 1 && window->nr_running < 2;
+	bool overlap_ended = window->nr_parties > 1 && window->nr_running < 2;
 
 	if (!invpkg_window_has_measured(window))
 		return false;
@@ -164,30 +166,30 @@ static bool wants_dump(const struct invpkg_gate *gate)
 	       gate->now - window->opened_ns >= MAX_WINDOW_NS;
 }
 
-bool invpkg_rules_plan(const struct invpkg_gate *gate, struct invpkg_gate_task *task)
+bool invpkg_rules_plan(const struct invpkg_gate *gate, struct invpkg_gate_plan *plan)
 {
 	const struct invpkg_window *window = &gate->window;
-	const struct invpkg_job *next = next_job(gate);
+	const struct gate_job *next = next_job(gate);
 
-	*task = (struct invpkg_gate_task){
+	*plan = (struct invpkg_gate_plan){
 		.dump = invpkg_window_has_measured(window),
 		.start = next && needs_start(gate, next),
-		.slot = next ? next->slot : 0,
+		.queue = next ? next->queue : 0,
 		.stop = !next && invpkg_window_counting(window) &&
 			gate->now - window->used_ns >= IDLE_NS,
 		.request = gate->requested,
 	};
 	if (!next)
-		plan_late_start(gate, task);
-	task->switches = next || task->start || task->stop;
-	task->cut = wants_dump(gate) || (task->switches && window->nr_members);
-	return task->switches || task->cut || gate->requested != gate->served;
+		plan_late_start(gate, plan);
+	plan->switches = next || plan->start || plan->stop;
+	plan->cut = wants_dump(gate) || (plan->switches && window->nr_parties);
+	return plan->switches || plan->cut || gate->requested != gate->served;
 }
 
 u64 invpkg_rules_deadline(const struct invpkg_gate *gate)
 {
 	u64 deadline = gate->stalled_ns ? guard_ns(gate) : U64_MAX;
-	struct invpkg_job *job;
+	struct gate_job *job;
 
 	if (!gate->turns.nr_waiting)
 		return U64_MAX;

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Swaps the schedulers' operations for a copy that asks the gate before each job. */
 #include <linux/iopoll.h>
 
 #include "gate.h"
 #include "hook.h"
 
-/* Two jobs on a slot may each run for half a second, and the second may end in a reset. */
+/* Two jobs on a queue may each run for half a second, and the second may end in a reset. */
 #define DRAIN_TIMEOUT_US	(1500 * USEC_PER_MSEC)
 
 /* Written only while no scheduler has our operations. */
-static struct drm_gpu_scheduler *hooked[INVPKG_GPU_SLOTS];
+static struct drm_gpu_scheduler *hooked[MALI_QUEUES];
 static const struct drm_sched_backend_ops *driver_ops;
 static struct drm_sched_backend_ops gated_ops;
 
@@ -46,11 +47,11 @@ static int toggle_ops(void *arg)
 /* The scheduler tests the hook and then calls it, so it must not be running meanwhile. */
 static void toggle_all(void)
 {
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+	for (int i = 0; i < MALI_QUEUES; i++)
 		invpkg_call_on(invpkg_sched_queue(hooked[i]), toggle_ops, hooked[i]);
 }
 
-int invpkg_hook_install(struct drm_gpu_scheduler *const sched[INVPKG_GPU_SLOTS])
+int invpkg_hook_install(struct drm_gpu_scheduler *const sched[MALI_QUEUES])
 {
 	const struct drm_sched_backend_ops *ops = sched[0]->ops;
 
@@ -74,7 +75,7 @@ static int count_in_flight(void *arg)
 {
 	int jobs = 0;
 
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+	for (int i = 0; i < MALI_QUEUES; i++)
 		jobs += invpkg_sched_in_flight(hooked[i]);
 	return jobs;
 }
@@ -99,7 +100,7 @@ static int get_last_fences(void *arg)
 	struct dma_fence **last = arg;
 	struct drm_sched_job *job;
 
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
+	for (int i = 0; i < MALI_QUEUES; i++) {
 		spin_lock(&hooked[i]->job_list_lock);
 		if (!list_empty(&hooked[i]->pending_list)) {
 			job = list_last_entry(&hooked[i]->pending_list, struct drm_sched_job, list);
@@ -110,14 +111,14 @@ static int get_last_fences(void *arg)
 	return 0;
 }
 
-/* A slot's jobs end in order, so the last one stands for all. */
+/* A queue's jobs end in order, so the last one stands for all. */
 int invpkg_hook_outwait(void)
 {
-	struct dma_fence *last[INVPKG_GPU_SLOTS] = {};
+	struct dma_fence *last[MALI_QUEUES] = {};
 	long timeout = usecs_to_jiffies(DRAIN_TIMEOUT_US);
 	int err = invpkg_call_on(hooked[0]->timeout_wq, get_last_fences, last);
 
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
+	for (int i = 0; i < MALI_QUEUES; i++) {
 		if (last[i] && dma_fence_wait_timeout(last[i], false, timeout) <= 0)
 			err = -ETIMEDOUT;
 		dma_fence_put(last[i]);

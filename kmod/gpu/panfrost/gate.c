@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The gate's lock, timer and entry points. Its decisions are made in rules.c. */
 #include "clock.h"
 #include "hold.h"
 #include "rules.h"
@@ -6,7 +7,7 @@
 #define PAUSE_TIMEOUT		(HZ / 4)
 #define SYNC_TIMEOUT		(2 * HZ)
 
-/* Covers all of @gate. Nests in a job's fence lock; a hold's and a package's nest in it. */
+/* Covers all of @gate. It nests in a job's fence lock, and a package's lock nests in it. */
 static DEFINE_SPINLOCK(lock);
 static DECLARE_WAIT_QUEUE_HEAD(changed);
 
@@ -14,6 +15,7 @@ static struct invpkg_gate gate;
 /* Only the sampler touches this. */
 static struct invpkg_gpu_clock gpu_clock;
 
+/* Adds the time since the last tick to whoever has been waiting or running. */
 static void tick(void)
 {
 	u64 now = ktime_get_ns(), elapsed_ns = now - gate.now;
@@ -35,13 +37,13 @@ static void set_timer(void)
 	hrtimer_start(&gate.timer, ns_to_ktime(deadline), HRTIMER_MODE_ABS);
 }
 
-/* Follows every change: lets in whoever may go, and arranges for the rest. */
+/* Called after every change: lets in whoever may go, and arranges for the rest. */
 static void advance(bool just_cut)
 {
-	struct invpkg_gate_task task;
+	struct invpkg_gate_plan plan;
 
 	invpkg_rules_apply(&gate, just_cut);
-	if (!gate.working && invpkg_rules_plan(&gate, &task))
+	if (!gate.working && invpkg_rules_plan(&gate, &plan))
 		wake_up_process(gate.sampler);
 	set_timer();
 }
@@ -74,28 +76,30 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-static void replace_fence(struct dma_fence **slot, struct dma_fence *fence)
+static void replace_fence(struct dma_fence **held, struct dma_fence *fence)
 {
-	dma_fence_put(*slot);
-	*slot = dma_fence_get(fence);
+	dma_fence_put(*held);
+	*held = dma_fence_get(fence);
 }
 
-static struct invpkg_gpu_party *party_of(const struct invpkg_job *job)
+static struct gate_party *party_of(const struct gate_job *job)
 {
-	return READ_ONCE(job->measured) ? &job->package->party : &gate.window.others;
+	if (READ_ONCE(job->base.measured))
+		return package_party(job->base.package);
+	return &gate.window.others;
 }
 
 /* Returns the fence that @job must wait for, or NULL once it is admitted. */
-static struct dma_fence *arrive(struct invpkg_job *job, struct drm_sched_entity *entity,
-				unsigned int slot)
+static struct dma_fence *arrive(struct gate_job *job, struct drm_sched_entity *entity,
+				unsigned int queue)
 {
-	if (job->state == INVPKG_JOB_UNGATED) {
-		job->slot = slot;
+	if (!job->base.gated) {
+		job->queue = queue;
 		job->party = party_of(job);
 		invpkg_turns_arrive(&gate.turns, job, gate.now);
 		advance(false);
 	}
-	if (job->state == INVPKG_JOB_ADMITTED)
+	if (job->admitted)
 		return NULL;
 	if (!job->hold && gate.turns.nr_waiting <= INVPKG_MAX_WAITERS) {
 		job->hold = invpkg_hold_create(entity);
@@ -111,42 +115,42 @@ static struct dma_fence *arrive(struct invpkg_job *job, struct drm_sched_entity 
 }
 
 /* The scheduler goes straight from here to the driver, and then signals @fence->scheduled. */
-static void pass(struct drm_sched_fence *fence, unsigned int slot, bool stray)
+static void pass(struct drm_sched_fence *fence, unsigned int queue, bool stray)
 {
 	spin_lock_irq(&lock);
 	wait_event_lock_irq(changed, !gate.paused, lock);
-	replace_fence(&gate.scheduled[slot], &fence->scheduled);
+	replace_fence(&gate.scheduled[queue], &fence->scheduled);
 	if (stray) {
-		replace_fence(&gate.stray[slot], &fence->finished);
+		replace_fence(&gate.stray[queue], &fence->finished);
 		gate.window.tainted = true;
 		gate.stray_live = true;
 	}
 	spin_unlock_irq(&lock);
 }
 
-/* The scheduler calls this until it returns NULL, and only when the slot has room. */
-struct dma_fence *invpkg_gate_prepare(struct drm_sched_job *sched_job, unsigned int slot)
+/* The scheduler calls this until it returns NULL, and only when the queue has room. */
+struct dma_fence *invpkg_gate_prepare(struct drm_sched_job *sched_job, unsigned int queue)
 {
-	struct invpkg_job *job = invpkg_job_of(sched_job);
+	struct gate_job *job = to_gate_job(invpkg_job_of(sched_job));
 	struct dma_fence *fence = NULL;
 
-	if (job && job->measured)
-		invpkg_gpu_package_grow(job->package);
+	if (job && job->base.measured)
+		invpkg_gpu_package_grow(job->base.package);
 	if (job) {
 		spin_lock_irq(&lock);
 		tick();
-		fence = arrive(job, sched_job->entity, slot);
+		fence = arrive(job, sched_job->entity, queue);
 		spin_unlock_irq(&lock);
 	}
 	if (!fence)
-		pass(sched_job->s_fence, slot, !job);
+		pass(sched_job->s_fence, queue, !job);
 	return fence;
 }
 
-static void remove_job(struct invpkg_job *job)
+static void remove_job(struct gate_job *job)
 {
-	if (job->state == INVPKG_JOB_ADMITTED)
-		invpkg_window_leave(&gate.window, job->party, job->slot);
+	if (job->admitted)
+		invpkg_window_leave(&gate.window, job->party, job->queue);
 	if (job->hold)
 		invpkg_hold_release(job->hold);
 	job->hold = NULL;
@@ -157,34 +161,34 @@ void invpkg_gate_job_ended(struct invpkg_job *job)
 {
 	unsigned long flags;
 
-	if (enter(&flags) && job->state != INVPKG_JOB_UNGATED)
-		remove_job(job);
+	if (enter(&flags) && job->gated)
+		remove_job(to_gate_job(job));
 	leave(flags);
 }
 
 /* The open window has some of the job as the others' work, so that window is shared. */
-static void adopt_running(struct invpkg_job *job)
+static void adopt_running(struct gate_job *job)
 {
-	struct invpkg_gpu_party *party = party_of(job);
+	struct gate_party *party = party_of(job);
 
 	if (party == job->party)
 		return;
-	invpkg_window_leave(&gate.window, job->party, job->slot);
-	invpkg_window_enter(&gate.window, party, job->slot);
+	invpkg_window_leave(&gate.window, job->party, job->queue);
+	invpkg_window_enter(&gate.window, party, job->queue);
 	job->party = party;
 	gate.start_late |= !invpkg_window_counting(&gate.window);
 }
 
 void invpkg_gate_adopt(void)
 {
-	struct invpkg_job *job;
+	struct gate_job *job;
 	unsigned long flags;
 
 	if (enter(&flags)) {
 		list_for_each_entry(job, &gate.turns.waiting, node)
 			job->party = party_of(job);
-		for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
-			list_for_each_entry(job, &gate.turns.slot[i].admitted, node)
+		for (int i = 0; i < MALI_QUEUES; i++)
+			list_for_each_entry(job, &gate.turns.queue[i].admitted, node)
 				adopt_running(job);
 	}
 	leave(flags);
@@ -227,11 +231,11 @@ void invpkg_gate_sync(void)
 bool invpkg_gate_hurry(struct invpkg_gpu_package *package)
 {
 	unsigned long flags;
-	bool member = enter(&flags) && invpkg_party_is_member(&package->party);
+	bool in_window = enter(&flags) && package_party(package)->in_window;
 
-	gate.requested += member;
+	gate.requested += in_window;
 	leave(flags);
-	return member;
+	return in_window;
 }
 
 void invpkg_gate_close(u64 ns)
@@ -250,7 +254,7 @@ void invpkg_gate_open(void)
 
 	enter(&flags);
 	gate.closed_until = 0;
-	/* Time at a closed gate must not trip the guard against a stuck sampler. */
+	/* Time at a closed gate must not make the sampler look stuck. */
 	gate.stalled_ns = 0;
 	leave(flags);
 }
@@ -275,31 +279,31 @@ void invpkg_gate_stopped(enum invpkg_gpu_loss loss, u64 bypass_ns)
 	leave(flags);
 }
 
-bool invpkg_gate_take_task(struct invpkg_gate_task *task)
+bool invpkg_gate_take_plan(struct invpkg_gate_plan *plan)
 {
 	bool working;
 
 	spin_lock_irq(&lock);
 	tick();
-	working = invpkg_rules_plan(&gate, task);
+	working = invpkg_rules_plan(&gate, plan);
 	gate.working = working;
-	gate.switching = task->switches;
-	gate.start_late &= !task->start;
-	if (!task->switches)
+	gate.switching = plan->switches;
+	gate.start_late &= !plan->start;
+	if (!plan->switches)
 		gate.stalled_ns = 0;
 	spin_unlock_irq(&lock);
 	return working;
 }
 
-/* The sampler asks for its next task at once, so it needs no waking. */
-void invpkg_gate_task_done(const struct invpkg_gate_task *task)
+/* The sampler asks for its next plan at once, so it needs no waking. */
+void invpkg_gate_plan_done(const struct invpkg_gate_plan *plan)
 {
 	spin_lock_irq(&lock);
 	tick();
-	gate.served = task->request;
+	gate.served = plan->request;
 	gate.switching = false;
 	gate.stalled_ns = 0;
-	advance(task->cut || task->start);
+	advance(plan->cut || plan->start);
 	spin_unlock_irq(&lock);
 	invpkg_holds_signal();
 	wake_up_all(&changed);
@@ -307,7 +311,7 @@ void invpkg_gate_task_done(const struct invpkg_gate_task *task)
 
 static bool has_stray(void)
 {
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+	for (int i = 0; i < MALI_QUEUES; i++)
 		if (gate.stray[i] && !test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &gate.stray[i]->flags))
 			return true;
 	return false;
@@ -323,7 +327,7 @@ int invpkg_gate_pause(void)
 	spin_unlock_irq(&lock);
 
 	/* Nobody replaces these fences during a pause. */
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+	for (int i = 0; i < MALI_QUEUES; i++)
 		if (gate.scheduled[i] &&
 		    dma_fence_wait_timeout(gate.scheduled[i], false, PAUSE_TIMEOUT) <= 0)
 			return -EAGAIN;
@@ -338,18 +342,18 @@ void invpkg_gate_resume(void)
 	wake_up_all(&changed);
 }
 
-static void end_cut(const struct invpkg_gpu_counts *counts, enum invpkg_gpu_loss loss)
+static void end_cut(const u64 *counts, enum invpkg_gpu_loss loss)
 {
 	if (loss == INVPKG_GPU_NO_LOSS)
 		loss = gate.window.loss;
-	/* The guard let a measured job in just as the counters were being cleared. */
+	/* A measured job tired of waiting for the sampler, and ran as the counters were cleared. */
 	if (loss == INVPKG_GPU_NO_LOSS)
 		loss = INVPKG_GPU_LOST_NOT_READY;
 	invpkg_window_end_cut(&gate.window, counts, loss, gate.now);
 	gate.window.tainted = gate.stray_live;
 }
 
-void invpkg_gate_end_cut(const struct invpkg_gpu_counts *counts, enum invpkg_gpu_loss loss)
+void invpkg_gate_end_cut(const u64 *counts, enum invpkg_gpu_loss loss)
 {
 	spin_lock_irq(&lock);
 	tick();
@@ -368,7 +372,7 @@ void invpkg_gate_started(void)
 	spin_unlock_irq(&lock);
 }
 
-/* Entering books the time so far at the old rate. */
+/* enter() first books the time so far at the old rate. */
 static void set_clock_rate(u32 rate)
 {
 	unsigned long flags;
@@ -394,7 +398,7 @@ void invpkg_gate_setup(struct device *dev, unsigned int address_spaces)
 	gate.stalled_ns = 0;
 	gate.switching = false;
 	gate.start_late = false;
-	/* It takes no task until it has checked the hardware. */
+	/* The sampler takes no plan until it has checked the hardware. */
 	gate.working = true;
 	spin_unlock_irq(&lock);
 	invpkg_gpu_clock_follow(&gpu_clock, dev, set_clock_rate);
@@ -403,13 +407,13 @@ void invpkg_gate_setup(struct device *dev, unsigned int address_spaces)
 /* The gate has been bypassed, so no job is waiting. */
 void invpkg_gate_teardown(void)
 {
-	struct invpkg_job *job, *next;
+	struct gate_job *job, *next;
 
 	invpkg_gpu_clock_leave(&gpu_clock);
 	spin_lock_irq(&lock);
 	tick();
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
-		list_for_each_entry_safe(job, next, &gate.turns.slot[i].admitted, node)
+	for (int i = 0; i < MALI_QUEUES; i++) {
+		list_for_each_entry_safe(job, next, &gate.turns.queue[i].admitted, node)
 			remove_job(job);
 		replace_fence(&gate.scheduled[i], NULL);
 		replace_fence(&gate.stray[i], NULL);

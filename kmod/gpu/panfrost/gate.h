@@ -1,33 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The gate stands between a GPU's schedulers and its driver, and gives each
- * measured process turns alone. It knows no hardware: it asks one thread, the
- * sampler, for whatever needs registers. Every wait for the sampler is bounded
- * by a timer, so the sampler is free to allocate.
+ * measured process turns alone. It touches no register: it makes plans for one
+ * thread, the sampler, which does. Every wait for the sampler is bounded by a
+ * timer, so the sampler is free to allocate.
  */
-#ifndef INVPKG_GPU_GATE_H
-#define INVPKG_GPU_GATE_H
+#ifndef INVPKG_GPU_PANFROST_GATE_H
+#define INVPKG_GPU_PANFROST_GATE_H
 
-#include "jobs.h"
+#include "party.h"
 
 #define INVPKG_GATE_FOREVER	U64_MAX
 
 /* What the sampler is to do, in this order. */
-struct invpkg_gate_task {
+struct invpkg_gate_plan {
 	/* End the window; if @dump, somebody wants its counts. */
 	bool cut, dump;
-	/* Load its address space, by a job on @slot if need be, and start counting. */
+	/* Load the sampler's address space, by a job on @queue if need be, and start counting. */
 	bool start;
-	unsigned int slot;
+	unsigned int queue;
 	/* Stop counting, and let the GPU sleep. */
 	bool stop;
-	/* The gate's own: jobs wait for this task; it meets the requests up to this one. */
+	/* The rest is for the gate. Waiting jobs must wait until this plan is done. */
 	bool switches;
+	/* The last request for current counts that this plan meets. */
 	u64 request;
 };
 
-/* For the schedulers, through hook.c. */
-struct dma_fence *invpkg_gate_prepare(struct drm_sched_job *sched_job, unsigned int slot);
+/* hook.c calls the first for the schedulers, and gpu/jobs.c the second. */
+struct dma_fence *invpkg_gate_prepare(struct drm_sched_job *sched_job, unsigned int queue);
 void invpkg_gate_job_ended(struct invpkg_job *job);
 
 /* For sessions. These are safe whether or not the gate is in place. */
@@ -49,9 +50,12 @@ bool invpkg_gate_is_closed(void);
 /* The counters have stopped, because of @loss. Hold no job for the next @bypass_ns. */
 void invpkg_gate_stopped(enum invpkg_gpu_loss loss, u64 bypass_ns);
 
-/* If there is no task, the sampler is woken when there is one, but for those that time brings. */
-bool invpkg_gate_take_task(struct invpkg_gate_task *task);
-void invpkg_gate_task_done(const struct invpkg_gate_task *task);
+/*
+ * Returns false if there is nothing to do. The gate wakes the sampler when a job
+ * or a reader brings work, but the sampler must poll for work that time brings.
+ */
+bool invpkg_gate_take_plan(struct invpkg_gate_plan *plan);
+void invpkg_gate_plan_done(const struct invpkg_gate_plan *plan);
 
 /*
  * Between these two no job reaches the driver, so no address space changes
@@ -60,9 +64,9 @@ void invpkg_gate_task_done(const struct invpkg_gate_task *task);
  */
 int invpkg_gate_pause(void);
 void invpkg_gate_resume(void);
-/* @counts is NULL if there are none. With INVPKG_GPU_NO_LOSS the reason is the standing one. */
-void invpkg_gate_end_cut(const struct invpkg_gpu_counts *counts, enum invpkg_gpu_loss loss);
+/* @counts is NULL if there are none. INVPKG_GPU_NO_LOSS then means the window's own reason. */
+void invpkg_gate_end_cut(const u64 *counts, enum invpkg_gpu_loss loss);
 /* Ends a cut in which the counters were started from zero. */
 void invpkg_gate_started(void);
 
-#endif /* INVPKG_GPU_GATE_H */
+#endif /* INVPKG_GPU_PANFROST_GATE_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reports the rate of the GPU's clock, and each change to it. */
 #include <linux/clk.h>
 #include <linux/mutex.h>
 #include <linux/time64.h>

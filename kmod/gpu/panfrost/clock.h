@@ -3,8 +3,8 @@
  * Follows the rate of a GPU's clock, which its governor may change every 50 ms,
  * so that time on the GPU can be turned into cycles without asking the clock.
  */
-#ifndef INVPKG_GPU_CLOCK_H
-#define INVPKG_GPU_CLOCK_H
+#ifndef INVPKG_GPU_PANFROST_CLOCK_H
+#define INVPKG_GPU_PANFROST_CLOCK_H
 
 #include <linux/math64.h>
 #include <linux/notifier.h>
@@ -35,4 +35,4 @@ static inline u64 invpkg_gpu_cycles_between(u64 from_ns, u64 to_ns, u32 rate)
 	       mul_u64_u32_shr(from_ns, rate, INVPKG_GPU_RATE_SHIFT);
 }
 
-#endif /* INVPKG_GPU_CLOCK_H */
+#endif /* INVPKG_GPU_PANFROST_CLOCK_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Creates the fences that hold jobs at the gate, and signals them safely. */
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
@@ -7,7 +8,7 @@
 
 static LLIST_HEAD(released);
 /* A run queue's lock may not be taken in an interrupt, which is where jobs end. */
-static struct workqueue_struct *signal_queue;
+static struct workqueue_struct *signal_wq;
 
 static const char *name(struct dma_fence *fence)
 {
@@ -87,7 +88,7 @@ static DECLARE_WORK(signal_work, signal_released);
 void invpkg_hold_release(struct invpkg_hold *hold)
 {
 	if (llist_add(&hold->released, &released))
-		queue_work(signal_queue, &signal_work);
+		queue_work(signal_wq, &signal_work);
 }
 
 void invpkg_holds_flush(void)
@@ -97,11 +98,11 @@ void invpkg_holds_flush(void)
 
 int invpkg_holds_init(void)
 {
-	signal_queue = alloc_ordered_workqueue("invpkg_gate", WQ_MEM_RECLAIM | WQ_HIGHPRI);
-	return signal_queue ? 0 : -ENOMEM;
+	signal_wq = alloc_ordered_workqueue("invpkg_gate", WQ_MEM_RECLAIM | WQ_HIGHPRI);
+	return signal_wq ? 0 : -ENOMEM;
 }
 
 void invpkg_holds_exit(void)
 {
-	destroy_workqueue(signal_queue);
+	destroy_workqueue(signal_wq);
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Books a process's GPU work to its package, and copies packages out as rows' blocks. */
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "account.h"
+#include "backend.h"
+#include "package.h"
 #include "store/package.h"
 #include "util/pool.h"
 
@@ -15,7 +17,7 @@ enum { OWN, SHARED, ARRAYS };
 struct invpkg_gpu_mark {
 	struct invpkg_gpu_sums sums;
 	bool has_counts;
-	struct invpkg_gpu_counts counts[];
+	u64 counts[];
 };
 
 static_assert(sizeof(struct invpkg_gpu_block) == 240);
@@ -24,14 +26,15 @@ static_assert(sizeof(struct invpkg_gpu_queue) == 24);
 static_assert(INVPKG_GPU_LOSSES <= INVPKG_GPU_MAX_LOSSES);
 
 static struct invpkg_pool pool;
-static struct invpkg_gpu_counts device_counts[ARRAYS];
+/* The backend gives these as the module loads. Without one, both are 0. */
+static unsigned int nr_queues, nr_counters;
 
+/* The package of the whole GPU. */
 static struct invpkg_gpu_package device = {
 	.lock = __RAW_SPIN_LOCK_UNLOCKED(device.lock),
-	.counts = device_counts,
 };
 
-/* Stands in for a package that could not be allocated, since none at all means zero. */
+/* Stands in for a package that could not be allocated, since no package would mean no jobs. */
 static struct invpkg_gpu_package missing = {
 	.lock = __RAW_SPIN_LOCK_UNLOCKED(missing.lock),
 	.version = 1,
@@ -41,6 +44,23 @@ static struct invpkg_gpu_package missing = {
 static struct invpkg_gpu_package hidden = {
 	.lock = __RAW_SPIN_LOCK_UNLOCKED(hidden.lock),
 };
+
+/* The size of a block with its queues, but with no counts. */
+static size_t sums_size(void)
+{
+	return sizeof(struct invpkg_gpu_block) + nr_queues * sizeof(struct invpkg_gpu_queue);
+}
+
+/* The size of one array of counts, OWN or SHARED. */
+static size_t array_bytes(void)
+{
+	return INVPKG_GPU_UNITS * nr_counters * sizeof(u64);
+}
+
+static void *array_of(const u64 *counts, unsigned int array)
+{
+	return (void *)counts + array * array_bytes();
+}
 
 /* Readers hold const packages, but the lock is no part of a package's value. */
 static unsigned long lock(const struct invpkg_gpu_package *package)
@@ -71,7 +91,6 @@ static struct invpkg_gpu_package *create(struct invpkg_process *process)
 
 	if (package) {
 		package->process = process;
-		INIT_LIST_HEAD(&package->party.member);
 		raw_spin_lock_init(&package->lock);
 	}
 	winner = cmpxchg(&process->gpu, NULL, package ?: &missing);
@@ -90,12 +109,12 @@ struct invpkg_gpu_package *invpkg_gpu_package_of(struct invpkg_process *process)
 
 void invpkg_gpu_package_grow(struct invpkg_gpu_package *package)
 {
-	struct invpkg_gpu_counts *counts;
 	unsigned long flags;
+	u64 *counts;
 
 	if (READ_ONCE(package->counts))
 		return;
-	counts = kcalloc(ARRAYS, sizeof(*counts), GFP_NOWAIT | __GFP_NOWARN);
+	counts = kcalloc(ARRAYS, array_bytes(), GFP_NOWAIT | __GFP_NOWARN);
 	flags = lock(package);
 	if (!package->counts)
 		swap(package->counts, counts);
@@ -103,7 +122,7 @@ void invpkg_gpu_package_grow(struct invpkg_gpu_package *package)
 	kfree(counts);
 }
 
-/* The pool is kmalloc's, so this works after it has been destroyed. */
+/* The pool draws on kmalloc(), so this works even after the pool has been destroyed. */
 void invpkg_gpu_package_free(struct invpkg_gpu_package *package)
 {
 	if (!package || package == &missing)
@@ -178,12 +197,12 @@ static void add_busy(struct invpkg_gpu_sums *sums, const struct invpkg_gpu_time 
 	sums->block.busy_ns += time->any_ns;
 	sums->block.clocked_ns += time->clocked_ns;
 	sums->block.clock_cycles += time->clock_cycles;
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
-		sums->queue[i].busy_ns += time->slot_ns[i];
+	for (unsigned int i = 0; i < nr_queues; i++)
+		sums->queue[i].busy_ns += time->queue_ns[i];
 }
 
 void invpkg_gpu_book_counts(struct invpkg_gpu_package *package, const struct invpkg_gpu_time *time,
-			    const struct invpkg_gpu_counts *counts, bool shared)
+			    const u64 *counts, bool shared)
 {
 	struct invpkg_gpu_sums *sums = &package->sums;
 	unsigned long flags = lock(package);
@@ -193,15 +212,15 @@ void invpkg_gpu_book_counts(struct invpkg_gpu_package *package, const struct inv
 		sums->block.lost_ns[INVPKG_GPU_LOST_NO_MEMORY] += time->any_ns;
 	} else if (shared) {
 		sums->block.shared_ns += time->any_ns;
-		for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
-			sums->queue[i].shared_ns += time->slot_ns[i];
-		invpkg_add_words(&package->counts[SHARED], counts, sizeof(*counts));
+		for (unsigned int i = 0; i < nr_queues; i++)
+			sums->queue[i].shared_ns += time->queue_ns[i];
+		invpkg_add_words(array_of(package->counts, SHARED), counts, array_bytes());
 	} else {
 		sums->block.counted_ns += time->any_ns;
-		for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
-			sums->queue[i].counted_ns += time->slot_ns[i];
+		for (unsigned int i = 0; i < nr_queues; i++)
+			sums->queue[i].counted_ns += time->queue_ns[i];
 		if (package != &device)
-			invpkg_add_words(&package->counts[OWN], counts, sizeof(*counts));
+			invpkg_add_words(array_of(package->counts, OWN), counts, array_bytes());
 	}
 	unlock_changed(package, flags);
 }
@@ -220,7 +239,7 @@ static void lose_everywhere(struct invpkg_gpu_sums *sums, u64 ns, enum invpkg_gp
 {
 	sums->block.busy_ns += ns;
 	sums->block.lost_ns[loss] += ns;
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++)
+	for (unsigned int i = 0; i < nr_queues; i++)
 		sums->queue[i].busy_ns += ns;
 }
 
@@ -265,12 +284,12 @@ u64 invpkg_gpu_version(const struct invpkg_gpu_package *package)
 
 static size_t counts_size(const struct invpkg_gpu_package *package)
 {
-	return READ_ONCE(package->counts) ? ARRAYS * sizeof(*package->counts) : 0;
+	return READ_ONCE(package->counts) ? ARRAYS * array_bytes() : 0;
 }
 
 size_t invpkg_gpu_block_size(const struct invpkg_gpu_package *package)
 {
-	return package ? sizeof(package->sums) + counts_size(package) : 0;
+	return package ? sums_size() + counts_size(package) : 0;
 }
 
 struct invpkg_gpu_mark *invpkg_gpu_mark(const struct invpkg_gpu_package *package)
@@ -280,7 +299,7 @@ struct invpkg_gpu_mark *invpkg_gpu_mark(const struct invpkg_gpu_package *package
 
 	if (!package || package == &missing)
 		return NULL;
-	mark = kmalloc(struct_size(mark, counts, ARRAYS), GFP_KERNEL);
+	mark = kmalloc(sizeof(*mark) + ARRAYS * array_bytes(), GFP_KERNEL);
 	if (!mark)
 		return ERR_PTR(-ENOMEM);
 	flags = lock(package);
@@ -296,22 +315,22 @@ static void subtract_mark(struct invpkg_gpu_block *block, const struct invpkg_gp
 {
 	const u32 offsets[ARRAYS] = { block->own_offset, block->shared_offset };
 
-	/* The fields that locate the queues are 0 in a mark, so they come to no harm. */
+	/* The fields that locate the queues are 0 in a mark, so subtracting leaves them alone. */
 	invpkg_subtract_words((void *)block + FIRST_SUM, (void *)&mark->sums + FIRST_SUM,
-			      sizeof(mark->sums) - FIRST_SUM);
+			      sums_size() - FIRST_SUM);
 	for (int i = 0; i < ARRAYS; i++)
 		if (offsets[i] && mark->has_counts)
-			invpkg_subtract_words((void *)block + offsets[i], &mark->counts[i],
-					      sizeof(mark->counts[i]));
+			invpkg_subtract_words((void *)block + offsets[i], array_of(mark->counts, i),
+					      array_bytes());
 }
 
 static u32 copy_counts(struct invpkg_gpu_block *block, const struct invpkg_gpu_package *package,
 		       unsigned int array)
 {
-	u32 offset = sizeof(package->sums) + array * sizeof(*package->counts);
+	u32 offset = sums_size() + array * array_bytes();
 
-	memcpy((void *)block + offset, &package->counts[array], sizeof(*package->counts));
-	block->nr_counters = INVPKG_GPU_COUNTERS;
+	memcpy((void *)block + offset, array_of(package->counts, array), array_bytes());
+	block->nr_counters = nr_counters;
 	return offset;
 }
 
@@ -328,7 +347,7 @@ static void omit_counted_time(struct invpkg_gpu_sums *sums)
 	block->shared_ns = 0;
 	block->clocked_ns = 0;
 	block->clock_cycles = 0;
-	for (int i = 0; i < INVPKG_GPU_SLOTS; i++) {
+	for (unsigned int i = 0; i < nr_queues; i++) {
 		struct invpkg_gpu_queue *queue = &sums->queue[i];
 
 		queue->busy_ns -= queue->counted_ns + queue->shared_ns;
@@ -346,10 +365,10 @@ void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
 	unsigned long flags;
 
 	memset(to, 0, size);
-	if (!package || size < sizeof(*sums))
+	if (!package || size < sums_size())
 		return;
 	flags = lock(package);
-	*sums = package->sums;
+	memcpy(to, &package->sums, sums_size());
 	if (size < invpkg_gpu_block_size(package)) {
 		omit_counted_time(sums);
 	} else if (package->counts) {
@@ -360,20 +379,34 @@ void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
 	}
 	unlock(package, flags);
 	block->header_size = sizeof(*block);
-	block->nr_queues = ARRAY_SIZE(sums->queue);
+	block->nr_queues = nr_queues;
 	block->queue_size = sizeof(*sums->queue);
 	block->queues_offset = offsetof(struct invpkg_gpu_sums, queue);
 	if (since)
 		subtract_mark(block, since);
 }
 
-int invpkg_gpu_accounts_init(void)
+int invpkg_gpu_packages_init(const struct invpkg_gpu_backend *backend)
 {
+	size_t size = backend ? backend->package_size : sizeof(struct invpkg_gpu_package);
+	int err;
+
+	if (backend) {
+		nr_queues = backend->nr_queues;
+		nr_counters = backend->nr_counters;
+		device.counts = kcalloc(ARRAYS, array_bytes(), GFP_KERNEL);
+		if (!device.counts)
+			return -ENOMEM;
+	}
 	make_unknown(&missing.sums, 1, INVPKG_GPU_LOST_NO_MEMORY);
-	return invpkg_pool_init(&pool, NULL, sizeof(struct invpkg_gpu_package), SPARE_PACKAGES);
+	err = invpkg_pool_init(&pool, NULL, size, SPARE_PACKAGES);
+	if (err)
+		kfree(device.counts);
+	return err;
 }
 
-void invpkg_gpu_accounts_exit(void)
+void invpkg_gpu_packages_exit(void)
 {
 	invpkg_pool_destroy(&pool);
+	kfree(device.counts);
 }
