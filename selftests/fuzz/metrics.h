@@ -35,7 +35,7 @@ static inline void fuzz_use(struct plan *plan)
 		for (unsigned int i = 0; i < plan->nr_reports; i++) {
 			for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
 				const struct metric *metric = &plan->reports[i]->metrics[j];
-				struct line line = metric_evaluate(metric, row, core);
+				struct figure line = metric_evaluate(metric, row, core);
 
 				if (!line.absent && !__builtin_isfinite(line.value))
 					abort();

@@ -26,12 +26,12 @@ FIXTURE_TEARDOWN(file)
 	unlink(self->path);
 }
 
-static struct reading reading_of(const struct counts *counts, const char *key)
+static struct figure reading_of(const struct counts *counts, const char *key)
 {
 	return counts_read(counts, plan_find_event(counts->plan, key), CORE_ALL);
 }
 
-static struct reading row_reading(struct capture_table *table, size_t row, const char *key)
+static struct figure row_reading(struct capture_table *table, size_t row, const char *key)
 {
 	return reading_of(capture_row_counts(table, &table->rows[row]), key);
 }
@@ -44,22 +44,22 @@ static uint64_t game_instructions(uint64_t from, uint64_t to)
 TEST_F(file, processes_and_threads_have_their_sums)
 {
 	struct capture_table *table = capture_query(self->capture, NULL, BY_PROCESS);
-	struct reading misses;
+	struct figure misses;
 
 	EXPECT_EQ(NULL, self->capture->cut_short);
 	ASSERT_EQ(2, table->nr_rows);
 	EXPECT_STREQ("game", table->rows[0].name);
-	EXPECT_EQ(game_instructions(0, 600), row_reading(table, 0, "instructions").value);
-	EXPECT_EQ(game_instructions(0, 600) + 700, reading_of(table->total, "instructions").value);
+	EXPECT_EQ(game_instructions(0, 600), row_reading(table, 0, "instructions").count);
+	EXPECT_EQ(game_instructions(0, 600) + 700, reading_of(table->total, "instructions").count);
 	misses = row_reading(table, 1, "l1d_cache_refill");
-	EXPECT_TRUE(misses.value == 100 && misses.coverage == 0.5);
+	EXPECT_TRUE(misses.count == 100 && misses.coverage == 0.5);
 	EXPECT_STREQ("not its turn", misses.note);
 
 	table = capture_query(self->capture, &(struct capture_window){ .process = TOOL }, BY_THREAD);
 	ASSERT_EQ(2, table->nr_rows);
-	EXPECT_EQ(300, row_reading(table, 0, "instructions").value);
+	EXPECT_EQ(300, row_reading(table, 0, "instructions").count);
 	EXPECT_STREQ("not its turn", row_reading(table, 0, "l1d_cache_refill").absent);
-	EXPECT_EQ(400, row_reading(table, 1, "instructions").value);
+	EXPECT_EQ(400, row_reading(table, 1, "instructions").count);
 }
 
 /* Batches end at 250 and 500 ms, so these mix their sums with their intervals. */
@@ -73,7 +73,7 @@ TEST_F(file, every_window_is_exact)
 			struct capture_table *table = capture_query(self->capture, &window, BY_TOTAL);
 
 			EXPECT_EQ(game_instructions(edges[a], edges[b]),
-				  reading_of(table->total, "instructions").value);
+				  reading_of(table->total, "instructions").count);
 			EXPECT_TRUE(table->from_ns == window.from_ns && table->to_ns == window.to_ns);
 			capture_table_free(table);
 		}
@@ -87,7 +87,7 @@ static int check_point(const struct capture_point *point, void *data)
 	if (point->task->id != GAME)
 		return 0;
 	++*count;
-	return reading_of(point->counts, "instructions").value !=
+	return reading_of(point->counts, "instructions").count !=
 	       game_instructions(point->start_ns / MS, point->end_ns / MS);
 }
 
@@ -107,13 +107,13 @@ TEST_F(file, the_timeline_is_exact_at_every_step)
 TEST_F(file, samples_are_weighed_by_period_and_coverage)
 {
 	struct capture_table *table = capture_query(self->capture, NULL, BY_FUNCTION);
-	struct reading hot = row_reading(table, 0, "l1d_cache_refill");
+	struct figure hot = row_reading(table, 0, "l1d_cache_refill");
 
 	/* No instruction was sampled, and nothing of the tool. */
 	ASSERT_EQ(3, table->nr_rows);
 	EXPECT_STREQ("hot", table->rows[0].name);
-	EXPECT_TRUE(hot.samples == 600 && hot.value == 60000 && hot.estimate);
-	EXPECT_TRUE(hot.coverage == 0.25 && hot.scaled == 240000);
+	EXPECT_TRUE(hot.samples == 600 && hot.count == 60000 && hot.state == FIGURE_PARTIAL);
+	EXPECT_TRUE(hot.coverage == 0.25 && hot.value == 240000);
 	EXPECT_NE(NULL, row_reading(table, 0, "instructions").absent);
 
 	table = capture_query(self->capture, &(struct capture_window){ .to_ns = 100 * MS }, BY_LINE);
@@ -149,8 +149,8 @@ TEST_F(file, regions_include_what_they_nest)
 
 	ASSERT_EQ(2, table->nr_rows);
 	EXPECT_TRUE(table->rows[0].calls == 100 && table->rows[0].time_ns == 500 * MS + 4950 * US);
-	EXPECT_EQ(500000, row_reading(table, 0, "instructions").value);
-	EXPECT_EQ(1100, row_reading(table, 1, "instructions").value);
+	EXPECT_EQ(500000, row_reading(table, 0, "instructions").count);
+	EXPECT_EQ(1100, row_reading(table, 1, "instructions").count);
 
 	/* hot() five times a frame, and cold() always: no multiple of 10 is 6n + 5. */
 	table = capture_query(self->capture, NULL, BY_SAMPLED_REGION);
@@ -201,10 +201,10 @@ TEST_F(file, what_was_not_sampled_has_a_row)
 
 	ASSERT_EQ(3, table->nr_rows);
 	EXPECT_STREQ("[not sampled]", table->rows[2].name);
-	EXPECT_EQ(732000, row_reading(table, 2, "l1d_cache_refill").scaled);
-	EXPECT_EQ(game_instructions(0, 600), row_reading(table, 2, "instructions").value);
-	EXPECT_EQ(240000, row_reading(table, 0, "l1d_cache_refill").scaled);
-	EXPECT_EQ(1000000, llround(reading_of(table->total, "l1d_cache_refill").scaled));
+	EXPECT_EQ(732000, row_reading(table, 2, "l1d_cache_refill").value);
+	EXPECT_EQ(game_instructions(0, 600), row_reading(table, 2, "instructions").count);
+	EXPECT_EQ(240000, row_reading(table, 0, "l1d_cache_refill").value);
+	EXPECT_EQ(1000000, llround(reading_of(table->total, "l1d_cache_refill").value));
 	EXPECT_EQ(67, llround(1000 * capture_sampled_share(table, MISSES)));
 }
 
@@ -214,9 +214,9 @@ TEST_F(file, rows_do_not_exceed_an_exact_count)
 	double sum = 0;
 
 	for (size_t i = 0; i < table->nr_rows; i++)
-		sum += row_reading(table, i, "l1d_cache_refill").scaled;
+		sum += row_reading(table, i, "l1d_cache_refill").value;
 	EXPECT_EQ(264000, llround(sum));
-	EXPECT_EQ(264000 * 600 / 670, (uint64_t)row_reading(table, 0, "l1d_cache_refill").scaled);
+	EXPECT_EQ(264000 * 600 / 670, (uint64_t)row_reading(table, 0, "l1d_cache_refill").value);
 }
 
 static void throttle(struct writer *writer)
@@ -232,12 +232,12 @@ static void throttle(struct writer *writer)
 
 TEST_F(file, throttling_lowers_coverage_to_what_was_seen)
 {
-	struct reading hot;
+	struct figure hot;
 
 	ASSERT_EQ(0, write_example(self->path, throttle));
 	hot = row_reading(capture_query(capture_open(self->path, NULL), NULL, BY_FUNCTION), 0,
 			  "l1d_cache_refill");
-	EXPECT_TRUE(hot.scaled > 599999 && hot.scaled < 600001);
+	EXPECT_TRUE(hot.value > 599999 && hot.value < 600001);
 }
 
 TEST_F(file, it_is_not_overwritten_unasked)

@@ -54,7 +54,7 @@ TEST(a_core_type_that_had_no_turn_is_all_in_doubt)
 }
 
 /* The metric with @formula, where r3 is 2,000 +- 600 and r4 is 2,000 +- 1,200. */
-static struct line line_with(const char *formula)
+static struct figure line_with(const char *formula)
 {
 	struct counts *row;
 	char text[80];

@@ -14,7 +14,7 @@ static const char *error_of(const char *path)
 #define EXPECT_REFUSED(text, why)	EXPECT_SAYS(error_of(write_report(text)), why)
 
 /* The metric "x" where cycles is 12 and branch-misses is 3. */
-static struct line x_of(const char *path)
+static struct figure x_of(const char *path)
 {
 	struct counts *row = counts_new(packed(machine_of("a76"), "branch-misses", path));
 
@@ -53,10 +53,10 @@ TEST(arithmetic)
 
 TEST(estimates_carry_through)
 {
-	struct line line = x_of(write_report("define y = cycles\nestimate a guess\nmetric x\nformula y * 2"));
+	struct figure line = x_of(write_report("define y = cycles\nestimate a guess\nmetric x\nformula y * 2"));
 
 	EXPECT_VALUE(24, line);
-	EXPECT_TRUE(line.estimate);
+	EXPECT_TRUE(line.state == FIGURE_PARTIAL);
 	EXPECT_SAYS(line.note, "a guess");
 }
 

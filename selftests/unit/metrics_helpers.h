@@ -25,11 +25,11 @@
 } while (0)
 
 #define EXPECT_VALUE(expected, actual) do {				\
-	struct line got = actual;							\
+	struct figure got = actual;							\
 	double want = expected;							\
 										\
 	EXPECT_TRUE(!got.absent && fabs(got.value - want) <= 1e-9 * fabs(want))	\
-		TH_LOG("%s: %g, not %g %s", got.metric->name, got.value, want,	\
+		TH_LOG("%s: %g, not %g %s", #actual, got.value, want,	\
 		       got.absent ?: "");					\
 } while (0)
 
@@ -86,12 +86,12 @@ static inline struct cell *cell_of(struct counts *row, unsigned int core, const 
 	return counts_cell(row, plan_find_event(row->plan, key)->slot, core);
 }
 
-static inline struct reading reading_of(const struct counts *row, const char *key, int core)
+static inline struct figure reading_of(const struct counts *row, const char *key, int core)
 {
 	return counts_read(row, plan_find_event(row->plan, key), core);
 }
 
-static inline struct line line_of(const struct counts *row, const char *name, int core)
+static inline struct figure line_of(const struct counts *row, const char *name, int core)
 {
 	const struct metric *metric = plan_find_metric(row->plan, name);
 

@@ -42,10 +42,10 @@ static double random_formula(FILE *text, unsigned int depth)
 	return op ? left - right : left + right;
 }
 
-static struct line evaluate(const char *formula, struct plan **plan)
+static struct figure evaluate(const char *formula, struct plan **plan)
 {
 	struct counts *row;
-	struct line line;
+	struct figure line;
 	char text[1024];
 
 	snprintf(text, sizeof(text), "metric x\nformula %s", formula);
@@ -65,14 +65,14 @@ TEST(formulas_agree_with_c_and_with_their_explanation)
 		FILE *text = fmemopen(formula, sizeof(formula), "w");
 		double expected = random_formula(text, 5);
 		struct plan *plan, *again;
-		struct line line;
+		struct figure line;
 
 		fclose(text);
 		line = evaluate(formula, &plan);
 		ASSERT_TRUE(isnan(expected) ? !!line.absent : !line.absent && line.value == expected)
 			TH_LOG("%s", formula);
 		if (!line.absent) {
-			ASSERT_TRUE(evaluate(metric_derivation(plan, line.metric, 0).formula,
+			ASSERT_TRUE(evaluate(metric_derivation(plan, plan_find_metric(plan, "x"), 0).formula,
 					     &again).value == expected)
 				TH_LOG("%s", formula);
 			plan_free(again);
@@ -149,10 +149,10 @@ static bool same_lines(const struct counts *row, const struct counts *copy)
 		const struct report *report = row->plan->reports[i];
 
 		for (unsigned int j = 0; j < report->nr_metrics; j++) {
-			struct line a = metric_evaluate(&report->metrics[j], row, CORE_ALL);
-			struct line b = line_of(copy, report->metrics[j].name, CORE_ALL);
+			struct figure a = metric_evaluate(&report->metrics[j], row, CORE_ALL);
+			struct figure b = line_of(copy, report->metrics[j].name, CORE_ALL);
 
-			if (!a.absent != !b.absent || a.value != b.value || a.estimate != b.estimate)
+			if (!a.absent != !b.absent || a.value != b.value || a.state != b.state)
 				return false;
 		}
 	}
@@ -195,11 +195,11 @@ TEST(rows_add_and_subtract)
 		counts_add(sum, b);
 		for (unsigned int i = 0; i < plan->nr_events; i++) {
 			const struct event *event = plan->events[i];
-			struct reading whole = counts_read(sum, event, CORE_ALL);
+			struct figure whole = counts_read(sum, event, CORE_ALL);
 
-			ASSERT_TRUE(whole.absent || whole.value == counts_read(a, event, CORE_ALL).value +
-								   counts_read(b, event, CORE_ALL).value);
-			ASSERT_TRUE(whole.absent || whole.estimate == (whole.coverage < 1));
+			ASSERT_TRUE(whole.absent || whole.count == counts_read(a, event, CORE_ALL).count +
+								   counts_read(b, event, CORE_ALL).count);
+			ASSERT_TRUE(whole.absent || (whole.state == FIGURE_PARTIAL) == (whole.coverage < 1));
 		}
 		counts_subtract(sum, b);
 		ASSERT_EQ(0, memcmp(sum, a, counts_size(plan)));

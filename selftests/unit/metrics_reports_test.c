@@ -10,17 +10,17 @@ static struct counts *row_of(const char *cores, const char *events, const char *
 TEST(a_count_is_exact_partial_or_absent)
 {
 	struct counts *row = row_of("a72", "r3,r4,r5,r10,dtlb_walk", NULL);
-	struct reading reading;
+	struct figure reading;
 
 	*cell_of(row, 0, "r3") = (struct cell){ .value = UINT64_MAX, .counted = RUN, .run = RUN };
 	*cell_of(row, 0, "r4") = (struct cell){ .value = 30, .counted = RUN / 4, .run = RUN };
 	*cell_of(row, 0, "r5") = (struct cell){ .run = RUN, .reason = "perf took it" };
 
 	reading = reading_of(row, "r3", CORE_ALL);
-	EXPECT_TRUE(reading.value == UINT64_MAX && reading.coverage == 1 && !reading.estimate);
+	EXPECT_TRUE(reading.count == UINT64_MAX && reading.coverage == 1 && reading.state == FIGURE_EXACT);
 	reading = reading_of(row, "r4", CORE_ALL);
-	EXPECT_TRUE(reading.value == 30 && reading.scaled == 120 && reading.coverage == 0.25);
-	EXPECT_TRUE(reading.estimate);
+	EXPECT_TRUE(reading.count == 30 && reading.value == 120 && reading.coverage == 0.25);
+	EXPECT_TRUE(reading.state == FIGURE_PARTIAL);
 	EXPECT_SAYS(reading_of(row, "r5", CORE_ALL).absent, "perf took it");
 	EXPECT_SAYS(reading_of(row, "r10", CORE_ALL).absent, "not counted");
 	EXPECT_SAYS(reading_of(row, "dtlb_walk", CORE_ALL).absent, "no such event");
@@ -35,11 +35,11 @@ TEST(core_types_add_only_where_they_mean_the_same)
 		fill(row, core, "l1d_cache", 100 + core, RUN);
 		fill(row, core, "ld_retired", 7, RUN);
 		if (!core)
-			EXPECT_EQ(7, reading_of(row, "ld_retired", CORE_ALL).value);
+			EXPECT_EQ(7, reading_of(row, "ld_retired", CORE_ALL).count);
 	}
-	EXPECT_EQ(201, reading_of(row, "l1d_cache", CORE_ALL).value);
+	EXPECT_EQ(201, reading_of(row, "l1d_cache", CORE_ALL).count);
 	EXPECT_TRUE(reading_of(row, "l2d_cache", CORE_ALL).apart);
-	EXPECT_EQ(11, reading_of(row, "l2d_cache", 1).value);
+	EXPECT_EQ(11, reading_of(row, "l2d_cache", 1).count);
 	EXPECT_SAYS(reading_of(row, "ld_retired", CORE_ALL).absent, "Cortex-A76");
 	EXPECT_TRUE(reading_of(row, "ld_retired", CORE_ALL).apart);
 }
@@ -50,7 +50,7 @@ TEST(each_core_type_is_scaled_by_its_own_coverage)
 
 	*cell_of(row, 0, "r3") = (struct cell){ .value = 10, .counted = 100, .run = 1000 };
 	*cell_of(row, 1, "r3") = (struct cell){ .value = 500, .counted = 1000, .run = 1000 };
-	EXPECT_TRUE(reading_of(row, "r3", CORE_ALL).scaled == 600);
+	EXPECT_TRUE(reading_of(row, "r3", CORE_ALL).value == 600);
 	EXPECT_TRUE(reading_of(row, "r3", CORE_ALL).coverage == 0.55);
 }
 
@@ -88,19 +88,19 @@ TEST(a_ratio_takes_both_terms_from_its_own_window)
 	EXPECT_VALUE(50, line_of(row, "instructions_per_l2_access", CORE_ALL));
 	EXPECT_VALUE(100, line_of(row, "l2_miss_rate", CORE_ALL));
 	EXPECT_VALUE(-100, line_of(row, "unstalled", CORE_ALL));
-	EXPECT_TRUE(line_of(row, "l1_mpki", CORE_ALL).estimate);
+	EXPECT_TRUE(line_of(row, "l1_mpki", CORE_ALL).state == FIGURE_PARTIAL);
 }
 
 TEST(a_priced_walk_is_an_estimate_and_is_not_clamped)
 {
 	struct counts *row = row_of("a76", NULL, "tlb");
-	struct line line;
+	struct figure line;
 
 	fill(row, 0, "cycles", 6000, RUN);
 	fill(row, 0, "dtlb_walk", 100, RUN);
 	line = line_of(row, "tlb_cost", CORE_ALL);
 	EXPECT_VALUE(50, line);
-	EXPECT_TRUE(line.estimate);
+	EXPECT_TRUE(line.state == FIGURE_PARTIAL);
 	EXPECT_SAYS(line.note, "30 cycles a walk");
 	EXPECT_EQ(NULL, strstr(line.note, "above 100%"));
 
@@ -117,7 +117,7 @@ TEST(measured_tlb_stalls_win_over_a_price)
 	fill(row, 0, "cycles", 1000, RUN);
 	fill(row, 0, "stall_backend_tlb", 70, RUN);
 	EXPECT_VALUE(7, line_of(row, "tlb_cost", CORE_ALL));
-	EXPECT_FALSE(line_of(row, "tlb_cost", CORE_ALL).estimate);
+	EXPECT_FALSE(line_of(row, "tlb_cost", CORE_ALL).state == FIGURE_PARTIAL);
 }
 
 TEST(absence_names_its_cause)
@@ -158,7 +158,7 @@ TEST(stored_slots_serve_any_report)
 	fill(row, 0, "somebodys_own", 3, RUN);
 	EXPECT_VALUE(2.5, line_of(row, "l1_mpki", CORE_ALL));
 	EXPECT_SAYS(line_of(row, "l2_mpki", CORE_ALL).absent, "l2d_cache_refill was not counted");
-	EXPECT_EQ(3, reading_of(row, "somebodys_own", CORE_ALL).value);
+	EXPECT_EQ(3, reading_of(row, "somebodys_own", CORE_ALL).count);
 
 	row->sampled = true;
 	cell_of(row, 0, "instructions")->samples = 400;
@@ -166,7 +166,7 @@ TEST(stored_slots_serve_any_report)
 	EXPECT_TRUE(line_of(row, "l1_mpki", CORE_ALL).few);
 	cell_of(row, 0, "cache-misses")->samples = FEW_SAMPLES;
 	EXPECT_FALSE(line_of(row, "l1_mpki", CORE_ALL).few);
-	EXPECT_TRUE(line_of(row, "l1_mpki", CORE_ALL).estimate);
+	EXPECT_TRUE(line_of(row, "l1_mpki", CORE_ALL).state == FIGURE_PARTIAL);
 }
 
 static struct counts *gpu_row(const char *model, unsigned int cores, unsigned int bus_bytes)
@@ -211,7 +211,7 @@ TEST(gpu_counts_are_never_scaled_or_guessed)
 
 	*cell_of(row, 0, "gpu.js0_tasks") = (struct cell){ .value = 2, .counted = 1, .run = 2, .shared = 5 };
 	EXPECT_VALUE(512, line_of(row, "pixels", CORE_ALL));
-	EXPECT_TRUE(line_of(row, "pixels", CORE_ALL).estimate);
+	EXPECT_TRUE(line_of(row, "pixels", CORE_ALL).state == FIGURE_PARTIAL);
 	EXPECT_EQ(5, reading_of(row, "gpu.js0_tasks", CORE_ALL).shared);
 	EXPECT_SAYS(line_of(row, "external_read_bytes", CORE_ALL).absent, "not known");
 	EXPECT_SAYS(line_of(row, "varying_cycles", CORE_ALL).absent, "load/store unit");

@@ -27,20 +27,20 @@ double side_divisor(const struct side *side, enum basis basis)
 	return side->sum.elapsed_ns ? (double)side->sum.elapsed_ns / NSEC_PER_SEC : NAN;
 }
 
-/* With neither a metric nor an event, @gauge stands for the elapsed time. */
-static struct figure read_run(const struct gauge *gauge, const struct side_run *run)
+/* With neither a metric nor an event, @quantity stands for the elapsed time. */
+static struct figure read_run(const struct quantity *quantity, const struct side_run *run)
 {
-	if (gauge->metric || gauge->event)
-		return gauge_read(gauge, run->counts);
+	if (quantity->metric || quantity->event)
+		return quantity_read(quantity, run->counts);
 	return (struct figure){ .value = (double)run->elapsed_ns, .coverage = 1 };
 }
 
-static double stddev_of(const struct side *side, const struct gauge *gauge, enum basis basis)
+static double stddev_of(const struct side *side, const struct quantity *quantity, enum basis basis)
 {
 	double mean = 0, squares = 0;
 
 	for (unsigned int i = 0; i < side->nr_runs; i++) {
-		struct figure figure = read_run(gauge, &side->runs[i]);
+		struct figure figure = read_run(quantity, &side->runs[i]);
 		double value = figure.value, step;
 
 		if (figure.absent)
@@ -55,13 +55,13 @@ static double stddev_of(const struct side *side, const struct gauge *gauge, enum
 }
 
 /* A mean can be within bounds although one of its runs is not. */
-static const char *find_impossible(const struct side *side, const struct gauge *gauge)
+static const char *find_impossible(const struct side *side, const struct quantity *quantity)
 {
-	const char *impossible = side->framed && (gauge->metric || gauge->event) ?
-				 gauge_read(gauge, side->framed).impossible : NULL;
+	const char *impossible = side->framed && (quantity->metric || quantity->event) ?
+				 quantity_read(quantity, side->framed).impossible : NULL;
 
 	for (unsigned int i = 0; i < side->nr_runs && !impossible; i++)
-		impossible = read_run(gauge, &side->runs[i]).impossible;
+		impossible = read_run(quantity, &side->runs[i]).impossible;
 	return impossible;
 }
 
@@ -72,33 +72,33 @@ static void set_amount(struct measure *measure, const struct side *side, enum ba
 	measure->error[basis] = figure->error / side_divisor(side, basis);
 }
 
-static struct measure measure_gauge(const struct side *side, const struct gauge *gauge)
+static struct measure measure_quantity(const struct side *side, const struct quantity *quantity)
 {
-	struct figure figure = read_run(gauge, &side->sum);
+	struct figure figure = read_run(quantity, &side->sum);
 	struct measure measure = unknown;
 
 	measure.absent = figure.absent;
 	if (figure.absent)
 		return measure;
 	measure.text = figure.text;
-	measure.impossible = figure.impossible ?: find_impossible(side, gauge);
-	measure.estimate = figure.estimate;
+	measure.impossible = figure.impossible ?: find_impossible(side, quantity);
+	measure.estimate = figure.state == FIGURE_PARTIAL;
 	measure.coverage = figure.coverage;
 	if (figure.text)
 		return measure;
 	measure.value[PER_RUN] = figure.value;
 	measure.error[PER_RUN] = figure.error;
-	measure.stddev[PER_RUN] = stddev_of(side, gauge, PER_RUN);
-	if (gauge->metric && gauge->metric->kind != METRIC_AMOUNT)
+	measure.stddev[PER_RUN] = stddev_of(side, quantity, PER_RUN);
+	if (quantity->metric && quantity->metric->kind != METRIC_AMOUNT)
 		return measure;
 
 	set_amount(&measure, side, PER_RUN, &figure);
-	if (!gauge->metric && !gauge->event)
+	if (!quantity->metric && !quantity->event)
 		return measure;
 	set_amount(&measure, side, PER_SECOND, &figure);
-	measure.stddev[PER_SECOND] = stddev_of(side, gauge, PER_SECOND);
+	measure.stddev[PER_SECOND] = stddev_of(side, quantity, PER_SECOND);
 	if (side->framed) {
-		figure = gauge_read(gauge, side->framed);
+		figure = quantity_read(quantity, side->framed);
 		if (!figure.absent)
 			set_amount(&measure, side, PER_FRAME, &figure);
 	}
@@ -127,7 +127,7 @@ bool event_counts_time(const struct event *event)
 }
 
 /* A formula is opaque, so stretch every count of time and see whether the result moves. */
-static bool is_timed(const struct gauge *gauge, const struct counts *counts)
+static bool is_timed(const struct quantity *quantity, const struct counts *counts)
 {
 	const struct plan *plan = counts->plan;
 	struct counts *stretched = counts_dup(counts);
@@ -137,47 +137,47 @@ static bool is_timed(const struct gauge *gauge, const struct counts *counts)
 		for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
 			if (event_counts_time(plan->slots[slot].event))
 				counts_cell(stretched, slot, core)->value *= 2 + slot;
-	moved = gauge_read(gauge, stretched).value != gauge_read(gauge, counts).value;
+	moved = quantity_read(quantity, stretched).value != quantity_read(quantity, counts).value;
 	free(stretched);
 	return moved;
 }
 
-static void add_gauge(struct comparison *comparison, const struct change *model, const char *title,
-		       const struct gauge gauges[NR_SIDES])
+static void add_quantity(struct comparison *comparison, const struct change *model, const char *title,
+			 const struct quantity quantities[NR_SIDES])
 {
 	struct change *change = add_change(comparison, model, title);
 
 	for (int i = 0; i < NR_SIDES; i++)
-		change->side[i] = measure_gauge(comparison->side[i], &gauges[i]);
+		change->side[i] = measure_quantity(comparison->side[i], &quantities[i]);
 	if (change->event && change->side[BEFORE].absent && change->side[AFTER].absent &&
 	    change->core_type)
 		change->section = NULL;
 	if (change->kind != CHANGE_TIME)
 		change->timed = change->basis == PER_SECOND ||
-				is_timed(&gauges[BEFORE], comparison->side[BEFORE]->sum.counts);
+				is_timed(&quantities[BEFORE], comparison->side[BEFORE]->sum.counts);
 }
 
 /* One change, or one for each core type if either side has no total. */
-static void add_gauges(struct comparison *comparison, struct change *model, const char *title,
-			struct gauge gauges[NR_SIDES])
+static void add_quantities(struct comparison *comparison, struct change *model, const char *title,
+			   struct quantity quantities[NR_SIDES])
 {
 	const struct counts *before = comparison->side[BEFORE]->sum.counts;
 	const struct counts *after = comparison->side[AFTER]->sum.counts;
 	const struct machine *machine = &before->plan->machine;
 
-	gauges[BEFORE].core = CORE_ALL;
-	gauges[AFTER].core = CORE_ALL;
-	if (!gauge_read(&gauges[BEFORE], before).apart &&
-	    !gauge_read(&gauges[AFTER], after).apart) {
-		add_gauge(comparison, model, title, gauges);
+	quantities[BEFORE].core = CORE_ALL;
+	quantities[AFTER].core = CORE_ALL;
+	if (!quantity_read(&quantities[BEFORE], before).apart &&
+	    !quantity_read(&quantities[AFTER], after).apart) {
+		add_quantity(comparison, model, title, quantities);
 		return;
 	}
 	for (unsigned int core = 0; core < machine->nr_core_types; core++) {
-		gauges[BEFORE].core = (int)core;
-		gauges[AFTER].core = (int)core;
+		quantities[BEFORE].core = (int)core;
+		quantities[AFTER].core = (int)core;
 		model->core_type = machine->core_types[core].name;
 		if (counts_ran_on(before, core) || counts_ran_on(after, core))
-			add_gauge(comparison, model, title, gauges);
+			add_quantity(comparison, model, title, quantities);
 	}
 }
 
@@ -185,7 +185,7 @@ static void add_report(struct comparison *comparison, const struct report *repor
 {
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		const struct metric *metric = &report->metrics[i];
-		struct gauge gauges[NR_SIDES] = {
+		struct quantity quantities[NR_SIDES] = {
 			{ .metric = plan_find_metric(comparison->side[BEFORE]->plan, metric->name) },
 			{ .metric = plan_find_metric(comparison->side[AFTER]->plan, metric->name) },
 		};
@@ -196,27 +196,27 @@ static void add_report(struct comparison *comparison, const struct report *repor
 		};
 
 		/* Reports may share a metric, and the first one shows it. */
-		if (gauges[BEFORE].metric == metric && gauges[AFTER].metric)
-			add_gauges(comparison, &model, metric->title, gauges);
+		if (quantities[BEFORE].metric == metric && quantities[AFTER].metric)
+			add_quantities(comparison, &model, metric->title, quantities);
 	}
 }
 
 static void add_event(struct comparison *comparison, const struct event *event, bool gpu_report)
 {
-	struct gauge gauges[NR_SIDES] = {
+	struct quantity quantities[NR_SIDES] = {
 		{ .event = event },
 		{ .event = plan_find_event(comparison->side[AFTER]->plan, event->key) },
 	};
 	struct change model = {
 		.kind = CHANGE_COUNT, .name = event->key, .unit = event->unit, .event = event,
-		.amount = true, .of_gpu = event->kind >= EVENT_GPU_JOBS,
+		.amount = true, .of_gpu = event->scope == SCOPE_GPU,
 		/* Raw GPU counters are sums over cores, and mislead beside the report's. */
 		.section = event_needs_gpu_session(event) && gpu_report ? NULL : "Counts",
 	};
 
-	if (event->kind != EVENT_DURATION && plan_counted(comparison->side[BEFORE]->plan, event) &&
-	    gauges[AFTER].event)
-		add_gauges(comparison, &model, event->key, gauges);
+	if (!event_is(event, "duration_time") && plan_counted(comparison->side[BEFORE]->plan, event) &&
+	    quantities[AFTER].event)
+		add_quantities(comparison, &model, event->key, quantities);
 }
 
 static void add_pair(struct comparison *comparison, const struct change *model, const char *title,
@@ -232,12 +232,12 @@ static void add_times(struct comparison *comparison)
 {
 	const struct capture_frames *before = &comparison->side[BEFORE]->frames;
 	const struct capture_frames *after = &comparison->side[AFTER]->frames;
-	const struct gauge elapsed[NR_SIDES] = {};
+	const struct quantity elapsed[NR_SIDES] = {};
 	struct change model = {
 		.kind = CHANGE_TIME, .name = "elapsed", .unit = "ns", .section = "Time",
 	};
 
-	add_gauge(comparison, &model, "Elapsed time", elapsed);
+	add_quantity(comparison, &model, "Elapsed time", elapsed);
 	if (!before->count || !after->count)
 		return;
 	model.name = "frame_median";

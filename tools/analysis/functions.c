@@ -6,7 +6,6 @@
 
 #include "capture/input.h"
 #include "comparison.h"
-#include "output/gauge.h"
 
 #define MAX_FUNCTIONS	10
 
@@ -29,7 +28,7 @@ static bool collect(struct functions *functions, const struct comparison *compar
 	const struct event *event = plan_find_event(side->capture->sampled_plan, functions->event->key);
 	double divisor = side_divisor(side, comparison->basis);
 	struct capture_table *table;
-	struct reading total;
+	struct figure total;
 
 	if (!event)
 		return false;
@@ -37,13 +36,13 @@ static bool collect(struct functions *functions, const struct comparison *compar
 	total = counts_read(table->total, event, CORE_ALL);
 	functions->coverage[index] = total.coverage;
 	for (size_t i = 0; !total.absent && i < table->nr_rows; i++) {
-		struct reading reading = counts_read(capture_row_counts(table, &table->rows[i]), event,
-						     CORE_ALL);
+		struct figure reading = counts_read(capture_row_counts(table, &table->rows[i]), event,
+						    CORE_ALL);
 		struct function function = {};
 
 		if (!reading.samples)
 			continue;
-		function.value[index] = reading.scaled / divisor;
+		function.value[index] = reading.value / divisor;
 		/* Samples fall at random, so their number varies by its square root. */
 		function.variance = pow(function.value[index], 2) / (double)reading.samples;
 		function.name = xstrdup(table->rows[i].name);

@@ -69,7 +69,7 @@ void label_sums_add(struct label_sums *sums, const char *name, const struct coun
 	else
 		sum = sums->other;
 	counts_add(sum->counts, gain);
-	sum->run_ns += counts_read(gain, clock, CORE_ALL).value;
+	sum->run_ns += counts_read(gain, clock, CORE_ALL).count;
 	sum->exits += exited;
 	sum->active = true;
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "comparison.h"
-#include "output/gauge.h"
 
 #define MAX_NAMED	6
 
@@ -38,7 +37,7 @@ static bool same_gpu(const struct plan *a, const struct plan *b)
 	const struct gpu_type *x = &a->machine.gpu, *y = &b->machine.gpu;
 
 	if (!x->product_id || !y->product_id)
-		return !(plan_has_kind(a, EVENT_GPU) || plan_has_kind(b, EVENT_GPU)) ||
+		return !(plan_has_gpu_counters(a) || plan_has_gpu_counters(b)) ||
 		       x->product_id == y->product_id;
 	return x->product_id == y->product_id && x->cores == y->cores &&
 	       x->l2_slices == y->l2_slices && x->bus_bytes == y->bus_bytes;
@@ -77,7 +76,7 @@ static char *own_events(const struct side *side, const struct side *other)
 		const struct event *twin = plan_find_event(other->plan, event->key);
 
 		/* The rest come with every count, unasked. */
-		if (event->kind != EVENT_CPU && event->kind != EVENT_GPU)
+		if (!event->hardware)
 			continue;
 		if (plan_counted(side->plan, event) && !plan_counted(other->plan, twin) &&
 		    count++ < MAX_NAMED)

@@ -5,7 +5,6 @@
 
 #include "capture/format/outcome.h"
 #include "capture/input.h"
-#include "output/gauge.h"
 #include "side.h"
 #include "util/progress.h"
 

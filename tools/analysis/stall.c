@@ -78,7 +78,7 @@ static void extend(struct stall *stall, const struct capture_point *point)
 static int visit(const struct capture_point *point, void *data)
 {
 	struct walk *walk = data;
-	struct line core = metric_evaluate(walk->core, point->counts, CORE_ALL);
+	struct figure core = metric_evaluate(walk->core, point->counts, CORE_ALL);
 	double busiest = 0;
 	int class;
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "comparison.h"
-#include "output/gauge.h"
 
 #define SAME_WITHIN	0.01
 /* Time that was not counted is taken to differ from the rest by this much. */
@@ -94,14 +93,14 @@ static double clock_doubt(const struct comparison *comparison, enum sensor_kind 
 
 static double time_share(const struct side *side, int core)
 {
-	struct gauge clock = { .event = plan_find_event(side->plan, "task-clock"), .core = core };
+	struct quantity clock = { .event = plan_find_event(side->plan, "task-clock"), .core = core };
 	double part, whole;
 
 	if (!clock.event)
 		return 0;
-	part = gauge_read(&clock, side->sum.counts).value;
+	part = quantity_read(&clock, side->sum.counts).value;
 	clock.core = CORE_ALL;
-	whole = gauge_read(&clock, side->sum.counts).value;
+	whole = quantity_read(&clock, side->sum.counts).value;
 	return whole > 0 ? part / whole : 0;
 }
 
@@ -124,7 +123,7 @@ static bool is_work(const struct change *change)
 		return false;
 	if (change->metric)
 		return change->metric->role == ROLE_WORK || change->metric->role == ROLE_UNIT;
-	return change->event->kind == EVENT_GPU_JOBS || change->event->kind == EVENT_FAULTS ||
+	return event_is(change->event, "gpu.jobs") || event_is(change->event, "page-faults") ||
 	       strncasecmp(change->event->key, "instructions", strlen("instructions")) == 0;
 }
 

@@ -124,7 +124,7 @@ static char *describe_code(const struct event *event, const struct event_code *c
 
 	if (code->absent)
 		return NULL;
-	if (event->kind == EVENT_GPU)
+	if (event_is_gpu_counter(event))
 		return xasprintf("counter %u of the %s block%s", event->gpu_index,
 				 gpu_block_name(event->gpu_block), sums[event->gpu_block]);
 	if (code->type != PERF_TYPE_RAW)
@@ -153,9 +153,9 @@ static void explain_event(struct explain *explain, const struct plans *plans)
 	};
 
 	explanation.help = event_description(plans->own, event, 0, &explanation.label);
-	for (unsigned int i = 0; event->kind == EVENT_CPU && i < machine->nr_core_types; i++)
+	for (unsigned int i = 0; event_is_cpu_counter(event) && i < machine->nr_core_types; i++)
 		add_code(&explanation, plans->own, i, core_type_title(&machine->core_types[i]));
-	for (unsigned int i = 0; event->kind == EVENT_GPU && i < plans->nr_gpus; i++)
+	for (unsigned int i = 0; event_is_gpu_counter(event) && i < plans->nr_gpus; i++)
 		if (plans->nr_gpus == 1 || !plans->gpus[i]->events[0]->absent)
 			add_code(&explanation, plans->gpus[i], 0,
 				 gpu_type_title(&plans->gpus[i]->machine.gpu));

@@ -6,7 +6,7 @@
 #include "exporter.h"
 #include "capture/input.h"
 #include "options.h"
-#include "output/gauge.h"
+#include "output/writer.h"
 #include "output/trace.h"
 #include "util/progress.h"
 

@@ -95,17 +95,13 @@ static double sort_key(const char *key, const struct counts *counts)
 {
 	const struct event *event = plan_find_event(counts->plan, key);
 	const struct metric *metric = plan_find_metric(counts->plan, key);
-	struct reading reading;
-	struct line line;
+	struct quantity quantity = event ? quantity_of_event(event) : quantity_of_metric(metric);
+	struct figure figure;
 
-	if (event) {
-		reading = counts_read(counts, event, CORE_ALL);
-		return reading.absent ? -1 : reading.scaled;
-	}
-	if (!metric)
+	if (!event && !metric)
 		usage_error("--sort: '%s' is not among the columns that --csv names", key);
-	line = metric_evaluate(metric, counts, CORE_ALL);
-	return line.absent ? -1 : line.value;
+	figure = quantity_read(&quantity, counts);
+	return figure.absent ? -1 : figure.value;
 }
 
 static int compare_processes(const void *left, const void *right)

@@ -145,7 +145,7 @@ static void plan_sampling(struct recorder *recorder)
 	for (unsigned int i = 0; i < counted->nr_events; i++) {
 		const struct event *event = counted->events[i];
 
-		if (event->kind == EVENT_CPU && !event->absent && (event->asked || !asked_only) &&
+		if (event_is_cpu_counter(event) && !event->absent && (event->asked || !asked_only) &&
 		    plan_add_slot(plan, event->key, GROUP_ALWAYS) < 0)
 			fatal("%s", error_message());
 	}

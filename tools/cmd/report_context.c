@@ -64,23 +64,23 @@ static void put_amounts(const struct per_frame *out, const struct counts *total)
 
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
 		const struct event *event = plan->events[i];
-		struct reading reading = counts_read(total, event, CORE_ALL);
+		struct figure reading = counts_read(total, event, CORE_ALL);
 
 		/* For people, the GPU's report says it better than its raw counters. */
 		if (!reading.absent &&
 		    (!out->table || !event_needs_gpu_session(event) || event->asked))
-			put_per_frame(out, event->key, event->unit, reading.scaled, reading.estimate,
+			put_per_frame(out, event->key, event->unit, reading.value, reading.state == FIGURE_PARTIAL,
 				      event_impossible(event, total, CORE_ALL));
 	}
 	for (unsigned int i = 0; i < plan->nr_reports; i++) {
 		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
 			const struct metric *metric = &plan->reports[i]->metrics[j];
-			struct line line = metric_evaluate(metric, total, CORE_ALL);
+			struct figure line = metric_evaluate(metric, total, CORE_ALL);
 
 			if (metric->kind == METRIC_AMOUNT && !line.absent &&
 			    !plan_find_event(plan, metric->name))
 				put_per_frame(out, metric->name, metric->unit, line.value,
-					      line.estimate, line.impossible);
+					      line.state == FIGURE_PARTIAL, line.impossible);
 		}
 	}
 }

@@ -14,11 +14,11 @@
 /* Events that do not add over core types are still comparable between rows. */
 static double amount_of(const struct counts *counts, const struct event *event)
 {
-	struct reading reading = counts_read(counts, event, CORE_ALL);
-	double sum = reading.scaled;
+	struct figure reading = counts_read(counts, event, CORE_ALL);
+	double sum = reading.value;
 
 	for (unsigned int i = 0; reading.apart && i < counts->plan->machine.nr_core_types; i++)
-		sum += counts_read(counts, event, (int)i).scaled;
+		sum += counts_read(counts, event, (int)i).value;
 	return sum;
 }
 

@@ -247,7 +247,7 @@ static void merge_pass(struct counts **merged, const struct counts *counts, unsi
 			continue;
 		memcpy(cells, &counts->cells[i * cores], cores * sizeof(*cells));
 		/* Another pass may run where this one did not: that is a true 0, and no gap. */
-		for (size_t core = 0; plan->slots[i].event->kind == EVENT_CPU && core < cores; core++) {
+		for (size_t core = 0; event_is_cpu_counter(plan->slots[i].event) && core < cores; core++) {
 			if (!cells[core].run)
 				cells[core] = (struct cell){ .counted = 1 };
 		}

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/gauge.h"
+#include "output/writer.h"
 #include "stat.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -53,12 +53,12 @@ static struct json_object *json_clocks(const struct stat_job *job, const struct 
 	uint64_t gpu_hz = counts_gpu_hz(total);
 
 	for (unsigned int core = 0; core < machine->nr_core_types; core++) {
-		struct reading ticks = counts_read(total, cycles, (int)core);
-		struct reading time = counts_read(total, clock, (int)core);
+		struct figure ticks = counts_read(total, cycles, (int)core);
+		struct figure time = counts_read(total, clock, (int)core);
 
-		if (!ticks.absent && !time.absent && time.value)
+		if (!ticks.absent && !time.absent && time.count)
 			json_set_u64(cpus, machine->core_types[core].name,
-				     (uint64_t)(ticks.scaled * NSEC_PER_SEC / time.scaled));
+				     (uint64_t)(ticks.value * NSEC_PER_SEC / time.value));
 	}
 	json_set(clocks, "cpu_hz", cpus);
 	json_set(clocks, "gpu_hz", gpu_hz ? json_object_new_uint64(gpu_hz) : NULL);
@@ -165,7 +165,7 @@ struct listing {
 
 static uint64_t run_ns(const struct counts *counts)
 {
-	return counts_read(counts, plan_find_event(counts->plan, "task-clock"), CORE_ALL).value;
+	return counts_read(counts, plan_find_event(counts->plan, "task-clock"), CORE_ALL).count;
 }
 
 static void survey_row(const struct invpkg_row *row, const struct counts *counts, void **cookie,

@@ -3,7 +3,7 @@
 #ifndef METRICS_CATALOG_H
 #define METRICS_CATALOG_H
 
-#include "lines.h"
+#include "report.h"
 
 struct catalog_item {
 	const char *name, *description;

@@ -133,7 +133,7 @@ static bool is_hole(const struct counts *counts, const struct event *event,
 	if (cell->run || cell->counted || cell->value)
 		return false;
 	return cell->reason ||
-	       (event->kind == EVENT_CPU && !counts->sampled && counts_ran_on(counts, core));
+	       (event_is_cpu_counter(event) && !counts->sampled && counts_ran_on(counts, core));
 }
 
 static bool is_turns(const char *reason)
@@ -178,72 +178,73 @@ void tally_add(struct tally *tally, const struct counts *counts, const struct ev
 		tally->variance += variance_of_scaled(cell);
 }
 
-struct reading tally_read(const struct tally *tally, const struct counts *counts,
-			  const struct event *event)
+struct figure tally_read(const struct tally *tally, const struct counts *counts,
+			 const struct event *event)
 {
-	struct reading reading = {
-		.value = tally->value, .shared = tally->shared, .samples = tally->samples,
-		.scaled = tally->scaled, .coverage = 1,
-		.estimate = counts->sampled && event->kind == EVENT_CPU,
+	struct figure figure = {
+		.count = tally->value, .shared = tally->shared, .samples = tally->samples,
+		.value = tally->scaled, .coverage = 1,
+		.state = is_sampled(counts, event) ? FIGURE_PARTIAL : FIGURE_EXACT,
 	};
 
 	if (tally->hole || (tally->run > 0 && tally->counted <= 0)) {
-		reading = (struct reading){ .absent = tally->reason, .shared = tally->shared };
-		if (is_turns(reading.absent))
-			reading.absent = "its turn did not come in so short a time; try stat --rerun";
-		if (!reading.absent)
-			reading.absent = tally->shared ? "it never had the GPU to itself" :
+		figure = figure_absent(tally->reason);
+		figure.shared = tally->shared;
+		if (is_turns(figure.absent))
+			figure.absent = "its turn did not come in so short a time; try stat --rerun";
+		if (!figure.absent)
+			figure.absent = tally->shared ? "it never had the GPU to itself" :
 							 "it was not counted while this ran";
-		return reading;
+		return figure;
 	}
 	if (tally->counted < tally->run) {
-		reading.coverage = tally->counted / tally->run;
-		reading.estimate = true;
-		reading.note = tally->reason;
-		reading.scaled *= tally->run / tally->run_seen;
+		figure.coverage = tally->counted / tally->run;
+		figure.state = FIGURE_PARTIAL;
+		figure.note = tally->reason;
+		figure.value *= tally->run / tally->run_seen;
 		/* All that is put down to a core type where it had no turn is in doubt. */
 		if (tally->variance > 0)
-			reading.error = hypot(sqrt(tally->variance), reading.scaled - tally->scaled);
-		if (!reading.value && is_turns(reading.note))
-			reading.note = NONE_IN_TURNS;
+			figure.error = hypot(sqrt(tally->variance), figure.value - tally->scaled);
+		if (!figure.count && is_turns(figure.note))
+			figure.note = NONE_IN_TURNS;
 	}
 	/* Time shared with another process is not like time alone. */
 	if (event_needs_gpu_session(event))
-		reading.scaled = (double)tally->value;
-	return reading;
+		figure.value = (double)tally->value;
+	return figure;
 }
 
-/* Whether the event has a total over @cores; if not, @reading says why. */
-static bool adds_over(const struct event *event, unsigned int cores, struct reading *reading)
+/* Whether the event has a total over @cores; if not, @figure says why. */
+static bool adds_over(const struct event *event, unsigned int cores, struct figure *figure)
 {
 	const char *meaning = NULL;
 
 	for_each_core(core, cores) {
 		if (event->code[core].absent) {
-			reading->absent = event->code[core].absent;
+			figure->absent = event->code[core].absent;
 			continue;
 		}
-		if (meaning && !reading->absent && strcmp(meaning, event->meaning[core]))
-			reading->absent = DIFFERS_BY_CORE;
+		if (meaning && !figure->absent && strcmp(meaning, event->meaning[core]))
+			figure->absent = DIFFERS_BY_CORE;
 		meaning = event->meaning[core];
 	}
-	reading->apart = reading->absent && meaning;
-	return !reading->absent;
+	figure->apart = figure->absent && meaning;
+	return !figure->absent;
 }
 
-static struct reading with_shared(struct reading reading, const struct tally *tally,
-				  const struct counts *counts)
+static struct figure with_shared(struct figure figure, const struct tally *tally,
+				 const struct counts *counts)
 {
 	if (tally->hole)
-		reading.shared_absent = reading.absent;
+		figure.shared_absent = figure.absent;
 	else if (counts->plan->machine.gpu.shared_withheld)
-		reading.shared_absent = "it tells of other processes, so it needs CAP_PERFMON";
-	return reading;
+		figure.shared_absent = "it tells of other processes, so it needs CAP_PERFMON";
+	return figure;
 }
 
-struct reading counts_read(const struct counts *counts, const struct event *event, int core)
+struct figure counts_read(const struct counts *counts, const struct event *event, int core)
 {
-	struct reading absent = { .absent = event->absent };
+	struct figure absent = figure_absent(event->absent);
 	struct tally tally = {};
 	unsigned int cores = 1;
 
@@ -267,7 +268,7 @@ struct reading counts_read(const struct counts *counts, const struct event *even
 		return absent;
 	for_each_core(i, cores)
 		tally_add(&tally, counts, event, event->slot, i);
-	if (event->kind == EVENT_GPU)
+	if (event_is_gpu_counter(event))
 		return with_shared(tally_read(&tally, counts, event), &tally, counts);
 	return tally_read(&tally, counts, event);
 }

@@ -9,6 +9,7 @@
 
 #include <stddef.h>
 
+#include "figure.h"
 #include "plan.h"
 
 /* In place of the index of a core type: the total over all of them. */
@@ -48,28 +49,6 @@ struct counts {
 	struct cell cells[];
 };
 
-struct reading {
-	/* Why there is no value, or NULL. */
-	const char *absent;
-	/* Absent only as a total: print each core type's reading instead. */
-	bool apart;
-	/* Sampled, or counted for only part of the time. */
-	bool estimate;
-	/* As counted: this is "value" in JSON. */
-	uint64_t value;
-	/* Time counted over time run. */
-	double coverage;
-	/* Extrapolated to the whole time run. GPU counts are not. */
-	double scaled;
-	/* The standard error that taking turns gives @scaled; 0 if it took none. */
-	double error;
-	uint64_t shared, samples;
-	/* GPU: why @shared is not known, or NULL. */
-	const char *shared_absent;
-	/* Why the coverage is below 1, if the source said; else NULL. */
-	const char *note;
-};
-
 /* A row is one block of counts_size() bytes. Release it with free(). */
 struct counts *counts_new(const struct plan *plan);
 struct counts *counts_dup(const struct counts *counts);
@@ -88,6 +67,6 @@ void counts_add(struct counts *sum, const struct counts *more);
 void counts_subtract(struct counts *later, const struct counts *earlier);
 
 bool counts_ran_on(const struct counts *counts, unsigned int core);
-struct reading counts_read(const struct counts *counts, const struct event *event, int core);
+struct figure counts_read(const struct counts *counts, const struct event *event, int core);
 
 #endif

@@ -198,6 +198,31 @@ static const char *gpu_absence(struct plan *plan, const struct hw_model *model,
 	return entry ? NULL : arena_printf(&plan->arena, "%s has no such event", model->title);
 }
 
+static void set_kind(struct event *event, enum event_kind kind)
+{
+	static const struct {
+		enum event_scope scope;
+		const char *unit;
+	} kinds[] = {
+		[EVENT_CPU]		= { SCOPE_CORE_TYPE,	"" },
+		[EVENT_TASK_CLOCK]	= { SCOPE_CORE_TYPE,	"ns" },
+		[EVENT_SWITCHES]	= { SCOPE_SYSTEM,	"" },
+		[EVENT_MIGRATIONS]	= { SCOPE_SYSTEM,	"" },
+		[EVENT_FAULTS]		= { SCOPE_SYSTEM,	"" },
+		[EVENT_DURATION]	= { SCOPE_SYSTEM,	"ns" },
+		[EVENT_GPU_JOBS]	= { SCOPE_GPU,		"" },
+		[EVENT_GPU_LATENCY]	= { SCOPE_GPU,		"ns" },
+		[EVENT_GPU_BUSY]	= { SCOPE_GPU,		"ns" },
+		[EVENT_GPU_CLOCK]	= { SCOPE_GPU,		"" },
+		[EVENT_GPU]		= { SCOPE_GPU,		"" },
+	};
+
+	event->kind = kind;
+	event->scope = kinds[kind].scope;
+	event->unit = kinds[kind].unit;
+	event->hardware = kind == EVENT_CPU || kind == EVENT_GPU;
+}
+
 static int resolve_gpu(struct plan *plan, struct event *event, const char *name)
 {
 	const struct hwtables *all = hwtables_get(HW_GPU);
@@ -211,7 +236,7 @@ static int resolve_gpu(struct plan *plan, struct event *event, const char *name)
 	entry = hwtable_find(table, ENTRY_EVENT, name);
 	if (!entry && !any_table_has(all, name))
 		return -ENOENT;
-	event->kind = EVENT_GPU;
+	set_kind(event, EVENT_GPU);
 	event->absent = gpu_absence(plan, model, entry);
 	if (entry) {
 		const struct hw_entry *queue = mali_find(&plan->machine.gpu, ENTRY_QUEUE, name);
@@ -237,10 +262,8 @@ static int resolve(struct plan *plan, struct event *event, const char *name)
 		return failure("'%s': only CPU events take :u or :k", event->key);
 	if (!software)
 		return resolve_gpu(plan, event, event_gpu_name(name));
-	event->kind = generic->kind;
-	if (event->kind == EVENT_TASK_CLOCK || event->kind == EVENT_DURATION ||
-	    event->kind == EVENT_GPU_LATENCY || event->kind == EVENT_GPU_BUSY)
-		event->unit = "ns";
+	set_kind(event, generic->kind);
+	event->software_name = generic->name;
 	if (event_needs_gpu_session(event))
 		event->absent = gpu_session_absence(&plan->machine.gpu);
 	for (unsigned int core = 0; core < MACHINE_MAX_CORE_TYPES; core++)
@@ -254,7 +277,7 @@ static struct event *new_event(struct plan *plan, const char *key)
 	const char *filter = key + event_name_length(key);
 
 	event->key = arena_strdup(&plan->arena, key);
-	event->unit = "";
+	set_kind(event, EVENT_CPU);
 	event->slot = -1;
 	event->user = !*filter || strpbrk(filter, "uU");
 	event->kernel = !*filter || strpbrk(filter, "kK");
@@ -289,7 +312,7 @@ struct event *event_invent(struct plan *plan, const char *key)
 	const char *name = lower_case(arena_strndup(&plan->arena, key, event_name_length(key)));
 
 	if (event_gpu_name(key))
-		event->kind = EVENT_GPU;
+		set_kind(event, EVENT_GPU);
 	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++) {
 		event->code[core] = (struct event_code){ .type = PERF_TYPE_MAX, .name = name };
 		event->meaning[core] = plan->machine.core_types[core].name;
@@ -307,6 +330,11 @@ int event_list(struct plan *plan, struct event *event)
 	event->listed = true;
 	*arena_push(&plan->arena, plan->events, plan->nr_events) = event;
 	return 0;
+}
+
+bool event_is(const struct event *event, const char *name)
+{
+	return event->software_name && !strcmp(event->software_name, name);
 }
 
 bool event_same_on(const struct event *a, const struct event *b, unsigned int core)
@@ -333,5 +361,5 @@ bool event_same(const struct plan *plan, const struct event *a, const struct eve
 
 bool event_takes_counter(const struct event *event, unsigned int core)
 {
-	return event->kind == EVENT_CPU && !event->fixed && !event->code[core].absent;
+	return event_is_cpu_counter(event) && !event->fixed && !event->code[core].absent;
 }

@@ -5,7 +5,9 @@
  *	machine.h	the hardware that counted
  *	plan.h		what to count, and in which groups
  *	counts.h	one row of counts
- *	lines.h		a report, evaluated on a row
+ *	report.h	metrics, evaluated on counts
+ *	quantity.h	an event or a metric
+ *	figure.h	the value of either, with its state
  *
  * A function that can fail returns a negative errno value or NULL, and leaves
  * a sentence for the user in error_message(). Running out of memory ends the
@@ -15,10 +17,7 @@
 #ifndef METRICS_METRICS_H
 #define METRICS_METRICS_H
 
-#include "counts.h"
-#include "lines.h"
-#include "machine.h"
-#include "plan.h"
+#include "quantity.h"
 #include "util/util.h"
 
 #endif

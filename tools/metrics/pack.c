@@ -26,7 +26,7 @@ struct packer {
 
 static bool rotates(const struct event *event)
 {
-	return event->kind == EVENT_CPU && !event->fixed && !event->absent;
+	return event_is_cpu_counter(event) && !event->fixed && !event->absent;
 }
 
 static bool set_has(const struct plan *plan, const struct set *set, const struct event *event)
@@ -127,7 +127,7 @@ static int need_metric(struct packer *packer, const struct report *report,
 	for (unsigned int i = 0; !ret && i < binding.nr_programs; i++)
 		ret = need_program(packer, &supplier, &binding.programs[i], core);
 	/* Listing it shows the gap among the counts too. */
-	if (!ret && missing && missing->absent && missing->kind == EVENT_CPU &&
+	if (!ret && missing && missing->absent && event_is_cpu_counter(missing) &&
 	    !metric->recipe->optional && !report->recipe->passive)
 		ret = event_list(packer->plan, missing);
 	return ret;

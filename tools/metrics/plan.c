@@ -39,12 +39,35 @@ const struct event *plan_find_event(const struct plan *plan, const char *key)
 	return found;
 }
 
-bool plan_has_kind(const struct plan *plan, enum event_kind kind)
+bool report_is_gpu(const struct report *report)
 {
-	for (unsigned int i = 0; i < plan->nr_events; i++)
-		if (plan->events[i]->kind == kind)
+	for (unsigned int i = 0; i < report->nr_metrics; i++)
+		if (report->metrics[i].role == ROLE_CORE)
 			return true;
 	return false;
+}
+
+bool plan_has_gpu_counters(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		if (event_is_gpu_counter(plan->events[i]))
+			return true;
+	return false;
+}
+
+bool plan_counted(const struct plan *plan, const struct event *event)
+{
+	for (unsigned int slot = 0; slot < plan->nr_slots; slot++)
+		if (plan->slots[slot].event == event)
+			return true;
+	return false;
+}
+
+const struct event *plan_main_event(const struct plan *plan)
+{
+	const struct event *cycles = plan_find_event(plan, "cycles");
+
+	return plan_counted(plan, cycles) ? cycles : plan->slots[0].event;
 }
 
 const struct metric *plan_find_metric(const struct plan *plan, const char *name)

@@ -25,17 +25,24 @@
 /* Group 0 is counted all the time. Groups 1 to nr_groups take turns. */
 #define GROUP_ALWAYS		0
 
+/* What an event's counts belong to. */
+enum event_scope {
+	SCOPE_CORE_TYPE,	/* each core type has a count of its own */
+	/* The other scopes have one count, which is kept in the cell of core type 0. */
+	SCOPE_GPU,
+	SCOPE_SYSTEM,
+};
+
+/* Tells a source where to find the count. Code above source/ does not look at it. */
 enum event_kind {
 	EVENT_CPU,		/* see @code */
 	EVENT_TASK_CLOCK,	/* "task-clock", in ns, per core type */
-	/* The rest are not kept per core type: use core type 0. */
 	EVENT_SWITCHES,		/* "context-switches" */
 	EVENT_MIGRATIONS,	/* "cpu-migrations" */
 	EVENT_FAULTS,		/* "page-faults" */
 	EVENT_DURATION,		/* "duration_time", elapsed ns */
 	EVENT_GPU_JOBS,		/* "gpu.jobs" */
 	EVENT_GPU_LATENCY,	/* "gpu.latency", ns summed over the jobs */
-	/* These need a GPU session. */
 	EVENT_GPU_BUSY,		/* "gpu.busy_time", ns with a job on the GPU */
 	EVENT_GPU_CLOCK,	/* "gpu.clock_cycles", of the GPU's clock in that time */
 	EVENT_GPU,		/* "gpu.NAME": see @gpu_block and @gpu_index */
@@ -66,6 +73,11 @@ struct event {
 	/* "ns", or "" for a plain count. */
 	const char *unit;
 	enum event_kind kind;
+	enum event_scope scope;
+	/* A hardware counter counts it. The kernel keeps the other events in software. */
+	bool hardware;
+	/* The usual name of a software event, whichever alias @key is; otherwise NULL. */
+	const char *software_name;
 	/* Named with -e, rather than needed by a report or always counted. */
 	bool asked;
 	/* ":u" leaves only @user set and ":k" only @kernel. */
@@ -154,16 +166,35 @@ int plan_bind(struct plan *plan);
 
 /* Look up by key, in any letter case. */
 const struct event *plan_find_event(const struct plan *plan, const char *key);
-bool plan_has_kind(const struct plan *plan, enum event_kind kind);
+/* Whether @event, which may be NULL, has a slot. A report can name an event that has none. */
+bool plan_counted(const struct plan *plan, const struct event *event);
+/* Returns cycles if they were counted, and otherwise the first event that was. */
+const struct event *plan_main_event(const struct plan *plan);
+bool plan_has_gpu_counters(const struct plan *plan);
 
-static inline bool event_needs_gpu_session(const struct event *event)
-{
-	return event->kind >= EVENT_GPU_BUSY;
-}
+/* Whether @event is the software event @name, such as "page-faults", by any alias. */
+bool event_is(const struct event *event, const char *name);
 
 static inline bool event_is_per_core(const struct event *event)
 {
-	return event->kind <= EVENT_TASK_CLOCK;
+	return event->scope == SCOPE_CORE_TYPE;
+}
+
+static inline bool event_is_cpu_counter(const struct event *event)
+{
+	return event->hardware && event->scope == SCOPE_CORE_TYPE;
+}
+
+static inline bool event_is_gpu_counter(const struct event *event)
+{
+	return event->hardware && event->scope == SCOPE_GPU;
+}
+
+/* A GPU's jobs are counted all the time, but its other events only on request. */
+static inline bool event_needs_gpu_session(const struct event *event)
+{
+	return event->scope == SCOPE_GPU && event->kind != EVENT_GPU_JOBS &&
+	       event->kind != EVENT_GPU_LATENCY;
 }
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "datafile.h"
 #include "formula.h"
-#include "lines.h"
+#include "report.h"
 
 #define RECIPE_MAX_CHOICES	16
 #define RECIPE_MAX_ALIASES	8

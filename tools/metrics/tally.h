@@ -26,11 +26,16 @@ struct tally {
 	bool hole;
 };
 
+static inline bool is_sampled(const struct counts *counts, const struct event *event)
+{
+	return counts->sampled && event_is_cpu_counter(event);
+}
+
 /* The core types that the row ran on, or only @core if that is not CORE_ALL. */
 unsigned int counts_cores(const struct counts *counts, int core);
 void tally_add(struct tally *tally, const struct counts *counts, const struct event *event,
 	       unsigned int slot, unsigned int core);
-struct reading tally_read(const struct tally *tally, const struct counts *counts,
-			  const struct event *event);
+struct figure tally_read(const struct tally *tally, const struct counts *counts,
+			 const struct event *event);
 
 #endif

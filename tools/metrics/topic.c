@@ -127,7 +127,7 @@ const char *event_description(struct plan *plan, const struct event *event, unsi
 	const char *own = event->code[core].name;
 
 	*label = "";
-	if (event->kind == EVENT_GPU)
+	if (event_is_gpu_counter(event))
 		return describe_gpu(plan, own, label);
 	if (generic)
 		return generic->description;

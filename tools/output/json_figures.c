@@ -83,26 +83,26 @@ static void put_error(struct printbuf *out, double error)
 static void put_reading(struct printbuf *out, const struct counts *counts,
 			const struct event *event, int core)
 {
-	struct reading reading = counts_read(counts, event, core);
+	struct figure reading = counts_read(counts, event, core);
 
 	PUT(out, "{\"value\":");
 	if (reading.absent) {
 		PUT(out, "null");
 	} else {
-		put_u64(out, reading.value);
+		put_u64(out, reading.count);
 		PUT(out, ",\"coverage\":");
 		put_real(out, reading.coverage);
 	}
-	if (!reading.absent && reading.estimate && event->kind != EVENT_GPU) {
+	if (reading.state == FIGURE_PARTIAL && !event_is_gpu_counter(event)) {
 		put_key(out, "scaled");
-		put_real(out, reading.scaled);
+		put_real(out, reading.value);
 		put_error(out, reading.error);
 	}
 	if (!reading.absent && counts->sampled) {
 		put_key(out, "samples");
 		put_u64(out, reading.samples);
 	}
-	if (event->kind == EVENT_GPU && !event->absent) {
+	if (event_is_gpu_counter(event) && !event->absent) {
 		put_key(out, "shared");
 		if (reading.shared_absent)
 			PUT(out, "null");
@@ -115,13 +115,13 @@ static void put_reading(struct printbuf *out, const struct counts *counts,
 	PUT(out, "}");
 }
 
-static void put_value(struct printbuf *out, const struct line *line, bool sampled)
+static void put_value(struct printbuf *out, const struct figure *line, bool sampled)
 {
 	if (line->text)
 		put_text(out, line->text);
 	else
 		put_real(out, line->value);
-	if (line->estimate)
+	if (line->state == FIGURE_PARTIAL)
 		PUT(out, ",\"estimate\":true");
 	else
 		PUT(out, ",\"estimate\":false");
@@ -145,7 +145,7 @@ static void put_value(struct printbuf *out, const struct line *line, bool sample
 static void put_line(struct printbuf *out, const struct counts *counts, const struct metric *metric,
 		     int core)
 {
-	struct line line = metric_evaluate(metric, counts, core);
+	struct figure line = metric_evaluate(metric, counts, core);
 
 	PUT(out, "{\"value\":");
 	if (line.absent)

@@ -123,7 +123,7 @@ struct json_object *json_cells(const struct counts *counts)
 
 	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++) {
 		bool withheld = counts->plan->machine.gpu.shared_withheld &&
-				counts->plan->slots[slot].event->kind == EVENT_GPU;
+				event_is_gpu_counter(counts->plan->slots[slot].event);
 		struct json_object *cores = json_list();
 
 		for (unsigned int i = 0; i < counts->plan->machine.nr_core_types; i++, cell++) {

@@ -5,21 +5,35 @@ enum field { VALUE, NANOSECONDS, COUNTED_NS };
 
 static const struct family {
 	const char *name;
-	enum event_kind kind;
+	/* The software event that it shows, or NULL for all of the CPU's hardware events. */
+	const char *event;
 	enum field field;
 	const char *help;
 } families[] = {
-	{ "cpu_seconds", EVENT_TASK_CLOCK, NANOSECONDS, "Time on a CPU." },
-	{ "cpu_events", EVENT_CPU, VALUE, "Hardware events as counted, never scaled." },
-	{ "cpu_events_counted_seconds", EVENT_CPU, COUNTED_NS,
+	{ "cpu_seconds", "task-clock", NANOSECONDS, "Time on a CPU." },
+	{ "cpu_events", NULL, VALUE, "Hardware events as counted, never scaled." },
+	{ "cpu_events_counted_seconds", NULL, COUNTED_NS,
 	  "The part of the time on a CPU in which the event was counted." },
-	{ "context_switches", EVENT_SWITCHES, VALUE, "Context switches." },
-	{ "cpu_migrations", EVENT_MIGRATIONS, VALUE, "Moves between CPUs." },
-	{ "page_faults", EVENT_FAULTS, VALUE, "Page faults, minor and major." },
-	{ "gpu_jobs", EVENT_GPU_JOBS, VALUE, "GPU jobs that have ended." },
-	{ "gpu_job_latency_seconds", EVENT_GPU_LATENCY, NANOSECONDS,
+	{ "context_switches", "context-switches", VALUE, "Context switches." },
+	{ "cpu_migrations", "cpu-migrations", VALUE, "Moves between CPUs." },
+	{ "page_faults", "page-faults", VALUE, "Page faults, minor and major." },
+	{ "gpu_jobs", "gpu.jobs", VALUE, "GPU jobs that have ended." },
+	{ "gpu_job_latency_seconds", "gpu.latency", NANOSECONDS,
 	  "Time from queueing to the end, summed over the jobs. It is not GPU use." },
 };
+
+static bool family_shows(const struct family *family, const struct event *event)
+{
+	return family->event ? event_is(event, family->event) : event_is_cpu_counter(event);
+}
+
+static bool family_in_plan(const struct family *family, const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		if (family_shows(family, plan->events[i]))
+			return true;
+	return false;
+}
 
 static void put_header(FILE *file, const char *name, const char *help)
 {
@@ -58,15 +72,15 @@ static void put_slot(FILE *file, const struct family *family, const struct label
 		const struct cell *cell = counts_cell(sum->counts, slot, core);
 
 		/* What was never counted has no series, where a 0 would be a wrong number. */
-		if (event->kind == EVENT_CPU && family->field == VALUE && !cell->counted)
+		if (event_is_cpu_counter(event) && family->field == VALUE && !cell->counted)
 			continue;
-		if (event->kind >= EVENT_GPU_JOBS && counts_read(sum->counts, event, CORE_ALL).absent)
+		if (event->scope == SCOPE_GPU && counts_read(sum->counts, event, CORE_ALL).absent)
 			continue;
 		fprintf(file, "invpkg_%s_total", family->name);
 		put_label(file, '{', label, sum->name);
 		if (per_core)
 			put_label(file, ',', "core_type", plan->machine.core_types[core].name);
-		if (event->kind == EVENT_CPU)
+		if (event_is_cpu_counter(event))
 			put_label(file, ',', "event", event->key);
 		put_value(file, cell, family->field);
 	}
@@ -77,7 +91,7 @@ static void put_family(FILE *file, const struct family *family, const struct lab
 {
 	const struct plan *plan = sums->entries[0]->counts->plan;
 
-	if (!plan_has_kind(plan, family->kind))
+	if (!family_in_plan(family, plan))
 		return;
 	put_header(file, family->name, family->help);
 	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
@@ -87,7 +101,7 @@ static void put_family(FILE *file, const struct family *family, const struct lab
 		/* node_exporter refuses a whole file over one series that stands twice. */
 		for (unsigned int earlier = 0; earlier < slot; earlier++)
 			repeated |= plan->slots[earlier].event == event;
-		for (size_t i = 0; event->kind == family->kind && !repeated && i < sums->count; i++)
+		for (size_t i = 0; family_shows(family, event) && !repeated && i < sums->count; i++)
 			put_slot(file, family, sums->entries[i], label, slot);
 	}
 }

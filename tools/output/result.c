@@ -6,34 +6,6 @@
 #include "source/rows.h"
 #include "writer.h"
 
-struct figure field_figure(const struct field *field, const struct counts *counts, int core)
-{
-	struct reading reading;
-	struct line line;
-
-	if (field->event) {
-		reading = counts_read(counts, field->event, core);
-		return (struct figure){
-			.absent = reading.absent, .note = reading.note, .apart = reading.apart,
-			.estimate = reading.estimate, .count = reading.value,
-			.value = reading.scaled, .coverage = reading.coverage,
-			.error = reading.error, .shared = reading.shared, .shared_absent = reading.shared_absent,
-			.impossible = event_impossible(field->event, counts, core),
-		};
-	}
-	line = metric_evaluate(field->metric, counts, core);
-	return (struct figure){
-		.absent = line.absent, .note = line.note, .text = line.text, .apart = line.apart,
-		.estimate = line.estimate, .few = line.few, .value = line.value,
-		.error = line.error, .coverage = line.coverage, .impossible = line.impossible,
-	};
-}
-
-bool field_is_per_core(const struct field *field)
-{
-	return field->event ? event_is_per_core(field->event) : field->metric->per_core;
-}
-
 uint64_t count_samples(const struct counts *counts, int core)
 {
 	unsigned int nr_cores = counts->plan->machine.nr_core_types;
@@ -47,13 +19,13 @@ uint64_t count_samples(const struct counts *counts, int core)
 }
 
 /* Welford's method, as the runs of a good benchmark differ only in their last digits. */
-double field_stddev(const struct field *field, const struct total *total)
+double quantity_stddev(const struct quantity *quantity, const struct total *total)
 {
 	double mean = 0, squares = 0;
 	unsigned int count = 0;
 
 	for (unsigned int i = 0; i < total->nr_runs; i++) {
-		struct figure figure = field_figure(field, total->runs[i], CORE_ALL);
+		struct figure figure = quantity_read(quantity, total->runs[i]);
 		double step = figure.value - mean;
 
 		if (figure.absent || figure.text)
@@ -64,23 +36,23 @@ double field_stddev(const struct field *field, const struct total *total)
 	return count > 1 ? sqrt(squares / (count - 1)) : NAN;
 }
 
-static void add_field(struct result *result, struct field field)
+static void add_quantity(struct result *result, struct quantity quantity)
 {
-	*ARRAY_APPEND(result->fields, result->nr_fields) = field;
+	*ARRAY_APPEND(result->quantities, result->nr_quantities) = quantity;
 }
 
-static void list_fields(struct result *result)
+static void list_quantities(struct result *result)
 {
 	const struct plan *plan = result->plan;
 
 	for (unsigned int i = 0; i < plan->nr_events; i++)
-		add_field(result, (struct field){ plan->events[i]->key, plan->events[i], NULL });
+		add_quantity(result, quantity_of_event(plan->events[i]));
 	for (unsigned int i = 0; i < plan->nr_reports; i++) {
 		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
 			const struct metric *metric = &plan->reports[i]->metrics[j];
 
 			if (plan_find_metric(plan, metric->name) == metric)
-				add_field(result, (struct field){ metric->name, NULL, metric });
+				add_quantity(result, quantity_of_metric(metric));
 		}
 	}
 }
@@ -98,7 +70,7 @@ struct result *result_begin(struct output *output, const struct plan *plan, unsi
 	result->output = output;
 	result->plan = plan;
 	result->flags = flags;
-	list_fields(result);
+	list_quantities(result);
 	if (result->writer->begin)
 		result->writer->begin(result);
 	return result;
@@ -120,7 +92,7 @@ void result_end(struct result *result)
 	for (unsigned int i = 0; i < result->nr_notes; i++)
 		free(result->notes[i]);
 	free(result->notes);
-	free(result->fields);
+	free(result->quantities);
 	free(result);
 }
 

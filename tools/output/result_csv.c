@@ -8,19 +8,19 @@
 #include "source/rows.h"
 #include "writer.h"
 
-static bool has_shared(const struct field *field)
+static bool has_shared(const struct quantity *quantity)
 {
-	return field->event && field->event->kind == EVENT_GPU;
+	return quantity->event && event_is_gpu_counter(quantity->event);
 }
 
-static bool has_coverage(const struct field *field)
+static bool has_coverage(const struct quantity *quantity)
 {
-	return field->event && (field->event->kind == EVENT_CPU || has_shared(field));
+	return quantity->event && (event_is_cpu_counter(quantity->event) || has_shared(quantity));
 }
 
-static void put_heading(struct csv *csv, const struct field *field, const char *suffix)
+static void put_heading(struct csv *csv, const struct quantity *quantity, const char *suffix)
 {
-	char *heading = xasprintf("%s %s", field->key, suffix);
+	char *heading = xasprintf("%s %s", quantity_key(quantity), suffix);
 
 	csv_text(csv, heading);
 	free(heading);
@@ -41,14 +41,14 @@ static void begin(struct result *result)
 		fatal("out of memory");
 	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
 		csv_text(csv, headings[i]);
-	for (unsigned int i = 0; i < result->nr_fields; i++) {
-		const struct field *field = &result->fields[i];
+	for (unsigned int i = 0; i < result->nr_quantities; i++) {
+		const struct quantity *quantity = &result->quantities[i];
 
-		csv_text(csv, field->key);
-		if (has_coverage(field))
-			put_heading(csv, field, "coverage");
-		if (has_shared(field))
-			put_heading(csv, field, "shared");
+		csv_text(csv, quantity_key(quantity));
+		if (has_coverage(quantity))
+			put_heading(csv, quantity, "coverage");
+		if (has_shared(quantity))
+			put_heading(csv, quantity, "shared");
 	}
 	csv_text(csv, "samples");
 	csv_text(csv, "estimates");
@@ -87,20 +87,20 @@ static void put_identity(struct result *result, const char *scope, const struct 
 	csv_text(csv, item ? item->detail : NULL);
 }
 
-static void put_figure(struct csv *csv, const struct field *field, const struct figure *figure)
+static void put_figure(struct csv *csv, const struct quantity *quantity, const struct figure *figure)
 {
 	if (figure->absent || figure->text)
 		csv_text(csv, figure->text);
-	else if (field->event)
+	else if (quantity->event)
 		csv_u64(csv, figure->count);
 	else
 		csv_real(csv, figure->value);
 
-	if (has_coverage(field) && figure->absent)
+	if (has_coverage(quantity) && figure->absent)
 		csv_text(csv, NULL);
-	else if (has_coverage(field))
+	else if (has_coverage(quantity))
 		csv_real(csv, figure->coverage);
-	if (has_shared(field))
+	if (has_shared(quantity))
 		put_if(csv, !figure->shared_absent, figure->shared);
 }
 
@@ -111,21 +111,21 @@ static void add(struct printbuf *list, const char *separator, const char *text)
 	printbuf_memappend(list, text, (int)strlen(text));
 }
 
-static void add_reason(struct result *result, const struct field *field, const char *reason)
+static void add_reason(struct result *result, const struct quantity *quantity, const char *reason)
 {
 	if (!reason || !*reason)
 		return;
-	add(result->reasons, "; ", field->key);
+	add(result->reasons, "; ", quantity_key(quantity));
 	add(result->reasons, ": ", reason);
 }
 
-static void add_shared_reason(struct result *result, const struct field *field,
+static void add_shared_reason(struct result *result, const struct quantity *quantity,
 			      const struct figure *figure)
 {
-	if (!has_shared(field) || !figure->shared_absent || !*figure->shared_absent ||
+	if (!has_shared(quantity) || !figure->shared_absent || !*figure->shared_absent ||
 	    figure->shared_absent == figure->absent)
 		return;
-	add(result->reasons, "; ", field->key);
+	add(result->reasons, "; ", quantity_key(quantity));
 	add(result->reasons, " ", "shared");
 	add(result->reasons, ": ", figure->shared_absent);
 }
@@ -137,20 +137,20 @@ static bool put_row(struct result *result, const char *scope, const struct recor
 	bool apart = false;
 
 	put_identity(result, scope, record, core);
-	for (unsigned int i = 0; i < result->nr_fields; i++) {
-		const struct field *field = &result->fields[i];
-		struct figure figure = { .absent = "", .shared_absent = "" };
+	for (unsigned int i = 0; i < result->nr_quantities; i++) {
+		const struct quantity *quantity = &result->quantities[i];
+		struct figure figure = { .state = FIGURE_ABSENT, .absent = "", .shared_absent = "" };
 
-		if (core == CORE_ALL || field_is_per_core(field))
-			figure = field_figure(field, record->counts, core);
-		put_figure(csv, field, &figure);
+		if (core == CORE_ALL || quantity_is_per_core(quantity))
+			figure = quantity_read_on(quantity, record->counts, core);
+		put_figure(csv, quantity, &figure);
 		apart |= figure.apart;
-		if (figure.estimate)
-			add(result->estimates, " ", field->key);
-		add_reason(result, field, figure.absent ?: figure.note);
-		add_shared_reason(result, field, &figure);
-		add_reason(result, field, figure.few ? "too few samples" : NULL);
-		add_reason(result, field, figure.impossible);
+		if (figure.state == FIGURE_PARTIAL)
+			add(result->estimates, " ", quantity_key(quantity));
+		add_reason(result, quantity, figure.absent ?: figure.note);
+		add_shared_reason(result, quantity, &figure);
+		add_reason(result, quantity, figure.few ? "too few samples" : NULL);
+		add_reason(result, quantity, figure.impossible);
 	}
 	put_if(csv, record->counts->sampled, count_samples(record->counts, core));
 	csv_text(csv, result->estimates->buf);

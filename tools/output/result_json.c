@@ -15,14 +15,14 @@ static void begin(struct result *result)
 static void add_spread(const struct result *result, const struct total *total,
 		       struct json_object *object)
 {
-	for (unsigned int i = 0; i < result->nr_fields; i++) {
-		const struct field *field = &result->fields[i];
+	for (unsigned int i = 0; i < result->nr_quantities; i++) {
+		const struct quantity *quantity = &result->quantities[i];
 		struct json_object *all = json_object_object_get(object,
-								 field->event ? "counts" : "metrics");
-		double stddev = field_stddev(field, total);
+								 quantity->event ? "counts" : "metrics");
+		double stddev = quantity_stddev(quantity, total);
 
 		if (!isnan(stddev))
-			json_set_real(json_object_object_get(all, field->key), "stddev", stddev);
+			json_set_real(json_object_object_get(all, quantity_key(quantity)), "stddev", stddev);
 	}
 }
 

@@ -12,7 +12,7 @@
 #define SMALL_WIDTH	8
 
 struct grid_column {
-	const struct field *field;
+	const struct quantity *quantity;
 	/* The first of each that a cell had, for the notes under the table. */
 	const char *absent, *note, *impossible;
 };
@@ -30,20 +30,20 @@ static bool shows_event(const struct result *result, const struct event *event)
 {
 	const struct plan *plan = result->plan;
 
-	if (event->kind == EVENT_DURATION)
+	if (event_is(event, "duration_time"))
 		return false;
-	if (result->flags & RESULT_ALL_EVENTS || event->kind == EVENT_TASK_CLOCK)
+	if (result->flags & RESULT_ALL_EVENTS || event_is(event, "task-clock"))
 		return true;
 	return event->asked || (event->fixed && plan->nr_reports <= 1);
 }
 
 /* Where an amount has a share beside it, the share says more in less room. */
-static bool shows_field(const struct result *result, const struct field *field)
+static bool shows_quantity(const struct result *result, const struct quantity *quantity)
 {
-	if (field->event)
-		return shows_event(result, field->event);
-	return field + 1 == result->fields + result->nr_fields ||
-	       field->metric->kind != METRIC_AMOUNT || !field[1].metric->beside;
+	if (quantity->event)
+		return shows_event(result, quantity->event);
+	return quantity + 1 == result->quantities + result->nr_quantities ||
+	       quantity->metric->kind != METRIC_AMOUNT || !quantity[1].metric->beside;
 }
 
 static void add_column(struct grid *grid, const char *heading, unsigned int flags,
@@ -53,57 +53,65 @@ static void add_column(struct grid *grid, const char *heading, unsigned int flag
 	table_width(grid->table, width);
 }
 
-static unsigned int width_of(const struct result *result, const struct field *field)
+static unsigned int width_of(const struct result *result, const struct quantity *quantity)
 {
 	char buffer[FIGURE_LEN];
 	struct figure sum;
 
-	if (field->metric)
-		return field->metric->kind == METRIC_AMOUNT ? COUNT_WIDTH : SMALL_WIDTH;
+	if (quantity->metric)
+		return quantity->metric->kind == METRIC_AMOUNT ? COUNT_WIDTH : SMALL_WIDTH;
 	if (!result->sum)
-		return field->event->kind == EVENT_CPU || field->event->kind == EVENT_GPU ?
+		return quantity->event->hardware ?
 		       COUNT_WIDTH : SMALL_WIDTH + 1;
-	sum = field_figure(field, result->sum, CORE_ALL);
-	return sum.absent ? COUNT_WIDTH : strlen(text_figure(buffer, field, &sum));
+	sum = quantity_read(quantity, result->sum);
+	return sum.absent ? COUNT_WIDTH : strlen(text_figure(buffer, quantity, &sum));
 }
 
-static void add_field_column(struct result *result, struct grid *grid, const struct field *field)
+/* Some software events have a shorter heading than their key. */
+static const char *heading_of(const struct quantity *quantity)
 {
-	static const char *const headings[] = {
-		[EVENT_TASK_CLOCK]	= "CPU ms",
-		[EVENT_SWITCHES]	= "switches",
-		[EVENT_MIGRATIONS]	= "migrations",
-		[EVENT_FAULTS]		= "faults",
-		[EVENT_GPU_LATENCY]	= "gpu.latency ms",
-		[EVENT_GPU]		= NULL,
+	static const char *const headings[][2] = {
+		{ "task-clock",		"CPU ms" },
+		{ "context-switches",	"switches" },
+		{ "cpu-migrations",	"migrations" },
+		{ "page-faults",	"faults" },
+		{ "gpu.latency",	"gpu.latency ms" },
 	};
-	const char *heading = field->event ? headings[field->event->kind] : NULL;
+
+	for (size_t i = 0; quantity->event && i < ARRAY_SIZE(headings); i++)
+		if (event_is(quantity->event, headings[i][0]))
+			return headings[i][1];
+	return quantity_key(quantity);
+}
+
+static void add_quantity_column(struct result *result, struct grid *grid, const struct quantity *quantity)
+{
 	char *percent = NULL;
 
-	if (field->metric && field->metric->kind == METRIC_PERCENT)
-		percent = xasprintf("%s %%", field->key);
-	add_column(grid, percent ?: heading ?: field->key, COLUMN_RIGHT, width_of(result, field));
-	grid->columns[grid->nr_columns++].field = field;
+	if (quantity->metric && quantity->metric->kind == METRIC_PERCENT)
+		percent = xasprintf("%s %%", quantity_key(quantity));
+	add_column(grid, percent ?: heading_of(quantity), COLUMN_RIGHT, width_of(result, quantity));
+	grid->columns[grid->nr_columns++].quantity = quantity;
 	free(percent);
 }
 
 /* A column that could hold nothing but "-" becomes a note. */
-static bool is_void(struct result *result, const struct field *field)
+static bool is_void(struct result *result, const struct quantity *quantity)
 {
 	struct figure sum;
 
 	if (!result->sum)
 		return false;
-	sum = field_figure(field, result->sum, CORE_ALL);
+	sum = quantity_read(quantity, result->sum);
 	if (!sum.absent || sum.apart)
 		return false;
-	result_note(result, "No %s: %s.", field->key, sum.absent);
+	result_note(result, "No %s: %s.", quantity_key(quantity), sum.absent);
 	return true;
 }
 
 static struct grid *new_grid(struct result *result, const struct record *first)
 {
-	struct grid *grid = xcalloc(1, sizeof(*grid) + result->nr_fields * sizeof(*grid->columns));
+	struct grid *grid = xcalloc(1, sizeof(*grid) + result->nr_quantities * sizeof(*grid->columns));
 	bool live = result->flags & RESULT_LIVE || result->sum || (!first->task && !first->item);
 
 	text_separate(result);
@@ -121,9 +129,9 @@ static struct grid *new_grid(struct result *result, const struct record *first)
 		add_column(grid, "TID", COLUMN_RIGHT | COLUMN_OPTIONAL | COLUMN_KEY, 7);
 	if (grid->exits)
 		add_column(grid, "EXIT", COLUMN_RIGHT, 5);
-	for (unsigned int i = 0; i < result->nr_fields; i++) {
-		if (shows_field(result, &result->fields[i]) && !is_void(result, &result->fields[i]))
-			add_field_column(result, grid, &result->fields[i]);
+	for (unsigned int i = 0; i < result->nr_quantities; i++) {
+		if (shows_quantity(result, &result->quantities[i]) && !is_void(result, &result->quantities[i]))
+			add_quantity_column(result, grid, &result->quantities[i]);
 	}
 	if (grid->samples)
 		add_column(grid, "SAMPLES", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
@@ -166,20 +174,20 @@ static bool put_figures(struct grid *grid, const struct counts *counts, int core
 		struct grid_column *column = &grid->columns[i];
 		struct figure figure;
 
-		if (core != CORE_ALL && !field_is_per_core(column->field)) {
+		if (core != CORE_ALL && !quantity_is_per_core(column->quantity)) {
 			table_plain(grid->table, "");
 			continue;
 		}
-		figure = field_figure(column->field, counts, core);
+		figure = quantity_read_on(column->quantity, counts, core);
 		if (figure.text)
-			table_text(grid->table, text_figure(buffer, column->field, &figure));
+			table_text(grid->table, text_figure(buffer, column->quantity, &figure));
 		else
-			table_plain(grid->table, text_figure(buffer, column->field, &figure));
+			table_plain(grid->table, text_figure(buffer, column->quantity, &figure));
 		column->absent = column->absent ?: figure.absent;
 		column->note = column->note ?: figure.note;
 		column->impossible = column->impossible ?: figure.impossible;
 		apart |= figure.apart;
-		grid->estimates |= figure.estimate;
+		grid->estimates |= figure.state == FIGURE_PARTIAL;
 		grid->few |= figure.few;
 		if (!figure.absent && figure.coverage < coverage)
 			coverage = figure.coverage;
@@ -248,7 +256,7 @@ static void explain_columns(struct result *result, const struct grid *grid, bool
 				continue;
 			if (j < i)
 				break;
-			append(&keys, ", ", "%s", grid->columns[j].field->key);
+			append(&keys, ", ", "%s", quantity_key(grid->columns[j].quantity));
 		}
 		if (keys)
 			result_note(result, "%s%s: %s.", absent ? "\"-\" under " : "", keys, reason);

@@ -26,19 +26,19 @@ static const char *text_amount(char digits[NUMBER_LEN], const struct event *even
 {
 	if (is_time(event))
 		return text_fixed(digits, figure->value / NSEC_PER_MSEC, 3);
-	if (figure->estimate && figure->value < 1e19)
+	if (figure->state == FIGURE_PARTIAL && figure->value < 1e19)
 		return text_count(digits, (uint64_t)figure->value);
 	return text_count(digits, figure->count);
 }
 
-static const char *unit_of(const struct field *field)
+static const char *unit_of(const struct quantity *quantity)
 {
-	if (field->metric)
-		return field->metric->unit;
-	return is_time(field->event) ? "ms" : "";
+	if (quantity->metric)
+		return quantity->metric->unit;
+	return is_time(quantity->event) ? "ms" : "";
 }
 
-const char *text_figure(char buffer[FIGURE_LEN], const struct field *field,
+const char *text_figure(char buffer[FIGURE_LEN], const struct quantity *quantity,
 			const struct figure *figure)
 {
 	char *digits = buffer + 1, *start;
@@ -49,14 +49,14 @@ const char *text_figure(char buffer[FIGURE_LEN], const struct field *field,
 	}
 	if (figure->absent || figure->text)
 		return figure->text ?: "-";
-	if (!field->metric)
-		start = (char *)text_amount(digits, field->event, figure);
-	else if (field->metric->kind == METRIC_AMOUNT && figure->value == floor(figure->value) &&
+	if (!quantity->metric)
+		start = (char *)text_amount(digits, quantity->event, figure);
+	else if (quantity->metric->kind == METRIC_AMOUNT && figure->value == floor(figure->value) &&
 		 fabs(figure->value) < 1e18)
 		start = (char *)text_fixed(digits, figure->value, 0);
 	else
 		start = (char *)text_real(digits, figure->value);
-	if (figure->estimate)
+	if (figure->state == FIGURE_PARTIAL)
 		*--start = '~';
 	if (figure->few)
 		memcpy(start + strlen(start), "?", sizeof("?"));
@@ -103,14 +103,14 @@ static void remark_once(char **remarks, const char *text)
 		append(remarks, "; ", "%s", text);
 }
 
-static void remark_on(char **remarks, const struct field *field, const struct figure *figure)
+static void remark_on(char **remarks, const struct quantity *quantity, const struct figure *figure)
 {
 	char number[NUMBER_LEN];
 
 	/* A GPU's metrics are not scaled, so each needs its coverage as much as a count does. */
-	if ((field->event || !field_is_per_core(field)) && !figure->absent && figure->coverage < 1) {
+	if ((quantity->event || !quantity_is_per_core(quantity)) && !figure->absent && figure->coverage < 1) {
 		append(remarks, "; ", "coverage %.1f%%", coverage_percent(figure->coverage));
-		if (field->event && field->event->kind == EVENT_CPU)
+		if (quantity->event && event_is_cpu_counter(quantity->event))
 			append(remarks, ", ", "scaled from %s", text_count(number, figure->count));
 	}
 	/* A counter whose own queue was never shared has nothing in the others' work. */
@@ -123,7 +123,7 @@ static void remark_on(char **remarks, const struct field *field, const struct fi
 	remark_once(remarks, figure->impossible);
 }
 
-static void put_core_types(struct sheet *sheet, const struct field *field, bool apart,
+static void put_core_types(struct sheet *sheet, const struct quantity *quantity, bool apart,
 			   char **remarks)
 {
 	char buffer[FIGURE_LEN];
@@ -131,12 +131,12 @@ static void put_core_types(struct sheet *sheet, const struct field *field, bool 
 	for (unsigned int i = 0; i < sheet->nr_cores; i++) {
 		struct figure figure;
 
-		if (!field_is_per_core(field)) {
+		if (!quantity_is_per_core(quantity)) {
 			table_text(sheet->table, "");
 			continue;
 		}
-		figure = field_figure(field, sheet->total->counts, sheet->cores[i]);
-		table_text(sheet->table, text_figure(buffer, field, &figure));
+		figure = quantity_read_on(quantity, sheet->total->counts, sheet->cores[i]);
+		table_text(sheet->table, text_figure(buffer, quantity, &figure));
 		if (apart)
 			remark_once(remarks, figure.absent ?: figure.note);
 		remark_once(remarks, figure.impossible);
@@ -145,18 +145,18 @@ static void put_core_types(struct sheet *sheet, const struct field *field, bool 
 
 static void put_beside(struct sheet *sheet, const struct metric *metric, char **remarks)
 {
-	struct field field = { .metric = metric };
-	struct figure figure = { .absent = "" };
+	struct quantity quantity = quantity_of_metric(metric);
+	struct figure figure = figure_absent("");
 	char buffer[FIGURE_LEN];
 
 	if (metric)
-		figure = field_figure(&field, sheet->total->counts, CORE_ALL);
+		figure = quantity_read(&quantity, sheet->total->counts);
 	if (figure.absent) {
 		table_text(sheet->table, "");
 		table_text(sheet->table, "");
 		return;
 	}
-	table_printf(sheet->table, "%s%s%s", text_figure(buffer, &field, &figure),
+	table_printf(sheet->table, "%s%s%s", text_figure(buffer, &quantity, &figure),
 		     *metric->unit && *metric->unit != '%' ? " " : "", metric->unit);
 	table_text(sheet->table, *metric->label ? metric->label : metric->title);
 	remark_once(remarks, figure.note);
@@ -167,9 +167,9 @@ static void put_beside(struct sheet *sheet, const struct metric *metric, char **
  * As in perf: the standard error of the mean, over the mean. Taking turns gives an
  * error to a single run too, and a few repeats may agree by chance.
  */
-static void put_spread(struct sheet *sheet, const struct field *field, const struct figure *figure)
+static void put_spread(struct sheet *sheet, const struct quantity *quantity, const struct figure *figure)
 {
-	double error = field_stddev(field, sheet->total) / sqrt(sheet->total->nr_runs);
+	double error = quantity_stddev(quantity, sheet->total) / sqrt(sheet->total->nr_runs);
 
 	if (figure->error > 0)
 		error = fmax(error, figure->error);
@@ -179,31 +179,31 @@ static void put_spread(struct sheet *sheet, const struct field *field, const str
 		table_printf(sheet->table, "+- %.2f%%", 100 * error / fabs(figure->value));
 }
 
-static void put_line(struct sheet *sheet, const struct field *field, const struct metric *beside)
+static void put_line(struct sheet *sheet, const struct quantity *quantity, const struct metric *beside)
 {
-	struct figure figure = field_figure(field, sheet->total->counts, CORE_ALL);
+	struct figure figure = quantity_read(quantity, sheet->total->counts);
 	const char *reason = figure.absent ?: figure.note;
-	const struct metric *metric = field->metric;
+	const struct metric *metric = quantity->metric;
 	char buffer[FIGURE_LEN], *remarks = NULL;
 
 	table_row(sheet->table);
 	table_printf(sheet->table, "%*s%s", 2 + (metric ? 2 * (int)metric->depth : 0), "",
-		     metric ? metric->title : field->key);
-	table_text(sheet->table, text_figure(buffer, field, &figure));
-	table_text(sheet->table, figure.absent && !figure.apart ? "" : unit_of(field));
+		     metric ? metric->title : quantity_key(quantity));
+	table_text(sheet->table, text_figure(buffer, quantity, &figure));
+	table_text(sheet->table, figure.absent && !figure.apart ? "" : unit_of(quantity));
 
 	if (metric && !figure.absent)
 		remark_once(&remarks, metric->label);
-	remark_on(&remarks, field, &figure);
+	remark_on(&remarks, quantity, &figure);
 	if (reason && sheet->last_reason && !strcmp(reason, sheet->last_reason) && !figure.apart)
 		remark_once(&remarks, "likewise");
 	else
 		remark_once(&remarks, reason);
 	sheet->last_reason = reason;
 
-	put_core_types(sheet, field, figure.apart, &remarks);
+	put_core_types(sheet, quantity, figure.apart, &remarks);
 	put_beside(sheet, beside, &remarks);
-	put_spread(sheet, field, &figure);
+	put_spread(sheet, quantity, &figure);
 	table_text(sheet->table, remarks);
 	free(remarks);
 }
@@ -213,11 +213,12 @@ static void put_report(struct sheet *sheet, struct result *result, const struct 
 	begin_sheet(sheet, result, report->title);
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		const struct metric *metric = &report->metrics[i];
+		struct quantity quantity = quantity_of_metric(metric);
 		/* Columns for the core types leave no room beside a line. */
 		bool pair = i + 1 < report->nr_metrics && metric[1].beside &&
 			    !(sheet->nr_cores && metric[1].per_core);
 
-		put_line(sheet, &(struct field){ .metric = metric }, pair ? &metric[1] : NULL);
+		put_line(sheet, &quantity, pair ? &metric[1] : NULL);
 		i += pair;
 	}
 	table_end(sheet->table);
@@ -242,7 +243,7 @@ void text_total(struct result *result, const struct total *total)
 	}
 	begin_sheet(&sheet, result, "Counts");
 	for (unsigned int i = 0; i < plan->nr_events; i++)
-		put_line(&sheet, &result->fields[i], NULL);
+		put_line(&sheet, &result->quantities[i], NULL);
 	table_end(sheet.table);
 
 	for (unsigned int i = 0; i < plan->nr_reports; i++) {

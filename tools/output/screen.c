@@ -46,7 +46,7 @@ static int break_of(const char *heading)
 static int width_of(const struct view *view, unsigned int column)
 {
 	const char *heading = view_heading(view, column);
-	const struct metric *metric = view->columns[column].track.gauge.metric;
+	const struct metric *metric = view->columns[column].quantity.metric;
 	int first = break_of(heading), second = (int)strlen(heading) - first;
 	int least = metric && metric->kind == METRIC_VERDICT ? (int)strlen("load/store") : MIN_WIDTH;
 

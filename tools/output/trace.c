@@ -202,7 +202,7 @@ static bool should_have_value(const struct process *process, const struct track 
 	if (track->of_gpu)
 		return process->periods[true].activity == ACTIVITY_RUNNING;
 	return process->periods[false].activity != ACTIVITY_LOST &&
-	       counts_ran_on(counts, track->gauge.core);
+	       counts_ran_on(counts, track->quantity.core);
 }
 
 /* The counter keeps the value, and a slice that bears the track's name marks its time. */
@@ -236,7 +236,7 @@ static int visit_point(const struct capture_point *point, void *data)
 			     tracks_gpu_activity(tracks, point->counts));
 	for (size_t i = 0; i < tracks->count; i++) {
 		const struct track *track = &tracks->track[i];
-		struct figure figure = track_read(track, point->counts, point->end_ns - point->start_ns);
+		struct figure figure = quantity_read_rate(&track->quantity, point->counts, point->end_ns - point->start_ns);
 
 		if (figure.impossible)
 			write_impossible(trace, process, track, point);

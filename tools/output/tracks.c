@@ -18,18 +18,23 @@ const char *const sensor_titles[NR_SENSOR_KINDS] = {
 	[SENSOR_FREQUENCY] = "Other clocks",
 };
 
+char *unit_heading(const char *title, const char *unit)
+{
+	return *unit && !strstr(title, unit) ? xasprintf("%s, %s", title, unit) : xstrdup(title);
+}
+
 /* Takes @track->chart over. */
 static void add(struct tracks *tracks, const struct track *track)
 {
 	*ARRAY_APPEND(tracks->track, tracks->count) = *track;
 }
 
-static bool is_charted(const struct tracks *tracks, const struct gauge *gauge)
+static bool is_charted(const struct tracks *tracks, const struct quantity *quantity)
 {
 	for (size_t i = 0; i < tracks->count; i++) {
-		const struct metric *metric = tracks->track[i].gauge.metric;
+		const struct metric *metric = tracks->track[i].quantity.metric;
 
-		if (metric && gauge->metric && strcmp(metric->name, gauge->metric->name) == 0)
+		if (metric && quantity->metric && strcmp(metric->name, quantity->metric->name) == 0)
 			return true;
 	}
 	return false;
@@ -42,11 +47,11 @@ static bool add_per_core(struct tracks *tracks, const struct counts *total, stru
 	const struct machine *machine = &total->plan->machine;
 	size_t count = tracks->count;
 
-	if (is_charted(tracks, &track.gauge))
+	if (is_charted(tracks, &track.quantity))
 		return false;
 	for (unsigned int core = 0; core < machine->nr_core_types; core++) {
-		track.gauge.core = (int)core;
-		if (!counts_ran_on(total, core) || gauge_read(&track.gauge, total).absent)
+		track.quantity.core = (int)core;
+		if (!counts_ran_on(total, core) || quantity_read(&track.quantity, total).absent)
 			continue;
 		track.chart = unit_heading(title, unit);
 		track.name = machine->core_types[core].name;
@@ -64,7 +69,7 @@ static void add_cpu_report(struct tracks *tracks, const struct counts *total,
 		const struct metric *metric = &report->metrics[i];
 
 		if (metric->kind == METRIC_RATIO || metric->kind == METRIC_PERCENT)
-			added += add_per_core(tracks, total, (struct track){ .gauge.metric = metric },
+			added += add_per_core(tracks, total, (struct track){ .quantity.metric = metric },
 					      metric->title, metric->unit);
 	}
 }
@@ -88,13 +93,14 @@ static void add_gpu_chart(struct tracks *tracks, const struct counts *total,
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		const struct metric *metric = &report->metrics[i];
 		struct track track = {
-			.name = metric->title, .gauge = { .metric = metric, .core = CORE_ALL },
-			.rate = chart->rate, .of_gpu = true,
+			.name = metric->title,
+			.quantity = { .metric = metric, .core = CORE_ALL, .rate = chart->rate },
+			.of_gpu = true,
 		};
 
 		if (metric->kind != chart->kind || !(chart->roles & 1U << metric->role) ||
-		    strcmp(metric->unit, chart->unit) != 0 || is_charted(tracks, &track.gauge) ||
-		    gauge_read(&track.gauge, total).absent)
+		    strcmp(metric->unit, chart->unit) != 0 || is_charted(tracks, &track.quantity) ||
+		    quantity_read(&track.quantity, total).absent)
 			continue;
 		track.chart = xstrdup(chart->title);
 		add(tracks, &track);
@@ -104,11 +110,11 @@ static void add_gpu_chart(struct tracks *tracks, const struct counts *total,
 static void add_gpu_jobs(struct tracks *tracks, const struct counts *total)
 {
 	struct track track = {
-		.name = "finished", .gauge = { .event = tracks->gpu_jobs, .core = CORE_ALL },
-		.rate = NSEC_PER_SEC, .of_gpu = true,
+		.name = "finished", .of_gpu = true,
+		.quantity = { .event = tracks->gpu_jobs, .core = CORE_ALL, .rate = NSEC_PER_SEC },
 	};
 
-	if (!tracks->gpu_jobs || !gauge_read(&track.gauge, total).value)
+	if (!tracks->gpu_jobs || !quantity_read(&track.quantity, total).count)
 		return;
 	track.chart = xstrdup("GPU jobs a second");
 	add(tracks, &track);
@@ -119,13 +125,13 @@ static void add_asked_events(struct tracks *tracks, const struct counts *total)
 	for (unsigned int i = 0; i < total->plan->nr_events; i++) {
 		const struct event *event = total->plan->events[i];
 		struct track track = {
-			.name = "GPU", .gauge = { .event = event, .core = CORE_ALL },
-			.rate = NSEC_PER_SEC, .of_gpu = event->kind == EVENT_GPU,
+			.name = "GPU", .of_gpu = event->scope == SCOPE_GPU,
+			.quantity = { .event = event, .core = CORE_ALL, .rate = NSEC_PER_SEC },
 		};
 
-		if (event->asked && event->kind == EVENT_CPU) {
+		if (event->asked && event_is_cpu_counter(event)) {
 			add_per_core(tracks, total, track, event->key, "a second");
-		} else if (event->asked && event->kind == EVENT_GPU && !event->absent) {
+		} else if (event->asked && event_is_gpu_counter(event) && !event->absent) {
 			track.chart = unit_heading(event->key, "a second");
 			add(tracks, &track);
 		}
@@ -134,7 +140,7 @@ static void add_asked_events(struct tracks *tracks, const struct counts *total)
 
 static bool is_gpu_slot(const struct plan *plan, unsigned int slot)
 {
-	return plan->slots[slot].event->kind == EVENT_GPU && !plan->slots[slot].event->absent;
+	return event_is_gpu_counter(plan->slots[slot].event) && !plan->slots[slot].event->absent;
 }
 
 static int first_gpu_slot(const struct plan *plan)
@@ -156,7 +162,8 @@ void tracks_choose(struct tracks *tracks, const struct counts *total)
 		.gpu_slot = first_gpu_slot(plan),
 	};
 	if (tracks->clock)
-		add_per_core(tracks, total, (struct track){ .gauge.event = tracks->clock, .rate = 100 },
+		add_per_core(tracks, total,
+			     (struct track){ .quantity = { .event = tracks->clock, .rate = 100 } },
 			     "CPU time", "% of one CPU");
 	for (unsigned int i = 0; i < plan->nr_reports; i++)
 		if (!report_is_gpu(plan->reports[i]))
@@ -176,22 +183,11 @@ void tracks_free(struct tracks *tracks)
 	free(tracks->track);
 }
 
-struct figure track_read(const struct track *track, const struct counts *counts, uint64_t ns)
-{
-	struct figure figure = gauge_read(&track->gauge, counts);
-
-	if (track->rate && !ns)
-		figure.absent = "no time has passed";
-	else if (track->rate)
-		figure.value *= track->rate / (double)ns;
-	return figure;
-}
-
 enum activity tracks_cpu_activity(const struct tracks *tracks, const struct counts *counts)
 {
-	struct reading cycles;
+	struct figure cycles;
 
-	if (!tracks->clock || !counts_read(counts, tracks->clock, CORE_ALL).value)
+	if (!tracks->clock || !counts_read(counts, tracks->clock, CORE_ALL).count)
 		return ACTIVITY_IDLE;
 	if (!tracks->cycles || tracks->cycles->absent)
 		return ACTIVITY_RUNNING;

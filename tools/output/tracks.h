@@ -6,15 +6,13 @@
 #include <stddef.h>
 
 #include "capture/format/recording.h"
-#include "gauge.h"
+#include "writer.h"
 
 struct track {
 	/* Tracks with the same @chart follow one another, and share a scale. */
 	char *chart;
 	const char *name;
-	struct gauge gauge;
-	/* An amount is multiplied by this and divided by the ns that it took. Else 0. */
-	double rate;
+	struct quantity quantity;
 	bool of_gpu;
 };
 
@@ -45,7 +43,8 @@ extern const char *const sensor_titles[NR_SENSOR_KINDS];
 void tracks_choose(struct tracks *tracks, const struct counts *total);
 void tracks_free(struct tracks *tracks);
 
-struct figure track_read(const struct track *track, const struct counts *counts, uint64_t ns);
+/* Returns a heading such as "Pixels" or "GPU active, cycles". The caller frees it. */
+char *unit_heading(const char *title, const char *unit);
 
 static inline bool tracks_have_gpu(const struct tracks *tracks)
 {

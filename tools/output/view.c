@@ -16,7 +16,7 @@ const char *view_heading(const struct view *view, unsigned int column)
 }
 
 /* Takes @name over. */
-static void add_column(struct view *view, char *name, struct gauge gauge, double rate)
+static void add_column(struct view *view, char *name, struct quantity quantity, double rate)
 {
 	bool repeated = false;
 
@@ -26,10 +26,9 @@ static void add_column(struct view *view, char *name, struct gauge gauge, double
 		free(name);
 		return;
 	}
-	gauge.core = CORE_ALL;
-	view->columns[view->nr_columns++] = (struct view_column){
-		.name = name, .track = { .gauge = gauge, .rate = rate },
-	};
+	quantity.core = CORE_ALL;
+	quantity.rate = rate;
+	view->columns[view->nr_columns++] = (struct view_column){ name, quantity };
 }
 
 /* Of the GPU's many figures, a screen has room for how long and fast it ran, and its units. */
@@ -51,7 +50,7 @@ static void add_report(struct view *view, const struct report *report)
 
 		if (is_wanted(report, metric))
 			add_column(view, xasprintf("%s%s", metric->name, amount ? "/s" : ""),
-				   (struct gauge){ .metric = metric }, amount ? NSEC_PER_SEC : 0);
+				   (struct quantity){ .metric = metric }, amount ? NSEC_PER_SEC : 0);
 	}
 }
 
@@ -64,17 +63,17 @@ static void clear_columns(struct view *view)
 void view_set_columns(struct view *view, const struct plan *plan)
 {
 	clear_columns(view);
-	add_column(view, xstrdup("pid"), (struct gauge){}, 0);
-	add_column(view, xstrdup("name"), (struct gauge){}, 0);
-	add_column(view, xstrdup("cpu%"), (struct gauge){ .event = plan_find_event(plan, "task-clock") },
+	add_column(view, xstrdup("pid"), (struct quantity){}, 0);
+	add_column(view, xstrdup("name"), (struct quantity){}, 0);
+	add_column(view, xstrdup("cpu%"), (struct quantity){ .event = plan_find_event(plan, "task-clock") },
 		   100);
 	for (unsigned int i = 0; i < plan->nr_reports; i++)
 		add_report(view, plan->reports[i]);
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
 		const struct event *event = plan->events[i];
 
-		if (event->asked || (event->kind == EVENT_GPU_JOBS && plan_counted(plan, event)))
-			add_column(view, xasprintf("%s/s", event->key), (struct gauge){ .event = event },
+		if (event->asked || (event_is(event, "gpu.jobs") && plan_counted(plan, event)))
+			add_column(view, xasprintf("%s/s", event->key), (struct quantity){ .event = event },
 				   NSEC_PER_SEC);
 	}
 	if (view->sort >= view->nr_columns)
@@ -83,24 +82,24 @@ void view_set_columns(struct view *view, const struct plan *plan)
 
 static int busiest_core(const struct view *view, const struct counts *counts)
 {
-	const struct event *clock = view->columns[COLUMN_CPU].track.gauge.event;
+	const struct event *clock = view->columns[COLUMN_CPU].quantity.event;
 	int busiest = 0;
 
 	for (int core = 1; core < (int)counts->plan->machine.nr_core_types; core++)
-		if (counts_read(counts, clock, core).value > counts_read(counts, clock, busiest).value)
+		if (counts_read(counts, clock, core).count > counts_read(counts, clock, busiest).count)
 			busiest = core;
 	return busiest;
 }
 
 struct figure view_read(const struct view *view, const struct view_row *row, unsigned int column)
 {
-	struct track track = view->columns[column].track;
-	struct figure figure = track_read(&track, row->counts, view->interval_ns);
+	struct quantity quantity = view->columns[column].quantity;
+	struct figure figure = quantity_read_rate(&quantity, row->counts, view->interval_ns);
 
 	if (!figure.apart)
 		return figure;
-	track.gauge.core = busiest_core(view, row->counts);
-	figure = track_read(&track, row->counts, view->interval_ns);
+	quantity.core = busiest_core(view, row->counts);
+	figure = quantity_read_rate(&quantity, row->counts, view->interval_ns);
 	figure.apart = true;
 	return figure;
 }
@@ -121,7 +120,7 @@ const char *view_text(char buffer[NUMBER_LEN], const struct view *view, const st
 	}
 	for (; fabs(value) >= 9999.5 && prefix[1]; prefix++)
 		value /= 1000;
-	snprintf(buffer, NUMBER_LEN, "%s%.*f%.*s%s%s", figure.estimate ? "~" : "",
+	snprintf(buffer, NUMBER_LEN, "%s%.*f%.*s%s%s", figure.state == FIGURE_PARTIAL ? "~" : "",
 		 (fabs(value) < 99.95) + (fabs(value) < 9.995), value, *prefix != ' ', prefix,
 		 mark, figure.apart ? "*" : "");
 	return buffer;
@@ -242,7 +241,7 @@ static void sort_rows(struct view *view)
 static bool is_listed(const struct view *view, const struct monitor *monitor,
 		      const struct monitor_task *task)
 {
-	const struct event *clock = view->columns[COLUMN_CPU].track.gauge.event;
+	const struct event *clock = view->columns[COLUMN_CPU].quantity.event;
 	/* The base set has no last row for a thread, so its process stands in. */
 	bool stands_in = task->exited && !monitor_sees_thread_exits(monitor);
 
@@ -250,7 +249,7 @@ static bool is_listed(const struct view *view, const struct monitor *monitor,
 		return view->by == VIEW_THREADS && !stands_in;
 	if (task->row.kind == INVPKG_ROW_PROCESS)
 		return view->by != VIEW_THREADS || stands_in;
-	return counts_read(task->counts, clock, CORE_ALL).value;
+	return counts_read(task->counts, clock, CORE_ALL).count;
 }
 
 void view_set_rows(struct view *view, const struct monitor *monitor)

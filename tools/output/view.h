@@ -19,7 +19,7 @@ enum { COLUMN_ID, COLUMN_NAME, COLUMN_CPU };
 struct view_column {
 	/* The heading, and the word that --sort takes. */
 	char *name;
-	struct track track;
+	struct quantity quantity;
 };
 
 struct view_row {

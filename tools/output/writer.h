@@ -11,27 +11,6 @@
 
 #define FIGURE_LEN	(NUMBER_LEN + 3)
 
-/* An event or a metric. */
-struct field {
-	const char *key;
-	const struct event *event;
-	const struct metric *metric;
-};
-
-/* Its reading or its line, in one form. */
-struct figure {
-	const char *absent, *note, *text, *impossible;
-	bool apart, estimate, few;
-	/* An event's value as counted. @value is then scaled to the whole run. */
-	uint64_t count;
-	double value, error, coverage;
-	uint64_t shared;
-	const char *shared_absent;
-};
-
-struct figure field_figure(const struct field *field, const struct counts *counts, int core);
-bool field_is_per_core(const struct field *field);
-
 /* Of all events together. */
 uint64_t count_samples(const struct counts *counts, int core);
 
@@ -43,7 +22,7 @@ struct total {
 };
 
 /* The standard deviation of one run, or NAN unless two runs have a value. */
-double field_stddev(const struct field *field, const struct total *total);
+double quantity_stddev(const struct quantity *quantity, const struct total *total);
 
 /* One row of a section: a task, an item, or with neither an interval. */
 struct record {
@@ -69,9 +48,9 @@ struct result {
 	struct output *output;
 	const struct plan *plan;
 	/* The plan's events, then each of its metrics once. */
-	struct field *fields;
+	struct quantity *quantities;
 	char **notes;
-	unsigned int nr_fields, nr_notes;
+	unsigned int nr_quantities, nr_notes;
 	unsigned int flags;
 
 	/* Of the current section; @noun is NULL outside one. */
@@ -93,7 +72,7 @@ void notes_to_stderr(struct result *result);
 /* For people: a blank line, unless nothing has been printed yet. */
 void text_separate(struct result *result);
 /* Returns a pointer into @buffer, or a constant. */
-const char *text_figure(char buffer[FIGURE_LEN], const struct field *field,
+const char *text_figure(char buffer[FIGURE_LEN], const struct quantity *quantity,
 			const struct figure *figure);
 double coverage_percent(double coverage);
 void text_total(struct result *result, const struct total *total);

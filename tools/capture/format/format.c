@@ -100,7 +100,7 @@ bool cells_add(struct counts *sum, struct cursor cells, bool shared, char *const
 		cell = &sum->cells[slot * nr_cores + core];
 		if (tag & CELL_VALUE)
 			cell->value += unpack(&cells);
-		if (tag & CELL_MARGIN && sum->plan->slots[slot].event->kind == EVENT_CPU)
+		if (tag & CELL_MARGIN && event_is_cpu_counter(sum->plan->slots[slot].event))
 			cell->variance += unpack(&cells);
 		else if (tag & CELL_MARGIN)
 			cell->shared += unpack(&cells) * shared;

@@ -98,7 +98,7 @@ static void trim_default_report(struct plan *plan)
 	for (unsigned int i = 0; i < plan->nr_slots * plan->machine.nr_core_types; i++)
 		ones->cells[i] = (struct cell){ .value = 1, .counted = 1, .run = 1 };
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
-		struct line line = metric_evaluate(&report->metrics[i], ones, CORE_ALL);
+		struct figure line = metric_evaluate(&report->metrics[i], ones, CORE_ALL);
 
 		if (!line.absent || line.apart)
 			report->metrics[kept++] = report->metrics[i];

@@ -227,7 +227,7 @@ void query_tasks(struct capture_table *table, const struct capture_window *windo
 		row->sums = summing.sums[id];
 		if (clock)
 			row->weight = counts_read(capture_row_counts(table, row), clock,
-						  CORE_ALL).scaled;
+						  CORE_ALL).value;
 	}
 	free(summing.sums);
 }

@@ -50,9 +50,9 @@ static void cut_to_count(struct cell *cell, uint64_t count)
 	cell->counted = cell->run;
 }
 
-static struct cell take_remainder(struct cell *cell, struct reading count)
+static struct cell take_remainder(struct cell *cell, struct figure count)
 {
-	double rest = fmax(count.scaled - scaled(cell), 0);
+	double rest = fmax(count.value - scaled(cell), 0);
 	/* Any unit will do for the coverage, which is that of the count. */
 	struct cell remainder = {
 		.value = (uint64_t)llround(rest * count.coverage),
@@ -78,7 +78,7 @@ void load_unsampled(struct capture_table *table, const struct capture_window *wi
 							    table->plan->slots[slot].event->key);
 
 		for (unsigned int core = 0; event && core < table->plan->machine.nr_core_types; core++) {
-			struct reading count = counts_read(counted->total, event, (int)core);
+			struct figure count = counts_read(counted->total, event, (int)core);
 			struct cell *cell = counts_cell(table->sampled, slot, core);
 			struct cell *rest = counts_cell(table->unsampled, slot, core);
 
@@ -89,9 +89,9 @@ void load_unsampled(struct capture_table *table, const struct capture_window *wi
 				continue;
 			}
 			if (throttled && !(event->kernel && capture->reader->user_samples))
-				allow_for_throttling(cell, count.scaled);
-			if (!count.estimate)
-				cut_to_count(cell, count.value);
+				allow_for_throttling(cell, count.value);
+			if (count.state == FIGURE_EXACT)
+				cut_to_count(cell, count.count);
 			*rest = take_remainder(cell, count);
 		}
 	}

@@ -45,7 +45,7 @@ static void choose_events(struct regions *regions, const struct plan *counted)
 		const struct event *event = counted->slots[i].event;
 		char name[NAME_LEN];
 
-		if (counted->slots[i].group != GROUP_ALWAYS || event->kind != EVENT_CPU ||
+		if (counted->slots[i].group != GROUP_ALWAYS || !event_is_cpu_counter(event) ||
 		    !module_name(counted, event, name) ||
 		    plan_add_slot(regions->plan, event->key, GROUP_ALWAYS) < 0)
 			continue;

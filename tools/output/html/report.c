@@ -8,7 +8,7 @@
 #include "analysis/words.h"
 #include "capture/input.h"
 #include "html.h"
-#include "output/gauge.h"
+#include "output/tracks.h"
 #include "page.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -17,22 +17,21 @@
 #define MAX_ROWS	300
 #define MAX_COLUMNS	64
 
-static void write_value(FILE *file, const struct gauge *gauge, const struct figure *figure)
+static void write_value(FILE *file, const struct quantity *quantity, const struct figure *figure)
 {
-	struct field field = gauge_field(gauge);
 	char text[FIGURE_LEN];
 
 	page_number(file, figure->absent || figure->text ? NAN : figure->value,
-		    text_figure(text, &field, figure),
+		    text_figure(text, quantity, figure),
 		    figure->impossible ?: figure->few ? "It rests on too few samples." : figure->absent);
 }
 
 /* text_figure() gives a time in milliseconds. */
-static const char *unit_of(const struct gauge *gauge)
+static const char *unit_of(const struct quantity *quantity)
 {
-	if (gauge->metric)
-		return gauge->metric->unit;
-	return strcmp(gauge->event->unit, "ns") == 0 ? "ms" : gauge->event->unit;
+	if (quantity->metric)
+		return quantity->metric->unit;
+	return strcmp(quantity->event->unit, "ns") == 0 ? "ms" : quantity->event->unit;
 }
 
 static void write_frames(FILE *file, const struct page_source *source)
@@ -54,14 +53,14 @@ static void write_headlines(FILE *file, const struct counts *total)
 	char text[FIGURE_LEN];
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		struct field field = { .metric = plan_find_metric(total->plan, names[i]) };
+		struct quantity quantity = quantity_of_metric(plan_find_metric(total->plan, names[i]));
 		struct figure figure;
 
-		if (!field.metric)
+		if (!quantity.metric)
 			continue;
-		figure = field_figure(&field, total, CORE_ALL);
+		figure = quantity_read(&quantity, total);
 		if (!figure.absent)
-			page_fact(file, field.metric->title, "%s", text_figure(text, &field, &figure));
+			page_fact(file, quantity.metric->title, "%s", text_figure(text, &quantity, &figure));
 	}
 }
 
@@ -99,7 +98,7 @@ static void write_bars(FILE *file, const struct report *report, const struct cou
 
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		const struct metric *metric = &report->metrics[i];
-		struct line figure = metric_evaluate(metric, total, CORE_ALL);
+		struct figure figure = metric_evaluate(metric, total, CORE_ALL);
 		char text[2 * NUMBER_LEN];
 
 		if (metric->kind != METRIC_PERCENT || metric->role == ROLE_NONE || figure.absent)
@@ -107,7 +106,7 @@ static void write_bars(FILE *file, const struct report *report, const struct cou
 		if (!begun)
 			page_element(file, "h2", "", "GPU utilisation");
 		begun = true;
-		snprintf(text, sizeof(text), "%s%.1f%%%s", figure.estimate ? "~" : "", figure.value,
+		snprintf(text, sizeof(text), "%s%.1f%%%s", figure.state == FIGURE_PARTIAL ? "~" : "", figure.value,
 			 figure.impossible ? "!" : "");
 		page_bar_begin(file, metric);
 		page_bar(file, false, figure.value, text);
@@ -133,22 +132,22 @@ static void write_name(FILE *file, const char *name, const struct counts *counts
 		page_element(file, "span", "note", " on %s", counts->plan->machine.core_types[core].name);
 }
 
-static void write_figure(FILE *file, const char *name, struct gauge gauge,
+static void write_figure(FILE *file, const char *name, struct quantity quantity,
 			 const struct counts *total)
 {
-	const struct metric *metric = gauge.metric;
-	bool apart = gauge_read(&gauge, total).apart;
+	const struct metric *metric = quantity.metric;
+	bool apart = quantity_read(&quantity, total).apart;
 	char coverage[NUMBER_LEN];
 
-	for (; gauge.core >= CORE_ALL; gauge.core = next_core(total, gauge.core, apart)) {
-		struct figure figure = gauge_read(&gauge, total);
+	for (; quantity.core >= CORE_ALL; quantity.core = next_core(total, quantity.core, apart)) {
+		struct figure figure = quantity_read(&quantity, total);
 
 		if (figure.apart)
 			continue;
 		page_row(file);
-		write_name(file, name, total, gauge.core);
-		write_value(file, &gauge, &figure);
-		page_cell(file, unit_of(&gauge));
+		write_name(file, name, total, quantity.core);
+		write_value(file, &quantity, &figure);
+		page_cell(file, unit_of(&quantity));
 		snprintf(coverage, sizeof(coverage), "%.1f%%",
 			 figure.coverage < 1 ? coverage_percent(figure.coverage) : 100);
 		page_number(file, figure.absent ? NAN : figure.coverage, figure.absent ? "" : coverage, NULL);
@@ -180,29 +179,29 @@ static void write_totals(FILE *file, const struct counts *total)
 		begin_figures(file, report->title);
 		for (unsigned int j = 0; j < report->nr_metrics; j++)
 			write_figure(file, report->metrics[j].title,
-				     (struct gauge){ &report->metrics[j], NULL, CORE_ALL }, total);
+				     quantity_of_metric(&report->metrics[j]), total);
 		page_table_end(file);
 		page_element(file, "p", "note", "%s", report->footer);
 	}
 	begin_figures(file, "Counts");
 	for (unsigned int i = 0; i < plan->nr_events; i++)
 		write_figure(file, plan->events[i]->key,
-			     (struct gauge){ NULL, plan->events[i], CORE_ALL }, total);
+			     quantity_of_event(plan->events[i]), total);
 	page_table_end(file);
 }
 
 struct columns {
-	struct gauge gauge[MAX_COLUMNS];
+	struct quantity quantity[MAX_COLUMNS];
 	unsigned int count;
 };
 
 /* A column must have something to show in the total, or else in the busiest row. */
-static void add_column(struct columns *columns, struct gauge gauge, const struct counts *sample)
+static void add_column(struct columns *columns, struct quantity quantity, const struct counts *sample)
 {
-	struct figure figure = gauge_read(&gauge, sample);
+	struct figure figure = quantity_read(&quantity, sample);
 
 	if (columns->count < MAX_COLUMNS && (!figure.absent || figure.apart))
-		columns->gauge[columns->count++] = gauge;
+		columns->quantity[columns->count++] = quantity;
 }
 
 static void choose_columns(struct columns *columns, const struct counts *sample)
@@ -212,23 +211,23 @@ static void choose_columns(struct columns *columns, const struct counts *sample)
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
 		const struct event *event = plan->events[i];
 
-		if (event->asked || event->fixed || event->kind == EVENT_TASK_CLOCK)
-			add_column(columns, (struct gauge){ NULL, event, CORE_ALL }, sample);
+		if (event->asked || event->fixed || event_is(event, "task-clock"))
+			add_column(columns, quantity_of_event(event), sample);
 	}
 	for (unsigned int i = 0; i < plan->nr_reports; i++) {
 		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
 			const struct metric *metric = &plan->reports[i]->metrics[j];
 
 			if (plan_find_metric(plan, metric->name) == metric)
-				add_column(columns, (struct gauge){ metric, NULL, CORE_ALL }, sample);
+				add_column(columns, quantity_of_metric(metric), sample);
 		}
 	}
 }
 
-static void write_heading(FILE *file, const struct gauge *gauge)
+static void write_heading(FILE *file, const struct quantity *quantity)
 {
-	const char *name = gauge->metric ? gauge->metric->title : gauge->event->key;
-	char *heading = unit_heading(name, unit_of(gauge));
+	const char *name = quantity->metric ? quantity->metric->title : quantity->event->key;
+	char *heading = unit_heading(name, unit_of(quantity));
 
 	page_column(file, heading, true);
 	free(heading);
@@ -279,13 +278,13 @@ static void write_row(FILE *file, enum capture_by by, const struct capture_row *
 		write_name(file, row->name, counts, core);
 		write_identity(file, by, row);
 		for (unsigned int i = 0; i < columns->count; i++) {
-			struct gauge gauge = columns->gauge[i];
+			struct quantity quantity = columns->quantity[i];
 			struct figure figure;
 
-			gauge.core = core;
-			figure = gauge_read(&gauge, counts);
+			quantity.core = core;
+			figure = quantity_read(&quantity, counts);
 			apart |= figure.apart;
-			write_value(file, &gauge, &figure);
+			write_value(file, &quantity, &figure);
 		}
 	}
 }
@@ -302,7 +301,7 @@ static void write_rows(FILE *file, const struct breakdown *breakdown, struct cap
 		page_column(file, breakdown->detail, false);
 	page_column(file, breakdown->number, true);
 	for (unsigned int i = 0; i < columns.count; i++)
-		write_heading(file, &columns.gauge[i]);
+		write_heading(file, &columns.quantity[i]);
 	page_table_body(file);
 	for (size_t i = 0; i < table->nr_rows && i < MAX_ROWS; i++)
 		write_row(file, breakdown->by, &table->rows[i],

@@ -46,11 +46,11 @@ static void fill(struct sampling *sampling, unsigned int level, size_t end)
 	struct pending *pending = &sampling->pending[level];
 
 	for (size_t i = 0; i < sampling->tracks.count; i++) {
-		struct figure figure = track_read(&sampling->tracks.track[i], pending->counts, pending->ns);
+		struct figure figure = quantity_read_rate(&sampling->tracks.track[i].quantity, pending->counts, pending->ns);
 
 		for (size_t index = pending->next; index < end && !figure.absent; index++)
 			series_set(sampling->series[i], &sampling->grid.level[level], index,
-				   figure.value, figure.estimate);
+				   figure.value, figure.state == FIGURE_PARTIAL);
 		if (!level && figure.impossible)
 			memset(lane_of(sampling, LANE_IMPOSSIBLE) + pending->next, ACTIVITY_IMPOSSIBLE,
 			       end - pending->next);

@@ -3,8 +3,8 @@
  * A report is a list of metrics. On a row, each metric gives a line that a
  * writer can print without knowing the report. Evaluation allocates nothing.
  */
-#ifndef METRICS_LINES_H
-#define METRICS_LINES_H
+#ifndef METRICS_REPORT_H
+#define METRICS_REPORT_H
 
 #include "counts.h"
 
@@ -76,31 +76,11 @@ struct report {
 	bool yields;
 };
 
-struct line {
-	const struct metric *metric;
-	/* Why there is no value, or NULL. */
-	const char *absent;
-	/* Absent only as a total: print each core type's line instead. */
-	bool apart;
-	bool estimate;
-	/* It rests on fewer than FEW_SAMPLES samples of some event. */
-	bool few;
-	double value;
-	/* The standard error that its events' turns give @value, as if each erred by itself. */
-	double error;
-	/* The least among its events. */
-	double coverage;
-	uint64_t samples;
-	/* A verdict's value, such as "texture" or "stalled"; else NULL. */
-	const char *text;
-	/* To be printed with the value: a stand-in, an assumed price. Or NULL. */
-	const char *note;
-	/* "cannot be true: ...", if it or a metric in its formula is out of bounds. Or NULL. */
-	const char *impossible;
-};
+/* Whether the report describes the core and the units of a GPU. */
+bool report_is_gpu(const struct report *report);
 
 /* @core is the index of a core type, or CORE_ALL. */
-struct line metric_evaluate(const struct metric *metric, const struct counts *counts, int core);
+struct figure metric_evaluate(const struct metric *metric, const struct counts *counts, int core);
 
 /* As line.impossible, for a GPU counter: it is marked with a metric that rests on it alone. */
 const char *event_impossible(const struct event *event, const struct counts *counts, int core);

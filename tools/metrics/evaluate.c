@@ -11,6 +11,7 @@
 #define CLOCK_SLACK	1.01
 
 struct evaluation {
+	const struct metric *metric;
 	const struct counts *counts;
 	/* As the caller gave it: a core type, or CORE_ALL. */
 	int core;
@@ -19,7 +20,7 @@ struct evaluation {
 	/* The core types to add up. Their programs differ only in their slots. */
 	unsigned int cores;
 	const struct binding *binding;
-	struct line line;
+	struct figure figure;
 	/* What to say of a result of 0, if an event was 0 only as far as its turns saw. */
 	const char *zero_note;
 };
@@ -31,11 +32,11 @@ struct operand {
 static struct operand read_term(struct evaluation *e, unsigned int program, unsigned int index)
 {
 	const struct step *step = &e->binding->programs[program].steps[index];
-	const struct binding *bindings = e->line.metric->bindings;
+	const struct binding *bindings = e->metric->bindings;
 	const struct counts *counts = e->counts;
-	struct line *line = &e->line;
+	struct figure *figure = &e->figure;
 	struct tally tally = {};
-	struct reading reading;
+	struct figure term;
 
 	if (event_is_per_core(step->event)) {
 		for_each_core(core, e->cores) {
@@ -46,19 +47,20 @@ static struct operand read_term(struct evaluation *e, unsigned int program, unsi
 	} else {
 		tally_add(&tally, counts, step->event, step->slot, 0);
 	}
-	reading = tally_read(&tally, counts, step->event);
-	line->absent = reading.absent;
+	term = tally_read(&tally, counts, step->event);
+	figure->absent = term.absent;
 	/* Such a count is what the samples left of a total, and its ratios would be chance. */
-	if (counts->sampled && step->event->kind == EVENT_CPU && reading.value && !reading.samples)
-		line->absent = "it was not sampled";
-	line->estimate |= reading.estimate;
-	if (reading.coverage < line->coverage)
-		line->coverage = reading.coverage;
-	if (counts->sampled && step->event->kind == EVENT_CPU && reading.samples < line->samples)
-		line->samples = reading.samples;
-	if (!reading.value && reading.error > 0)
+	if (is_sampled(counts, step->event) && term.count && !term.samples)
+		figure->absent = "it was not sampled";
+	if (term.state == FIGURE_PARTIAL)
+		figure->state = FIGURE_PARTIAL;
+	if (term.coverage < figure->coverage)
+		figure->coverage = term.coverage;
+	if (is_sampled(counts, step->event) && term.samples < figure->samples)
+		figure->samples = term.samples;
+	if (!term.count && term.error > 0)
 		e->zero_note = NONE_IN_TURNS;
-	return (struct operand){ reading.scaled, reading.error };
+	return (struct operand){ term.value, term.error };
 }
 
 static double apply(enum op op, double left, double right)
@@ -113,14 +115,14 @@ static struct operand combine(enum op op, struct operand left, struct operand ri
 	return (struct operand){ apply(op, left.value, right.value), propagate(op, left, right) };
 }
 
-static struct line evaluate(const struct metric *metric, const struct counts *counts, int core,
-			    bool check);
+static struct figure evaluate(const struct metric *metric, const struct counts *counts, int core,
+			      bool check);
 
 /* What to say if @value is out of @bounds, or NULL. */
 static const char *find_breach(const struct evaluation *e, const struct bounds *bounds,
 			       const struct metric *whole, double value)
 {
-	struct line line;
+	struct figure figure;
 
 	if (value < bounds->least - (ROUNDING - 1))
 		return bounds->below;
@@ -128,8 +130,8 @@ static const char *find_breach(const struct evaluation *e, const struct bounds *
 		return bounds->above;
 	if (!whole || value <= 0)
 		return NULL;
-	line = evaluate(whole, e->counts, e->core, false);
-	return !line.absent && value > line.value * ROUNDING ? bounds->above_whole : NULL;
+	figure = evaluate(whole, e->counts, e->core, false);
+	return !figure.absent && value > figure.value * ROUNDING ? bounds->above_whole : NULL;
 }
 
 /*
@@ -138,16 +140,16 @@ static const char *find_breach(const struct evaluation *e, const struct bounds *
  */
 static const char *check_result(const struct evaluation *e)
 {
-	const struct metric *metric = e->line.metric;
+	const struct metric *metric = e->metric;
 	const struct bounds *bounds = metric->recipe->bounds;
 	double cycles = (double)e->counts->plan->machine.gpu.max_hz *
 			(double)e->counts->elapsed_ns / 1e9;
 
 	if (!bounds)
 		return NULL;
-	if (bounds->gpu_clock && cycles > 0 && e->line.value > cycles * CLOCK_SLACK)
+	if (bounds->gpu_clock && cycles > 0 && e->figure.value > cycles * CLOCK_SLACK)
 		return bounds->above_clock;
-	return find_breach(e, bounds, metric->whole, e->line.value);
+	return find_breach(e, bounds, metric->whole, e->figure.value);
 }
 
 static double run(struct evaluation *e, unsigned int index)
@@ -157,7 +159,7 @@ static double run(struct evaluation *e, unsigned int index)
 	struct operand operands[PROGRAM_MAX_STEPS], top = {};
 	double value = 0;
 
-	for (unsigned int i = 0; i < program->nr_steps && !e->line.absent; i++) {
+	for (unsigned int i = 0; i < program->nr_steps && !e->figure.absent; i++) {
 		const struct step *step = &program->steps[i];
 
 		if (step->op == OP_NAME)
@@ -165,54 +167,55 @@ static double run(struct evaluation *e, unsigned int index)
 		else if (step->op == OP_NUMBER)
 			top = (struct operand){ .value = step->number };
 		else if (step->op == OP_DIVIDE && value == 0)
-			e->line.absent = step->text;
+			e->figure.absent = step->text;
 		else
 			top = combine(step->op, operands[step->start], top);
 		operands[step->start] = top;
 		value = top.value;
 		if (!isfinite(value))
-			e->line.absent = step->op == OP_NUMBER ? "the GPU's topology is not known" :
+			e->figure.absent = step->op == OP_NUMBER ? "the GPU's topology is not known" :
 								 "the result is too large";
-		if (step->bounded && e->check && !e->line.impossible)
-			e->line.impossible = find_breach(e, step->bounded->bounds, step->whole, value);
+		if (step->bounded && e->check && !e->figure.impossible)
+			e->figure.impossible = find_breach(e, step->bounded->bounds, step->whole, value);
 	}
-	e->line.estimate |= program->estimate;
-	e->line.note = program->note_above && value > program->choice->limit ? program->note_above :
+	if (program->estimate)
+		e->figure.state = FIGURE_PARTIAL;
+	e->figure.note = program->note_above && value > program->choice->limit ? program->note_above :
 									       program->note;
 	if (value == 0 && top.error > 0 && e->zero_note)
-		e->line.note = e->zero_note;
-	e->line.error = top.error;
+		e->figure.note = e->zero_note;
+	e->figure.error = top.error;
 	return value;
 }
 
 /* The first case that holds. */
 static void judge(struct evaluation *e)
 {
-	for (unsigned int i = 0; i < e->binding->nr_programs && !e->line.absent; i++) {
+	for (unsigned int i = 0; i < e->binding->nr_programs && !e->figure.absent; i++) {
 		if (run(e, i) != 0) {
-			e->line.text = e->binding->programs[i].choice->verdict;
+			e->figure.text = e->binding->programs[i].choice->verdict;
 			return;
 		}
 	}
-	e->line.absent = e->line.absent ?: "none of its cases holds";
+	e->figure.absent = e->figure.absent ?: "none of its cases holds";
 }
 
 /* Find the one binding that serves all of @e->cores, or say why there is none. */
 static bool choose_binding(struct evaluation *e)
 {
-	const struct binding *bindings = e->line.metric->bindings;
+	const struct binding *bindings = e->metric->bindings;
 
 	for_each_core(core, e->cores) {
 		if (bindings[core].absent) {
-			e->line.absent = bindings[core].absent;
+			e->figure.absent = bindings[core].absent;
 			continue;
 		}
-		if (e->binding && !e->line.absent && e->binding->family != bindings[core].family)
-			e->line.absent = DIFFERS_BY_CORE;
+		if (e->binding && !e->figure.absent && e->binding->family != bindings[core].family)
+			e->figure.absent = DIFFERS_BY_CORE;
 		e->binding = &bindings[core];
 	}
-	e->line.apart = e->line.absent && e->binding;
-	return e->binding && !e->line.absent;
+	e->figure.apart = e->figure.absent && e->binding;
+	return e->binding && !e->figure.absent;
 }
 
 /* A row that never ran reads as on the first core type that has the metric. */
@@ -224,38 +227,38 @@ static unsigned int first_core_with(const struct metric *metric, const struct pl
 	return 1;
 }
 
-static struct line evaluate(const struct metric *metric, const struct counts *counts, int core,
-			    bool check)
+static struct figure evaluate(const struct metric *metric, const struct counts *counts, int core,
+			      bool check)
 {
 	struct evaluation e = {
-		.counts = counts, .core = core, .check = check,
+		.metric = metric, .counts = counts, .core = core, .check = check,
 		.cores = metric->per_core ? counts_cores(counts, core) : 1,
-		.line = { .metric = metric, .coverage = 1, .samples = UINT64_MAX },
+		.figure = { .coverage = 1, .samples = UINT64_MAX },
 	};
 
 	if (!metric->per_core && core != CORE_ALL && counts->plan->machine.nr_core_types > 1)
-		return (struct line){ .metric = metric, .absent = NOT_PER_CORE };
+		return figure_absent(NOT_PER_CORE);
 	e.cores = e.cores ?: first_core_with(metric, counts->plan);
 	if (choose_binding(&e)) {
 		if (metric->kind == METRIC_VERDICT)
 			judge(&e);
 		else
-			e.line.value = run(&e, 0);
+			e.figure.value = run(&e, 0);
 	}
-	if (e.line.absent)
-		return (struct line){
-			.metric = metric, .absent = e.line.absent, .apart = e.line.apart
+	if (e.figure.absent)
+		return (struct figure){
+			.state = FIGURE_ABSENT, .absent = e.figure.absent, .apart = e.figure.apart
 		};
 
-	if (check && !e.line.impossible)
-		e.line.impossible = check_result(&e);
-	e.line.few = e.line.samples < FEW_SAMPLES;
-	if (e.line.samples == UINT64_MAX)
-		e.line.samples = 0;
-	return e.line;
+	if (check && !e.figure.impossible)
+		e.figure.impossible = check_result(&e);
+	e.figure.few = e.figure.samples < FEW_SAMPLES;
+	if (e.figure.samples == UINT64_MAX)
+		e.figure.samples = 0;
+	return e.figure;
 }
 
-struct line metric_evaluate(const struct metric *metric, const struct counts *counts, int core)
+struct figure metric_evaluate(const struct metric *metric, const struct counts *counts, int core)
 {
 	return evaluate(metric, counts, core, true);
 }
@@ -264,7 +267,7 @@ const char *event_impossible(const struct event *event, const struct counts *cou
 {
 	const struct plan *plan = counts->plan;
 
-	for (unsigned int i = 0; event->kind == EVENT_GPU && i < plan->nr_reports; i++) {
+	for (unsigned int i = 0; event_is_gpu_counter(event) && i < plan->nr_reports; i++) {
 		const struct report *report = plan->reports[i];
 
 		for (unsigned int j = 0; j < report->nr_metrics; j++)
