@@ -40,4 +40,15 @@ FIXTURE_TEARDOWN(gpu)
 	driver_power_cycle();
 }
 
+static inline struct gpu_load frames_at_60_hz(unsigned long frames, uint64_t vertex_us,
+					      uint64_t fragment_us)
+{
+	return (struct gpu_load){
+		.passes = { gpu_pass_typical(1, vertex_us), gpu_pass_typical(0, fragment_us) },
+		.nr_passes = 2,
+		.frames = frames,
+		.rate = 60,
+	};
+}
+
 #endif
