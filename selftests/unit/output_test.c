@@ -75,6 +75,7 @@ TEST(numbers)
 	EXPECT_STREQ("999", text_count(number, 999));
 	EXPECT_STREQ("18,446,744,073,709,551,615", text_count(number, UINT64_MAX));
 	EXPECT_STREQ("1,234.500", text_fixed(number, 1234.5, 3));
+	EXPECT_STREQ("-123,457", text_fixed(number, -123456.5, 0));
 	EXPECT_STREQ("0.00123", text_real(number, 0.001234));
 	EXPECT_STREQ("-12.35", text_real(number, -12.346));
 	EXPECT_STREQ("123,457", text_real(number, 123456.7));
@@ -147,6 +148,27 @@ TEST(tables)
 	free(page.text);
 	EXPECT_STREQ("COUNT,NONE,NAME\n1000,,\"a\nb\"\n0.5,,\n",
 		     small_table(&page, OUTPUT_CSV, false));
+	free(page.text);
+}
+
+TEST(live_rows_print_at_once_and_are_never_cut)
+{
+	struct page page;
+	struct table *table = table_new(open_page(&page, OUTPUT_TABLE));
+
+	table_live(table);
+	table_column(table, "N", COLUMN_RIGHT);
+	table_width(table, 5);
+	table_column(table, "", 0);
+	for (uint64_t value = 1000000; value; value /= 1000) {
+		table_row(table);
+		table_count(table, value);
+		table_text(table, value > 1 ? "x" : "");
+	}
+	fflush(page.output.file);
+	EXPECT_STREQ("    N\n1,000,000  x\n1,000  x\n    1\n", page.text);
+	table_end(table);
+	read_page(&page);
 	free(page.text);
 }
 

@@ -273,45 +273,39 @@ static void print_region_table(struct report_job *job, struct capture_table *tab
 	note_hidden(job, table->nr_rows - shown);
 }
 
-/* Fill what is missing or absent in @exact's member @key from @sampled's. */
-static void fill_in(struct json_object *exact, struct json_object *sampled, const char *key)
+static void put_region(struct json_stream *stream, struct capture_table *counted,
+		       const struct capture_row *row, struct capture_table *sampled)
 {
-	struct json_object *figures = json_object_object_get(exact, key);
+	struct json_figures figures = { .counts = capture_row_counts(counted, row) };
 
-	json_object_object_foreach(json_object_object_get(sampled, key), name, figure)
-		if (!json_object_object_get(json_object_object_get(figures, name), "value"))
-			json_object_object_add(figures, name, json_object_get(figure));
-}
-
-static struct json_object *json_region(struct capture_table *counted, const struct capture_row *row,
-				       struct capture_table *sampled)
-{
-	struct json_object *object = json_object_new_object(), *estimates;
-
-	json_set_text(object, "name", row->name);
-	json_set_u64(object, "calls", row->calls);
-	json_set_u64(object, "time_ns", row->time_ns);
-	json_add_counts(object, capture_row_counts(counted, row), false);
 	for (size_t i = 0; i < sampled->nr_rows; i++) {
-		if (sampled->rows[i].name != row->name || !sampled->rows[i].samples)
-			continue;
-		estimates = json_object_new_object();
-		json_add_counts(estimates, capture_row_counts(sampled, &sampled->rows[i]), true);
-		fill_in(object, estimates, "counts");
-		fill_in(object, estimates, "metrics");
-		json_set(object, "sampled", estimates);
+		if (sampled->rows[i].name == row->name && sampled->rows[i].samples)
+			figures.fallback = capture_row_counts(sampled, &sampled->rows[i]);
 	}
-	return object;
+	json_open(stream, NULL, '{');
+	json_put_text(stream, "name", row->name);
+	json_put_u64(stream, "calls", row->calls);
+	json_put_u64(stream, "time_ns", row->time_ns);
+	json_put_figures(stream, &figures);
+	if (figures.fallback) {
+		json_open(stream, "sampled", '{');
+		json_put_figures(stream, &(struct json_figures){
+			.counts = figures.fallback, .core_types = true,
+		});
+		json_close(stream, '}');
+	}
+	json_close(stream, '}');
 }
 
 static void print_regions_json(struct report_job *job, struct capture_table *counted,
 			       struct capture_table *sampled)
 {
-	struct json_object *regions = json_object_new_array();
+	struct json_stream *stream = result_json_stream(job->result);
 
+	json_open(stream, "regions", '[');
 	for (size_t i = 0; i < rows_to_show(job, counted); i++)
-		json_object_array_add(regions, json_region(counted, &counted->rows[i], sampled));
-	result_json(job->result, "regions", regions);
+		put_region(stream, counted, &counted->rows[i], sampled);
+	json_close(stream, ']');
 }
 
 /* The program counts what always has a counter. Samples stand in for what takes turns. */

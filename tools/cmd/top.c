@@ -181,30 +181,32 @@ static void print_table(struct output *output, const struct view *view, long tur
 		table_end(table);
 }
 
-static struct json_object *json_row(const struct view_row *row)
+static void put_json_row(struct json_stream *stream, const struct view_row *row)
 {
-	struct json_object *object;
-
-	if (row->task)
-		return json_task(&row->task->row, row->counts);
-	object = json_object_new_object();
-	json_set_text(object, "name", row->name);
-	json_set_int(object, "processes", row->id);
-	json_add_counts(object, row->counts, true);
-	return object;
+	json_open(stream, NULL, '{');
+	if (row->task) {
+		json_put_task(stream, &row->task->row, row->counts);
+	} else {
+		json_put_text(stream, "name", row->name);
+		json_put_u64(stream, "processes", row->id);
+		json_put_figures(stream,
+				 &(struct json_figures){ .counts = row->counts, .core_types = true });
+	}
+	json_close(stream, '}');
 }
 
 static void print_json(FILE *file, const struct view *view)
 {
-	struct json_object *top = json_object_new_object(), *rows = json_object_new_array();
+	struct json_stream stream;
 
+	json_stream_begin(&stream, file);
+	json_put_u64(&stream, "interval_ns", view->interval_ns);
+	json_open(&stream, view_nouns[view->by], '[');
 	for (const struct view_row *row = view->rows; row < view->rows + view->nr_rows; row++)
 		if (is_printed(row))
-			json_object_array_add(rows, json_row(row));
-	json_set_int(top, "format", JSON_FORMAT);
-	json_set_u64(top, "interval_ns", view->interval_ns);
-	json_set(top, view_nouns[view->by], rows);
-	json_print(file, top);
+			put_json_row(&stream, row);
+	json_close(&stream, ']');
+	json_stream_end(&stream);
 }
 
 static void run_batch(struct top_options *options, struct monitor *monitor)

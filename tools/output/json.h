@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* JSON on json-c. Whatever is handed a json_object takes it over. */
+/*
+ * JSON values are built with json-c, and documents are written as a stream. A
+ * function that is handed a json_object takes over the reference.
+ */
 #ifndef OUTPUT_JSON_H
 #define OUTPUT_JSON_H
 
@@ -28,33 +31,52 @@ void json_set_u64(struct json_object *object, const char *key, uint64_t value);
 void json_set_real(struct json_object *object, const char *key, double value);
 void json_set_bool(struct json_object *object, const char *key, bool value);
 
-/* Writes @value on a line of its own. */
-void json_print(FILE *file, struct json_object *value);
-
-/* A document that is written as it is made, so that its size costs no memory. */
+/* A document that is written as it is made. To start one, zero all but @file. */
 struct json_stream {
 	FILE *file;
-	bool in_array, empty;
+	bool needs_comma, new_line, in_array;
 };
 
-/* Starts an object whose first member is "format". Keys must need no escaping. */
+/* These write one value. @key is NULL unless the value is a member of an object. */
+void json_put(struct json_stream *stream, const char *key, struct json_object *value);
+void json_put_text(struct json_stream *stream, const char *key, const char *text);
+void json_put_u64(struct json_stream *stream, const char *key, uint64_t value);
+void json_put_real(struct json_stream *stream, const char *key, double value);
+void json_put_bool(struct json_stream *stream, const char *key, bool value);
+/* Adds the members of @object to the object that is open. */
+void json_put_members(struct json_stream *stream, struct json_object *object);
+
+/* These begin and end an object or an array, as @bracket says. */
+void json_open(struct json_stream *stream, const char *key, char bracket);
+void json_close(struct json_stream *stream, char bracket);
+/* Makes the next value start a line. */
+void json_new_line(struct json_stream *stream);
+
+/* These write a whole document: an object that starts with "format", with a member a line. */
 void json_stream_begin(struct json_stream *stream, FILE *file);
 void json_stream_member(struct json_stream *stream, const char *key, struct json_object *value);
-/* The array lasts until the next member, the next array or the end. */
+/* Prepares for a member that the caller writes with json_open(). */
+void json_stream_next_member(struct json_stream *stream);
+/* The array has an item a line, and lasts until the next member or the end. */
 void json_stream_array(struct json_stream *stream, const char *key);
 void json_stream_item(struct json_stream *stream, struct json_object *value);
-/* An item that ends in the array @key, which takes items until json_stream_leave(). */
-void json_stream_enter(struct json_stream *stream, struct json_object *object, const char *key);
-void json_stream_leave(struct json_stream *stream);
 void json_stream_end(struct json_stream *stream);
 
-/* Adds "counts", "metrics" and, if @core_types, "core_types" to @object. */
-void json_add_counts(struct json_object *object, const struct counts *counts, bool core_types);
-/* The same at a fifth of the cost, for members that will only be printed. */
-void json_add_opaque_counts(struct json_object *object, const struct counts *counts,
-			    bool core_types);
-/* A process or a thread with opaque counts. Only the row's header is read. */
-struct json_object *json_task(const struct invpkg_row *row, const struct counts *counts);
+struct json_figures {
+	const struct counts *counts;
+	/* If this is set, it gives each figure that @counts lacks. Its plan may differ. */
+	const struct counts *fallback;
+	/* If @counts is the mean of these, each figure gains "stddev". */
+	struct counts *const *runs;
+	unsigned int nr_runs;
+	bool core_types;
+};
+
+/* Adds "counts", "metrics" and, if it is asked for, "core_types" to the open object. */
+void json_put_figures(struct json_stream *stream, const struct json_figures *figures);
+/* Adds the members of a process or a thread. Only the row's header is read. */
+void json_put_task(struct json_stream *stream, const struct invpkg_row *row,
+		   const struct counts *counts);
 
 /* Every field of the machine under its own name. */
 struct json_object *json_machine(const struct machine *machine);

@@ -5,24 +5,25 @@
 #include "json.h"
 #include "source/rows.h"
 
-static void add_process(struct json_object *object, const struct invpkg_row *row)
+static void put_process(struct json_stream *stream, const struct invpkg_row *row)
 {
-	json_set_text(object, "kind", row_kind_name(row));
+	json_put_text(stream, "kind", row_kind_name(row));
 	if (row->kind != INVPKG_ROW_PROCESS)
 		return;
-	json_set_int(object, "ppid", row->ppid);
-	json_set_int(object, "uid", row->uid);
-	json_set_u64(object, "start_ns", row->start_ns);
-	json_set_u64(object, "cgroup", row->cgroup);
+	json_put_u64(stream, "ppid", row->ppid);
+	json_put_u64(stream, "uid", row->uid);
+	json_put_u64(stream, "start_ns", row->start_ns);
+	json_put_u64(stream, "cgroup", row->cgroup);
 	if (!(row->flags & INVPKG_ROW_FINAL))
-		json_set_int(object, "nr_threads", row->nr_threads);
+		json_put_u64(stream, "nr_threads", row->nr_threads);
 	else if (WIFSIGNALED(row->exit_status))
-		json_set_int(object, "signal", WTERMSIG(row->exit_status));
+		json_put_u64(stream, "signal", WTERMSIG(row->exit_status));
 	else
-		json_set_int(object, "exit_status", WEXITSTATUS(row->exit_status));
+		json_put_u64(stream, "exit_status", WEXITSTATUS(row->exit_status));
 }
 
-struct json_object *json_task(const struct invpkg_row *row, const struct counts *counts)
+void json_put_task(struct json_stream *stream, const struct invpkg_row *row,
+		   const struct counts *counts)
 {
 	static const struct {
 		unsigned int flag;
@@ -34,20 +35,20 @@ struct json_object *json_task(const struct invpkg_row *row, const struct counts 
 		{ INVPKG_ROW_DENIED, "denied" },
 		{ INVPKG_ROW_WITHHELD, "withheld" },
 	};
-	struct json_object *object = json_dict();
 	bool thread = row->kind == INVPKG_ROW_THREAD;
 
-	json_set_int(object, thread ? "tid" : "pid", thread ? row->tid : row->pid);
-	json_set_text(object, "comm", row_name(row));
-	json_set_bool(object, "exited", row->flags & INVPKG_ROW_FINAL);
+	json_put_u64(stream, thread ? "tid" : "pid", thread ? row->tid : row->pid);
+	json_put_text(stream, "comm", row_name(row));
+	json_put_bool(stream, "exited", row->flags & INVPKG_ROW_FINAL);
 	if (!thread)
-		add_process(object, row);
+		put_process(stream, row);
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
 		if (row->flags & flags[i].flag)
-			json_set_bool(object, flags[i].key, true);
+			json_put_bool(stream, flags[i].key, true);
 	}
-	json_add_opaque_counts(object, counts, !thread || counts->plan->machine.nr_core_types > 1);
-	return object;
+	json_put_figures(stream, &(struct json_figures){
+		.counts = counts, .core_types = !thread || counts->plan->machine.nr_core_types > 1,
+	});
 }
 
 static struct json_object *json_u64_array(const uint64_t *values, size_t count)

@@ -1,60 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <math.h>
+/* Takes the pieces of a result in order, and hands them to the writer of its format. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "source/rows.h"
 #include "writer.h"
 
-uint64_t count_samples(const struct counts *counts, int core)
-{
-	unsigned int nr_cores = counts->plan->machine.nr_core_types;
-	uint64_t samples = 0;
-
-	for (unsigned int i = 0; counts->sampled && i < counts->plan->nr_slots * nr_cores; i++) {
-		if (core == CORE_ALL || i % nr_cores == (unsigned int)core)
-			samples += counts->cells[i].samples;
-	}
-	return samples;
-}
-
-/* Welford's method, as the runs of a good benchmark differ only in their last digits. */
-double quantity_stddev(const struct quantity *quantity, const struct total *total)
-{
-	double mean = 0, squares = 0;
-	unsigned int count = 0;
-
-	for (unsigned int i = 0; i < total->nr_runs; i++) {
-		struct figure figure = quantity_read(quantity, total->runs[i]);
-		double step = figure.value - mean;
-
-		if (figure.absent || figure.text)
-			continue;
-		mean += step / ++count;
-		squares += step * (figure.value - mean);
-	}
-	return count > 1 ? sqrt(squares / (count - 1)) : NAN;
-}
-
-static void add_quantity(struct result *result, struct quantity quantity)
-{
-	*ARRAY_APPEND(result->quantities, result->nr_quantities) = quantity;
-}
-
 static void list_quantities(struct result *result)
 {
-	const struct plan *plan = result->plan;
+	struct quantity_walk walk = { .plan = result->plan };
+	struct quantity quantity;
 
-	for (unsigned int i = 0; i < plan->nr_events; i++)
-		add_quantity(result, quantity_of_event(plan->events[i]));
-	for (unsigned int i = 0; i < plan->nr_reports; i++) {
-		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
-			const struct metric *metric = &plan->reports[i]->metrics[j];
-
-			if (plan_find_metric(plan, metric->name) == metric)
-				add_quantity(result, quantity_of_metric(metric));
-		}
-	}
+	while (next_event(&walk, &quantity) || next_metric(&walk, &quantity))
+		*ARRAY_APPEND(result->quantities, result->nr_quantities) = quantity;
 }
 
 struct result *result_begin(struct output *output, const struct plan *plan, unsigned int flags)
@@ -96,31 +53,19 @@ void result_end(struct result *result)
 	free(result);
 }
 
-void result_json(struct result *result, const char *key, struct json_object *value)
+struct json_stream *result_json_stream(struct result *result)
 {
-	if (!result->json.file) {
-		json_object_put(value);
-		return;
-	}
 	end_section(result);
-	json_stream_member(&result->json, key, value);
+	json_stream_next_member(&result->json);
+	return &result->json;
 }
 
-void result_note(struct result *result, const char *format, ...)
+void result_json(struct result *result, const char *key, struct json_object *value)
 {
-	va_list args;
-	char *note;
-
-	va_start(args, format);
-	note = xvasprintf(format, args);
-	va_end(args);
-	for (unsigned int i = 0; i < result->nr_notes; i++) {
-		if (!strcmp(result->notes[i], note)) {
-			free(note);
-			return;
-		}
-	}
-	*ARRAY_APPEND(result->notes, result->nr_notes) = note;
+	if (result->json.file)
+		json_put(result_json_stream(result), key, value);
+	else
+		json_object_put(value);
 }
 
 void result_mean(struct result *result, const char *title, const struct counts *mean,
@@ -169,11 +114,4 @@ void result_interval(struct result *result, uint64_t start_ns, uint64_t end_ns,
 	result->writer->record(result, &(struct record){
 		.start_ns = start_ns, .end_ns = end_ns, .counts = counts,
 	});
-}
-
-void notes_to_stderr(struct result *result)
-{
-	output_flush(result->output);
-	for (unsigned int i = 0; i < result->nr_notes; i++)
-		notice("%s", result->notes[i]);
 }

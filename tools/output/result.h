@@ -41,6 +41,9 @@ void result_end(struct result *result);
 /* A member of the JSON document. Other formats drop it. */
 void result_json(struct result *result, const char *key, struct json_object *value);
 
+/* Returns the stream of a JSON document, for the caller to write one member. */
+struct json_stream *result_json_stream(struct result *result);
+
 /* A sentence that the reader must see: under the tables, in "notes", or on stderr. */
 __printf(2, 3) void result_note(struct result *result, const char *format, ...);
 

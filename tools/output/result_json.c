@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A result as one JSON document, or when live as an object a line. */
-#include <math.h>
-
 #include "writer.h"
 
 static void begin(struct result *result)
@@ -12,31 +10,17 @@ static void begin(struct result *result)
 	json_stream_member(&result->json, "machine", json_machine(&result->plan->machine));
 }
 
-static void add_spread(const struct result *result, const struct total *total,
-		       struct json_object *object)
-{
-	for (unsigned int i = 0; i < result->nr_quantities; i++) {
-		const struct quantity *quantity = &result->quantities[i];
-		struct json_object *all = json_object_object_get(object,
-								 quantity->event ? "counts" : "metrics");
-		double stddev = quantity_stddev(quantity, total);
-
-		if (!isnan(stddev))
-			json_set_real(json_object_object_get(all, quantity_key(quantity)), "stddev", stddev);
-	}
-}
-
 static void write_total(struct result *result, const struct total *total)
 {
-	struct json_object *object = json_dict();
-
-	if (total->nr_runs > 1) {
-		json_add_counts(object, total->counts, true);
-		add_spread(result, total, object);
-	} else {
-		json_add_opaque_counts(object, total->counts, true);
-	}
-	result_json(result, "total", object);
+	if (!result->json.file)
+		return;
+	json_stream_next_member(&result->json);
+	json_open(&result->json, "total", '{');
+	json_put_figures(&result->json, &(struct json_figures){
+		.counts = total->counts, .runs = total->runs, .nr_runs = total->nr_runs,
+		.core_types = true,
+	});
+	json_close(&result->json, '}');
 }
 
 static void begin_section(struct result *result, const char *key)
@@ -47,48 +31,60 @@ static void begin_section(struct result *result, const char *key)
 
 static void leave_process(struct result *result)
 {
-	if (result->in_process)
-		json_stream_leave(&result->json);
+	if (!result->in_process)
+		return;
+	json_close(&result->json, ']');
+	json_close(&result->json, '}');
 	result->in_process = false;
 }
 
-static struct json_object *json_record(const struct result *result, const struct record *record)
+/* The object is left open, as a process may go on with its threads. */
+static void open_record(struct json_stream *stream, const struct record *record)
 {
 	const struct result_item *item = record->item;
-	struct json_object *object;
 
-	if (record->task)
-		return json_task(record->task, record->counts);
-
-	object = item && item->json ? json_object_get(item->json) : json_dict();
-	if (item) {
-		json_set_text(object, "name", item->name);
-		if (item->detail)
-			json_set_text(object, "detail", item->detail);
-	} else {
-		json_set_u64(object, "start_ns", record->start_ns);
-		json_set_u64(object, "end_ns", record->end_ns);
+	json_open(stream, NULL, '{');
+	if (record->task) {
+		json_put_task(stream, record->task, record->counts);
+		return;
 	}
-	json_add_opaque_counts(object, record->counts, result->plan->machine.nr_core_types > 1);
-	return object;
+	if (item) {
+		struct json_object *members = item->json ? json_object_get(item->json) : json_dict();
+
+		json_set_text(members, "name", item->name);
+		if (item->detail)
+			json_set_text(members, "detail", item->detail);
+		json_put_members(stream, members);
+	} else {
+		json_put_u64(stream, "start_ns", record->start_ns);
+		json_put_u64(stream, "end_ns", record->end_ns);
+	}
+	json_put_figures(stream, &(struct json_figures){
+		.counts = record->counts,
+		.core_types = record->counts->plan->machine.nr_core_types > 1,
+	});
 }
 
 static void write_record(struct result *result, const struct record *record)
 {
-	struct json_object *object = json_record(result, record);
 	bool thread = record->task && record->task->kind == INVPKG_ROW_THREAD;
+	struct json_stream *stream = &result->json;
 
-	if (!result->json.file) {
-		json_print(result->output->file, object);
+	if (!stream->file) {
+		open_record(&(struct json_stream){ .file = result->output->file }, record);
+		fputs("}\n", result->output->file);
 		return;
 	}
 	if (!thread)
 		leave_process(result);
+	json_new_line(stream);
+	open_record(stream, record);
 	if (record->task && !thread) {
-		json_stream_enter(&result->json, object, "threads");
+		json_new_line(stream);
+		json_open(stream, "threads", '[');
 		result->in_process = true;
 	} else {
-		json_stream_item(&result->json, object);
+		json_close(stream, '}');
 	}
 }
 

@@ -150,17 +150,17 @@ static void put_identity(struct grid *grid, const struct record *record)
 	if (record->item)
 		return;
 	if (!task) {
-		table_plain(grid->table, text_fixed(number, (double)record->end_ns / NSEC_PER_SEC, 6));
+		table_text(grid->table, text_fixed(number, (double)record->end_ns / NSEC_PER_SEC, 6));
 		return;
 	}
-	table_plain(grid->table, task->pid ? text_digits(number, task->pid) : "-");
+	table_text(grid->table, task->pid ? text_digits(number, task->pid) : "-");
 	if (grid->tids)
 		table_text(grid->table,
 			   task->kind == INVPKG_ROW_THREAD ? text_digits(number, task->tid) : "");
 	if (grid->exits && WIFSIGNALED(task->exit_status))
 		table_printf(grid->table, "sig%d", WTERMSIG(task->exit_status));
 	else if (grid->exits)
-		table_plain(grid->table, text_digits(number, WEXITSTATUS(task->exit_status)));
+		table_text(grid->table, text_digits(number, WEXITSTATUS(task->exit_status)));
 }
 
 /* Returns whether something has a value only per core type. */
@@ -175,14 +175,11 @@ static bool put_figures(struct grid *grid, const struct counts *counts, int core
 		struct figure figure;
 
 		if (core != CORE_ALL && !quantity_is_per_core(column->quantity)) {
-			table_plain(grid->table, "");
+			table_text(grid->table, "");
 			continue;
 		}
 		figure = quantity_read_on(column->quantity, counts, core);
-		if (figure.text)
-			table_text(grid->table, text_figure(buffer, column->quantity, &figure));
-		else
-			table_plain(grid->table, text_figure(buffer, column->quantity, &figure));
+		table_text(grid->table, text_figure(buffer, column->quantity, &figure));
 		column->absent = column->absent ?: figure.absent;
 		column->note = column->note ?: figure.note;
 		column->impossible = column->impossible ?: figure.impossible;
@@ -196,11 +193,11 @@ static bool put_figures(struct grid *grid, const struct counts *counts, int core
 	if (grid->samples && counts->sampled)
 		table_count(grid->table, count_samples(counts, core));
 	else if (grid->samples)
-		table_plain(grid->table, "");
+		table_text(grid->table, "");
 	if (coverage < 1)
 		table_printf(grid->table, "%.1f%%", coverage_percent(coverage));
 	else
-		table_plain(grid->table, "");
+		table_text(grid->table, "");
 	return apart;
 }
 

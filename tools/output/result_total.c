@@ -169,7 +169,8 @@ static void put_beside(struct sheet *sheet, const struct metric *metric, char **
  */
 static void put_spread(struct sheet *sheet, const struct quantity *quantity, const struct figure *figure)
 {
-	double error = quantity_stddev(quantity, sheet->total) / sqrt(sheet->total->nr_runs);
+	const struct total *total = sheet->total;
+	double error = quantity_stddev(quantity, total->runs, total->nr_runs) / sqrt(total->nr_runs);
 
 	if (figure->error > 0)
 		error = fmax(error, figure->error);

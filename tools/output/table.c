@@ -124,14 +124,6 @@ void table_text(struct table *table, const char *text)
 	}
 }
 
-void table_plain(struct table *table, const char *text)
-{
-	if (table->csv.file)
-		table_text(table, text);
-	else
-		put(table, text);
-}
-
 void table_printf(struct table *table, const char *format, ...)
 {
 	va_list args;

@@ -31,8 +31,6 @@ void table_width(struct table *table, unsigned int width);
 
 void table_row(struct table *table);
 void table_text(struct table *table, const char *text);
-/* For text of our own making, which needs no escaping. */
-void table_plain(struct table *table, const char *text);
 __printf(2, 3) void table_printf(struct table *table, const char *format, ...);
 /* Grouped and rounded for people, plain in CSV. */
 void table_count(struct table *table, uint64_t value);

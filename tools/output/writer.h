@@ -11,7 +11,17 @@
 
 #define FIGURE_LEN	(NUMBER_LEN + 3)
 
-/* Of all events together. */
+/* A position among the quantities of a plan. To start, zero all but @plan. */
+struct quantity_walk {
+	const struct plan *plan;
+	unsigned int event, report, metric;
+};
+
+/* These give each event and each metric once, and return false after the last. */
+bool next_event(struct quantity_walk *walk, struct quantity *quantity);
+bool next_metric(struct quantity_walk *walk, struct quantity *quantity);
+
+/* Returns the number of samples of all events together. */
 uint64_t count_samples(const struct counts *counts, int core);
 
 struct total {
@@ -22,7 +32,8 @@ struct total {
 };
 
 /* The standard deviation of one run, or NAN unless two runs have a value. */
-double quantity_stddev(const struct quantity *quantity, const struct total *total);
+double quantity_stddev(const struct quantity *quantity, struct counts *const *runs,
+		       unsigned int nr_runs);
 
 /* One row of a section: a task, an item, or with neither an interval. */
 struct record {
