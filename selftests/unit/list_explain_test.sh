@@ -63,6 +63,12 @@ check_equal "but for those it drops" "My Core has no such event" "$(formula --cp
 check_equal "a user's GPU" "gpu.frag_warps * 32" "$(formula --gpu my-gpu fragments)"
 check_equal "a user's report" "64 * l2d_cache_wb / instructions" "$(formula --cpu a76 written_back)"
 
+printf 'model wide 900e Wide\ncounters 128\nblock tiler 127=last\nblock memory 63=other\n' > "$scratch/wide.gpu"
+check_equal "a block may have 128 counters" "counter 127 of the tiler block" \
+	"$(INVPKG_DATA="$scratch/wide.gpu" formula --gpu wide gpu.last)"
+check_equal "and all are listed" 2 \
+	"$(INVPKG_DATA="$scratch/wide.gpu" invpkg list --gpu wide | grep -cE 'gpu\.(last|other) ')"
+
 # bad FILE TEXT PATTERN
 bad() {
 	printf '%b' "$2" > "$scratch/$1"
@@ -74,6 +80,8 @@ bad a.core 'model a 1\nlike a' "2: 'like' leads back"
 bad a.core 'model a 1\nlike nothing' "2: there is no table 'nothing'"
 bad a.gpu '' " there is no 'model' line"
 bad a.gpu 'block shader 64=x' "1: 64 is above the limit of 63"
+bad a.gpu 'counters 128\nblock shader 128=x' "2: 128 is above the limit of 127"
+bad a.gpu 'counters 0' "1: a block has at least 64 counters"
 bad a.gpu 'block core 4=x' "1: the blocks are"
 bad a.report 'metric x\nformula 1 +' "2: expected a number"
 finish

@@ -169,7 +169,7 @@ TEST(our_tables_repeat_nothing_and_describe_everything)
 				EXPECT_EQ(e, hwtable_find(t, e->kind, e->name));
 				if (e->kind != ENTRY_EVENT)
 					continue;
-				EXPECT_EQ(e, hwtable_find_code(t, e->code));
+				EXPECT_EQ(e, hwtable_find_counter(t, e->block, e->code));
 				EXPECT_TRUE(kind == HW_CORE ? e->text[0] :
 					    !!hwtable_find(all->base, ENTRY_DESCRIPTION, e->name));
 			}

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which events an Arm core has. The caller has loaded the tables. */
+/* Finds which events an Arm core has. The caller must have loaded the tables. */
 #include <stdio.h>
 #include <string.h>
 
 #include "event.h"
-#include "reader.h"
+#include "scanner.h"
 
 #define ARM_L1D_CACHE		0x04
 #define ARM_INST_RETIRED	0x08
@@ -83,7 +83,7 @@ const struct hw_entry *arm_find_generic(const struct core_type *type, const char
 {
 	const struct hw_entry *map = hwtable_find(arm_table(type), ENTRY_GENERIC, name) ?:
 				     hwtable_find(base_table(), ENTRY_GENERIC, name);
-	char choices[READER_MAX_LINE + 1], *rest = choices, *choice;
+	char choices[SCANNER_MAX_LINE + 1], *rest = choices, *choice;
 
 	snprintf(choices, sizeof(choices), "%s", map ? map->text : "");
 	while ((choice = strsep(&rest, " "))) {

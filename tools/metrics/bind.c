@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding the slots behind every event and every term of a formula. */
-#include <string.h>
-
+/* Finds the slot that counts each event, and each term of a formula. */
 #include "event.h"
 #include "program.h"
+#include "sum.h"
 
 static int find_slot(const struct plan *plan, const struct event *event, unsigned int core,
 		     unsigned int group)
@@ -26,10 +25,10 @@ bool event_has_slot(const struct plan *plan, const struct event *event, unsigned
 	return false;
 }
 
-static bool bind_to_group(const struct plan *plan, struct window window, unsigned int core,
+static bool bind_to_group(const struct plan *plan, struct subformula subformula, unsigned int core,
 			  unsigned int group)
 {
-	for (struct step *step = window.start; step <= window.end; step++) {
+	for (struct step *step = subformula.start; step <= subformula.end; step++) {
 		int slot = step->event ? find_slot(plan, step->event, core, group) : 0;
 
 		if (slot < 0)
@@ -39,10 +38,10 @@ static bool bind_to_group(const struct plan *plan, struct window window, unsigne
 	return true;
 }
 
-bool window_bind(const struct plan *plan, struct window window, unsigned int core)
+bool subformula_bind(const struct plan *plan, struct subformula subformula, unsigned int core)
 {
 	for (unsigned int group = 0; group <= plan->nr_groups; group++)
-		if (bind_to_group(plan, window, core, group))
+		if (bind_to_group(plan, subformula, core, group))
 			return true;
 	return false;
 }
@@ -62,7 +61,7 @@ static void finish_program(struct plan *plan, struct program *program)
 		arena_free(&scratch);
 		if (step->op != OP_NAME || !event_is_per_core(step->event))
 			continue;
-		/* Even reruns, which each count in full, are not one window. */
+		/* Terms from two groups were counted at different times, even if each was rerun in full. */
 		program->estimate |= group >= 0 && group != (int)plan->slots[step->slot].group;
 		group = (int)plan->slots[step->slot].group;
 	}
@@ -73,6 +72,7 @@ static void finish_program(struct plan *plan, struct program *program)
 		program->note_above = choice->above;
 }
 
+/* A formula adds across core types if it is the same on both, and each of its events adds. */
 static bool programs_add(const struct program *a, unsigned int core_a, const struct program *b,
 			 unsigned int core_b)
 {
@@ -84,7 +84,7 @@ static bool programs_add(const struct program *a, unsigned int core_a, const str
 		if (x->op != y->op || x->event != y->event ||
 		    (!x->text && x->number != y->number))
 			return false;
-		if (x->event && strcmp(x->event->meaning[core_a], x->event->meaning[core_b]))
+		if (x->event && !event_adds(x->event, core_a, core_b))
 			return false;
 	}
 	return true;
@@ -118,14 +118,16 @@ static int bind_metric(struct plan *plan, const struct report *report, struct me
 	metric->bindings = arena_alloc(&plan->arena, nr * sizeof(*metric->bindings));
 	for (unsigned int core = 0; core < nr; core++) {
 		struct binding *binding = &metric->bindings[core];
+		struct core_support *support = &metric->support[core];
 		struct event *missing;
 
 		if (binding_choose(&supplier, report, metric, core, binding, &missing))
 			return -EINVAL;
 		for (unsigned int i = 0; i < binding->nr_programs; i++)
 			finish_program(plan, &binding->programs[i]);
-		while (!bindings_add(metric->bindings, binding->family, core))
-			binding->family++;
+		*support = (struct core_support){ .absent = binding->absent };
+		while (!bindings_add(metric->bindings, support->family, core))
+			support->family++;
 		metric->per_core |= binding_is_per_core(binding, missing);
 	}
 	return 0;
@@ -191,7 +193,7 @@ static int bind_report(struct plan *plan, struct report *report)
 			report->metrics[kept++] = report->metrics[i];
 	}
 	report->nr_metrics = kept;
-	/* Only now do the metrics stay where they are. */
+	/* Bounds point to other metrics, so they are bound after the array stops moving. */
 	for (unsigned int i = 0; i < kept; i++)
 		bind_bounds(plan, report, &report->metrics[i]);
 	return 0;
@@ -199,7 +201,7 @@ static int bind_report(struct plan *plan, struct report *report)
 
 /*
  * The windows of two groups may overlap, so an event's slots are never added.
- * Its reading comes from the first group, the same one in every row, and from
+ * Its figure comes from the first group, the same one in every row, and from
  * its own slot there rather than a synonym's.
  */
 static void bind_event(const struct plan *plan, struct event *event)
@@ -216,6 +218,14 @@ static void bind_event(const struct plan *plan, struct event *event)
 			best = slot;
 	}
 	event->slot = best ? (int)(best - plan->slots) : -1;
+
+	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++) {
+		struct core_support *support = &event->support[core];
+
+		*support = (struct core_support){ .absent = event->code[core].absent };
+		while (!event_adds(event, support->family, core))
+			support->family++;
+	}
 }
 
 int plan_bind(struct plan *plan)

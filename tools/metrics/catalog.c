@@ -1,20 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lists of what can be counted. */
+/* Lists the events, reports and hardware that the tables know. */
 #include <string.h>
 
 #include "catalog.h"
 #include "event.h"
 #include "recipe.h"
-
-const char *gpu_block_name(enum gpu_block block)
-{
-	static const char *const names[NR_GPU_BLOCKS] = {
-		[GPU_BLOCK_FRONT_END] = "front-end", [GPU_BLOCK_TILER] = "tiler",
-		[GPU_BLOCK_MEMORY] = "memory", [GPU_BLOCK_SHADER] = "shader",
-	};
-
-	return names[block];
-}
 
 static struct catalog_item *add_item(struct catalog *catalog, const char *name,
 				     const char *description)
@@ -111,12 +101,14 @@ int catalog_add_software_events(struct catalog *catalog)
 int catalog_add_gpu_counters(struct catalog *catalog, const struct gpu_type *gpu)
 {
 	const struct hwtable *table;
+	unsigned int size;
 
 	if (!hwtables_get(HW_GPU))
 		return -EINVAL;
 	mali_model(gpu, &table);
-	for (unsigned int code = 0; code < NR_GPU_BLOCKS * GPU_BLOCK_WORDS; code++) {
-		const struct hw_entry *entry = hwtable_find_code(table, code), *about;
+	size = hwtable_block_size(table);
+	for (unsigned int i = 0; i < NR_GPU_BLOCKS * size; i++) {
+		const struct hw_entry *entry = hwtable_find_counter(table, i / size, i % size), *about;
 		struct catalog_item *item;
 
 		if (!entry)
@@ -124,8 +116,8 @@ int catalog_add_gpu_counters(struct catalog *catalog, const struct gpu_type *gpu
 		about = mali_find(gpu, ENTRY_DESCRIPTION, entry->name);
 		item = add_item(catalog, entry->name, about ? about->text : "");
 		item->label = about ? about->label : "";
-		item->block = gpu_block_name(code / GPU_BLOCK_WORDS);
-		item->index = code % GPU_BLOCK_WORDS;
+		item->block = gpu_block_name(entry->block);
+		item->index = entry->code;
 	}
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What can be counted and what it means, for "list" and "explain". */
+/* The catalog tells "list" and "explain" what can be counted, and what it means. */
 #ifndef METRICS_CATALOG_H
 #define METRICS_CATALOG_H
 
@@ -32,8 +32,6 @@ int catalog_add_reports(struct catalog *catalog);
 int catalog_add_cores(struct catalog *catalog);
 int catalog_add_gpus(struct catalog *catalog);
 void catalog_free(struct catalog *catalog);
-
-const char *gpu_block_name(enum gpu_block block);
 
 enum topic_kind { TOPIC_REPORT, TOPIC_METRIC, TOPIC_EVENT };
 

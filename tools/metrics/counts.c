@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Adds and subtracts sets of counts, and reads the figure of an event from their cells. */
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tally.h"
+#include "sum.h"
 
 static size_t nr_cells(const struct plan *plan)
 {
@@ -82,7 +83,7 @@ void counts_subtract(struct counts *later, const struct counts *earlier)
 		if (cell->value < less->value || cell->counted < less->counted ||
 		    cell->run < less->run || cell->shared < less->shared ||
 		    cell->samples < less->samples) {
-			/* A count that has become absent knows better why. */
+			/* If the later count is absent, its own reason says more than ours. */
 			spoil(cell, cell->run > less->run ? cell->run - less->run : 0,
 			      (cell->counted ? NULL : cell->reason) ?:
 			      "the count went down between two readings");
@@ -154,88 +155,70 @@ static double variance_of_scaled(const struct cell *cell)
 	return variance * (1 - coverage) / (coverage * coverage);
 }
 
-void tally_add(struct tally *tally, const struct counts *counts, const struct event *event,
-	       unsigned int slot, unsigned int core)
+void cell_sum_add(struct cell_sum *sum, const struct counts *counts, const struct event *event,
+		  unsigned int slot, unsigned int core)
 {
 	const struct cell *cell = cell_at(counts, slot, core);
 	bool partial = cell->counted < cell->run;
 	bool hole = is_hole(counts, event, cell, core);
 	double value = (double)cell->value;
 
-	tally->value += cell->value;
-	tally->shared += cell->shared;
-	tally->samples += cell->samples;
-	tally->counted += (double)(partial ? cell->counted : cell->run);
-	tally->run += (double)cell->run;
-	tally->hole |= hole;
-	if ((partial || hole) && !tally->reason)
-		tally->reason = cell->reason;
+	sum->value += cell->value;
+	sum->shared += cell->shared;
+	sum->samples += cell->samples;
+	sum->counted += (double)(partial ? cell->counted : cell->run);
+	sum->run += (double)cell->run;
+	sum->hole |= hole;
+	if ((partial || hole) && !sum->reason)
+		sum->reason = cell->reason;
 	if (partial && !cell->counted)
 		return;
-	tally->scaled += partial ? value * (double)cell->run / (double)cell->counted : value;
-	tally->run_seen += (double)cell->run;
+	sum->scaled += partial ? value * (double)cell->run / (double)cell->counted : value;
+	sum->run_seen += (double)cell->run;
 	if (partial && (cell->variance || is_turns(cell->reason)))
-		tally->variance += variance_of_scaled(cell);
+		sum->variance += variance_of_scaled(cell);
 }
 
-struct figure tally_read(const struct tally *tally, const struct counts *counts,
-			 const struct event *event)
+struct figure cell_sum_read(const struct cell_sum *sum, const struct counts *counts,
+			    const struct event *event)
 {
 	struct figure figure = {
-		.count = tally->value, .shared = tally->shared, .samples = tally->samples,
-		.value = tally->scaled, .coverage = 1,
+		.count = sum->value, .shared = sum->shared, .samples = sum->samples,
+		.value = sum->scaled, .coverage = 1,
 		.state = is_sampled(counts, event) ? FIGURE_PARTIAL : FIGURE_EXACT,
 	};
 
-	if (tally->hole || (tally->run > 0 && tally->counted <= 0)) {
-		figure = figure_absent(tally->reason);
-		figure.shared = tally->shared;
+	if (sum->hole || (sum->run > 0 && sum->counted <= 0)) {
+		figure = figure_absent(sum->reason);
+		figure.shared = sum->shared;
 		if (is_turns(figure.absent))
 			figure.absent = "its turn did not come in so short a time; try stat --rerun";
 		if (!figure.absent)
-			figure.absent = tally->shared ? "it never had the GPU to itself" :
+			figure.absent = sum->shared ? "it never had the GPU to itself" :
 							 "it was not counted while this ran";
 		return figure;
 	}
-	if (tally->counted < tally->run) {
-		figure.coverage = tally->counted / tally->run;
+	if (sum->counted < sum->run) {
+		figure.coverage = sum->counted / sum->run;
 		figure.state = FIGURE_PARTIAL;
-		figure.note = tally->reason;
-		figure.value *= tally->run / tally->run_seen;
-		/* All that is put down to a core type where it had no turn is in doubt. */
-		if (tally->variance > 0)
-			figure.error = hypot(sqrt(tally->variance), figure.value - tally->scaled);
+		figure.note = sum->reason;
+		figure.value *= sum->run / sum->run_seen;
+		/* What is extrapolated to a core type where the event had no turn is all error. */
+		if (sum->variance > 0)
+			figure.error = hypot(sqrt(sum->variance), figure.value - sum->scaled);
 		if (!figure.count && is_turns(figure.note))
 			figure.note = NONE_IN_TURNS;
 	}
-	/* Time shared with another process is not like time alone. */
+	/* A GPU count is not scaled, as time shared with another process is unlike time alone. */
 	if (event_needs_gpu_session(event))
-		figure.value = (double)tally->value;
+		figure.value = (double)sum->value;
 	return figure;
 }
 
-/* Whether the event has a total over @cores; if not, @figure says why. */
-static bool adds_over(const struct event *event, unsigned int cores, struct figure *figure)
-{
-	const char *meaning = NULL;
-
-	for_each_core(core, cores) {
-		if (event->code[core].absent) {
-			figure->absent = event->code[core].absent;
-			continue;
-		}
-		if (meaning && !figure->absent && strcmp(meaning, event->meaning[core]))
-			figure->absent = DIFFERS_BY_CORE;
-		meaning = event->meaning[core];
-	}
-	figure->apart = figure->absent && meaning;
-	return !figure->absent;
-}
-
-static struct figure with_shared(struct figure figure, const struct tally *tally,
+static struct figure with_shared(struct figure figure, const struct cell_sum *sum,
 				 const struct counts *counts)
 {
-	if (tally->hole)
+	if (sum->hole)
 		figure.shared_absent = figure.absent;
 	else if (counts->plan->machine.gpu.shared_withheld)
 		figure.shared_absent = "it tells of other processes, so it needs CAP_PERFMON";
@@ -245,7 +228,7 @@ static struct figure with_shared(struct figure figure, const struct tally *tally
 struct figure counts_read(const struct counts *counts, const struct event *event, int core)
 {
 	struct figure absent = figure_absent(event->absent);
-	struct tally tally = {};
+	struct cell_sum sum = {};
 	unsigned int cores = 1;
 
 	if (event->absent && core != CORE_ALL)
@@ -261,14 +244,13 @@ struct figure counts_read(const struct counts *counts, const struct event *event
 
 	if (event_is_per_core(event))
 		cores = counts_cores(counts, core);
-	/* A row that never ran reads as on the first core type that has the event. */
-	for (unsigned int i = 0; !cores; i++)
-		cores = (unsigned int)!event->code[i].absent << i;
-	if (!adds_over(event, cores, &absent))
+	cores = cores ?: first_core_with(event->support, counts->plan);
+	absent = total_check(event->support, cores);
+	if (absent.absent)
 		return absent;
 	for_each_core(i, cores)
-		tally_add(&tally, counts, event, event->slot, i);
+		cell_sum_add(&sum, counts, event, event->slot, i);
 	if (event_is_gpu_counter(event))
-		return with_shared(tally_read(&tally, counts, event), &tally, counts);
-	return tally_read(&tally, counts, event);
+		return with_shared(cell_sum_read(&sum, counts, event), &sum, counts);
+	return cell_sum_read(&sum, counts, event);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One row of counts: a process, a thread, a function, an interval. Sources
- * fill in cells, one per slot and core type. Writers take readings, one per
- * event, and never look at cells.
+ * A set of counts belongs to one process, thread, function or interval. Sources
+ * fill in its cells, one for each slot and core type. Writers read figures from
+ * it, one for each event, and need not look at cells.
  */
 #ifndef METRICS_COUNTS_H
 #define METRICS_COUNTS_H
@@ -12,7 +12,7 @@
 #include "figure.h"
 #include "plan.h"
 
-/* In place of the index of a core type: the total over all of them. */
+/* This stands in place of the index of a core type, for the total over all of them. */
 #define CORE_ALL	(-1)
 
 /* The reason of a cell whose uncounted time went to other events' turns. */
@@ -22,20 +22,20 @@ struct cell {
 	/* As counted, never scaled. */
 	uint64_t value;
 	/*
-	 * Time counted and time run, in any one unit. A row did not run on a
+	 * Time counted and time run, in any one unit. Nothing ran on a
 	 * core type if @run is 0 in all its cells there. Software counts and
 	 * GPU jobs are always exact and may leave both 0.
 	 */
 	uint64_t counted, run;
-	/* GPU: what was counted while other processes were running too. */
+	/* What a GPU counter counted while other processes were running too. */
 	uint64_t shared;
-	/* An event that takes turns: the variance of @value, as the module measured it. */
+	/* The variance of @value that the source measured, if the event takes turns. */
 	uint64_t variance;
-	/* In a sampled row, the number of samples behind @value. */
+	/* In sampled counts, the number of samples behind @value. */
 	uint64_t samples;
 	/*
 	 * Why time went uncounted, or NULL. It is the reason for absence where
-	 * @counted is 0. The string must outlive the row.
+	 * @counted is 0. The string must outlive the counts.
 	 */
 	const char *reason;
 };
@@ -44,16 +44,16 @@ struct counts {
 	const struct plan *plan;
 	/* Values are sums of sampling periods, and so estimates. */
 	bool sampled;
-	/* The elapsed time that the row covers at most, or 0 if that is unknown. */
+	/* The elapsed time that the counts cover at most, or 0 if that is unknown. */
 	uint64_t elapsed_ns;
 	struct cell cells[];
 };
 
-/* A row is one block of counts_size() bytes. Release it with free(). */
+/* A set of counts is one block of counts_size() bytes. Release it with free(). */
 struct counts *counts_new(const struct plan *plan);
 struct counts *counts_dup(const struct counts *counts);
 size_t counts_size(const struct plan *plan);
-/* Zero a row, or make one in the caller's own memory. */
+/* Zero a set of counts, or make one in the caller's own memory. */
 void counts_init(struct counts *counts, const struct plan *plan);
 
 static inline struct cell *counts_cell(struct counts *counts, unsigned int slot,
@@ -62,11 +62,12 @@ static inline struct cell *counts_cell(struct counts *counts, unsigned int slot,
 	return &counts->cells[slot * counts->plan->machine.nr_core_types + core];
 }
 
-/* Both rows must have the same plan. A cell that went down becomes absent. */
+/* Both sets must have the same plan. A cell that went down becomes absent. */
 void counts_add(struct counts *sum, const struct counts *more);
 void counts_subtract(struct counts *later, const struct counts *earlier);
 
 bool counts_ran_on(const struct counts *counts, unsigned int core);
+/* This does not check bounds, as quantity_read() does. */
 struct figure counts_read(const struct counts *counts, const struct event *event, int core);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Lists and reads the files of tables and reports, from disk or from the built-in copies. */
 #include <dirent.h>
 #include <iconv.h>
 #include <stdio.h>
@@ -7,7 +8,7 @@
 
 #include "datafile.h"
 #include "failure.h"
-#include "reader.h"
+#include "scanner.h"
 
 #ifndef INVPKG_SYSCONFDIR
 #define INVPKG_SYSCONFDIR "/etc"
@@ -39,59 +40,59 @@ static void offer(struct listing *list, const char *path, const char *text)
 	*arena_push(list->arena, list->files, list->nr) = (struct datafile){ path, text, !!text };
 }
 
-/* @place is a directory of files, or one file. */
-static int offer_place(struct listing *list, const char *place)
+/* @path is a directory of files, or one file. */
+static int offer_path(struct listing *list, const char *path)
 {
 	struct dirent **names;
-	int nr = scandir(place, &names, NULL, alphasort);
+	int nr = scandir(path, &names, NULL, alphasort);
 
 	if (nr < 0 && errno != ENOTDIR)
 		return -errno;
 	if (nr < 0) {
-		offer(list, place, NULL);
+		offer(list, path, NULL);
 		return 0;
 	}
 	for (int i = 0; i < nr; i++) {
-		offer(list, arena_printf(list->arena, "%s/%s", place, names[i]->d_name), NULL);
+		offer(list, arena_printf(list->arena, "%s/%s", path, names[i]->d_name), NULL);
 		free(names[i]);
 	}
 	free(names);
 	return 0;
 }
 
-static int offer_named_places(struct listing *list, const char *variable)
+static int offer_named_paths(struct listing *list, const char *variable)
 {
-	char *rest = arena_strdup(list->arena, variable), *place;
+	char *rest = arena_strdup(list->arena, variable), *path;
 
-	while ((place = strsep(&rest, ":"))) {
-		int ret = *place ? offer_place(list, place) : 0;
+	while ((path = strsep(&rest, ":"))) {
+		int ret = *path ? offer_path(list, path) : 0;
 
 		if (ret)
-			return failure("INVPKG_DATA: %s: %s", place, strerror(-ret));
+			return failure("INVPKG_DATA: %s: %s", path, strerror(-ret));
 	}
 	return 0;
 }
 
-/* These need not exist. */
-static void offer_usual_places(struct listing *list)
+/* It is no fault if one of the usual directories does not exist. */
+static void offer_usual_paths(struct listing *list)
 {
 	const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
 
 	if (config && *config)
-		offer_place(list, arena_printf(list->arena, "%s/invpkg", config));
+		offer_path(list, arena_printf(list->arena, "%s/invpkg", config));
 	else if (home)
-		offer_place(list, arena_printf(list->arena, "%s/.config/invpkg", home));
-	offer_place(list, INVPKG_SYSCONFDIR "/invpkg");
+		offer_path(list, arena_printf(list->arena, "%s/.config/invpkg", home));
+	offer_path(list, INVPKG_SYSCONFDIR "/invpkg");
 }
 
 int datafile_list(struct arena **arena, const char *suffix, struct datafile **files)
 {
 	struct listing list = { .arena = arena, .suffix = suffix };
-	int ret = offer_named_places(&list, getenv("INVPKG_DATA") ?: "");
+	int ret = offer_named_paths(&list, getenv("INVPKG_DATA") ?: "");
 
 	if (ret)
 		return ret;
-	offer_usual_places(&list);
+	offer_usual_paths(&list);
 	for (const struct datafile *file = builtin_datafiles; file->path; file++)
 		offer(&list, file->path, file->text);
 	*files = list.files;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding the text of tables and reports: the user's first, then our own. */
+/* A data file is a table or a report. The user's files come before the built-in ones. */
 #ifndef METRICS_DATAFILE_H
 #define METRICS_DATAFILE_H
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Running a metric's programs on a row. */
+/* Runs a metric's programs on some counts, and checks the result against its bounds. */
 #include <math.h>
 
 #include "program.h"
-#include "tally.h"
+#include "sum.h"
 
 /* A part that equals its whole may pass it by the rounding of a formula. */
 #define ROUNDING	(1 + 1e-9)
@@ -13,9 +13,9 @@
 struct evaluation {
 	const struct metric *metric;
 	const struct counts *counts;
-	/* As the caller gave it: a core type, or CORE_ALL. */
+	/* The core type that the caller asked for, or CORE_ALL. */
 	int core;
-	/* Hold the values against their bounds. */
+	/* Whether to check the values against their bounds. */
 	bool check;
 	/* The core types to add up. Their programs differ only in their slots. */
 	unsigned int cores;
@@ -35,21 +35,21 @@ static struct operand read_term(struct evaluation *e, unsigned int program, unsi
 	const struct binding *bindings = e->metric->bindings;
 	const struct counts *counts = e->counts;
 	struct figure *figure = &e->figure;
-	struct tally tally = {};
+	struct cell_sum sum = {};
 	struct figure term;
 
 	if (event_is_per_core(step->event)) {
 		for_each_core(core, e->cores) {
 			unsigned int slot = bindings[core].programs[program].steps[index].slot;
 
-			tally_add(&tally, counts, step->event, slot, core);
+			cell_sum_add(&sum, counts, step->event, slot, core);
 		}
 	} else {
-		tally_add(&tally, counts, step->event, step->slot, 0);
+		cell_sum_add(&sum, counts, step->event, step->slot, 0);
 	}
-	term = tally_read(&tally, counts, step->event);
+	term = cell_sum_read(&sum, counts, step->event);
 	figure->absent = term.absent;
-	/* Such a count is what the samples left of a total, and its ratios would be chance. */
+	/* A count with no samples is only the remainder of a total, so its ratios mean nothing. */
 	if (is_sampled(counts, step->event) && term.count && !term.samples)
 		figure->absent = "it was not sampled";
 	if (term.state == FIGURE_PARTIAL)
@@ -188,7 +188,7 @@ static double run(struct evaluation *e, unsigned int index)
 	return value;
 }
 
-/* The first case that holds. */
+/* A verdict's value is the word of the first case that holds. */
 static void judge(struct evaluation *e)
 {
 	for (unsigned int i = 0; i < e->binding->nr_programs && !e->figure.absent; i++) {
@@ -200,33 +200,6 @@ static void judge(struct evaluation *e)
 	e->figure.absent = e->figure.absent ?: "none of its cases holds";
 }
 
-/* Find the one binding that serves all of @e->cores, or say why there is none. */
-static bool choose_binding(struct evaluation *e)
-{
-	const struct binding *bindings = e->metric->bindings;
-
-	for_each_core(core, e->cores) {
-		if (bindings[core].absent) {
-			e->figure.absent = bindings[core].absent;
-			continue;
-		}
-		if (e->binding && !e->figure.absent && e->binding->family != bindings[core].family)
-			e->figure.absent = DIFFERS_BY_CORE;
-		e->binding = &bindings[core];
-	}
-	e->figure.apart = e->figure.absent && e->binding;
-	return e->binding && !e->figure.absent;
-}
-
-/* A row that never ran reads as on the first core type that has the metric. */
-static unsigned int first_core_with(const struct metric *metric, const struct plan *plan)
-{
-	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
-		if (!metric->bindings[core].absent)
-			return 1U << core;
-	return 1;
-}
-
 static struct figure evaluate(const struct metric *metric, const struct counts *counts, int core,
 			      bool check)
 {
@@ -235,20 +208,23 @@ static struct figure evaluate(const struct metric *metric, const struct counts *
 		.cores = metric->per_core ? counts_cores(counts, core) : 1,
 		.figure = { .coverage = 1, .samples = UINT64_MAX },
 	};
+	struct figure total;
 
 	if (!metric->per_core && core != CORE_ALL && counts->plan->machine.nr_core_types > 1)
 		return figure_absent(NOT_PER_CORE);
-	e.cores = e.cores ?: first_core_with(metric, counts->plan);
-	if (choose_binding(&e)) {
-		if (metric->kind == METRIC_VERDICT)
-			judge(&e);
-		else
-			e.figure.value = run(&e, 0);
-	}
+	e.cores = e.cores ?: first_core_with(metric->support, counts->plan);
+	total = total_check(metric->support, e.cores);
+	if (total.absent)
+		return total;
+
+	/* The core types are of one family, so the programs of the last serve for all. */
+	e.binding = &metric->bindings[31 - __builtin_clz(e.cores)];
+	if (metric->kind == METRIC_VERDICT)
+		judge(&e);
+	else
+		e.figure.value = run(&e, 0);
 	if (e.figure.absent)
-		return (struct figure){
-			.state = FIGURE_ABSENT, .absent = e.figure.absent, .apart = e.figure.apart
-		};
+		return figure_absent(e.figure.absent);
 
 	if (check && !e.figure.impossible)
 		e.figure.impossible = check_result(&e);

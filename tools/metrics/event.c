@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Resolves the name of an event to its scope, and to its code on each core type. */
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "event.h"
-#include "reader.h"
+#include "scanner.h"
 
 #define MAX_KEY			160
 #define MAX_ARM_CODE		0xffff
@@ -88,7 +89,7 @@ static void resolve_raw(struct plan *plan, struct event *event, unsigned int cor
 			set_absent(plan, event, core);
 			return;
 		}
-		/* Only on a core that we know nothing about do we take the user's word. */
+		/* A raw code is accepted unchecked only where we cannot tell which events the core has. */
 		if (arm_table(type) || (advertisable && entry && arm_is_known(type))) {
 			set_arm_entry(plan, event, core, entry);
 			return;
@@ -243,8 +244,8 @@ static int resolve_gpu(struct plan *plan, struct event *event, const char *name)
 
 		event->has_gpu_queue = queue;
 		event->gpu_queue = queue ? queue->code : 0;
-		event->gpu_block = entry->code / GPU_BLOCK_WORDS;
-		event->gpu_index = entry->code % GPU_BLOCK_WORDS;
+		event->gpu_block = entry->block;
+		event->gpu_index = entry->code;
 	}
 	for (unsigned int core = 0; core < MACHINE_MAX_CORE_TYPES; core++)
 		event->code[core] = (struct event_code){ .absent = event->absent, .name = name };

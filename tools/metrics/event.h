@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From an event's name to its code on each core type. */
+/* These functions turn an event's name into its code on each core type. */
 #ifndef METRICS_EVENT_H
 #define METRICS_EVENT_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Choosing a metric's formula for one core type, and replacing its names. */
+/* Chooses a metric's formula for one core type, and replaces its names with events. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 /* Formulas that were tried and given up count too, so that time is bounded. */
 #define MAX_VISITS	(8 * PROGRAM_MAX_STEPS)
 
-/* Beside 0 and the negative errors: the supplier cannot provide this. */
+/* Functions here return 0, a negative error, or this if the supplier lacks an event. */
 #define LACKING		1
 
 struct expansion {
@@ -64,7 +64,7 @@ static const struct formula *find_gpu_define(const struct plan *plan, const char
 
 /*
  * EVENT.MASK is an x86 name. One that this processor lacks cannot be told from
- * a slip, since the formula may be there for another.
+ * a typing error, since the formula may be meant for another processor.
  */
 static bool is_x86_name(const char *name)
 {
@@ -203,7 +203,7 @@ static int attempt(struct expansion *x, const struct recipe_metric *scope,
 	return ret;
 }
 
-/* What is computed from an estimate or a stand-in is one too. */
+/* A metric that is computed from an estimate or a stand-in is an estimate too. */
 static int expand_metric(struct expansion *x, const struct recipe_metric *metric)
 {
 	for (unsigned int i = 0; i < metric->nr_choices; i++) {
@@ -268,7 +268,7 @@ static int expand(struct expansion *x, const struct recipe_metric *scope,
 static int compile(struct expansion *x, const struct recipe_metric *metric,
 		   const struct choice *choice, struct binding *binding)
 {
-	struct window windows[PROGRAM_MAX_STEPS];
+	struct subformula subformulas[PROGRAM_MAX_STEPS];
 	struct program *program;
 	size_t size;
 	int ret;
@@ -280,7 +280,7 @@ static int compile(struct expansion *x, const struct recipe_metric *metric,
 		return failure("%s:%u: %s", metric->owner->path, choice->line, error_message());
 	if (ret)
 		return ret;
-	if (!program_windows(x->supplier, &x->program, x->core, windows)) {
+	if (!program_subformulas(x->supplier, &x->program, x->core, subformulas)) {
 		x->parted = true;
 		return LACKING;
 	}
@@ -289,7 +289,7 @@ static int compile(struct expansion *x, const struct recipe_metric *metric,
 	size = program->nr_steps * sizeof(*program->steps);
 	program->steps = memcpy(arena_alloc(&x->plan->arena, size), x->program.steps, size);
 	program->estimate |= choice->estimate;
-	/* The line above has said it already. */
+	/* A metric that stands beside another does not repeat its notes. */
 	if (choice->note || metric->metric.beside || choice->verdict)
 		program->note = choice->note;
 	return 0;

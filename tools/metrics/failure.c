@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Makes error messages safe for a terminal, and suggests names for mistyped ones. */
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Composing the sentence that error_message() returns. */
+/* These functions compose the sentence that error_message() returns. */
 #ifndef METRICS_FAILURE_H
 #define METRICS_FAILURE_H
 

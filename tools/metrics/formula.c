@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the text of a formula into a tree, by recursive descent. */
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -6,7 +7,7 @@
 #include "event.h"
 #include "failure.h"
 #include "formula.h"
-#include "reader.h"
+#include "scanner.h"
 
 #define TOP_LEVEL	3
 
@@ -68,7 +69,7 @@ static struct formula *join(struct parser *parser, enum op op, const struct form
 	return new_node(parser, (struct formula){ .op = op, .left = left, .right = right });
 }
 
-/* Not strtod(), which follows the locale and takes "nan" and hexadecimal. */
+/* This avoids strtod(), which follows the locale and takes "nan" and hexadecimal. */
 static struct formula *parse_literal(struct parser *parser)
 {
 	double digits = 0, scale = 1;
@@ -86,7 +87,7 @@ static struct formula *parse_literal(struct parser *parser)
 	return new_node(parser, (struct formula){ .op = OP_NUMBER, .number = digits / scale });
 }
 
-/* What follows an opening parenthesis: one formula, or @function's operands. */
+/* Parses what follows an opening parenthesis: one formula, or @function's operands. */
 static struct formula *parse_enclosed(struct parser *parser, enum op function)
 {
 	struct formula *node;
@@ -144,7 +145,7 @@ static struct formula *parse_operand(struct parser *parser)
 	return syntax_error(parser, "a number, a name or '('");
 }
 
-/* Backwards, so that "<=" is tried before "<". */
+/* The search runs backwards, so that "<=" is tried before "<". */
 static enum op take_operator(struct parser *parser, unsigned int level)
 {
 	for (enum op op = OP_DIVIDE; op >= OP_LESS; op--)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Arithmetic over names, parsed into a tree. Names mean nothing yet. */
+/* A formula is arithmetic over names, parsed into a tree. expand.c resolves the names. */
 #ifndef METRICS_FORMULA_H
 #define METRICS_FORMULA_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf's generic and software names, and the two that every GPU has. */
+/* Defines perf's generic and software event names, and those that every GPU has. */
 #include <linux/perf_event.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading the tables of cores and GPUs, and looking things up in them. */
+/* Loads the tables of cores and GPUs, and looks things up in them. */
 #include <string.h>
 
 #include "failure.h"
@@ -121,18 +121,35 @@ const struct hw_entry *hwtable_find(const struct hwtable *table, enum entry_kind
 	return NULL;
 }
 
-const struct hw_entry *hwtable_find_code(const struct hwtable *table, unsigned int code)
+const struct hw_entry *hwtable_find_counter(const struct hwtable *table, enum gpu_block block,
+					    unsigned int index)
 {
 	for (const struct hwtable *t = table; t; t = t->like) {
 		for (unsigned int i = 0; i < t->nr_entries; i++) {
 			const struct hw_entry *entry = &t->entries[i];
 
-			if (entry->kind == ENTRY_EVENT && entry->code == code &&
+			if (entry->kind == ENTRY_EVENT && entry->block == block && entry->code == index &&
 			    hwtable_find(table, ENTRY_EVENT, entry->name) == entry)
 				return entry;
 		}
 	}
 	return NULL;
+}
+
+/* A core has no blocks, so all its events are in the first. */
+const struct hw_entry *hwtable_find_code(const struct hwtable *table, unsigned int code)
+{
+	return hwtable_find_counter(table, 0, code);
+}
+
+unsigned int hwtable_block_size(const struct hwtable *table)
+{
+	unsigned int size = 0;
+
+	for (; table; table = table->like)
+		if (table->block_size > size)
+			size = table->block_size;
+	return size;
 }
 
 /* A table's own list replaces that of the table that it is like. */

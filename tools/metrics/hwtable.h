@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The tables of cores (NAME.core) and of GPUs (NAME.gpu). */
+/* A hardware table names the events of a core (NAME.core) or a GPU (NAME.gpu). */
 #ifndef METRICS_HWTABLE_H
 #define METRICS_HWTABLE_H
 
@@ -8,7 +8,6 @@
 #include "plan.h"
 
 #define HWTABLE_MAX_ENTRIES	2048
-#define GPU_BLOCK_WORDS		64
 
 enum hw_kind { HW_CORE, HW_GPU, NR_HW_KINDS };
 
@@ -32,8 +31,9 @@ enum entry_kind {
 struct hw_entry {
 	enum entry_kind kind;
 	const char *name;
-	/* An event's code, or a GPU's block * GPU_BLOCK_WORDS + index. */
+	/* A core's code for the event, or the index of a GPU's counter in @block. */
 	unsigned int code;
+	enum gpu_block block;
 	const char *text, *label;
 	const struct formula *formula;
 };
@@ -58,6 +58,8 @@ struct hwtable {
 	struct hw_entry *entries;
 	/* The events of the base table that a core has. */
 	struct hw_range *common;
+	/* The counters in each block of a GPU. */
+	unsigned int block_size;
 	unsigned int nr_models, nr_entries, nr_common;
 };
 
@@ -84,6 +86,9 @@ const struct hw_model *hwtables_by_id(enum hw_kind kind, unsigned int id,
 const struct hw_entry *hwtable_find(const struct hwtable *table, enum entry_kind kind,
 				    const char *name);
 const struct hw_entry *hwtable_find_code(const struct hwtable *table, unsigned int code);
+const struct hw_entry *hwtable_find_counter(const struct hwtable *table, enum gpu_block block,
+					    unsigned int index);
+unsigned int hwtable_block_size(const struct hwtable *table);
 bool hwtable_has_common(const struct hwtable *table, unsigned int code);
 
 #endif

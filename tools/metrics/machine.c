@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Identifies core types and GPUs, from their registers or from the names that users type. */
 #include <stdio.h>
 #include <string.h>
 
 #include "event.h"
-#include "reader.h"
+#include "scanner.h"
 
-/* What is left beside cycles and instructions, for a core given by name. */
+/* A core that is given by name is taken to have this many counters beside cycles and instructions. */
 #define ARM_COUNTERS	5
 #define X86_COUNTERS	4
 

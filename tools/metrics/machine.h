@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The hardware that counted. These are plain values with no pointers, so that
- * a recording can store them field by field and another machine can read them.
+ * A machine describes the hardware that counted. It has no pointers, so that a
+ * recording can store it member by member and another computer can read it.
  */
 #ifndef METRICS_MACHINE_H
 #define METRICS_MACHINE_H

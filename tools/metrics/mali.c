@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which table a Mali has. */
+/* Finds the table of a Mali GPU from its product id. */
 #include "event.h"
 
 /* From Bifrost on, the middle digits are revisions of the architecture. */

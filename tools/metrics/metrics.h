@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Names and formulas over counts. Nothing here prints or talks to the kernel.
+ * This layer gives names and formulas to counts. Nothing here prints or talks to the kernel.
  *
  *	machine.h	the hardware that counted
  *	plan.h		what to count, and in which groups
- *	counts.h	one row of counts
+ *	counts.h	the counts of one task, function or interval
  *	report.h	metrics, evaluated on counts
  *	quantity.h	an event or a metric
  *	figure.h	the value of either, with its state

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Packing events into groups that fit the counters, a ratio's terms together. */
+/* Packs events into groups that fit the counters, and keeps a ratio's terms together. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "event.h"
 #include "program.h"
 
-/* Each rotating group has its own window of these, at no cost in counters. */
+/* Each rotating group counts these too during its turns, at no cost in counters. */
 static const char *const clocks[] = { "cycles", "instructions", "task-clock" };
 
 /* Events that take a counter, no two of them the same. */
@@ -49,11 +49,11 @@ static void set_merge(struct packer *packer, struct set *set, const struct set *
 		set_add(packer, set, more->events[i]);
 }
 
-static struct set window_set(struct packer *packer, struct window window)
+static struct set subformula_set(struct packer *packer, struct subformula subformula)
 {
 	struct set set = {};
 
-	for (const struct step *step = window.start; step <= window.end; step++)
+	for (const struct step *step = subformula.start; step <= subformula.end; step++)
 		if (step->op == OP_NAME)
 			set_add(packer, &set, step->event);
 	return set;
@@ -75,7 +75,7 @@ static unsigned int growth(const struct plan *plan, const struct set *set, const
 			unsigned int counters = plan->machine.core_types[core].counters;
 
 			used[core] += event_takes_counter(event, core);
-			/* With no counters at all, the kernel has the better reason. */
+			/* A core with no counters is not refused here, as the kernel can say why it has none. */
 			if (counters && used[core] > counters)
 				return UINT_MAX;
 		}
@@ -88,10 +88,10 @@ static bool fits(const struct plan *plan, const struct set *set)
 	return growth(plan, &(struct set){}, set) != UINT_MAX;
 }
 
-bool window_fits(const struct plan *plan, struct window window)
+bool subformula_fits(const struct plan *plan, struct subformula subformula)
 {
 	struct packer packer = { .plan = (struct plan *)plan };
-	struct set set = window_set(&packer, window);
+	struct set set = subformula_set(&packer, subformula);
 	bool result = fits(plan, &set);
 
 	arena_free(&packer.arena);
@@ -101,11 +101,11 @@ bool window_fits(const struct plan *plan, struct window window)
 static int need_program(struct packer *packer, const struct supplier *supplier,
 			const struct program *program, unsigned int core)
 {
-	struct window windows[PROGRAM_MAX_STEPS];
-	unsigned int nr = program_windows(supplier, program, core, windows);
+	struct subformula subformulas[PROGRAM_MAX_STEPS];
+	unsigned int nr = program_subformulas(supplier, program, core, subformulas);
 
 	for (unsigned int i = 0; i < nr; i++) {
-		struct set set = window_set(packer, windows[i]);
+		struct set set = subformula_set(packer, subformulas[i]);
 
 		if (set.nr)
 			*arena_push(&packer->arena, packer->needs, packer->nr_needs) = set;
@@ -126,7 +126,7 @@ static int need_metric(struct packer *packer, const struct report *report,
 
 	for (unsigned int i = 0; !ret && i < binding.nr_programs; i++)
 		ret = need_program(packer, &supplier, &binding.programs[i], core);
-	/* Listing it shows the gap among the counts too. */
+	/* An event that the hardware lacks is listed, so that the counts show it as absent. */
 	if (!ret && missing && missing->absent && event_is_cpu_counter(missing) &&
 	    !metric->recipe->optional && !report->recipe->passive)
 		ret = event_list(packer->plan, missing);
@@ -179,8 +179,8 @@ static int need_events(struct packer *packer)
 	return 0;
 }
 
-/* Into the group that it adds least to, or else into a new one. */
-static void place(struct packer *packer, const struct set *need)
+/* Puts @need into the group that it adds least to, or else into a new group. */
+static void assign_group(struct packer *packer, const struct set *need)
 {
 	unsigned int least = UINT_MAX;
 	struct set *best = NULL;
@@ -197,7 +197,7 @@ static void place(struct packer *packer, const struct set *need)
 		  need);
 }
 
-/* Largest first, and otherwise in the order asked for. */
+/* The largest sets are assigned first, and equal ones in the order asked for. */
 static void make_groups(struct packer *packer)
 {
 	unsigned int largest = 0;
@@ -208,7 +208,7 @@ static void make_groups(struct packer *packer)
 	for (unsigned int size = largest; size; size--)
 		for (unsigned int i = 0; i < packer->nr_needs; i++)
 			if (packer->needs[i].nr == size)
-				place(packer, &packer->needs[i]);
+				assign_group(packer, &packer->needs[i]);
 }
 
 static int add_slot_once(struct plan *plan, const struct event *event, unsigned int group)

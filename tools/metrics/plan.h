@@ -57,6 +57,8 @@ enum gpu_block {
 	NR_GPU_BLOCKS
 };
 
+const char *gpu_block_name(enum gpu_block block);
+
 struct event_code {
 	/* Why this core type cannot count the event, or NULL. */
 	const char *absent;
@@ -65,6 +67,14 @@ struct event_code {
 	uint64_t config;
 	/* The hardware's name for it, or NULL. */
 	const char *name;
+};
+
+/* What one core type can give for an event or a metric. */
+struct core_support {
+	/* Why it gives nothing, or NULL. */
+	const char *absent;
+	/* Core types add if this is equal. It is the index of the first of them. */
+	unsigned int family;
 };
 
 struct event {
@@ -96,7 +106,9 @@ struct event {
 	/* private: */
 	/* Counts from two core types add only if these strings are equal. */
 	const char *meaning[MACHINE_MAX_CORE_TYPES];
-	/* The slot that gives its reading, or -1. */
+	/* plan_bind() fills this in. */
+	struct core_support support[MACHINE_MAX_CORE_TYPES];
+	/* The slot that gives its figure, or -1. */
 	int slot;
 	/* Events that stood in one pair of braces share a number other than 0. */
 	unsigned int braces;
@@ -174,6 +186,9 @@ bool plan_has_gpu_counters(const struct plan *plan);
 
 /* Whether @event is the software event @name, such as "page-faults", by any alias. */
 bool event_is(const struct event *event, const char *name);
+
+/* Whether a task that ran on every core type has no total of @event. @plan must be bound. */
+bool event_is_apart(const struct plan *plan, const struct event *event);
 
 static inline bool event_is_per_core(const struct event *event)
 {

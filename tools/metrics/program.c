@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Walking a program as the tree that it is. */
+/* Walks a program as a tree, to cut it into subformulas or to print it. */
 #include "program.h"
 
 /* An operator's right operand ends just before it, and its left before that. */
@@ -18,7 +18,7 @@ static bool has_events(const struct step *steps, unsigned int last)
 
 /*
  * A sum of ratios may take each from its own window, and so may a constant
- * multiple of one. The two sides of a ratio or a product never part.
+ * multiple of one. The two sides of a ratio or a product stay in one group.
  */
 static bool may_cut(const struct step *steps, unsigned int last)
 {
@@ -39,7 +39,7 @@ struct cutter {
 	const struct supplier *supplier;
 	struct step *steps;
 	unsigned int core;
-	struct window *windows;
+	struct subformula *subformulas;
 	unsigned int nr;
 };
 
@@ -47,25 +47,25 @@ static bool cut(struct cutter *cutter, unsigned int last)
 {
 	const struct plan *plan = cutter->supplier->plan;
 	struct step *steps = cutter->steps;
-	struct window window = { &steps[steps[last].start], &steps[last] };
+	struct subformula subformula = { &steps[steps[last].start], &steps[last] };
 
-	if (cutter->supplier->slots ? window_bind(plan, window, cutter->core) :
-				      window_fits(plan, window)) {
-		cutter->windows[cutter->nr++] = window;
+	if (cutter->supplier->slots ? subformula_bind(plan, subformula, cutter->core) :
+				      subformula_fits(plan, subformula)) {
+		cutter->subformulas[cutter->nr++] = subformula;
 		return true;
 	}
 	return may_cut(steps, last) && cut(cutter, left_of(steps, last)) && cut(cutter, last - 1);
 }
 
-unsigned int program_windows(const struct supplier *supplier, const struct program *program,
-			     unsigned int core, struct window windows[PROGRAM_MAX_STEPS])
+unsigned int program_subformulas(const struct supplier *supplier, const struct program *program,
+				 unsigned int core, struct subformula subformulas[PROGRAM_MAX_STEPS])
 {
-	struct cutter cutter = { supplier, program->steps, core, windows, 0 };
+	struct cutter cutter = { supplier, program->steps, core, subformulas, 0 };
 
 	return cut(&cutter, program->nr_steps - 1) ? cutter.nr : 0;
 }
 
-/* In parentheses, if it binds less tightly than @level. */
+/* Prints an operand, in parentheses if it binds less tightly than @level. */
 static const char *print_operand(struct arena **arena, const struct step *steps,
 				 unsigned int last, unsigned int level)
 {

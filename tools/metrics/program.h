@@ -42,31 +42,29 @@ struct binding {
 	/* One program, or one for each case of a verdict. */
 	struct program *programs;
 	unsigned int nr_programs;
-	/* Core types with the same number may be added before dividing. */
-	unsigned int family;
 };
 
-/* The steps from @start to @end, both included, make one operand. */
-struct window {
+/* The steps from @start to @end, both included, make one operand, counted in one group. */
+struct subformula {
 	struct step *start, *end;
 };
 
 /* Where a program's events come from. */
 struct supplier {
 	struct plan *plan;
-	/* The plan's slots, rather than whatever would fit the counters. */
+	/* If set, events must have slots in the plan. Otherwise they need only fit the counters. */
 	bool slots;
 };
 
 /* pack.c */
 
-bool window_fits(const struct plan *plan, struct window window);
+bool subformula_fits(const struct plan *plan, struct subformula subformula);
 
 /* bind.c */
 
 bool event_has_slot(const struct plan *plan, const struct event *event, unsigned int core);
 /* Give each step a slot, if one group has them all. */
-bool window_bind(const struct plan *plan, struct window window, unsigned int core);
+bool subformula_bind(const struct plan *plan, struct subformula subformula, unsigned int core);
 
 /* expand.c */
 
@@ -83,9 +81,9 @@ int binding_choose(const struct supplier *supplier, const struct report *report,
 
 /* program.c */
 
-/* Cut a program into as few windows as the supplier allows. Returns 0 if none do. */
-unsigned int program_windows(const struct supplier *supplier, const struct program *program,
-			     unsigned int core, struct window windows[PROGRAM_MAX_STEPS]);
+/* Cut a program into as few subformulas as the supplier allows. Returns 0 if none do. */
+unsigned int program_subformulas(const struct supplier *supplier, const struct program *program,
+				 unsigned int core, struct subformula subformulas[PROGRAM_MAX_STEPS]);
 const char *program_print(struct arena **arena, const struct step *steps, unsigned int last);
 
 #endif

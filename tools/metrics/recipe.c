@@ -1,31 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The keywords of NAME.report. */
+/* Parses the keywords of the files NAME.report. */
 #include <limits.h>
 #include <math.h>
 #include <string.h>
 
 #include "failure.h"
-#include "reader.h"
+#include "scanner.h"
 #include "recipe.h"
 
 #define SUFFIX		".report"
 #define MAX_DEPTH	8
 #define MAX_TEXT	4000
-/* Reports that show metrics of reports that show metrics of ... */
+/* A report may show metrics of another report, to this depth. */
 #define MAX_NESTING	4
-#define MAX_SOURCES	8
+#define MAX_SHOWN	8
 
-struct recipe_reader {
-	struct reader reader;
+struct recipe_scanner {
+	struct scanner scanner;
 	struct recipe *recipe;
 	/* The reports that "show" has loaded. */
-	const struct recipe *sources[MAX_SOURCES];
-	unsigned int nr_sources;
+	const struct recipe *shown[MAX_SHOWN];
+	unsigned int nr_shown;
 };
 
-static struct recipe *recipe_of(struct reader *reader)
+static struct recipe *recipe_of(struct scanner *scanner)
 {
-	return ((struct recipe_reader *)reader)->recipe;
+	return ((struct recipe_scanner *)scanner)->recipe;
 }
 
 const struct recipe_metric *recipe_find(const struct recipe *recipe, unsigned int nr,
@@ -37,9 +37,9 @@ const struct recipe_metric *recipe_find(const struct recipe *recipe, unsigned in
 	return NULL;
 }
 
-static struct recipe_metric *last_metric(struct reader *reader)
+static struct recipe_metric *last_metric(struct scanner *scanner)
 {
-	struct recipe *recipe = recipe_of(reader);
+	struct recipe *recipe = recipe_of(scanner);
 	struct recipe_metric *last;
 
 	last = recipe->nr_metrics ? &recipe->metrics[recipe->nr_metrics - 1] : NULL;
@@ -49,9 +49,9 @@ static struct recipe_metric *last_metric(struct reader *reader)
 	return NULL;
 }
 
-static struct choice *last_choice(struct reader *reader)
+static struct choice *last_choice(struct scanner *scanner)
 {
-	struct recipe_metric *metric = last_metric(reader);
+	struct recipe_metric *metric = last_metric(scanner);
 
 	if (metric && metric->nr_choices)
 		return &metric->choices[metric->nr_choices - 1];
@@ -59,9 +59,9 @@ static struct choice *last_choice(struct reader *reader)
 	return NULL;
 }
 
-static struct recipe_metric *add_metric(struct reader *reader, const char *name)
+static struct recipe_metric *add_metric(struct scanner *scanner, const char *name)
 {
-	struct recipe *recipe = recipe_of(reader);
+	struct recipe *recipe = recipe_of(scanner);
 	struct recipe_metric *metric;
 
 	if (recipe_find(recipe, recipe->nr_metrics, name)) {
@@ -72,20 +72,20 @@ static struct recipe_metric *add_metric(struct reader *reader, const char *name)
 		failure_set("a report has at most %d metrics", REPORT_MAX_METRICS);
 		return NULL;
 	}
-	metric = arena_push(reader->arena, recipe->metrics, recipe->nr_metrics);
+	metric = arena_push(scanner->arena, recipe->metrics, recipe->nr_metrics);
 	metric->metric = (struct metric){
 		.name = name, .title = name, .unit = "", .label = "", .help = ""
 	};
 	metric->owner = recipe;
 	metric->index = recipe->nr_metrics - 1;
-	metric->line = reader->line;
+	metric->line = scanner->line;
 	return metric;
 }
 
-static int add_choice(struct reader *reader, const char *verdict)
+static int add_choice(struct scanner *scanner, const char *verdict)
 {
-	struct recipe_metric *metric = last_metric(reader);
-	struct choice choice = { .line = reader->line, .verdict = verdict };
+	struct recipe_metric *metric = last_metric(scanner);
+	struct choice choice = { .line = scanner->line, .verdict = verdict };
 
 	if (!metric)
 		return -EINVAL;
@@ -93,76 +93,76 @@ static int add_choice(struct reader *reader, const char *verdict)
 		return failure("a metric has at most %d formulas", RECIPE_MAX_CHOICES);
 	if (metric->nr_choices && !metric->choices[0].verdict != !verdict)
 		return failure("a metric has formulas or cases, not both");
-	choice.text = reader_text(reader);
-	choice.formula = formula_parse(reader->arena, choice.text);
+	choice.text = scanner_text(scanner);
+	choice.formula = formula_parse(scanner->arena, choice.text);
 	if (!choice.formula)
 		return -EINVAL;
-	*arena_push(reader->arena, metric->choices, metric->nr_choices) = choice;
+	*arena_push(scanner->arena, metric->choices, metric->nr_choices) = choice;
 	return 0;
 }
 
-static int parse_metric(struct reader *reader)
+static int parse_metric(struct scanner *scanner)
 {
 	const char *name;
 
-	return reader_name(reader, &name) || !add_metric(reader, name) ? -EINVAL : 0;
+	return scanner_name(scanner, &name) || !add_metric(scanner, name) ? -EINVAL : 0;
 }
 
-static int parse_define(struct reader *reader)
+static int parse_define(struct scanner *scanner)
 {
 	struct recipe_metric *metric;
 	const char *name;
 	char *left;
 
-	if (reader_assignment(reader, &left) || word_to_name(left, &name))
+	if (scanner_assignment(scanner, &left) || word_to_name(left, &name))
 		return -EINVAL;
-	metric = add_metric(reader, name);
+	metric = add_metric(scanner, name);
 	if (!metric)
 		return -EINVAL;
 	metric->hidden = true;
-	return add_choice(reader, NULL);
+	return add_choice(scanner, NULL);
 }
 
-static const struct recipe *load_source(struct recipe_reader *state, const char *name)
+static const struct recipe *load_source(struct recipe_scanner *state, const char *name)
 {
 	static unsigned int nesting;
 	const struct recipe *source;
 
-	for (unsigned int i = 0; i < state->nr_sources; i++)
-		if (!strcasecmp(state->sources[i]->name, name))
-			return state->sources[i];
+	for (unsigned int i = 0; i < state->nr_shown; i++)
+		if (!strcasecmp(state->shown[i]->name, name))
+			return state->shown[i];
 	if (strchr(name, '/')) {
 		failure_set("'show' takes a report's name, not a path");
 		return NULL;
 	}
-	if (nesting == MAX_NESTING || state->nr_sources == MAX_SOURCES) {
-		failure_set("'show' reaches at most %d reports, %d deep", MAX_SOURCES, MAX_NESTING);
+	if (nesting == MAX_NESTING || state->nr_shown == MAX_SHOWN) {
+		failure_set("'show' reaches at most %d reports, %d deep", MAX_SHOWN, MAX_NESTING);
 		return NULL;
 	}
 	nesting++;
-	source = recipe_load(state->reader.arena, name);
+	source = recipe_load(state->scanner.arena, name);
 	nesting--;
 	if (source)
-		state->sources[state->nr_sources++] = source;
+		state->shown[state->nr_shown++] = source;
 	return source;
 }
 
-static int parse_show(struct reader *reader)
+static int parse_show(struct scanner *scanner)
 {
-	char *name = reader_word(reader), *report = strsep(&name, ".");
+	char *name = scanner_word(scanner), *report = strsep(&name, ".");
 	const struct recipe_metric *original;
 	const struct recipe *source;
 	struct recipe_metric *copy;
 
 	if (!name)
 		return failure("expected REPORT.METRIC");
-	source = load_source((struct recipe_reader *)reader, report);
+	source = load_source((struct recipe_scanner *)scanner, report);
 	if (!source)
 		return -EINVAL;
 	original = recipe_find(source, source->nr_metrics, name);
 	if (!original)
 		return failure("the report '%s' has no metric '%.80s'", source->name, name);
-	copy = add_metric(reader, original->metric.name);
+	copy = add_metric(scanner, original->metric.name);
 	if (!copy)
 		return -EINVAL;
 	*copy = *original;
@@ -171,108 +171,108 @@ static int parse_show(struct reader *reader)
 	return 0;
 }
 
-static int parse_formula(struct reader *reader)
+static int parse_formula(struct scanner *scanner)
 {
-	return add_choice(reader, NULL);
+	return add_choice(scanner, NULL);
 }
 
-static int parse_case(struct reader *reader)
+static int parse_case(struct scanner *scanner)
 {
 	char *verdict;
 
-	return reader_assignment(reader, &verdict) ?: add_choice(reader, verdict);
+	return scanner_assignment(scanner, &verdict) ?: add_choice(scanner, verdict);
 }
 
 /* Prose may run over several lines that repeat the keyword. */
-static int add_text(struct reader *reader, const char **text)
+static int add_text(struct scanner *scanner, const char **text)
 {
-	const char *more = reader_text(reader);
+	const char *more = scanner_text(scanner);
 
-	*text = *text && **text ? arena_printf(reader->arena, "%s %s", *text, more) : more;
+	*text = *text && **text ? arena_printf(scanner->arena, "%s %s", *text, more) : more;
 	return strlen(*text) > MAX_TEXT ? failure("a text has at most %d bytes", MAX_TEXT) : 0;
 }
 
-static int parse_title(struct reader *reader)
+static int parse_title(struct scanner *scanner)
 {
-	struct recipe *recipe = recipe_of(reader);
+	struct recipe *recipe = recipe_of(scanner);
 	struct recipe_metric *metric;
 
 	if (!recipe->nr_metrics) {
-		recipe->title = reader_text(reader);
+		recipe->title = scanner_text(scanner);
 		return 0;
 	}
-	metric = last_metric(reader);
+	metric = last_metric(scanner);
 	if (!metric)
 		return -EINVAL;
-	metric->metric.title = reader_text(reader);
+	metric->metric.title = scanner_text(scanner);
 	return 0;
 }
 
-static int parse_help(struct reader *reader)
+static int parse_help(struct scanner *scanner)
 {
 	struct recipe_metric *metric;
 
-	if (!recipe_of(reader)->nr_metrics)
-		return add_text(reader, &recipe_of(reader)->help);
-	metric = last_metric(reader);
-	return metric ? add_text(reader, &metric->metric.help) : -EINVAL;
+	if (!recipe_of(scanner)->nr_metrics)
+		return add_text(scanner, &recipe_of(scanner)->help);
+	metric = last_metric(scanner);
+	return metric ? add_text(scanner, &metric->metric.help) : -EINVAL;
 }
 
-static int parse_footer(struct reader *reader)
+static int parse_footer(struct scanner *scanner)
 {
-	return add_text(reader, &recipe_of(reader)->footer);
+	return add_text(scanner, &recipe_of(scanner)->footer);
 }
 
-static int parse_passive(struct reader *reader)
+static int parse_passive(struct scanner *scanner)
 {
-	recipe_of(reader)->passive = true;
+	recipe_of(scanner)->passive = true;
 	return 0;
 }
 
-static int parse_unit(struct reader *reader)
+static int parse_unit(struct scanner *scanner)
 {
-	struct recipe_metric *metric = last_metric(reader);
+	struct recipe_metric *metric = last_metric(scanner);
 
 	if (!metric)
 		return -EINVAL;
-	metric->metric.unit = reader_text(reader);
+	metric->metric.unit = scanner_text(scanner);
 	return 0;
 }
 
-static int parse_label(struct reader *reader)
+static int parse_label(struct scanner *scanner)
 {
-	struct recipe_metric *metric = last_metric(reader);
+	struct recipe_metric *metric = last_metric(scanner);
 
-	return metric ? add_text(reader, &metric->metric.label) : -EINVAL;
+	return metric ? add_text(scanner, &metric->metric.label) : -EINVAL;
 }
 
-static int parse_otherwise(struct reader *reader)
+static int parse_otherwise(struct scanner *scanner)
 {
-	struct recipe_metric *metric = last_metric(reader);
+	struct recipe_metric *metric = last_metric(scanner);
 
-	return metric ? add_text(reader, &metric->otherwise) : -EINVAL;
+	return metric ? add_text(scanner, &metric->otherwise) : -EINVAL;
 }
 
-static int parse_depth(struct reader *reader)
+static int parse_depth(struct scanner *scanner)
 {
-	struct recipe_metric *metric = last_metric(reader);
+	struct recipe_metric *metric = last_metric(scanner);
 
 	if (!metric)
 		return -EINVAL;
-	return word_to_number(reader_word(reader), 10, MAX_DEPTH, &metric->metric.depth);
+	return word_to_number(scanner_word(scanner), 10, MAX_DEPTH, &metric->metric.depth);
 }
 
-static int parse_alias(struct reader *reader)
+static int parse_alias(struct scanner *scanner)
 {
-	struct recipe_metric *metric = last_metric(reader);
+	struct recipe_metric *metric = last_metric(scanner);
 
 	if (!metric)
 		return -EINVAL;
-	while (*reader->rest) {
+	while (*scanner->rest) {
 		if (metric->nr_aliases == RECIPE_MAX_ALIASES)
 			return failure("a metric has at most %d aliases", RECIPE_MAX_ALIASES);
-		*arena_push(reader->arena, metric->aliases, metric->nr_aliases) =
-			reader_word(reader);
+		*arena_push(scanner->arena, metric->aliases, metric->nr_aliases) =
+			scanner_word(scanner);
 	}
 	return 0;
 }
@@ -306,117 +306,117 @@ static int set_trait(struct recipe_metric *metric, const char *word)
 	return 0;
 }
 
-static int parse_is(struct reader *reader)
+static int parse_is(struct scanner *scanner)
 {
-	struct recipe_metric *metric = last_metric(reader);
+	struct recipe_metric *metric = last_metric(scanner);
 	int ret = metric ? 0 : -EINVAL;
 
-	while (!ret && *reader->rest)
-		ret = set_trait(metric, lower_case(reader_word(reader)));
+	while (!ret && *scanner->rest)
+		ret = set_trait(metric, lower_case(scanner_word(scanner)));
 	return ret;
 }
 
-static int parse_on(struct reader *reader)
+static int parse_on(struct scanner *scanner)
 {
-	struct choice *choice = last_choice(reader);
+	struct choice *choice = last_choice(scanner);
 
 	if (!choice)
 		return -EINVAL;
-	choice->models = arena_printf(reader->arena, " %s ", lower_case(reader_text(reader)));
+	choice->models = arena_printf(scanner->arena, " %s ", lower_case(scanner_text(scanner)));
 	return 0;
 }
 
-static int parse_note(struct reader *reader)
+static int parse_note(struct scanner *scanner)
 {
-	struct choice *choice = last_choice(reader);
+	struct choice *choice = last_choice(scanner);
 
-	return choice ? add_text(reader, &choice->note) : -EINVAL;
+	return choice ? add_text(scanner, &choice->note) : -EINVAL;
 }
 
-static int parse_estimate(struct reader *reader)
+static int parse_estimate(struct scanner *scanner)
 {
-	struct choice *choice = last_choice(reader);
+	struct choice *choice = last_choice(scanner);
 
 	if (!choice)
 		return -EINVAL;
 	choice->estimate = true;
-	return add_text(reader, &choice->note);
+	return add_text(scanner, &choice->note);
 }
 
-static int parse_above(struct reader *reader)
+static int parse_above(struct scanner *scanner)
 {
-	struct choice *choice = last_choice(reader);
+	struct choice *choice = last_choice(scanner);
 
-	if (!choice || word_to_number(reader_word(reader), 10, UINT_MAX, &choice->limit))
+	if (!choice || word_to_number(scanner_word(scanner), 10, UINT_MAX, &choice->limit))
 		return -EINVAL;
-	if (!*reader->rest)
+	if (!*scanner->rest)
 		return failure("a text is missing after the number");
-	return add_text(reader, &choice->above);
+	return add_text(scanner, &choice->above);
 }
 
 /* Returns the bounds of the last metric, which it may have to make. */
-static struct bounds *read_bound(struct reader *reader, const struct formula **limit)
+static struct bounds *read_bound(struct scanner *scanner, const struct formula **limit)
 {
-	struct recipe_metric *metric = last_metric(reader);
+	struct recipe_metric *metric = last_metric(scanner);
 
-	*limit = metric ? formula_parse(reader->arena, reader_text(reader)) : NULL;
+	*limit = metric ? formula_parse(scanner->arena, scanner_text(scanner)) : NULL;
 	if (!*limit)
 		return NULL;
 	if (!metric->bounds) {
-		metric->bounds = arena_alloc(reader->arena, sizeof(*metric->bounds));
+		metric->bounds = arena_alloc(scanner->arena, sizeof(*metric->bounds));
 		*metric->bounds = (struct bounds){ .least = -INFINITY, .most = INFINITY, .whole = -1 };
 	}
 	return metric->bounds;
 }
 
-static const char *describe_breach(struct reader *reader, const char *how, const char *what)
+static const char *describe_breach(struct scanner *scanner, const char *how, const char *what)
 {
-	return arena_printf(reader->arena, "cannot be true: %s is %s %s",
-			    last_metric(reader)->metric.name, how, what);
+	return arena_printf(scanner->arena, "cannot be true: %s is %s %s",
+			    last_metric(scanner)->metric.name, how, what);
 }
 
-static int parse_least(struct reader *reader)
+static int parse_least(struct scanner *scanner)
 {
 	const struct formula *limit;
-	struct bounds *bounds = read_bound(reader, &limit);
+	struct bounds *bounds = read_bound(scanner, &limit);
 
 	if (!bounds)
 		return -EINVAL;
 	if (limit->op != OP_NUMBER)
 		return failure("'least' takes a number");
 	bounds->least = limit->number;
-	bounds->below = describe_breach(reader, "below",
-					arena_printf(reader->arena, "%.15g", limit->number));
+	bounds->below = describe_breach(scanner, "below",
+					arena_printf(scanner->arena, "%.15g", limit->number));
 	return 0;
 }
 
-static int parse_most(struct reader *reader)
+static int parse_most(struct scanner *scanner)
 {
-	const struct recipe *recipe = recipe_of(reader);
+	const struct recipe *recipe = recipe_of(scanner);
 	const struct recipe_metric *whole = NULL;
 	const struct formula *limit;
-	struct bounds *bounds = read_bound(reader, &limit);
+	struct bounds *bounds = read_bound(scanner, &limit);
 
 	if (!bounds)
 		return -EINVAL;
 	if (limit->op == OP_NUMBER) {
 		bounds->most = limit->number;
-		bounds->above = describe_breach(reader, "above",
-						arena_printf(reader->arena, "%.15g", limit->number));
+		bounds->above = describe_breach(scanner, "above",
+						arena_printf(scanner->arena, "%.15g", limit->number));
 		return 0;
 	}
 	if (limit->op == OP_NAME)
 		whole = recipe_find(recipe, recipe->nr_metrics - 1, limit->name);
 	if (whole && !whole->hidden && whole->nr_choices && !whole->choices[0].verdict) {
 		bounds->whole = (int)(whole - recipe->metrics);
-		bounds->above_whole = describe_breach(reader, "above", whole->metric.name);
+		bounds->above_whole = describe_breach(scanner, "above", whole->metric.name);
 		bounds->gpu_clock |= whole->bounds && whole->bounds->gpu_clock;
 	} else if (limit->op == OP_NAME && !strcmp(limit->name, "gpu_max_cycles")) {
 		bounds->gpu_clock = true;
 	} else {
 		return failure("'most' takes a number, gpu_max_cycles or an earlier metric with a formula");
 	}
-	bounds->above_clock = describe_breach(reader, "above", "what the GPU's highest clock allows");
+	bounds->above_clock = describe_breach(scanner, "above", "what the GPU's highest clock allows");
 	return 0;
 }
 
@@ -467,13 +467,13 @@ static int finish(struct recipe *recipe)
 const struct recipe *recipe_parse(struct arena **arena, const struct datafile *file)
 {
 	struct recipe *recipe = arena_alloc(arena, sizeof(*recipe));
-	struct recipe_reader reader = { .reader.arena = arena, .recipe = recipe };
+	struct recipe_scanner scanner = { .scanner.arena = arena, .recipe = recipe };
 	const char *name = datafile_name(arena, file->path);
 
 	*recipe = (struct recipe){
 		.name = name, .path = file->path, .title = name, .help = "", .footer = ""
 	};
-	return reader_run(&reader.reader, file, keywords) || finish(recipe) ? NULL : recipe;
+	return scanner_run(&scanner.scanner, file, keywords) || finish(recipe) ? NULL : recipe;
 }
 
 bool recipe_is_path(const char *name)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A report as its file gives it, before it meets any hardware. */
+/* A recipe is a report as its file gives it, before it is fitted to any hardware. */
 #ifndef METRICS_RECIPE_H
 #define METRICS_RECIPE_H
 

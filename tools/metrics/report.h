@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A report is a list of metrics. On a row, each metric gives a line that a
- * writer can print without knowing the report. Evaluation allocates nothing.
+ * A report is a list of metrics. On some counts, each metric gives a figure that
+ * a writer can print without knowing the report. Evaluation allocates no memory.
  */
 #ifndef METRICS_REPORT_H
 #define METRICS_REPORT_H
@@ -17,7 +17,7 @@ enum metric_kind {
 	METRIC_RATIO,
 	METRIC_PERCENT,		/* 50 is half; it may pass 100 */
 	METRIC_AMOUNT,		/* adds over time, so "per second" has a meaning */
-	METRIC_VERDICT,		/* no number: see line.text */
+	METRIC_VERDICT,		/* no number: see figure.text */
 };
 
 /* What a metric is to the others, for comparisons and charts. */
@@ -25,7 +25,7 @@ enum metric_role {
 	ROLE_NONE,
 	ROLE_WORK,		/* work done: pixels, bytes */
 	ROLE_ACTIVE,		/* something was running: GPU, queue */
-	ROLE_CORE,		/* likewise, and the units stand against this one */
+	ROLE_CORE,		/* the shader core was running; units are shares of it */
 	ROLE_UNIT,		/* one unit's use; units run in parallel */
 };
 
@@ -43,7 +43,7 @@ struct metric {
 	enum metric_role role;
 	/* Its level in the hierarchy, from 0. */
 	unsigned int depth;
-	/* Another view of the metric before it, which may share that one's row. */
+	/* It is another view of the previous metric, and may be printed on the same line. */
 	bool beside;
 	/* 1 if more is better, -1 if less is, else 0. */
 	int better;
@@ -53,9 +53,10 @@ struct metric {
 	/* private: */
 	const struct recipe_metric *recipe;
 	struct binding *bindings;
+	struct core_support support[MACHINE_MAX_CORE_TYPES];
 	/* The metric that it is a part of, or NULL. */
 	const struct metric *whole;
-	/* If it has bounds and its formula has one event, that event. */
+	/* The only event in its formula, if it has bounds and only one event; else NULL. */
 	const struct event *sole_event;
 };
 
@@ -82,7 +83,7 @@ bool report_is_gpu(const struct report *report);
 /* @core is the index of a core type, or CORE_ALL. */
 struct figure metric_evaluate(const struct metric *metric, const struct counts *counts, int core);
 
-/* As line.impossible, for a GPU counter: it is marked with a metric that rests on it alone. */
+/* A GPU counter cannot be true if a metric that rests on it alone cannot. Returns why, or NULL. */
 const char *event_impossible(const struct event *event, const struct counts *counts, int core);
 
 /* Look in every report of the plan, or return NULL. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a name means. */
+/* Finds the report, metric or event that a name stands for, and how it is derived. */
 #include <string.h>
 
 #include "catalog.h"
 #include "event.h"
 #include "program.h"
-#include "reader.h"
+#include "scanner.h"
 
 struct search {
 	struct nearest nearest;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* x86 event names, from libpfm4. */
+/* Takes the names and codes of x86 events from libpfm4. */
 #include "event.h"
 
 #if defined(HAVE_LIBPFM) && (defined(__x86_64__) || defined(__i386__))
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader.h"
+#include "scanner.h"
 
 #define ENCODE_INACTIVE	"LIBPFM_ENCODE_INACTIVE"
 #define MAX_NAME	256
@@ -81,7 +81,7 @@ int x86_encode(const char *model, const char *name, struct event_code *code)
 		return -ENOENT;
 	if (pfm_get_os_event_encoding(full, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &arg))
 		return -ENOENT;
-	/* A filter among libpfm4's modifiers would be lost without a word. */
+	/* A filter among libpfm4's modifiers is refused, as it would be dropped silently. */
 	if (attr.config1 || attr.exclude_user || attr.exclude_kernel)
 		return -EOPNOTSUPP;
 	code->type = attr.type;

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Splits a data file into lines and words, and names the line of any fault. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "failure.h"
-#include "reader.h"
+#include "scanner.h"
 
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
@@ -25,22 +26,22 @@ char *trim_blanks(char *text)
 	return text + strspn(text, " ");
 }
 
-char *reader_word(struct reader *reader)
+char *scanner_word(struct scanner *scanner)
 {
-	char *word = reader->rest, *end = strchrnul(word, ' ');
+	char *word = scanner->rest, *end = strchrnul(word, ' ');
 
 	if (!*word)
 		return NULL;
-	reader->rest = end + strspn(end, " ");
+	scanner->rest = end + strspn(end, " ");
 	*end = '\0';
 	return word;
 }
 
-char *reader_text(struct reader *reader)
+char *scanner_text(struct scanner *scanner)
 {
-	char *text = reader->rest;
+	char *text = scanner->rest;
 
-	reader->rest += strlen(text);
+	scanner->rest += strlen(text);
 	return text;
 }
 
@@ -57,26 +58,26 @@ int word_to_name(char *word, const char **name)
 	if (word[len])
 		return failure("'%.80s' is not a name: use a letter, then letters, digits and _",
 			       word);
-	if (len > READER_MAX_NAME)
-		return failure("a name has at most %d characters", READER_MAX_NAME);
+	if (len > SCANNER_MAX_NAME)
+		return failure("a name has at most %d characters", SCANNER_MAX_NAME);
 	*name = word;
 	return 0;
 }
 
-int reader_name(struct reader *reader, const char **name)
+int scanner_name(struct scanner *scanner, const char **name)
 {
-	return word_to_name(reader_word(reader), name);
+	return word_to_name(scanner_word(scanner), name);
 }
 
-int reader_assignment(struct reader *reader, char **left)
+int scanner_assignment(struct scanner *scanner, char **left)
 {
-	char *text = reader->rest, *equals = strchr(text, '=');
+	char *text = scanner->rest, *equals = strchr(text, '=');
 
 	if (!equals || equals == text)
 		return failure("expected NAME = FORMULA");
 	*equals = '\0';
 	*left = trim_blanks(text);
-	reader->rest = trim_blanks(equals + 1);
+	scanner->rest = trim_blanks(equals + 1);
 	return 0;
 }
 
@@ -133,7 +134,7 @@ static int unknown_keyword(const char *word, const struct keyword *keywords)
 	return failure("unknown keyword '%.80s'; the nearest is '%s'", word, nearest.best);
 }
 
-static int parse_line(struct reader *reader, char *line, const struct keyword *keywords)
+static int parse_line(struct scanner *scanner, char *line, const struct keyword *keywords)
 {
 	const struct keyword *keyword = keywords;
 	char *word;
@@ -141,43 +142,43 @@ static int parse_line(struct reader *reader, char *line, const struct keyword *k
 
 	if (clean(line))
 		return -EINVAL;
-	reader->rest = trim_blanks(line);
-	word = reader_word(reader);
+	scanner->rest = trim_blanks(line);
+	word = scanner_word(scanner);
 	if (!word)
 		return 0;
 	while (keyword->name && strcasecmp(keyword->name, word))
 		keyword++;
 	if (!keyword->name)
 		return unknown_keyword(word, keywords);
-	if (!keyword->bare && !*reader->rest)
+	if (!keyword->bare && !*scanner->rest)
 		return failure("'%s' needs a value", keyword->name);
-	ret = keyword->parse(reader);
-	if (!ret && *reader->rest)
-		return failure("unexpected '%.80s'", reader->rest);
+	ret = keyword->parse(scanner);
+	if (!ret && *scanner->rest)
+		return failure("unexpected '%.80s'", scanner->rest);
 	return ret;
 }
 
-int reader_run(struct reader *reader, const struct datafile *file,
-	       const struct keyword *keywords)
+int scanner_run(struct scanner *scanner, const struct datafile *file,
+		const struct keyword *keywords)
 {
-	char *next = arena_strdup(reader->arena, file->text);
+	char *next = arena_strdup(scanner->arena, file->text);
 
-	reader->builtin = file->builtin;
+	scanner->builtin = file->builtin;
 	if (!strncmp(next, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		next += strlen(BYTE_ORDER_MARK);
-	for (reader->line = 1; *next; reader->line++) {
+	for (scanner->line = 1; *next; scanner->line++) {
 		size_t len = strcspn(next, "\r\n");
 		char *line = next;
 
-		if (len > READER_MAX_LINE)
+		if (len > SCANNER_MAX_LINE)
 			return failure("%s:%u: a line has at most %d bytes", file->path,
-				       reader->line, READER_MAX_LINE);
+				       scanner->line, SCANNER_MAX_LINE);
 		next += len;
 		next += *next == '\r';
 		next += *next == '\n';
 		line[len] = '\0';
-		if (parse_line(reader, line, keywords))
-			return failure("%s:%u: %s", file->path, reader->line, error_message());
+		if (parse_line(scanner, line, keywords))
+			return failure("%s:%u: %s", file->path, scanner->line, error_message());
 	}
 	return 0;
 }
