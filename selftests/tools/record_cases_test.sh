@@ -55,8 +55,12 @@ check_equal "the region that it died in is there" 1 \
 	"$(jq '.regions[] | select(.name == "shutdown").calls' regions.json)"
 check_between "the median frame" 4000000 5000000 "$(jq .frames.median_ns regions.json)"
 check_between "the 99th percentile frame" 16000000 20000000 "$(jq .frames.p99_ns regions.json)"
-# 4,240,000 and the regions' own cost, give or take a late interval at each end of 50 frames.
-check_between "instructions per frame" 4155000 4325000 \
+# 4,240,000, and under 1% for the regions' own cost. Counts come in whole intervals, so the
+# figure lacks the one in which the first frame began, which is long if the recorder was late.
+began=$(sqlite3 regions 'SELECT min(first_ns) FROM spans')
+lacking=$(ask regions "[.intervals[] | select(.start_ns < $began and .end_ns > $began) |
+	.counts[\"instructions:u\"].value] | add // 0" -I 1)
+check_between "instructions per frame" $((4240000 - lacking / 50 - 1)) 4282400 \
 	"$(jq '.frames.per_frame["instructions:u"].value' regions.json)"
 
 start two-functions 1000000000 2
