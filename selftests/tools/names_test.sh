@@ -116,8 +116,9 @@ modprobe panfrost
 for name in older first second; do
 	check_near "the BPF program $name has its own samples" 50 "$(samples "^bpf_prog_.*_$name ")" 3
 done
-# The filter is worth 50 samples, but the period may fall in step with the system calls.
-check_between "a filter with no symbol is unknown" 40 60 "$(samples 'unknown.*kernel')"
+# 500 calls of 20,400 instructions take 51 samples. Each has a chance of 2% to fall in the 400
+# around the filters, which have names. Seven or more do so in 1 run of 14,000.
+check_between "a filter with no symbol is unknown" 45 60 "$(samples 'unknown.*kernel')"
 check_match "and a note says why" 'kernel. is \[unknown\].*seccomp' "$(notes)"
 check_between "a module that came and went has its names" 1 1000 "$(samples '^panfrost_.* .panfrost.$')"
 check_between "a killed recorder leaves the kernel's names" 1 1000 "$(samples '^(do_check|el0_svc)')"

@@ -20,6 +20,7 @@
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,10 +33,12 @@
 #include "lib/spin.h"
 
 /*
- * Both kinds of program run 10 million instructions in all. They are long, so
- * that hardly any sample falls between two runs.
+ * Both kinds of program run 10 million instructions in all. They are long, so that few
+ * samples fall between two runs. A filter skips twice FILTER_JITTER instructions in a
+ * random half of its runs, which keeps the runs out of step with the sampling period.
  */
 #define FILTER_LENGTH	4000
+#define FILTER_JITTER	96
 #define FILTERS		5
 #define LENGTH		(FILTERS * FILTER_LENGTH)
 #define RUNS		500
@@ -56,17 +59,20 @@ static void call_library(void)
 
 static void run_seccomp(void)
 {
-	static struct sock_filter filter[FILTER_LENGTH] = { BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 16) };
+	enum { SIZE = FILTER_LENGTH + FILTER_JITTER };
+	static struct sock_filter filter[SIZE] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
+		BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, 1, 2 * FILTER_JITTER, 0),
+	};
 
-	for (int i = 1; i < FILTER_LENGTH - 1; i++)
+	for (int i = 2; i < SIZE - 1; i++)
 		filter[i] = (struct sock_filter)BPF_STMT(BPF_ALU | BPF_ADD, 1);
-	filter[FILTER_LENGTH - 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+	filter[SIZE - 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
 	for (int i = 0; i < FILTERS; i++)
-		if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-			  &(struct sock_fprog){ FILTER_LENGTH, filter }))
+		if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ SIZE, filter }))
 			err(1, "seccomp");
 	for (int i = 0; i < RUNS; i++)
-		syscall(SYS_getppid);
+		syscall(SYS_getppid, random());
 }
 
 static int bpf(enum bpf_cmd command, union bpf_attr *attr)
