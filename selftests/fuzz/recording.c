@@ -146,12 +146,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct symbols symbols = {};
 	struct capture *capture;
 	struct db db;
+	FILE *text;
 
 	if (!columns)
 		set_up();
 	/* The same bytes do for the one text format that the recorder parses. */
 	write_file(damaged, data, size);
-	kallsyms_read(damaged, take_symbol, &symbols);
+	text = fopen(damaged, "re");
+	kallsyms_read(text, take_symbol, &symbols);
+	fclose(text);
 	symbols_finish(&symbols);
 	symbols_free(&symbols);
 

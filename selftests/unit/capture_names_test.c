@@ -76,7 +76,7 @@ FIXTURE(kernel) {
 	struct kernel_code *code;
 };
 
-#define OWN_SYMBOLS "'1000 T _stext' '1000 T start' '1180 t $x' '1200 t next' junk '1300 T _etext' '2000 t boot' '2100 t reboot' '3000 D data'"
+#define OWN_SYMBOLS "'1000 T _stext' '1000 T start' '1180 t $x' '1200 t next' junk '1300 D _etext' '2000 t boot' '2100 t reboot' '3000 D data'"
 
 /* The only module has the function @name_work. Its old directory stays, so that its inode does. */
 static void load(const char *name, const char *state)
@@ -136,6 +136,7 @@ TEST_F(kernel, a_module_names_its_addresses_only_while_it_is_there)
 {
 	uint64_t before = moment(self->code), between, after;
 
+	EXPECT_STREQ("first_work", function_at(self->code, 0x900004, before));
 	load("second", "Live");
 	between = moment(self->code);
 	after = moment(self->code);
@@ -144,6 +145,16 @@ TEST_F(kernel, a_module_names_its_addresses_only_while_it_is_there)
 	EXPECT_EQ(UNNAMED_MODULE_CHANGE, kernel_code_find(self->code, 0x900004, between).why);
 	EXPECT_EQ(UNNAMED_UNLISTED, kernel_code_find(self->code, 0x800100, between).why);
 	EXPECT_STREQ("second_work", function_at(self->code, 0x900004, after));
+}
+
+TEST_F(kernel, a_module_that_goes_before_its_symbols_are_read_has_no_names)
+{
+	uint64_t before = moment(self->code);
+
+	load("second", "Live");
+	moment(self->code);
+	EXPECT_STREQ("none", function_at(self->code, 0x900004, before));
+	EXPECT_EQ(UNNAMED_MODULE_CHANGE, kernel_code_find(self->code, 0x900004, before).why);
 }
 
 TEST_F(kernel, a_rebuilt_module_is_read_again)

@@ -1,24 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The text of /proc/kallsyms. */
-#include <stdio.h>
-
 #include "capture/format/common.h"
 #include "kallsyms.h"
 
-void kallsyms_read(const char *path, kallsyms_fn *visit, void *data)
+void kallsyms_read(FILE *file, kallsyms_fn *visit, void *data)
 {
-	FILE *file = fopen(path, "re");
-	char line[1024], buffer[65536];
+	char line[1024];
 
-	if (!file)
-		return;
-	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
 	/* "ffff800080010000 T name", then a tab and "[module]" if it is in one. */
-	while (fgets_unlocked(line, sizeof(line), file)) {
+	while (file && fgets_unlocked(line, sizeof(line), file)) {
 		char *type = strchr(line, ' '), *rest, *name;
 		uint64_t address;
+		bool last;
 
-		if (!type || !type[1] || !strchr("tTwW", type[1]) || type[2] != ' ' || type[3] == '$')
+		if (!type || !type[1] || type[2] != ' ' || type[3] == '$')
+			continue;
+		/* Some kernels list this one as data. */
+		last = !strcmp(type + 3, KALLSYMS_END "\n");
+		if (!last && !strchr("tTwW", type[1]))
 			continue;
 		address = strtoull(line, NULL, 16);
 		if (!address)
@@ -27,6 +26,7 @@ void kallsyms_read(const char *path, kallsyms_fn *visit, void *data)
 		*strchrnul(rest, '\n') = '\0';
 		name = strsep(&rest, "\t");
 		visit(address, name, rest, data);
+		if (last)
+			break;
 	}
-	fclose(file);
 }

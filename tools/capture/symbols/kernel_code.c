@@ -20,6 +20,12 @@ struct kernel_code {
 	struct kernel_modules modules;
 	struct spaces bpf;
 	struct names bpf_names;
+	/*
+	 * Two thirds of /proc/kallsyms lie between the kernel's own code and its modules', and
+	 * many recordings need no module's name. So the file waits here, open after the kernel's
+	 * own code, until a sample falls outside that or another module is loaded.
+	 */
+	FILE *unread;
 };
 
 /* One pass through /proc/kallsyms. */
@@ -82,7 +88,7 @@ static void take_own_symbol(struct pass *pass, uint64_t address, const char *nam
 
 	for (size_t i = own->count; i-- && own->list[i].start < address && !own->list[i].end;)
 		own->list[i].end = address;
-	if (!strcmp(name, "_etext"))
+	if (!strcmp(name, KALLSYMS_END))
 		pass->wants_own = false;
 	else
 		symbols_add_label(own, name, address, 0);
@@ -111,14 +117,30 @@ static void take_symbol(uint64_t address, const char *name, const char *module, 
 		symbols_add_label(&pass->module->symbols, name, address, 0);
 }
 
-static void read_symbols(struct pass *pass)
+static FILE *open_kallsyms(const struct kernel_code *code)
 {
-	struct kernel_modules *modules = &pass->code->modules;
-	char *path = xasprintf("%s/proc/kallsyms", modules->root);
+	char *path = xasprintf("%s/proc/kallsyms", code->modules.root);
+	FILE *file = fopen(path, "re");
 
-	kallsyms_read(path, take_symbol, pass);
-	kernel_modules_settle(modules);
 	free(path);
+	return file;
+}
+
+/* Read the symbols of the fresh modules, and of the BPF programs whose sizes @pass has. */
+static void read_modules(struct pass *pass, uint64_t oldest_ns)
+{
+	struct kernel_code *code = pass->code;
+	FILE *file = code->unread ?: open_kallsyms(code);
+
+	code->unread = NULL;
+	if (file) {
+		kallsyms_read(file, take_symbol, pass);
+		kallsyms_read(file, take_symbol, pass);
+		fclose(file);
+	}
+	kernel_modules_settle(&code->modules);
+	/* The symbols count only for a module that is still the same one after the reading. */
+	kernel_modules_look(&code->modules, oldest_ns);
 }
 
 struct kernel_code *kernel_code_open(const char *root, bool follows_bpf)
@@ -130,11 +152,14 @@ struct kernel_code *kernel_code_open(const char *root, bool follows_bpf)
 	kernel_modules_look(&code->modules, 0);
 	if (follows_bpf)
 		read_bpf_sizes(&pass.bpf_sizes);
-	read_symbols(&pass);
+	code->unread = open_kallsyms(code);
+	kallsyms_read(code->unread, take_symbol, &pass);
 	symbols_finish(&code->own);
+	pass.wants_own = false;
+	/* A BPF program takes its name with it when it is unloaded, so those cannot wait. */
+	if (code->own.count && pass.bpf_sizes.used)
+		read_modules(&pass, 0);
 	index_free(&pass.bpf_sizes);
-	/* This vouches for the modules while we read, even if one is gone by the next look. */
-	kernel_code_look(code, 0);
 	return code;
 }
 
@@ -142,6 +167,8 @@ void kernel_code_close(struct kernel_code *code)
 {
 	if (!code)
 		return;
+	if (code->unread)
+		fclose(code->unread);
 	symbols_free(&code->own);
 	kernel_modules_free(&code->modules);
 	spaces_free(&code->bpf);
@@ -151,11 +178,17 @@ void kernel_code_close(struct kernel_code *code)
 
 void kernel_code_look(struct kernel_code *code, uint64_t oldest_ns)
 {
+	uint64_t digest = code->modules.digest;
+
 	if (!code->own.count || !kernel_modules_look(&code->modules, oldest_ns))
 		return;
-	read_symbols(&(struct pass){ .code = code });
-	/* The symbols count only for a module that is still the same one after the reading. */
-	kernel_modules_look(&code->modules, oldest_ns);
+	if (code->unread && digest == code->modules.digest)
+		return;
+	/* What the open file has buffered may be older than the change. */
+	if (code->unread)
+		fclose(code->unread);
+	code->unread = NULL;
+	read_modules(&(struct pass){ .code = code }, oldest_ns);
 }
 
 void kernel_code_bpf(struct kernel_code *code, uint64_t start, uint64_t size, const char *name)
@@ -187,6 +220,8 @@ struct kernel_function kernel_code_find(struct kernel_code *code, uint64_t addre
 		return (struct kernel_function){
 			.module = "[bpf]", .name = names_text(&code->bpf_names, area->module)
 		};
+	if (code->unread && code->own.count)
+		read_modules(&(struct pass){ .code = code }, 0);
 	for (size_t i = 0; i < code->modules.count; i++) {
 		const struct kernel_module *module = &code->modules.list[i];
 		bool there = time_ns >= module->from_ns && time_ns <= module->until_ns;

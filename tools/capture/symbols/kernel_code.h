@@ -28,7 +28,7 @@ struct kernel_function {
 };
 
 /*
- * Read all symbols, which is slow. @root is where proc and sys are: "" but in
+ * Read the symbols, which is slow. @root is where proc and sys are: "" but in
  * tests. BPF programs are named only if the caller @follows_bpf, and so will
  * pass each load and unload on to kernel_code_bpf().
  */
