@@ -117,3 +117,19 @@ bool cells_add(struct counts *sum, struct cursor cells, bool shared, char *const
 	}
 	return !cells.bad;
 }
+
+const char *sensor_unit(enum sensor_kind kind)
+{
+	switch (kind) {
+	case SENSOR_TEMPERATURE:
+		return "°C";
+	case SENSOR_POWER:
+		return "W";
+	case SENSOR_VOLTAGE:
+		return "V";
+	case SENSOR_CURRENT:
+		return "A";
+	default:
+		return "Hz";
+	}
+}

@@ -57,19 +57,19 @@ static void count_sample(const struct stored_sample *sample, void *data)
 }
 
 void load_sampled(struct capture_table *table, const struct capture_window *window,
-		   const uint64_t *tally)
+		  const uint64_t *histogram)
 {
 	size_t nr_cores = table->plan->machine.nr_core_types;
 
 	table->sampled = counts_new(table->plan);
 	sum_coverage(table, window);
-	if (!tally)
+	if (!histogram)
 		walk_samples(table->capture, window, count_sample, table->sampled);
-	for (size_t i = 0; i < table->plan->nr_slots * nr_cores; i++) {
+	for (size_t i = 0; i < nr_cells(table->plan); i++) {
 		struct cell *cell = &table->sampled->cells[i];
 
-		if (tally)
-			cell->samples = tally[i];
+		if (histogram)
+			cell->samples = histogram[i];
 		cell->value = cell->samples * table->capture->reader->periods[i / nr_cores];
 	}
 	load_unsampled(table, window, has_gap(table->capture, window, GAP_THROTTLED));

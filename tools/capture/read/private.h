@@ -100,13 +100,27 @@ void reader_add_symbols(struct capture *capture);
 void reader_explain_unknown(struct capture *capture);
 __printf(2, 3) void reader_note(struct capture *capture, const char *format, ...);
 
+struct capture_table *query_table_new(struct capture *capture, const struct plan *plan,
+				      const struct capture_window *window);
+
 /* Each fills in a table that has only its window and its plan. */
 void query_tasks(struct capture_table *table, const struct capture_window *window,
 		 enum capture_by by);
 void query_code(struct capture_table *table, const struct capture_window *window,
-		  enum capture_by by);
+		enum capture_by by);
 void query_regions(struct capture_table *table, const struct capture_window *window);
 void query_sampled_regions(struct capture_table *table, const struct capture_window *window);
+
+static inline size_t nr_cells(const struct plan *plan)
+{
+	return (size_t)plan->nr_slots * plan->machine.nr_core_types;
+}
+
+/* Functions have the even keys, and what is left of each module the odd. */
+static inline uint32_t function_key(const struct stored_location *location)
+{
+	return location->function ? 2 * location->function : 2 * location->module + 1;
+}
 
 struct stored_sample {
 	uint64_t time_ns;
@@ -122,10 +136,10 @@ void walk_samples(struct capture *capture, const struct capture_window *window, 
 
 /*
  * Fill in the table's @sampled with all samples and their coverage, and then its
- * @unsampled. @tally has the samples of each cell, or is NULL to have them counted.
+ * @unsampled. @histogram has the samples of each cell, or is NULL to have them counted.
  */
 void load_sampled(struct capture_table *table, const struct capture_window *window,
-		   const uint64_t *tally);
+		  const uint64_t *histogram);
 void load_unsampled(struct capture_table *table, const struct capture_window *window, bool throttled);
 /* The events that one sample in a cell stands for, its coverage allowed for. */
 double sample_weight(const struct capture_table *table, size_t index);
@@ -134,9 +148,9 @@ double unsampled_amount(const struct capture_table *table, unsigned int slot);
 /* Both together, in a new row whose coverage is the share that was sampled. */
 struct counts *sampled_total(const struct capture_table *table);
 
-/* A sampled row's @sums is a tally of samples for each cell. */
-uint64_t *tally_of(const struct capture_table *table, struct capture_row *row);
+/* A sampled row's @sums is a histogram of samples for each cell. */
+uint64_t *row_histogram(const struct capture_table *table, struct capture_row *row);
 /* Weigh the rows, and make the total of all samples unless the rows may overlap. */
-void tally_finish(struct capture_table *table, const struct capture_window *window, bool total);
+void histograms_finish(struct capture_table *table, const struct capture_window *window, bool total);
 
 #endif

@@ -1,60 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opening a recording: its small tables. */
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/wait.h>
 
 #include "capture/format/outcome.h"
 #include "private.h"
 #include "uapi/invpkg.h"
 #include "util/progress.h"
-
-char *reader_keep(struct reader *reader, char *text)
-{
-	*ARRAY_APPEND(reader->strings, reader->nr_strings) = text;
-	return text;
-}
-
-char *reader_string(struct reader *reader, sqlite3_stmt *query, int column)
-{
-	return reader_keep(reader, xstrdup(db_text(query, column)));
-}
-
-bool reader_next_id(struct reader *reader, sqlite3_stmt *query, uint64_t expected,
-		    const char *table)
-{
-	if (db_int(query, 0) != expected)
-		db_damaged(&reader->db, table);
-	return !reader->db.error;
-}
-
-void reader_note(struct capture *capture, const char *format, ...)
-{
-	char text[1024];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	*ARRAY_APPEND(capture->notes, capture->nr_notes) = reader_keep(capture->reader,
-								       xstrdup(text));
-}
-
-struct capture_window reader_window(const struct capture_window *window)
-{
-	struct capture_window whole = window ? *window : (struct capture_window){};
-
-	whole.from_ns = MIN(whole.from_ns, INT64_MAX);
-	whole.to_ns = whole.to_ns ? MIN(whole.to_ns, INT64_MAX) : INT64_MAX;
-	return whole;
-}
-
-void reader_progress(const struct capture *capture, uint64_t time_ns)
-{
-	if (capture->progress && time_ns < capture->duration_ns)
-		capture->progress((double)time_ns / (double)capture->duration_ns);
-}
 
 static const char *meta_text(struct reader *reader, const char *key, const char *missing)
 {

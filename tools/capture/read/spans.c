@@ -183,7 +183,7 @@ static void region_sample(const struct stored_sample *sample, void *data)
 		const struct extent *extent = &thread->extents[at - 1];
 
 		if (sample->time_ns < extent->end_ns)
-			tally_of(grouping->table, &grouping->table->rows[extent->row])[sample->cell]++;
+			row_histogram(grouping->table, &grouping->table->rows[extent->row])[sample->cell]++;
 		at = extent->parent;
 	}
 }
@@ -202,7 +202,7 @@ void query_sampled_regions(struct capture_table *table, const struct capture_win
 		nest_extents(&grouping.threads[i]);
 	if (table->nr_rows)
 		walk_samples(capture, window, region_sample, &grouping);
-	tally_finish(table, window, false);
+	histograms_finish(table, window, false);
 	for (unsigned int i = 0; i < capture->nr_tasks; i++)
 		free(grouping.threads[i].extents);
 	free(grouping.threads);

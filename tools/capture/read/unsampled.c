@@ -69,11 +69,12 @@ static struct cell take_remainder(struct cell *cell, struct figure count)
 void load_unsampled(struct capture_table *table, const struct capture_window *window, bool throttled)
 {
 	const struct capture *capture = table->capture;
-	struct capture_table *counted = capture_query(table->capture, window, BY_TOTAL);
+	struct capture_table *counted = query_table_new(table->capture, capture->plan, window);
 
+	query_tasks(counted, window, BY_TOTAL);
 	table->unsampled = counts_new(table->plan);
 	table->unsampled->sampled = true;
-	for (unsigned int slot = 0; counted && slot < table->plan->nr_slots; slot++) {
+	for (unsigned int slot = 0; !capture->reader->db.error && slot < table->plan->nr_slots; slot++) {
 		const struct event *event = plan_find_event(capture->plan,
 							    table->plan->slots[slot].event->key);
 
@@ -119,7 +120,7 @@ struct counts *sampled_total(const struct capture_table *table)
 	struct counts *total = counts_dup(table->sampled);
 
 	total->sampled = true;
-	for (size_t i = 0; i < (size_t)table->plan->nr_slots * table->plan->machine.nr_core_types; i++) {
+	for (size_t i = 0; i < nr_cells(table->plan); i++) {
 		const struct cell *rest = &table->unsampled->cells[i];
 		struct cell *cell = &total->cells[i];
 		double whole = scaled(cell) + scaled(rest);

@@ -12,7 +12,7 @@
 #define NAME_LEN	32
 
 /* A program gets one sum over all cores, under a name that the module knows. */
-static bool module_name(const struct plan *plan, const struct event *event, char name[NAME_LEN])
+static bool uapi_name(const struct plan *plan, const struct event *event, char name[NAME_LEN])
 {
 	const struct event_code *code = event->code;
 	const char *filter = event->user == event->kernel ? "" : event->user ? ":u" : ":k";
@@ -46,7 +46,7 @@ static void choose_events(struct regions *regions, const struct plan *counted)
 		char name[NAME_LEN];
 
 		if (counted->slots[i].group != GROUP_ALWAYS || !event_is_cpu_counter(event) ||
-		    !module_name(counted, event, name) ||
+		    !uapi_name(counted, event, name) ||
 		    plan_add_slot(regions->plan, event->key, GROUP_ALWAYS) < 0)
 			continue;
 		if (feed->nr_events++)
@@ -57,12 +57,12 @@ static void choose_events(struct regions *regions, const struct plan *counted)
 
 static void give_to(int id, const char *user)
 {
-	const struct passwd *account = getpwnam(user);
+	const struct passwd *entry = getpwnam(user);
 	struct shmid_ds status;
 
 	if (shmctl(id, IPC_STAT, &status))
 		return;
-	status.shm_perm.uid = account ? account->pw_uid : strtoul(user, NULL, 10);
+	status.shm_perm.uid = entry ? entry->pw_uid : strtoul(user, NULL, 10);
 	shmctl(id, IPC_SET, &status);
 }
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* For how much of the target's time each event was sampled. */
-#include <unistd.h>
-
 #include "private.h"
 
 /* What a source has run and lost since the last call. perf adds up inherited events. */
@@ -10,7 +8,7 @@ static struct usage read_fd(struct sampled_fd *sfd)
 	struct perf_totals now;
 	struct usage change = {};
 
-	if (read(sfd->fd, &now, sizeof(now)) != sizeof(now) || now.running_ns < sfd->running_ns)
+	if (!perf_read_totals(sfd->fd, &now) || now.running_ns < sfd->running_ns)
 		return change;
 	change.running_ns = now.running_ns - sfd->running_ns;
 	change.lost = now.lost - sfd->lost;

@@ -96,9 +96,14 @@ bool sampler_is_target(const struct sampler *sampler, unsigned int task, uint64_
 
 /* What all of a sampler's events have in common. */
 struct perf_event_attr sampler_attr(const struct sampler *sampler);
-/* Call @visit with each number that ends a path matching @pattern, until it fails. */
-int sampler_visit_ids(struct sampler *sampler, const char *pattern,
-		      int (*visit)(struct sampler *sampler, pid_t id));
+/* The same for an event that counts nothing, but can report @mappings. */
+struct perf_event_attr sampler_dummy_attr(const struct sampler *sampler, bool mappings);
+/* Open an event on the ring's CPU. Returns its descriptor, or -1 with errno set. */
+int ring_open_event(const struct ring *ring, struct perf_event_attr *attr, pid_t tid);
+bool perf_read_totals(int fd, struct perf_totals *totals);
+/* Call @visit for each thread of @pid, or for each process if @pid is 0, until it fails. */
+int sampler_visit_tasks(struct sampler *sampler, pid_t pid,
+			int (*visit)(struct sampler *sampler, pid_t id));
 
 /* Follow the code that others load, in the @kernel too or not. It sets @sampler's kernel. */
 void sampler_watch(struct sampler *sampler, bool kernel);

@@ -1,51 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opening and closing the sampling events. */
-#include <glob.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "private.h"
 #include "turns.h"
-
-int sampler_visit_ids(struct sampler *sampler, const char *pattern,
-		      int (*visit)(struct sampler *sampler, pid_t id))
-{
-	glob_t found = {};
-	int error = 0;
-
-	glob(pattern, GLOB_NOSORT, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc && !error; i++)
-		error = visit(sampler, (pid_t)strtol(basename(found.gl_pathv[i]), NULL, 10));
-	globfree(&found);
-	return error;
-}
-
-struct perf_event_attr sampler_attr(const struct sampler *sampler)
-{
-	const struct target *target = sampler->target;
-
-	return (struct perf_event_attr){
-		.size = sizeof(struct perf_event_attr),
-		.sample_type = SAMPLE_TYPE,
-		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST,
-		.disabled = 1,
-		.enable_on_exec = target_is_command(target),
-		.inherit = !target->all && !target->no_inherit,
-		.exclude_kernel = sampler->user_only,
-		.exclude_hv = sampler->user_only,
-		.sample_id_all = 1,
-		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC,
-		/* We drain by the clock; being woken would only cost the target. */
-		.watermark = 1,
-		.wakeup_watermark = sampler->ring_size,
-	};
-}
 
 static int map_ring(struct sampler *sampler, struct ring *ring, int fd)
 {
@@ -65,7 +26,7 @@ static int map_ring(struct sampler *sampler, struct ring *ring, int fd)
 static int open_fd(struct sampler *sampler, struct perf_event_attr *attr, pid_t tid,
 		       struct ring *ring, unsigned int slot)
 {
-	int fd = (int)syscall(SYS_perf_event_open, attr, tid, ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	int fd = ring_open_event(ring, attr, tid);
 	uint64_t id;
 
 	if (fd < 0)
@@ -81,13 +42,8 @@ static int open_fd(struct sampler *sampler, struct perf_event_attr *attr, pid_t 
 
 static int open_tracker(struct sampler *sampler, pid_t tid, struct ring *ring)
 {
-	struct perf_event_attr attr = sampler_attr(sampler);
+	struct perf_event_attr attr = sampler_dummy_attr(sampler, true);
 
-	attr.type = PERF_TYPE_SOFTWARE;
-	attr.config = PERF_COUNT_SW_DUMMY;
-	attr.mmap = 1;
-	attr.mmap2 = 1;
-	attr.build_id = 1;
 	attr.comm = 1;
 	attr.comm_exec = 1;
 	attr.task = 1;
@@ -164,13 +120,9 @@ static int open_target(struct sampler *sampler)
 
 	if (!target->nr_ids)
 		return open_thread(sampler, target->all ? -1 : target->child);
-	for (unsigned int i = 0; i < target->nr_ids && !error; i++) {
-		char threads[48];
-
-		snprintf(threads, sizeof(threads), "/proc/%d/task/[0-9]*", target->ids[i]);
+	for (unsigned int i = 0; i < target->nr_ids && !error; i++)
 		error = target->threads ? open_thread(sampler, target->ids[i]) :
-					  sampler_visit_ids(sampler, threads, open_thread);
-	}
+					  sampler_visit_tasks(sampler, target->ids[i], open_thread);
 	return error;
 }
 
@@ -279,7 +231,7 @@ static void start_now(struct sampler *sampler)
 		if (sampler->fds[i].slot == TRACKER)
 			ioctl(sampler->fds[i].fd, PERF_EVENT_IOC_ENABLE, 0);
 	if (target->all)
-		sampler_visit_ids(sampler, "/proc/[0-9]*", sampler_read_maps);
+		sampler_visit_tasks(sampler, 0, sampler_read_maps);
 	for (unsigned int i = 0; i < target->nr_ids; i++)
 		sampler_read_maps(sampler, target->ids[i]);
 	control(sampler, PERF_EVENT_IOC_ENABLE);

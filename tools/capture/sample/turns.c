@@ -49,8 +49,7 @@ static bool has_begun(const struct sampler *sampler)
 	struct perf_totals totals;
 
 	for (unsigned int i = 0; i < sampler->nr_fds; i++)
-		if (read(sampler->fds[i].fd, &totals, sizeof(totals)) == sizeof(totals) &&
-		    totals.running_ns)
+		if (perf_read_totals(sampler->fds[i].fd, &totals) && totals.running_ns)
 			return true;
 	return false;
 }

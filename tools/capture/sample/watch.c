@@ -7,7 +7,6 @@
  */
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "private.h"
@@ -25,16 +24,6 @@ struct watch {
 	struct index processes;
 };
 
-static struct perf_event_attr watcher_attr(const struct sampler *sampler)
-{
-	struct perf_event_attr attr = sampler_attr(sampler);
-
-	attr.type = PERF_TYPE_SOFTWARE;
-	attr.config = PERF_COUNT_SW_DUMMY;
-	attr.read_format = PERF_FORMAT_LOST;
-	return attr;
-}
-
 /* Returns false, with errno set, unless they watch every CPU that is sampled. */
 static bool open_watchers(const struct sampler *sampler, struct watchers *watchers,
 			  struct perf_event_attr *attr, pid_t tid)
@@ -45,7 +34,7 @@ static bool open_watchers(const struct sampler *sampler, struct watchers *watche
 
 		if (!ring->page)
 			continue;
-		fd = (int)syscall(SYS_perf_event_open, attr, tid, ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+		fd = ring_open_event(ring, attr, tid);
 		if (fd < 0)
 			return false;
 		*ARRAY_APPEND(watchers->fds, watchers->count) = fd;
@@ -66,7 +55,7 @@ static void close_watchers(struct watchers *watchers)
 /* The kernel's symbols are read now, so that the target is not disturbed for them. */
 static void watch_kernel(struct sampler *sampler)
 {
-	struct perf_event_attr attr = watcher_attr(sampler);
+	struct perf_event_attr attr = sampler_dummy_attr(sampler, false);
 	struct watchers *watchers = &sampler->watch->of_kernel;
 
 	attr.disabled = 0;
@@ -80,14 +69,11 @@ static void watch_kernel(struct sampler *sampler)
 
 static int watch_thread(struct sampler *sampler, pid_t tid)
 {
-	struct perf_event_attr attr = watcher_attr(sampler);
+	struct perf_event_attr attr = sampler_dummy_attr(sampler, true);
 
 	attr.disabled = attr.enable_on_exec;
 	attr.inherit = 1;
 	attr.inherit_thread = 1;
-	attr.mmap = 1;
-	attr.mmap2 = 1;
-	attr.build_id = 1;
 	if (open_watchers(sampler, &sampler->watch->of_threads, &attr, tid) || errno == ESRCH)
 		return 0;
 	return -errno;
@@ -110,14 +96,13 @@ static pid_t process_of(pid_t tid)
 
 static void watch_process(struct sampler *sampler, pid_t pid)
 {
-	char threads[48], *note;
+	char *note;
 	int error;
 
 	if (index_get(&sampler->watch->processes, 0, pid))
 		return;
 	index_set(&sampler->watch->processes, 0, pid, 1);
-	snprintf(threads, sizeof(threads), "/proc/%d/task/[0-9]*", pid);
-	error = sampler_visit_ids(sampler, threads, watch_thread);
+	error = sampler_visit_tasks(sampler, pid, watch_thread);
 	if (!error)
 		return;
 	note = xasprintf("Libraries that other threads of process %d load may have no names or wrong ones: %s.",
@@ -163,12 +148,10 @@ void sampler_unwatch(struct sampler *sampler)
 static bool have_lost(struct watchers *watchers, uint64_t lost)
 {
 	uint64_t before = watchers->lost;
-	struct {
-		uint64_t value, lost;
-	} now;
+	struct perf_totals now;
 
 	for (unsigned int i = 0; i < watchers->count; i++)
-		if (read(watchers->fds[i], &now, sizeof(now)) == sizeof(now))
+		if (perf_read_totals(watchers->fds[i], &now))
 			lost += now.lost;
 	watchers->lost = lost;
 	return lost > before;
@@ -181,7 +164,7 @@ void sampler_check_losses(struct sampler *sampler)
 
 	for (unsigned int i = 0; i < sampler->nr_fds; i++)
 		if (sampler->fds[i].slot == TRACKER &&
-		    read(sampler->fds[i].fd, &totals, sizeof(totals)) == sizeof(totals))
+		    perf_read_totals(sampler->fds[i].fd, &totals))
 			lost += totals.lost;
 	if (have_lost(&sampler->watch->of_threads, lost))
 		locator_lose_track(sampler->locator);

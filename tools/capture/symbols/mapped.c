@@ -102,12 +102,12 @@ void mapping_hold(struct held_files *held, const struct mapping *mapping)
 /* Put @state in the place of what is held, and return that. */
 static int swap_held(struct held_files *held, const struct mapping *mapping, int state)
 {
-	int *place, fd;
+	int *entry, fd;
 
 	pthread_mutex_lock(&held->lock);
-	place = find_held(held, mapping);
-	fd = *place;
-	*place = state;
+	entry = find_held(held, mapping);
+	fd = *entry;
+	*entry = state;
 	pthread_mutex_unlock(&held->lock);
 	return fd;
 }

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns a row's histogram, which is its number of samples in each cell, into estimates
+ * of its events.
+ */
+#include <math.h>
+
+#include "private.h"
+
+uint64_t *row_histogram(const struct capture_table *table, struct capture_row *row)
+{
+	if (!row->sums)
+		row->sums = xcalloc(nr_cells(table->plan), sizeof(uint64_t));
+	return row->sums;
+}
+
+static void expand_histogram(struct capture_table *table, const struct capture_row *row)
+{
+	size_t nr_cores = table->plan->machine.nr_core_types, cells = nr_cells(table->plan);
+	const uint64_t *histogram = row->sums;
+
+	if (row->unsampled)
+		counts_add(table->scratch, table->unsampled);
+	table->scratch->sampled = true;
+	for (size_t core = 0; histogram && core < nr_cores; core++) {
+		bool ran = false;
+
+		for (size_t i = core; i < cells; i += nr_cores)
+			ran |= histogram[i] != 0;
+		for (size_t i = core; ran && i < cells; i += nr_cores) {
+			struct cell *cell = &table->scratch->cells[i];
+
+			*cell = table->sampled->cells[i];
+			if (histogram[i])
+				cell->value = (uint64_t)llround((double)cell->value / (double)cell->samples *
+								(double)histogram[i]);
+			else
+				cell->value = 0;
+			cell->samples = histogram[i];
+		}
+	}
+}
+
+/* The first event that was asked for orders the rows; failing that, cycles do. */
+static const struct event *leading_event(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_slots; i++)
+		if (plan->slots[i].event->asked)
+			return plan->slots[i].event;
+	return plan_find_event(plan, "cycles");
+}
+
+/* Its weight is the number of samples that it would have had. */
+static void add_unsampled_row(struct capture_table *table, const struct event *leader)
+{
+	struct capture_row row = {
+		.name = NOT_SAMPLED, .location.module = NOT_SAMPLED, .unsampled = true,
+	};
+	bool any = false;
+
+	for (unsigned int slot = 0; slot < table->plan->nr_slots; slot++) {
+		double amount = unsampled_amount(table, slot);
+		double each = (double)table->capture->reader->periods[slot];
+
+		any |= amount > 0;
+		if (table->plan->slots[slot].event != leader)
+			continue;
+		for (size_t core = 0, cores = table->plan->machine.nr_core_types; core < cores; core++)
+			each = fmax(each, sample_weight(table, slot * cores + core));
+		row.weight = amount / fmax(each, 1);
+	}
+	if (any)
+		*ARRAY_APPEND(table->rows, table->nr_rows) = row;
+}
+
+void histograms_finish(struct capture_table *table, const struct capture_window *window, bool total)
+{
+	const struct plan *plan = table->plan;
+	const struct event *leader = leading_event(plan);
+	uint64_t *all = xcalloc(nr_cells(plan) + 1, sizeof(*all));
+
+	table->expand = expand_histogram;
+	for (size_t r = 0; r < table->nr_rows; r++) {
+		struct capture_row *row = &table->rows[r];
+		const uint64_t *histogram = row->sums;
+
+		for (size_t i = 0; histogram && i < nr_cells(plan); i++) {
+			all[i] += histogram[i];
+			row->samples += histogram[i];
+			if (plan->slots[i / plan->machine.nr_core_types].event == leader)
+				row->weight += (double)histogram[i];
+		}
+		row->weight += 1 - 1 / ((double)row->samples + 1);
+	}
+	load_sampled(table, window, total ? all : NULL);
+	if (total) {
+		table->total = sampled_total(table);
+		add_unsampled_row(table, leader);
+	}
+	free(all);
+}
