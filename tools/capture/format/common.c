@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Starts threads, and sorts and searches arrays that are keyed by an address or a time. */
 #include <signal.h>
 
 #include "common.h"

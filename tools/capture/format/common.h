@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the files of this directory share. */
+/* These are the helpers and the system headers that all of capture/ shares. */
 #ifndef CAPTURE_COMMON_H
 #define CAPTURE_COMMON_H
 
@@ -12,7 +12,7 @@
 #include "recording.h"
 #include "util/util.h"
 
-/* The thread takes no signals: they are for the one that waits for the target. */
+/* Start a thread that blocks all signals, as those are for the thread that waits for the target. */
 void thread_start(pthread_t *thread, void *(*run)(void *data), void *data);
 
 /* For qsort(). */

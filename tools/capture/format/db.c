@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* SQLite's calls, and the true causes of its errors. */
+/* Wraps SQLite's calls, and finds the true cause of each of its errors. */
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>

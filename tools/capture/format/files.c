@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A recording as a file: how to tell one, the names beside it, and copies. */
+/* Handles a recording as a plain file: recognises it, names the files beside it and copies it. */
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "common.h"
 #include "files.h"
 
-/* It follows the bytes that SQLite locks, in the page that SQLite never reads or writes. */
+/*
+ * The recorder locks this byte to mark the file as live. It follows the bytes that
+ * SQLite locks, in a page that SQLite never reads or writes.
+ */
 #define LIVE_BYTE	0x40000200
 
 bool capture_is_database(const char *path)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A recording as a file, for those who must know about it without SQLite. */
+/* These calls handle a recording as a plain file, without opening it in SQLite. */
 #ifndef CAPTURE_FILES_H
 #define CAPTURE_FILES_H
 
@@ -13,9 +13,9 @@ bool capture_is_database(const char *path);
 void file_mark_live(int fd);
 bool file_is_live(int fd);
 
-/* Where SQLite keeps what undoes a commit to @path. The caller frees both of these. */
+/* The path of SQLite's rollback journal for @path. The caller frees it. */
 char *file_journal(const char *path);
-/* @path and @suffix, with a number after them if that name is taken. */
+/* @path and @suffix, with a number after them if that name is taken. The caller frees it. */
 char *file_unused_name(const char *path, const char *suffix);
 
 /* Write all of @from at the position of @to. Returns 0 or a negative errno value. */

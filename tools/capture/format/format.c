@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Defines a recording's tables, and how a row of counts is packed into bytes. */
 #include "format.h"
 
 const char format_schema[] =

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The constants of the file format. Released numbers never change. */
+/* These are the constants of the file format. A number that was released never changes. */
 #ifndef CAPTURE_FORMAT_H
 #define CAPTURE_FORMAT_H
 
@@ -15,11 +15,14 @@ enum plan_id {
 	NR_PLANS
 };
 
-/* Below a point's task: it has no cells, being equal to the point before it. */
+/*
+ * A point is what one task did in one interval. This bit, below the task's id, says that
+ * the point stores no cells because they equal those of the point before it.
+ */
 #define POINT_REPEATS		1
 #define POINT_FLAG_BITS		1
 
-/* Below a span's depth. */
+/* A span stores these flags in the bits below its depth. */
 #define SPAN_COUNTED		(1 << 0)
 #define SPAN_UNFINISHED		(1 << 1)
 #define SPAN_RECURSIVE		(1 << 2)

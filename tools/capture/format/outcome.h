@@ -18,9 +18,9 @@
 /* Whether a file's target, in words, is a command rather than what ran already. */
 bool target_text_is_command(const char *target);
 
-/* It starts out zeroed. */
+/* What is known so far about how one run ended. The caller zeroes it first. */
 struct outcome {
-	/* The command's, as a shell gives it. */
+	/* The command's exit status, as a shell gives it. */
 	int exit_status;
 	/* The INVPKG_ROW_* flags of all its tasks together. */
 	unsigned int flags;
@@ -40,7 +40,10 @@ void outcome_add_process(struct outcome *outcome, const char *comm, int pid, uns
  */
 char *outcome_take(struct outcome *outcome);
 
-/* A sentence on runs with these clauses, to be freed; NULL if all of them are. */
+/*
+ * Returns a sentence, to be freed, on the runs whose entry in @failures is not NULL.
+ * Returns NULL if there are none.
+ */
 char *outcome_describe(char *const *failures, unsigned int nr_runs);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The numbers inside a batch: unsigned LEB128, and zigzag for differences. */
+/* Packs and unpacks the numbers in a batch, as unsigned LEB128, with zigzag for differences. */
 #ifndef CAPTURE_PACK_H
 #define CAPTURE_PACK_H
 
@@ -88,7 +88,7 @@ static inline uint64_t unpack(struct cursor *cursor)
 	return cursor_spoil(cursor);
 }
 
-/* An index into something with @count entries. */
+/* Unpack an index into an array of @count entries. One that is out of range spoils the cursor. */
 static inline uint64_t unpack_below(struct cursor *cursor, uint64_t count)
 {
 	uint64_t value = unpack(cursor);
@@ -103,7 +103,7 @@ static inline uint64_t unpack_difference(struct cursor *cursor, uint64_t base)
 	return base + (value >> 1 ^ -(value & 1));
 }
 
-/* A length, and then that many bytes. */
+/* Unpack a length, and return a cursor over that many of the bytes that follow. */
 static inline struct cursor unpack_bytes(struct cursor *cursor)
 {
 	uint64_t size = unpack(cursor);

@@ -55,7 +55,7 @@ struct capture_task {
 	uint64_t cgroup;
 	/* The last name that it had. */
 	const char *comm;
-	/* Those of a process's threads that outlived the recording. The reader counts them. */
+	/* How many of a process's threads outlived the recording. Only the reader sets this. */
 	unsigned int nr_threads;
 	/* INVPKG_ROW_*. */
 	unsigned int flags;
@@ -77,11 +77,11 @@ struct capture_gap {
 	uint64_t count;
 };
 
-/* A place in a program. */
+/* A location is an address in a program, with what is known about the code there. */
 struct capture_location {
 	/* A path, or a name in brackets such as "[kernel]". */
 	const char *module;
-	/* In the module's file. */
+	/* The offset in the module's file. */
 	uint64_t offset;
 	/* These three are NULL or 0 where unknown. */
 	const char *function;
@@ -121,7 +121,7 @@ struct capture_header {
 	bool stacks;
 };
 
-/* As in the list of kinds: "Hz", "W" and so on. */
+/* The unit of a kind of sensor: "Hz", "W" and so on. */
 const char *sensor_unit(enum sensor_kind kind);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The coverage of sampled events, which all rows of a table share. */
+/* Finds the coverage of each sampled event, which all rows of a table share. */
 #include "private.h"
 
 static bool has_gap(const struct capture *capture, const struct capture_window *window,
@@ -26,7 +26,7 @@ static const char *why_unsampled(const struct capture_table *table,
 	return cell->counted ? NULL : "it had no turn on a counter to be sampled with";
 }
 
-/* An exposure that the window cuts counts in part. */
+/* A row of the table that lies partly outside the window counts in proportion. */
 static void sum_coverage(struct capture_table *table, const struct capture_window *window)
 {
 	struct db *db = &table->capture->reader->db;

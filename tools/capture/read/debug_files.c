@@ -113,7 +113,10 @@ static void set_function(struct search *search, struct stored_location *location
 	struct reader *reader = search->capture->reader;
 	unsigned int first = index_get(&search->functions, location->module, symbol->key);
 
-	/* Number them afresh, so that the known and the new parts of a function meet. */
+	/*
+	 * Functions get new ids, so that recorded and newly found locations of one
+	 * function share a row.
+	 */
 	if (first) {
 		location->function = reader->locations[first].function;
 		location->info.function = reader->locations[first].info.function;
@@ -137,7 +140,7 @@ static void set_line(struct reader *reader, struct capture_location *info, struc
 	free(source);
 }
 
-/* Of the files that have all symbols, only the first renames, so that each function has one name. */
+/* Only the first unstripped file replaces recorded names, so that each function has one name. */
 static void use_files(struct search *search, const struct matches *matches, unsigned int first)
 {
 	struct reader *reader = search->capture->reader;

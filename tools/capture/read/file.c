@@ -12,7 +12,10 @@
 
 static int begin_reading(struct db *db, const char *path)
 {
-	/* Only to undo a commit that the recorder died in. SQLite falls back to reading. */
+	/*
+	 * We ask for write access only to undo a commit that the recorder died in.
+	 * Without it, SQLite opens the file for reading.
+	 */
 	db_open(db, path, SQLITE_OPEN_READWRITE);
 	/* One transaction, so that the tables agree. Its first read takes the lock. */
 	db_script(db, "PRAGMA query_only = ON; BEGIN; PRAGMA application_id");
@@ -37,7 +40,7 @@ static const char *temporary_directory(void)
 	return directory && *directory ? directory : "/tmp";
 }
 
-/* Put a copy in the place of @db, if one can be made. @journal_fd may be -1. */
+/* Make @db read a private copy, if one can be made. @journal_fd may be -1. */
 static int read_copy(struct db *db, int fd, int journal_fd)
 {
 	char *directory = xasprintf("%s/invpkg-XXXXXX", temporary_directory());

@@ -50,7 +50,7 @@ static const struct event *leading_event(const struct plan *plan)
 	return plan_find_event(plan, "cycles");
 }
 
-/* Its weight is the number of samples that it would have had. */
+/* Add the row "[not sampled]". It is ranked by the number of samples that it would have had. */
 static void add_unsampled_row(struct capture_table *table, const struct event *leader)
 {
 	struct capture_row row = {

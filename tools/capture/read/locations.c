@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tables of the code that was sampled. */
+/* Loads the modules, functions, locations and stacks of the code that was sampled. */
 #include "capture/symbols/demangle.h"
 #include "capture/symbols/symfile.h"
 #include "private.h"

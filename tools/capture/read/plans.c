@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Rebuilding the machine and the plans of a recording. */
+/* Rebuilds the description of the machine, and the plans of events, from a recording. */
 #include <stdio.h>
 
 #include "private.h"
@@ -32,7 +32,7 @@ static void load_core_types(struct reader *reader, struct machine *machine)
 		db_damaged(&reader->db, "core_types");
 }
 
-/* A recording that does not say shows it by having overlaps, but no task for them. */
+/* Release 0.1 did not store this. There it shows as GPU overlaps without a task for them. */
 static bool is_shared_withheld(struct db *db)
 {
 	if (db_number(db, "SELECT count(*) FROM meta WHERE key = 'gpu_shared_withheld'"))
@@ -138,7 +138,7 @@ static void load_plan(struct capture *capture, struct plan **plan, const struct 
 	load_slots(capture->reader, *plan, id);
 	if (db->error)
 		return;
-	/* This marks them as asked for. One that our tables lack still has its slot. */
+	/* This marks the events as asked for. One that our tables lack still has its slot. */
 	if (*capture->header.events)
 		plan_add_events(*plan, capture->header.events);
 	add_reports(capture, *plan, "default");

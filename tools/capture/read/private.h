@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The inside of an open recording. */
+/* This is the state of an open recording, and what the files that read it offer one another. */
 #ifndef CAPTURE_READ_PRIVATE_H
 #define CAPTURE_READ_PRIVATE_H
 
@@ -9,7 +9,10 @@
 
 struct stored_module {
 	const char *path, *build_id;
-	/* Its part of the reader's. It has none if the recorder could not read it. */
+	/*
+	 * Its range in @reader->segments, which is empty if the recorder could not read
+	 * the file.
+	 */
 	size_t first_segment, nr_segments;
 	/* This machine has its file, or has a debug file that is of no use alone. */
 	bool found, found_debug_only;
@@ -19,7 +22,7 @@ struct stored_module {
 
 struct stored_location {
 	struct capture_location info;
-	/* Ids; two functions may share a name. */
+	/* These are ids, because two functions may share a name. */
 	unsigned int module, function;
 };
 
@@ -38,7 +41,7 @@ struct reader {
 	size_t nr_strings;
 	char **names;
 	unsigned int nr_names;
-	/* For each slot of the sampled plan. */
+	/* The sampling period of each slot of the sampled plan. */
 	uint64_t *periods;
 	/* The id of the TASK_GPU_SHARED, or 0. */
 	unsigned int gpu_shared;
@@ -60,7 +63,7 @@ struct reader {
 	unsigned int nr_modules, nr_functions, nr_locations, nr_stacks;
 };
 
-/* Call the second even if the first fails. */
+/* Call reader_close_file() even if reader_open_file() fails. */
 int reader_open_file(struct reader *reader, const char *path);
 void reader_close_file(struct reader *reader);
 
@@ -94,7 +97,7 @@ static inline bool window_has(const struct capture *capture, const struct captur
 
 void reader_load_plans(struct capture *capture, const char *reports);
 void reader_load_locations(struct capture *capture);
-/* Its last step: take names and lines from the files on this machine. */
+/* Add names and lines from the files on this machine to the locations just loaded. */
 void reader_add_symbols(struct capture *capture);
 /* Add notes on the modules that have @shows_unknown. */
 void reader_explain_unknown(struct capture *capture);
@@ -103,7 +106,7 @@ __printf(2, 3) void reader_note(struct capture *capture, const char *format, ...
 struct capture_table *query_table_new(struct capture *capture, const struct plan *plan,
 				      const struct capture_window *window);
 
-/* Each fills in a table that has only its window and its plan. */
+/* Each of these fills in a table from query_table_new(). */
 void query_tasks(struct capture_table *table, const struct capture_window *window,
 		 enum capture_by by);
 void query_code(struct capture_table *table, const struct capture_window *window,
@@ -116,7 +119,10 @@ static inline size_t nr_cells(const struct plan *plan)
 	return (size_t)plan->nr_slots * plan->machine.nr_core_types;
 }
 
-/* Functions have the even keys, and what is left of each module the odd. */
+/*
+ * Returns a key for a location's function: an even number, or an odd one that stands for
+ * all unnamed code in its module.
+ */
 static inline uint32_t function_key(const struct stored_location *location)
 {
 	return location->function ? 2 * location->function : 2 * location->module + 1;
@@ -145,10 +151,13 @@ void load_unsampled(struct capture_table *table, const struct capture_window *wi
 double sample_weight(const struct capture_table *table, size_t index);
 /* The events of a slot that no sample stands for. */
 double unsampled_amount(const struct capture_table *table, unsigned int slot);
-/* Both together, in a new row whose coverage is the share that was sampled. */
+/*
+ * Returns new counts with the sum of the sampled and the unsampled events. Their
+ * coverage is the share that was sampled.
+ */
 struct counts *sampled_total(const struct capture_table *table);
 
-/* A sampled row's @sums is a histogram of samples for each cell. */
+/* Returns a sampled row's histogram: its number of samples in each cell. */
 uint64_t *row_histogram(const struct capture_table *table, struct capture_row *row);
 /* Weigh the rows, and make the total of all samples unless the rows may overlap. */
 void histograms_finish(struct capture_table *table, const struct capture_window *window, bool total);

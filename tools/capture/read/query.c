@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tables of rows, whatever they are rows of. */
+/* Answers a query, by handing it to the file that makes that kind of row. */
 #include "private.h"
 
 static const struct plan *plan_for(const struct capture *capture, enum capture_by by)

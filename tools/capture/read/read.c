@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opening a recording: its small tables. */
+/* Opens a recording, and loads the tables that are small enough to keep in memory. */
 #include <inttypes.h>
 #include <sys/wait.h>
 
@@ -70,7 +70,7 @@ static bool task_is_sound(const struct capture *capture, const struct capture_ta
 	       capture->tasks[task->process].kind != TASK_THREAD;
 }
 
-/* Returns the flags of all of them. */
+/* Returns the flags of all tasks together. */
 static unsigned int load_tasks(struct capture *capture)
 {
 	struct reader *reader = capture->reader;

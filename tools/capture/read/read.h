@@ -87,7 +87,7 @@ struct capture_row {
 	const char *name;
 	/* By process and by thread. */
 	const struct capture_task *task;
-	/* By module, function and line; what is finer than the row is arbitrary. */
+	/* In rows of code, one location of the row. Fields finer than the row are arbitrary. */
 	struct capture_location location;
 	/* By region: passes through it, and their time. Nested regions are included. */
 	uint64_t calls, time_ns;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sampled rows: by module, function and line, and whole stacks. */
+/* Decodes the batches of samples that fall in a window. */
 #include "private.h"
 
 /* Samples are visited in runs, so that the cache misses of their histograms overlap. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Readings of clocks, temperatures and power. */
+/* Reads back the recorded clocks, temperatures and power. */
 #include <math.h>
 
 #include "private.h"

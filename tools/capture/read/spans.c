@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Regions and frames. */
+/* Decodes the spans, and adds them up by region and by frame. */
 #include "private.h"
 
 #define MAX_REGION_EVENTS	64
@@ -57,7 +57,7 @@ int capture_spans(struct capture *capture, const struct capture_window *window,
 struct extent {
 	uint64_t start_ns, end_ns;
 	unsigned int row;
-	/* The extent around it, plus one. */
+	/* The index of the extent around this one, plus one, or 0. */
 	unsigned int parent;
 };
 
@@ -70,7 +70,7 @@ struct grouping {
 	struct capture_table *table;
 	struct capture_window window;
 	struct index rows;
-	/* By task. */
+	/* The extents of each task, by its id. */
 	struct thread_extents *threads;
 };
 

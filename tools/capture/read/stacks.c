@@ -14,7 +14,7 @@ struct stacking {
 	unsigned int slot;
 	/* The samples of each cell, of every stack. */
 	uint64_t *all;
-	/* For each stack, the first that goes through the same functions. */
+	/* For each stack, the id of the first stack that goes through the same functions. */
 	unsigned int *alike;
 	struct index index;
 	struct stack_sum *sums;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counted rows: the timeline, and its sums by process and by thread. */
+/* Decodes the timeline, and adds it up by process, by thread or by step of time. */
 #include "private.h"
 #include "source/rows.h"
 
-/* Decodes batches for one of the two users below. */
+/* A walk decodes the batches, for query_tasks() or for capture_timeline(). */
 struct walk {
 	struct capture *capture;
 	struct capture_window window;
@@ -24,7 +24,10 @@ static void add_cells(const struct capture *capture, struct counts *sum, struct 
 		db_damaged(&reader->db, "timeline");
 }
 
-/* An overlap on the GPU stands in each process that took part, and once in its own task. */
+/*
+ * What ran in an overlap on the GPU is stored in each process that took part, and once
+ * more in TASK_GPU_SHARED. A total must take it from only one of those.
+ */
 static bool adds_shared(const struct walk *walk, unsigned int task)
 {
 	unsigned int once = walk->capture->reader->gpu_shared;

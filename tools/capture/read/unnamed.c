@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Why some code is [unknown], and what to do about it. */
+/* Adds notes that say why some code is [unknown], and what to do about it. */
 #include "capture/symbols/symfile.h"
 #include "private.h"
 

@@ -11,7 +11,7 @@
 
 #include "private.h"
 
-/* What a cell of the exposure stands for, once scaled by its coverage. */
+/* The number of events that a cell stands for, once it is scaled by its coverage. */
 static double scaled(const struct cell *cell)
 {
 	if (cell->counted >= cell->run)

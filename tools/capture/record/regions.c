@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Collects the spans of regions that a program puts into shared memory, and writes them. */
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -11,7 +12,10 @@
 
 #define NAME_LEN	32
 
-/* A program gets one sum over all cores, under a name that the module knows. */
+/*
+ * Find the name under which a program can ask the invpkg module for @event. Returns
+ * false if it cannot, as a program gets only one sum over all core types.
+ */
 static bool uapi_name(const struct plan *plan, const struct event *event, char name[NAME_LEN])
 {
 	const struct event_code *code = event->code;
@@ -32,7 +36,10 @@ static bool uapi_name(const struct plan *plan, const struct event *event, char n
 	return usable;
 }
 
-/* A second session on a thread is sure to fit only if its events never rotate in the first. */
+/*
+ * Regions count in a second session on the same thread. That is sure to get counters
+ * only for events that never rotate in the recorder's own session.
+ */
 static void choose_events(struct regions *regions, const struct plan *counted)
 {
 	struct feed *feed = regions->feed;
@@ -78,7 +85,10 @@ int regions_open(struct regions *regions, const struct plan *counted, const char
 	feed = shmat(id, NULL, 0);
 	if (user)
 		give_to(id, user);
-	/* Linux keeps it, and lets others attach, until its last user has gone. */
+	/*
+	 * Linux keeps a removed segment, and lets others attach to it, until its last
+	 * user has gone.
+	 */
 	shmctl(id, IPC_RMID, NULL);
 	if ((intptr_t)feed == -1)
 		return error_set(-ENOMEM, "no room for its shared memory");

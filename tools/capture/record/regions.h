@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The recorder's end of the feed in lib/feed.h. */
+/* This is the recorder's end of the shared memory that lib/feed.h describes. */
 #ifndef CAPTURE_REGIONS_H
 #define CAPTURE_REGIONS_H
 

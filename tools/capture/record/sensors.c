@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the clocks, temperatures and power sensors in sysfs, and reads them. */
 #include <fcntl.h>
 #include <glob.h>
 #include <libgen.h>
@@ -74,7 +75,7 @@ static void read_label(char text[TEXT_LEN], const char *directory, const char *s
 	free(path);
 }
 
-/* Takes @path apart. */
+/* Returns the sensor's name, to be freed. This overwrites @path. */
 static char *sensor_name(const struct sensor_type *type, char *path)
 {
 	char *file = basename(path), *directory = dirname(path);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Clocks, temperatures and power, from sysfs. */
+/* Records the clocks, temperatures and power that sysfs shows. */
 #ifndef CAPTURE_SENSORS_H
 #define CAPTURE_SENSORS_H
 

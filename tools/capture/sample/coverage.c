@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For how much of the target's time each event was sampled. */
+/* Works out for how much of the target's run time each event was being sampled. */
 #include "private.h"
 
-/* What a source has run and lost since the last call. perf adds up inherited events. */
+/*
+ * How long an event ran, and how many records it lost, since the last call. perf
+ * includes the events that children inherited from it.
+ */
 static struct usage read_fd(struct sampled_fd *sfd)
 {
 	struct perf_totals now;
@@ -23,7 +26,10 @@ void sampler_skip_time(struct sampler *sampler)
 		read_fd(&sampler->fds[i]);
 }
 
-/* A whole CPU's event runs whoever is there. The target gets the same share of its own time. */
+/*
+ * An event on a whole CPU also runs while other programs do. So the target is taken to
+ * be sampled for the same share of its run time as the event had of the elapsed time.
+ */
 static uint64_t target_time(struct sampled_fd *sfd, uint64_t running_ns)
 {
 	uint64_t elapsed_ns;
@@ -59,7 +65,10 @@ void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
 
 	for (unsigned int i = 0; i < sampler->nr_rings; i++)
 		sampler->rings[i].run_ns = 0;
-	/* The trackers come before any source that needs their time. */
+	/*
+	 * The trackers come first in the array, so a ring's @run_ns is complete when it
+	 * is needed.
+	 */
 	for (unsigned int i = 0; i < sampler->nr_fds; i++) {
 		struct sampled_fd *sfd = &sampler->fds[i];
 		struct usage change = read_fd(sfd);
@@ -71,7 +80,7 @@ void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
 			lost += change.lost;
 			continue;
 		}
-		/* It needs no counter, so it runs whenever the target does on its CPU. */
+		/* A tracker needs no counter, so it runs whenever the target does on its CPU. */
 		run_ns[sfd->core] += change.running_ns;
 		sfd->ring->run_ns += change.running_ns;
 		if (change.lost && !sampler->lost_mappings)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Locations in processes, by way of what each has mapped. */
+/* Finds the location of an address in a process, from what that process has mapped. */
 #include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@ struct module {
 	char *path, *build_id;
 	/* NULL if it could not be opened. */
 	struct symfile *file;
-	/* In the recording, once it has been sampled. */
+	/* The module's id in the recording, or 0 until it has a sample. */
 	unsigned int id;
 	/* Its symbols have been read, and the recording has its segments. */
 	bool read;
@@ -21,7 +21,7 @@ struct module {
 struct location {
 	uint64_t offset;
 	unsigned int module, id;
-	/* Its module had been read when it was first met. */
+	/* Its function has been looked up, because its module was readable at its first sample. */
 	bool looked_up;
 };
 
@@ -206,7 +206,10 @@ static uint64_t address_of(const struct module *module, uint64_t offset)
 	return header ? segments_address(header->segments, header->nr_segments, offset) : 0;
 }
 
-/* Returns whether its symbols are at hand. A separate debug file will need its segments. */
+/*
+ * Load the module's symbols, and return whether that worked. Its segments go into the
+ * recording, where a separate debug file will need them.
+ */
 static bool read_module(struct locator *locator, struct module *module)
 {
 	const struct symfile_header *header;
@@ -310,7 +313,7 @@ unsigned int locator_stack(struct locator *locator, unsigned int caller, pid_t p
 	return id;
 }
 
-/* Give it its line, and its function if its file was found only later. */
+/* Write a location's source line, and its function if the file became readable only later. */
 static void complete_location(struct locator *locator, const struct location *location)
 {
 	struct module *module = &locator->modules[location->module - 1];

@@ -13,7 +13,7 @@
 #include "capture/symbols/mapped.h"
 #include "capture/write/write.h"
 
-/* In place of a pid. */
+/* These stand for a pid where an address is the kernel's, or in no address space that we know. */
 #define LOCATOR_KERNEL	(-2)
 #define LOCATOR_NOWHERE	(-1)
 
@@ -24,23 +24,23 @@ struct locator *locator_new(struct writer *writer, struct kernel_code *kernel);
 /* Look up what is still missing, and free. */
 void locator_finish(struct locator *locator);
 
-/* As mapping_hold(), ahead of locator_map(). It alone may be called from another thread. */
+/* Keep a file within reach until locator_map(). Only this call may come from another thread. */
 void locator_hold(struct locator *locator, const struct mapping *mapping);
 void locator_map(struct locator *locator, pid_t pid, const struct mapping *mapping);
-/* For a process that was there before us. */
+/* Read from /proc the mappings of a process that was running before the recording. */
 void locator_read_maps(struct locator *locator, pid_t pid);
 void locator_fork(struct locator *locator, pid_t parent, pid_t child);
-/* At an exec or an exit. */
+/* Forget a process's mappings, at an exec or an exit. */
 void locator_forget(struct locator *locator, pid_t pid);
 /* Some of the three above were missed. Each process's maps are read anew when next needed. */
 void locator_lose_track(struct locator *locator);
 
-/* As symfile_is_frameless(). */
+/* Whether the function at @address still has its return address in arm64's link register. */
 bool locator_is_frameless(struct locator *locator, pid_t pid, uint64_t address);
 
 /* The moment of the samples that follow. */
 void locator_set_time(struct locator *locator, uint64_t time_ns);
-/* The stack that is @address called from @caller. */
+/* Returns the id of the stack in which the stack @caller, or 0 for none, has called @address. */
 unsigned int locator_stack(struct locator *locator, unsigned int caller, pid_t pid, uint64_t address);
 
 #endif

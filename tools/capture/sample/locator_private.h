@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The inside of the locator: locator.c has those in processes, and locator_kernel.c the kernel's. */
+/*
+ * This is the locator's state, shared by locator.c for processes and locator_kernel.c
+ * for the kernel.
+ */
 #ifndef CAPTURE_LOCATOR_PRIVATE_H
 #define CAPTURE_LOCATOR_PRIVATE_H
 
@@ -8,10 +11,10 @@
 
 struct kernel_locations {
 	struct kernel_code *code;
-	/* Number the modules and the functions that come and go. */
+	/* These give numbers to the names of modules and functions, whose addresses can change. */
 	struct names module_names, function_names;
 	struct index module_of, location_at, location_of;
-	/* A bit for each enum unnamed that the recording gives. */
+	/* A bit for each enum unnamed that has been written to the recording. */
 	unsigned int reasons;
 };
 
@@ -21,7 +24,10 @@ struct locator {
 	uint64_t time_ns;
 
 	struct held_files held;
-	/* From the number of a mapping's key to that of its module: an index plus one. */
+	/*
+	 * @module_keys numbers each mapping_key(), and @module_of turns that into an
+	 * index in @modules, plus one.
+	 */
 	struct names module_keys;
 	struct index module_of;
 	struct module *modules;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The inside of a sampler. */
+/* This is the sampler's state, shared by the files that open, drain and rotate its events. */
 #ifndef CAPTURE_SAMPLE_PRIVATE_H
 #define CAPTURE_SAMPLE_PRIVATE_H
 
@@ -9,7 +9,10 @@
 #include "sampler.h"
 
 #define SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
-/* In place of a slot: the software event that carries mappings and times the target. */
+/*
+ * A tracker has this for its slot. It is a software event that reports the target's
+ * mappings, forks and exits, and measures its run time.
+ */
 #define TRACKER		UINT32_MAX
 
 struct ring {
@@ -19,29 +22,29 @@ struct ring {
 	uint64_t head, tail;
 	/* The time of the record at @tail, or UINT64_MAX if there is none. */
 	uint64_t next_ns;
-	/* How far sampler_hold_files() has come. */
+	/* The position up to which sampler_hold_files() has read. */
 	uint64_t held;
-	/* How long the target has run on this CPU, in the account being made. */
+	/* How long the target has run on this CPU since coverage was last written. */
 	uint64_t run_ns;
 };
 
-/* One descriptor: a slot, on a CPU, for a thread and those that it makes. */
+/* One perf event: it samples a slot on one CPU, for a thread and its later children. */
 struct sampled_fd {
 	int fd;
 	unsigned int slot, core;
 	struct ring *ring;
-	/* As of the last account. */
+	/* Its totals when coverage was last written. */
 	uint64_t running_ns, lost;
-	/* If it samples a whole CPU for a narrower target, the time of that account; else 0. */
+	/* If it samples a whole CPU for a narrower target, when it was last read. Otherwise 0. */
 	uint64_t wide_ns;
 };
 
-/* What read() gives for a source. */
+/* What read() gives for any of our perf events. */
 struct perf_totals {
 	uint64_t value, running_ns, lost;
 };
 
-/* A slot on a core type, since the last account. */
+/* What a slot's events did on one core type since coverage was last written. */
 struct usage {
 	uint64_t running_ns, samples, lost;
 };
@@ -60,7 +63,7 @@ struct sampler {
 	struct ring *rings;
 	struct sampled_fd *fds;
 	unsigned int nr_rings, nr_fds;
-	/* From perf's id of an event to its source, plus one. */
+	/* From perf's id of an event to its index in @fds, plus one. */
 	struct index fd_by_id;
 
 	struct writer *writer;
@@ -75,7 +78,10 @@ struct sampler {
 	uint64_t covered_ns, throttles;
 	/* The target's samples and ended threads so far, for sampler_widen(). */
 	uint64_t nr_samples, nr_exits;
-	/* It keeps sampler_stop(), in another thread, from fds that are being changed. */
+	/*
+	 * This keeps sampler_stop(), in another thread, away from @fds while
+	 * sampler_widen() changes them.
+	 */
 	pthread_mutex_t widen_lock;
 	bool may_widen;
 	/* Records of mappings were lost too. */
@@ -105,7 +111,10 @@ bool perf_read_totals(int fd, struct perf_totals *totals);
 int sampler_visit_tasks(struct sampler *sampler, pid_t pid,
 			int (*visit)(struct sampler *sampler, pid_t id));
 
-/* Follow the code that others load, in the @kernel too or not. It sets @sampler's kernel. */
+/*
+ * Start to follow code that others than the target load. With @kernel, this also reads
+ * the kernel's symbols into @sampler->kernel.
+ */
 void sampler_watch(struct sampler *sampler, bool kernel);
 void sampler_unwatch(struct sampler *sampler);
 /* Learn what a process, or with -t a thread's process, has mapped already. Returns 0. */
@@ -113,7 +122,7 @@ int sampler_read_maps(struct sampler *sampler, pid_t id);
 /* A ring has overflowed. Forget the mappings or the BPF programs, if records of them were lost. */
 void sampler_check_losses(struct sampler *sampler);
 
-/* Leave the time up to now out of the accounts. */
+/* Leave the time up to now out of the coverage. */
 void sampler_skip_time(struct sampler *sampler);
 
 /* A sampling period for each slot of @plan. */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The records in the rings, taken in order of time so that mappings precede their samples. */
+/*
+ * Takes perf's records from the CPUs' ring buffers in order of time, so that a mapping
+ * is known before the samples in it.
+ */
 #include <limits.h>
 #include <unistd.h>
 
@@ -17,7 +20,7 @@ struct sample_record {
 	uint64_t depth, chain[];
 };
 
-/* It ends every other record. */
+/* perf appends this to every record that is not a sample. */
 struct trailer {
 	uint32_t pid, tid;
 	uint64_t time_ns, id;
@@ -47,7 +50,7 @@ struct ksymbol_record {
 	char name[];
 };
 
-/* A fork; a change of name starts with a pid too. */
+/* This is how a fork's record starts. Those of mappings and new names start with a pid too. */
 struct task_record {
 	struct perf_event_header header;
 	uint32_t pid, parent;
@@ -240,7 +243,10 @@ static const struct perf_event_header *peek(struct sampler *sampler, const struc
 	return (const void *)sampler->record;
 }
 
-/* Once the draining thread has passed a record, the kernel may write over it. */
+/*
+ * Whether the record at @held was still intact when we copied it. Once the draining
+ * thread has passed a record, the kernel may write over it, and @held must skip ahead.
+ */
 static bool is_undrained(struct ring *ring)
 {
 	uint64_t tail;

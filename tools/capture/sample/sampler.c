@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opening and closing the sampling events. */
+/* Opens, starts, stops and closes the perf events that take samples. */
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -184,7 +184,10 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	sampler->ring_size = (size_t)config->pages * getpagesize();
 	sampler->usage = xcalloc((size_t)plan->nr_slots * plan->machine.nr_core_types,
 				    sizeof(*sampler->usage));
-	/* Threads times CPUs times events is many. The command has its own limit by now. */
+	/*
+	 * We need a descriptor for each thread, CPU and event. The command has been
+	 * forked by now, and so keeps its own limit.
+	 */
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
@@ -226,7 +229,7 @@ static void start_now(struct sampler *sampler)
 {
 	const struct target *target = sampler->target;
 
-	/* First the trackers, so that no mapping falls between theirs and /proc's. */
+	/* The trackers start before we read /proc, so that no mapping is missed by both. */
 	for (unsigned int i = 0; i < sampler->nr_fds; i++)
 		if (sampler->fds[i].slot == TRACKER)
 			ioctl(sampler->fds[i].fd, PERF_EVENT_IOC_ENABLE, 0);

@@ -15,7 +15,7 @@
 struct sampler_config {
 	/* Events for each sample, or 0 for a period that suits each event. */
 	uint64_t period;
-	/* Of each CPU's buffer: a power of two. */
+	/* The size of each CPU's ring buffer, which must be a power of two. */
 	unsigned int pages;
 	bool stacks;
 };

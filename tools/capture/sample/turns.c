@@ -22,7 +22,7 @@ struct sampler_turns {
 	/* An eventfd that tells the thread to end. */
 	int stop_fd;
 	unsigned short seed[3];
-	/* The slots that have a source. */
+	/* The slots for which an event is open. */
 	unsigned int *slots, nr_slots;
 };
 
@@ -92,7 +92,10 @@ static bool outnumber_counters(const struct sampler *sampler)
 
 		for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++)
 			wanted += has_fd(sampler, slot, (int)core);
-		/* One more is the cycle counter. Where their number is unknown, take it to be 4. */
+		/*
+		 * The cycle counter is one more. Where the number of counters is
+		 * unknown, assume 4.
+		 */
 		if (wanted > (type->counters ?: 4U) + 1)
 			return true;
 	}

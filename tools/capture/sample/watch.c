@@ -144,7 +144,10 @@ void sampler_unwatch(struct sampler *sampler)
 	kernel_code_close(sampler->kernel);
 }
 
-/* Whether they have lost more since the last call. Others have lost @lost. */
+/*
+ * Whether @watchers, together with other events that have lost @lost records, have lost
+ * any since the last call.
+ */
 static bool have_lost(struct watchers *watchers, uint64_t lost)
 {
 	uint64_t before = watchers->lost;

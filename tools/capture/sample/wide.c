@@ -23,7 +23,7 @@ static bool loses_much(const struct sampler *sampler)
 	       sampler->nr_exits * SAMPLES_PER_EXIT > sampler->nr_samples;
 }
 
-/* The entries stay, as the rings may still hold their samples. */
+/* The entries stay in @fds, because the rings may still hold their samples. */
 static void close_slots(struct sampler *sampler, unsigned int from, unsigned int to)
 {
 	for (struct sampled_fd *sfd = sampler->fds + from; sfd < sampler->fds + to; sfd++) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Demangling through libiberty, whose header clashes with ours and so stays in this file. */
+/* Demangles through libiberty, whose header clashes with ours and so stays in this file. */
 #include "demangle.h"
 
 #ifdef HAVE_LIBIBERTY

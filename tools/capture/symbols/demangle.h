@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names of C++ and Rust functions, as their authors wrote them. */
+/* Gives the names of C++ and Rust functions as their authors wrote them. */
 #ifndef CAPTURE_DEMANGLE_H
 #define CAPTURE_DEMANGLE_H
 

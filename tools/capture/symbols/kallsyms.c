@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The text of /proc/kallsyms. */
+/* Parses the text of /proc/kallsyms. */
 #include "capture/format/common.h"
 #include "kallsyms.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading /proc/kallsyms, which the kernel takes tenths of a second to print. */
+/* Lists the symbols in /proc/kallsyms, which the kernel takes tenths of a second to print. */
 #ifndef CAPTURE_KALLSYMS_H
 #define CAPTURE_KALLSYMS_H
 

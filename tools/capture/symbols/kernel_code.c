@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The symbols of the kernel, of its modules and of BPF programs, kept up to date. */
+/* Keeps the symbols of the kernel, of its modules and of BPF programs up to date. */
 #include <linux/bpf.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,7 +12,10 @@
 
 /* The verifier's limit on the functions of one program. */
 #define BPF_MAX_FUNCTIONS	256
-/* BPF programs are the areas of this one process, and their "modules" number their names. */
+/*
+ * BPF programs are kept as the mapped areas of this made-up process. Each area's @module
+ * is the number of the program's name in @bpf_names.
+ */
 #define BPF_SPACE		0
 
 struct kernel_code {
@@ -31,7 +34,7 @@ struct kernel_code {
 /* One pass through /proc/kallsyms. */
 struct pass {
 	struct kernel_code *code;
-	/* It is the first, and has not yet passed the end of the kernel's own code. */
+	/* This is the first pass, and it has not yet reached the end of the kernel's own code. */
 	bool wants_own;
 	/* From the start of each BPF function to its size, which kallsyms does not give. */
 	struct index bpf_sizes;

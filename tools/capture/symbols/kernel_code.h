@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which function of the kernel, of a module or of a BPF program was at an address, and when. */
+/*
+ * Tells which function of the kernel, a kernel module or a BPF program was at an address
+ * at a given time.
+ */
 #ifndef CAPTURE_KERNEL_CODE_H
 #define CAPTURE_KERNEL_CODE_H
 
@@ -18,7 +21,10 @@ enum unnamed {
 };
 
 struct kernel_function {
-	/* In brackets. The strings last until the next call on the kernel's code. */
+	/*
+	 * A name in brackets, such as "[kernel]". The strings last until the next
+	 * kernel_code_*() call.
+	 */
 	const char *module;
 	/* If this is NULL, @why tells why. */
 	const char *name;
@@ -36,11 +42,14 @@ struct kernel_code *kernel_code_open(const char *root, bool follows_bpf);
 void kernel_code_close(struct kernel_code *code);
 
 /*
- * Catch up with modules. Call this after the moments that will be asked about,
- * and before asking. Nobody will ask about a time before @oldest_ns.
+ * Notice kernel modules that came or went. Call this after the samples were taken and
+ * before looking them up. The caller promises to look up none from before @oldest_ns.
  */
 void kernel_code_look(struct kernel_code *code, uint64_t oldest_ns);
-/* Code was loaded, or with no @name unloaded. Call this in order with the questions. */
+/*
+ * A BPF program was loaded or, if @name is NULL, unloaded. Calls of this and of
+ * kernel_code_find() must come in order of time.
+ */
 void kernel_code_bpf(struct kernel_code *code, uint64_t start, uint64_t size, const char *name);
 /* Some loads and unloads were missed, so no BPF program that we know can be trusted. */
 void kernel_code_forget_bpf(struct kernel_code *code);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Following the kernel's modules through /proc/modules and /sys/module. */
+/* Follows the kernel's modules through /proc/modules and /sys/module. */
 #include <dirent.h>
 #include <inttypes.h>
 #include <stdio.h>

@@ -10,15 +10,21 @@
 
 #include "symbols.h"
 
-/* One stay of a module. Its initialisation is a stay of its own, as that code is then freed. */
+/*
+ * One period in which a module was loaded. Its initialisation gets an entry of its own,
+ * because the kernel frees that code afterwards.
+ */
 struct kernel_module {
-	/* In brackets. */
+	/* The module's name, in brackets. */
 	char *name;
-	/* Of its directory in sysfs, which each load makes anew. */
+	/* The inode of its directory in sysfs, which each load creates anew. */
 	uint64_t inode;
 	/* Where its code starts, and the size of its code and data together. */
 	uint64_t base, size;
-	/* It was there from the first time to the second, and gone by the third, if that is set. */
+	/*
+	 * The module was certainly loaded from @from_ns to @until_ns. @gone_ns is when
+	 * we saw that it had gone, or 0.
+	 */
 	uint64_t from_ns, until_ns, gone_ns;
 	bool loading, present;
 	/* Its symbols have yet to be read. */
@@ -34,7 +40,10 @@ struct kernel_modules {
 	uint64_t digest;
 };
 
-/* Returns whether any module is fresh. Nobody will ask about a time before @oldest_ns. */
+/*
+ * Update the list, and drop the modules that were gone by @oldest_ns. Returns whether
+ * any module is fresh.
+ */
 bool kernel_modules_look(struct kernel_modules *modules, uint64_t oldest_ns);
 /* The fresh module of this name, or NULL. */
 struct kernel_module *kernel_modules_fresh(struct kernel_modules *modules, const char *name);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ways to a mapped file, and the proof that one led to the right file. */
+/* Tries each path that may lead to a mapped file, and checks that it led to the right one. */
 #include <elf.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -15,7 +15,7 @@
 
 #define elf_header_t	ElfW(Ehdr)
 
-/* In place of a held descriptor. */
+/* These stand in @fds for a file that has no descriptor yet, and one that needs none any more. */
 #define NOT_HELD	(-1)
 #define OPENED		(-2)
 
@@ -54,7 +54,10 @@ char *mapping_key(const struct mapping *mapping)
 			 is_vdso(mapping) ? mapping->start > UINT32_MAX : mapping->inode, mapping->path);
 }
 
-/* Only root may go by the mapping. Others reach a container's files and a deleted program. */
+/*
+ * Only root may open /proc/PID/map_files. The other routes let any user reach a
+ * container's files and a deleted program.
+ */
 static char *route_path(const struct mapping *mapping, enum route route)
 {
 	switch (route) {
@@ -99,7 +102,7 @@ void mapping_hold(struct held_files *held, const struct mapping *mapping)
 	pthread_mutex_unlock(&held->lock);
 }
 
-/* Put @state in the place of what is held, and return that. */
+/* Replace the mapping's entry in @fds with @state, and return the old entry. */
 static int swap_held(struct held_files *held, const struct mapping *mapping, int state)
 {
 	int *entry, fd;
@@ -126,7 +129,10 @@ static bool changed_since(const struct stat *status, uint64_t monotonic_ns)
 	return age_ns >= 0 && age_ns < (double)(now_ns() - monotonic_ns);
 }
 
-/* An inode outlasts its contents, and its number may go to the next file. */
+/*
+ * A file can be rewritten under the same inode, and an inode's number can be reused. So
+ * without a build id the file must not have changed since it was mapped.
+ */
 static bool is_same_file(const struct symfile_header *header, const struct mapping *mapping)
 {
 	if (*mapping->build_id)

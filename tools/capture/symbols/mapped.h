@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Opening the very file that a process mapped, which its path may no longer lead to. */
+/* Opens the very file that a process mapped, although its path may no longer lead to it. */
 #ifndef CAPTURE_MAPPED_H
 #define CAPTURE_MAPPED_H
 
@@ -12,17 +12,17 @@
 struct mapping {
 	uint64_t start, end, offset;
 	const char *path;
-	/* In hex. Where it is "", the inode identifies the file. */
+	/* The build id in hex. If it is "", the inode identifies the file. */
 	const char *build_id;
 	uint64_t inode;
-	/* A thread that had it at this time, on CLOCK_MONOTONIC. */
+	/* A thread that had the mapping, and when, on CLOCK_MONOTONIC. */
 	pid_t tid;
 	uint64_t time_ns;
 };
 
-/* Files that were caught while their processes lived. */
+/* Descriptors that keep mapped files within reach after their processes or paths are gone. */
 struct held_files {
-	/* It covers the rest. */
+	/* The lock covers all other fields. */
 	pthread_mutex_t lock;
 	/* For each key, a descriptor or one of the states in mapped.c. */
 	struct names keys;
@@ -33,7 +33,7 @@ struct held_files {
 void held_files_init(struct held_files *held);
 void held_files_free(struct held_files *held);
 
-/* What tells a mapping's file from others, to be freed. */
+/* Returns a string, to be freed, that tells this mapping's file from any other. */
 char *mapping_key(const struct mapping *mapping);
 
 /* Keep the file within reach until mapping_open(). It is quick, and any thread may call it. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Names for the stubs through which a file calls other files, which have no symbols. */
+/* Names the stubs through which a program calls into libraries, since they have no symbols. */
 #ifndef CAPTURE_PLT_H
 #define CAPTURE_PLT_H
 

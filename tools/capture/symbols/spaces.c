@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Keeps a sorted list of the executable areas in each process's address space. */
 #include "capture/format/common.h"
 #include "spaces.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What each process has mapped to execute. All zeroes is an empty set. */
+/* Remembers what each process has mapped to execute. A zeroed struct spaces is empty. */
 #ifndef CAPTURE_SPACES_H
 #define CAPTURE_SPACES_H
 

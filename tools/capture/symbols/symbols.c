@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turning symbols, which may overlap or lack a size, into ranges that do neither. */
+/* Turns symbols, which may overlap or lack a size, into ranges that do neither. */
 #include "capture/format/common.h"
 #include "symbols.h"
 
@@ -80,7 +80,10 @@ void symbols_finish(struct symbols *symbols)
 		const struct symbol *symbol = &symbols->list[i];
 
 		sweep_to(&sweep, symbol->start);
-		/* A label inside a function is a place in it, and not another function. */
+		/*
+		 * A label inside a function only marks a point in it, and is not another
+		 * function.
+		 */
 		if (!symbol->label || !sweep.depth)
 			sweep.open[sweep.depth++] = symbol;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A table that tells which function holds an address. All zeroes is an empty one. */
+/* A symbol table tells which function holds an address. A zeroed table is empty. */
 #ifndef CAPTURE_SYMBOLS_H
 #define CAPTURE_SYMBOLS_H
 
@@ -11,9 +11,12 @@
 struct symbol {
 	uint64_t start, end;
 	const char *name;
-	/* The same for each piece of a function, and in each table of one build. */
+	/* This identifies the function: its pieces share it, as do all tables of one build. */
 	uint64_t key;
-	/* It has no size, so @end is only as far as it could reach. */
+	/*
+	 * A label is a symbol without a size, so its @end is only the furthest that it
+	 * could reach.
+	 */
 	bool label;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Symbols and source lines of ELF files, through libdw. */
+/* Reads the symbols and source lines of ELF files, through libdw. */
 #include <stdio.h>
 
 #include "capture/format/common.h"

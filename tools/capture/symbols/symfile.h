@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Functions and source lines of a program, a library or a separate debug file. */
+/* A symfile gives the functions and source lines of a program, a library or a debug file. */
 #ifndef CAPTURE_SYMFILE_H
 #define CAPTURE_SYMFILE_H
 
@@ -13,7 +13,7 @@
 #define SYMBOLS_AVAILABLE	false
 #endif
 
-/* In DWARF and in perf alike. */
+/* The link register has this number in DWARF and in perf alike. */
 #define ARM64_LINK_REGISTER	30
 
 #define BUILD_ID_MAX		20
@@ -33,7 +33,7 @@ struct symfile;
 struct symfile_header {
 	struct stat status;
 	char build_id[BUILD_ID_TEXT];
-	/* In order. A separate debug file has none, since it holds no code. */
+	/* The segments, by offset. A separate debug file has none, since it holds no code. */
 	struct segment *segments;
 	size_t nr_segments;
 };
@@ -50,7 +50,7 @@ bool symfile_has_changed(const struct symfile *file);
 
 /* Read its symbols, unless that is done. Returns false if they cannot be had. */
 bool symfile_load(struct symfile *file);
-/* Whether it has loaded only the symbols that it exports. */
+/* Whether symfile_load() found only the symbols that the file exports. */
 bool symfile_is_stripped(const struct symfile *file);
 
 /* The address, as the file's own tables have it, of an offset in the file; or 0. */

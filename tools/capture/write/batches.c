@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Packing the timeline, samples and spans. A row for each would be 50 times slower to read. */
+/*
+ * Packs the timeline, samples and spans into batches, each of which is one row of a
+ * table. A row for each item would be 50 times slower to read.
+ */
 #include "private.h"
 
-/* A reader holds one batch at a time. */
+/* A batch ends at this size, because a reader holds a whole batch in memory. */
 #define BATCH_SIZE	(1 << 20)
 
 static void batch_add(struct batch *batch, uint64_t start_ns)
@@ -61,7 +64,7 @@ static bool pack_point(struct writer *writer, struct buffer *out, unsigned int t
 	writer->cells = cells;
 	if (!cells.size)
 		return false;
-	/* A process and its only busy thread are the usual pair. */
+	/* A process and its only busy thread have the same cells, which are stored once. */
 	repeats = cells.size == last.size && !memcmp(cells.data, last.data, cells.size);
 	pack(out, (uint64_t)task << POINT_FLAG_BITS | (repeats ? POINT_REPEATS : 0));
 	if (!repeats) {

@@ -17,24 +17,30 @@
 
 /* Waiting for a lock keeps new readers out, so each wait is followed by a pause as long. */
 #define LOCK_WAIT_MS	100
-/* How many of those a flush sits through before it leaves the file to its reader. */
+/* A flush waits this many times, and then goes on in a copy of the file. */
 #define LOCK_PATIENCE	10
 /* With more than this in memory, committer_begin() flushes. */
 #define MAX_QUEUED	(64 << 20)
 
 struct committer {
 	pthread_t thread;
-	/* The caller's. */
+	/* The statements for the next commit. Only the caller's thread touches them. */
 	struct buffer queued;
 
-	/* The lock covers the flags. While @busy, all that follows them is the thread's. */
+	/*
+	 * The lock covers the three flags. While @busy is set, the fields below them
+	 * belong to the committing thread.
+	 */
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	bool busy, flushing, quit;
 
 	struct buffer committing;
 	struct db db;
-	/* It follows the file through renames, and marks it as live. */
+	/*
+	 * This descriptor follows the file through renames, and holds the lock that
+	 * marks it as live.
+	 */
 	int fd;
 	/* Each thread has its own error_message(), so this carries it over. */
 	char *failure;
@@ -116,7 +122,10 @@ static void follow_file(struct committer *committer)
 	free(link);
 }
 
-/* The holder of the lock keeps the file that it has open. One that is writing has a journal. */
+/*
+ * Leave the locked file to the program that holds the lock, and go on in a copy. If
+ * there is a journal that program is writing, and a copy would be torn.
+ */
 static void leave_to_reader(struct committer *committer)
 {
 	char *journal = file_journal(committer->db.path);

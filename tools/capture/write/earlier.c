@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Setting aside the file that a recording replaces, and putting it back. */
+/* Sets aside the file that a recording replaces, and puts it back after a failure. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -14,9 +14,12 @@ struct earlier {
 
 int earlier_set_aside(struct earlier *earlier, const char *path);
 
-/* One of these ends its wait. */
+/* After earlier_set_aside(), call either of the next two. */
 void earlier_discard(struct earlier *earlier);
-/* If a file has the name by now, this moves it, and returns its new name to be freed. */
+/*
+ * Give the earlier file its name back. If another file has that name by now, it is
+ * renamed first and its new name is returned, to be freed.
+ */
 char *earlier_restore(struct earlier *earlier);
 
 #endif

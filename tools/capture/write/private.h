@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The inside of a writer: write.c has its tables, and write_batches.c its batches. */
+/*
+ * This is the writer's state, shared by write.c for the plain tables and batches.c for
+ * the packed ones.
+ */
 #ifndef CAPTURE_WRITE_PRIVATE_H
 #define CAPTURE_WRITE_PRIVATE_H
 

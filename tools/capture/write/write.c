@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Creating a recording, and its plain tables. */
+/* Creates and closes a recording, and writes its plain tables. */
 #include <stdio.h>
 
 #include "capture/symbols/symfile.h"
 #include "private.h"
 
-/* Stored first and removed last, so that it stands if we get no chance to say more. */
+/*
+ * This text is stored at the start and removed at a clean end, so it remains if the
+ * recorder dies.
+ */
 #define KILLED	"The recording was cut short: the recorder was killed, or the machine stopped."
 
 void writer_meta(struct writer *writer, const char *key, const char *value)
@@ -196,7 +199,7 @@ void writer_task(struct writer *writer, struct capture_task *task)
 		      task->exited, task->end_ns, (uint64_t)task->uid, task->cgroup);
 }
 
-/* The reader sums the timeline. This is for people who query with SQL. */
+/* Our reader adds up the timeline itself. The totals are for people who query with SQL. */
 static void write_total(struct writer *writer, unsigned int id)
 {
 	struct counts *total = writer->tasks[id - 1].total;

@@ -20,7 +20,7 @@ struct writer;
 
 struct writer_plans {
 	const struct plan *counted;
-	/* Either may be NULL. Both have only slots of group 0. */
+	/* Either plan may be NULL. All their slots are in group 0. */
 	const struct plan *sampled, *regions;
 };
 
@@ -38,7 +38,7 @@ void writer_abandon(struct writer *writer);
 /* Commit and free. @cut_short says why it ends early, or is NULL. */
 int writer_close(struct writer *writer, const char *cut_short);
 
-/* A fact for people who query with SQL, or a setting for the reader. */
+/* Store a named fact, for the reader or for people who query with SQL. */
 void writer_meta(struct writer *writer, const char *key, const char *value);
 void writer_note(struct writer *writer, const char *sentence);
 void writer_no_samples(struct writer *writer, const char *why);
