@@ -95,6 +95,24 @@ TEST_F(dir, no_mapping_is_trusted_after_records_were_lost)
 	EXPECT_STREQ("marker", query(NULL, BY_FUNCTION)->rows[0].name);
 }
 
+TEST_F(dir, a_reused_pid_belongs_to_whoever_had_it_then)
+{
+	struct invpkg_row first = { .kind = INVPKG_ROW_PROCESS, .id = 1, .pid = 7, .start_ns = 10 };
+	struct invpkg_row second = { .kind = INVPKG_ROW_PROCESS, .id = 2, .pid = 7, .start_ns = 20 };
+	struct task_table tasks = {};
+	unsigned int later = task_table_update(&tasks, self->writer, &second, 30);
+	unsigned int earlier = task_table_update(&tasks, self->writer, &first, 30);
+
+	first.flags = INVPKG_ROW_FINAL;
+	task_table_update(&tasks, self->writer, &first, 40);
+	EXPECT_EQ(0, task_table_find(&tasks, 7, 7, 9));
+	EXPECT_EQ(earlier, task_table_find(&tasks, 7, 7, 19));
+	EXPECT_EQ(later, task_table_find(&tasks, 7, 7, 20));
+	EXPECT_EQ(0, task_table_take_ended(&tasks));
+	task_table_free(&tasks);
+	writer_abandon(self->writer);
+}
+
 /* Our own text mapping, as if it came from another file. */
 static void map_self_from(struct locator *locator, const char *path)
 {

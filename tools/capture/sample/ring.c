@@ -122,8 +122,9 @@ static void take_sample(struct sampler *sampler, const struct sample_record *rec
 	unsigned int mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	pid_t pid = space_of(record, mode == PERF_RECORD_MISC_USER, mode == PERF_RECORD_MISC_KERNEL);
 	const struct sampled_fd *sfd = fd_by_id(sampler, record->id);
-	unsigned int thread = task_table_find(sampler->tasks, (pid_t)record->pid, (pid_t)record->tid);
 	uint64_t time_ns = task_table_time(sampler->tasks, record->time_ns);
+	unsigned int thread = task_table_find(sampler->tasks, (pid_t)record->pid, (pid_t)record->tid,
+					      time_ns);
 	unsigned int stack;
 
 	if (!sfd)

@@ -9,6 +9,14 @@ struct task_entry {
 	char comm[INVPKG_COMM_LEN];
 };
 
+/* One task's use of a pid and a tid. The kernel gives the numbers out again once a task has ended. */
+struct number_use {
+	uint64_t since_ns;
+	unsigned int task;
+	/* The use before this one, as an index in @uses plus one, or 0. */
+	unsigned int earlier;
+};
+
 static const enum task_kind kinds[] = {
 	[INVPKG_ROW_PROCESS] = TASK_PROCESS,
 	[INVPKG_ROW_THREAD] = TASK_THREAD,
@@ -23,6 +31,19 @@ static bool is_current(const struct task_entry *entry, const struct invpkg_row *
 {
 	return entry->flags == row->flags && entry->tid == row->tid &&
 	       !strncmp(entry->comm, row->comm, sizeof(entry->comm));
+}
+
+/* One reading can have several tasks with the same numbers, in any order. */
+static void add_use(struct task_table *tasks, const struct capture_task *task, uint64_t since_ns)
+{
+	unsigned int latest = index_get(&tasks->by_thread, task->pid, task->tid), *link = &latest;
+	struct number_use *use = ARRAY_APPEND(tasks->uses, tasks->nr_uses);
+
+	while (*link && tasks->uses[*link - 1].since_ns > since_ns)
+		link = &tasks->uses[*link - 1].earlier;
+	*use = (struct number_use){ since_ns, task->id, *link };
+	*link = tasks->nr_uses;
+	index_set(&tasks->by_thread, task->pid, task->tid, latest);
 }
 
 static unsigned int write_task(struct task_table *tasks, struct writer *writer, unsigned int id,
@@ -48,14 +69,15 @@ static unsigned int write_task(struct task_table *tasks, struct writer *writer, 
 					  ARRAY_APPEND(tasks->entries, tasks->nr_entries);
 
 	writer_task(writer, &task);
+	/* A thread that runs exec takes over the tid of its process's first thread. */
+	if ((row->pid || task.kind == TASK_IDLE) && (!id || entry->tid != row->tid))
+		add_use(tasks, &task, id ? time_ns : task.start_ns);
 	entry->end_ns = task.exited ? MAX(time_ns, 1) : 0;
 	entry->flags = row->flags;
 	entry->tid = row->tid;
 	memcpy(entry->comm, row->comm, sizeof(entry->comm));
 	if (task.kind == TASK_OUTSIDE)
 		tasks->outside = task.id;
-	if (row->pid || task.kind == TASK_IDLE)
-		index_set(&tasks->by_thread, row->pid, row->tid, task.id);
 	if (task.exited && task.kind == TASK_PROCESS && row->pid)
 		*ARRAY_APPEND(tasks->ended, tasks->nr_ended) = row->pid;
 	return task.id;
@@ -84,15 +106,25 @@ void task_table_free(struct task_table *tasks)
 	index_free(&tasks->by_row);
 	index_free(&tasks->by_thread);
 	free(tasks->entries);
+	free(tasks->uses);
 	free(tasks->ended);
 }
 
-unsigned int task_table_find(const struct task_table *tasks, pid_t pid, pid_t tid)
+static unsigned int find_use(const struct task_table *tasks, pid_t pid, pid_t tid, uint64_t time_ns)
+{
+	unsigned int at = index_get(&tasks->by_thread, pid, tid);
+
+	while (at && tasks->uses[at - 1].since_ns > time_ns)
+		at = tasks->uses[at - 1].earlier;
+	return at ? tasks->uses[at - 1].task : 0;
+}
+
+unsigned int task_table_find(const struct task_table *tasks, pid_t pid, pid_t tid, uint64_t time_ns)
 {
 	/* perf gives no number to a task outside our pid namespace, and the idle tasks are too. */
 	if (!pid && tasks->outside)
 		return tasks->outside;
-	return index_get(&tasks->by_thread, pid, tid) ?: index_get(&tasks->by_thread, pid, 0);
+	return find_use(tasks, pid, tid, time_ns) ?: find_use(tasks, pid, 0, time_ns);
 }
 
 uint64_t task_table_end(const struct task_table *tasks, unsigned int task)
@@ -106,7 +138,7 @@ pid_t task_table_take_ended(struct task_table *tasks)
 		pid_t pid = tasks->ended[--tasks->nr_ended];
 
 		/* A new process may have the pid by now. */
-		if (task_table_end(tasks, task_table_find(tasks, pid, 0)))
+		if (task_table_end(tasks, task_table_find(tasks, pid, 0, UINT64_MAX)))
 			return pid;
 	}
 	return 0;

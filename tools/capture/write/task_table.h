@@ -15,8 +15,9 @@ struct task_table {
 
 	/* private: */
 	struct task_entry *entries;
-	unsigned int nr_entries;
-	/* From the module's id, and from a pid and a tid. */
+	struct number_use *uses;
+	unsigned int nr_entries, nr_uses;
+	/* From a row's id to its task, and from a pid and a tid to their latest use, plus one. */
 	struct index by_row, by_thread;
 	/* The last process seen: threads' rows follow theirs. */
 	unsigned int process;
@@ -31,8 +32,8 @@ unsigned int task_table_update(struct task_table *tasks, struct writer *writer,
 			   const struct invpkg_row *row, uint64_t time_ns);
 void task_table_free(struct task_table *tasks);
 
-/* The latest thread with these numbers, or failing that its process, or 0. */
-unsigned int task_table_find(const struct task_table *tasks, pid_t pid, pid_t tid);
+/* The thread that had these numbers at @time_ns, or failing that its process, or 0. */
+unsigned int task_table_find(const struct task_table *tasks, pid_t pid, pid_t tid, uint64_t time_ns);
 /* When a task ended, or 0. */
 uint64_t task_table_end(const struct task_table *tasks, unsigned int task);
 /* A pid that has ended since it was last asked, or 0. */
