@@ -80,6 +80,13 @@ record -I 100 -- sh -c './app spin; sleep 0.02; cat new > app; sleep 0.2; ./app 
 check_near "nor does one with no build id" 100 "$(samples 'unknown.*/app')" 2
 check_near "and what replaced it has its own" 100 "$(samples '^new .*/app')" 2
 
+# While the recorder is stopped, a program starts on a CPU whose ring is full, and moves to another.
+record -m 4 -- sh -c 'kill -STOP $PPID; loop 100000000; changing-code orphan &
+	sleep 0.02; taskset -apc 1 $! > /dev/null; sleep 0.02; kill -CONT $PPID; sleep 0.3; kill $!'
+check_equal "after lost records, no sample goes by the old mappings" 0 "$(samples ' .unknown.$')"
+check_match "a note says why some have no name" 'lost. is \[unknown\].*buffer was full' "$(notes)"
+check_between "and the names come back" 1 10000 "$(samples '^hot ')"
+
 start changing-code orphan
 wait_until grep -q zombie /proc/$!/status
 record -p $! -- sleep 0.03

@@ -84,15 +84,30 @@ TEST_F(dir, addresses_get_their_function_and_line)
 TEST_F(dir, no_mapping_is_trusted_after_records_were_lost)
 {
 	struct locator *locator = locator_new(self->writer, NULL);
+	uint64_t lost_ns = now_ns();
+	struct capture_table *table;
 
 	if (!SYMBOLS_AVAILABLE)
 		SKIP(return, "built without libdw");
 	locator_map(locator, getpid(), &(struct mapping){ 0, UINT64_MAX, 0, "/old", "", .inode = 1 });
-	locator_lose_track(locator);
+	locator_lose_track(locator, lost_ns);
+	locator_set_time(locator, lost_ns - 1);
 	sample_at(self->writer, locator, getpid(), (uintptr_t)marker, 1);
+	/* A lost record may have undone this one. */
+	locator_map(locator, getpid(), &(struct mapping){ 0, UINT64_MAX, 0, "/gap", "", .inode = 2 });
+	/* This is after the gap, but before /proc was read. */
+	locator_set_time(locator, lost_ns);
+	sample_at(self->writer, locator, getpid(), (uintptr_t)marker, 2);
+	locator_set_time(locator, now_ns() + MS);
+	sample_at(self->writer, locator, getpid(), (uintptr_t)marker, 4);
 	locator_finish(locator);
 	ASSERT_EQ(0, writer_close(self->writer, NULL));
-	EXPECT_STREQ("marker", query(NULL, BY_FUNCTION)->rows[0].name);
+	table = query(NULL, BY_FUNCTION);
+	ASSERT_EQ(2, table->nr_rows);
+	EXPECT_STREQ("marker", table->rows[0].name);
+	EXPECT_EQ(4, table->rows[0].samples);
+	EXPECT_STREQ("[lost]", table->rows[1].location.module);
+	EXPECT_EQ(3, table->rows[1].samples);
 }
 
 TEST_F(dir, a_reused_pid_belongs_to_whoever_had_it_then)

@@ -10,6 +10,7 @@ enum cause {
 	CAUSE_KERNEL,
 	CAUSE_ANONYMOUS,
 	CAUSE_UNMAPPED,
+	CAUSE_LOST,
 	CAUSE_NO_LIBDW,
 	CAUSE_STRIPPED,
 	CAUSE_STRIPPED_WITHOUT_ID,
@@ -23,6 +24,7 @@ static const char *const explanations[NR_CAUSES] = {
 	[CAUSE_KERNEL] = "The recorder had no symbol for it. Record again, as root.",
 	[CAUSE_ANONYMOUS] = "It was made at run time, and has no file. Record with -g to see its callers.",
 	[CAUSE_UNMAPPED] = "It is in no mapping that was seen: in a virtual machine, in another pid namespace, or in a stack without frame pointers. Record where it runs, and build with -fno-omit-frame-pointer.",
+	[CAUSE_LOST] = "The kernel's buffer was full, and records of what programs had loaded were lost. Record with a larger -m or -c.",
 	[CAUSE_NO_LIBDW] = "This invpkg lacks libdw. Report with one that has it.",
 	[CAUSE_STRIPPED] = "No symbol covers it, as in a stripped file. Install debug symbols, or give them to report --symbols.",
 	[CAUSE_STRIPPED_WITHOUT_ID] = "No symbol covers it, as in a stripped file, and there is no build id to match symbols by. Record it unstripped, or link it with --build-id.",
@@ -39,6 +41,8 @@ static enum cause cause_of(const struct reader *reader, const struct stored_modu
 		return CAUSE_KERNEL;
 	if (!strcmp(module->path, "[unknown]"))
 		return CAUSE_UNMAPPED;
+	if (!strcmp(module->path, "[lost]"))
+		return CAUSE_LOST;
 	if (module->path[0] != '/' && !*module->build_id && strcmp(module->path, "[vdso]") != 0)
 		return CAUSE_ANONYMOUS;
 	if (!SYMBOLS_AVAILABLE)

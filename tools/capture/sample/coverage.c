@@ -83,9 +83,6 @@ void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
 		/* A tracker needs no counter, so it runs whenever the target does on its CPU. */
 		run_ns[sfd->core] += change.running_ns;
 		sfd->ring->run_ns += change.running_ns;
-		if (change.lost && !sampler->lost_mappings)
-			writer_note(sampler->writer, "Records of programs being loaded were lost, so some samples may have no function or the wrong one.");
-		sampler->lost_mappings |= change.lost != 0;
 	}
 	for (unsigned int i = 0; i < sampler->plan->nr_slots * nr_cores; i++) {
 		struct sample_coverage coverage = {

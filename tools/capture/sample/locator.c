@@ -8,6 +8,14 @@
 #include "locator_private.h"
 #include "util/progress.h"
 
+/*
+ * What we know of a process's areas after records were lost. KNOWN + N means that they are
+ * right from N milliseconds after @lost_ns. A pid that has no entry is UNREAD.
+ */
+#define UNREAD		1
+#define KNOWN		2
+#define NEVER_KNOWN	UINT32_MAX
+
 struct module {
 	char *path, *build_id;
 	/* NULL if it could not be opened. */
@@ -106,7 +114,7 @@ void locator_hold(struct locator *locator, const struct mapping *mapping)
 	mapping_hold(&locator->held, mapping);
 }
 
-void locator_map(struct locator *locator, pid_t pid, const struct mapping *mapping)
+static void add_area(struct locator *locator, pid_t pid, const struct mapping *mapping)
 {
 	struct area area = { mapping->start, mapping->end, mapping->offset, 0 };
 
@@ -141,7 +149,7 @@ static bool read_thread_maps(struct locator *locator, pid_t pid, pid_t tid)
 			   &name) != 5 || !strchr(access, 'x'))
 			continue;
 		mapping.path = line + name;
-		locator_map(locator, pid, &mapping);
+		add_area(locator, pid, &mapping);
 	}
 	if (maps)
 		fclose(maps);
@@ -150,53 +158,82 @@ static bool read_thread_maps(struct locator *locator, pid_t pid, pid_t tid)
 	return found;
 }
 
-void locator_read_maps(struct locator *locator, pid_t pid)
+bool locator_read_maps(struct locator *locator, pid_t pid)
 {
 	glob_t threads = {};
+	bool found = false;
 	char pattern[48];
 
 	if (read_thread_maps(locator, pid, pid))
-		return;
+		return true;
 	/* The first thread may have ended before the others. */
 	snprintf(pattern, sizeof(pattern), "/proc/%d/task/[0-9]*", pid);
 	glob(pattern, GLOB_NOSORT, NULL, &threads);
-	for (size_t i = 0; i < threads.gl_pathc; i++)
-		if (read_thread_maps(locator, pid, (pid_t)strtol(basename(threads.gl_pathv[i]), NULL, 10)))
-			break;
+	for (size_t i = 0; i < threads.gl_pathc && !found; i++)
+		found = read_thread_maps(locator, pid, (pid_t)strtol(basename(threads.gl_pathv[i]), NULL, 10));
 	globfree(&threads);
+	return found;
 }
 
-static void mark_known(struct locator *locator, pid_t pid)
-{
-	if (locator->losses)
-		index_set(&locator->losses_of, 0, pid, locator->losses);
-}
-
-static void regain_track(struct locator *locator, pid_t pid)
-{
-	if (index_get(&locator->losses_of, 0, pid) == locator->losses)
-		return;
-	mark_known(locator, pid);
-	locator_read_maps(locator, pid);
-}
-
-void locator_lose_track(struct locator *locator)
+void locator_lose_track(struct locator *locator, uint64_t until_ns)
 {
 	spaces_free(&locator->spaces);
-	locator->losses++;
+	index_free(&locator->known);
+	locator->lost_ns = until_ns;
+}
+
+/* A record from such a time is of no use, since a lost one may have undone it. */
+static bool in_gap(const struct locator *locator)
+{
+	return locator->time_ns < locator->lost_ns;
+}
+
+static unsigned int get_known(const struct locator *locator, pid_t pid)
+{
+	return locator->lost_ns ? index_get(&locator->known, 0, pid) ?: UNREAD : KNOWN;
+}
+
+static void set_known(struct locator *locator, pid_t pid, unsigned int state)
+{
+	if (locator->lost_ns)
+		index_set(&locator->known, 0, pid, state);
+}
+
+/* /proc shows a process as it is now, which says nothing of the samples that it has had so far. */
+static bool knows_areas(struct locator *locator, pid_t pid)
+{
+	if (!locator->lost_ns || pid <= 0)
+		return true;
+	if (get_known(locator, pid) == UNREAD) {
+		bool alive = locator_read_maps(locator, pid);
+		uint64_t ms = howmany(now_ns() - locator->lost_ns, NSEC_PER_MSEC);
+
+		set_known(locator, pid, alive ? MIN(KNOWN + ms, NEVER_KNOWN) : NEVER_KNOWN);
+	}
+	return locator->time_ns >= locator->lost_ns + (get_known(locator, pid) - KNOWN) * NSEC_PER_MSEC;
+}
+
+void locator_map(struct locator *locator, pid_t pid, const struct mapping *mapping)
+{
+	if (!in_gap(locator))
+		add_area(locator, pid, mapping);
 }
 
 void locator_forget(struct locator *locator, pid_t pid)
 {
 	spaces_forget(&locator->spaces, pid);
-	mark_known(locator, pid);
+	set_known(locator, pid, in_gap(locator) ? UNREAD : KNOWN);
 }
 
 void locator_fork(struct locator *locator, pid_t parent, pid_t child)
 {
-	regain_track(locator, parent);
-	spaces_fork(&locator->spaces, parent, child);
-	mark_known(locator, child);
+	if (knows_areas(locator, parent) && !in_gap(locator)) {
+		spaces_fork(&locator->spaces, parent, child);
+		set_known(locator, child, KNOWN);
+	} else {
+		spaces_forget(&locator->spaces, child);
+		set_known(locator, child, UNREAD);
+	}
 }
 
 static uint64_t address_of(const struct module *module, uint64_t offset)
@@ -256,9 +293,10 @@ static unsigned int find_offset(struct locator *locator, pid_t pid, uint64_t add
 {
 	const struct area *area;
 
-	regain_track(locator, pid);
-	area = spaces_find(&locator->spaces, pid, address);
 	*offset = 0;
+	if (!knows_areas(locator, pid))
+		return named_module(locator, "[lost]");
+	area = spaces_find(&locator->spaces, pid, address);
 	if (!area)
 		return named_module(locator, "[unknown]");
 	*offset = address - area->start + area->offset;
@@ -354,7 +392,7 @@ void locator_finish(struct locator *locator)
 	spaces_free(&locator->spaces);
 	names_free(&locator->module_keys);
 	index_free(&locator->module_of);
-	index_free(&locator->losses_of);
+	index_free(&locator->known);
 	index_free(&locator->location_of);
 	index_free(&locator->function_of);
 	index_free(&locator->stack_of);

@@ -27,18 +27,22 @@ void locator_finish(struct locator *locator);
 /* Keep a file within reach until locator_map(). Only this call may come from another thread. */
 void locator_hold(struct locator *locator, const struct mapping *mapping);
 void locator_map(struct locator *locator, pid_t pid, const struct mapping *mapping);
-/* Read from /proc the mappings of a process that was running before the recording. */
-void locator_read_maps(struct locator *locator, pid_t pid);
+/* Read a running process's mappings from /proc. Returns false if it has ended. */
+bool locator_read_maps(struct locator *locator, pid_t pid);
 void locator_fork(struct locator *locator, pid_t parent, pid_t child);
 /* Forget a process's mappings, at an exec or an exit. */
 void locator_forget(struct locator *locator, pid_t pid);
-/* Some of the three above were missed. Each process's maps are read anew when next needed. */
-void locator_lose_track(struct locator *locator);
+/*
+ * Some mappings, forks or execs between now and @until_ns, which has passed, were lost.
+ * Samples go to the module "[lost]" until their process has been read from /proc or has
+ * run exec.
+ */
+void locator_lose_track(struct locator *locator, uint64_t until_ns);
 
 /* Whether the function at @address still has its return address in arm64's link register. */
 bool locator_is_frameless(struct locator *locator, pid_t pid, uint64_t address);
 
-/* The moment of the samples that follow. */
+/* Set the time of the samples, mappings, forks and execs that follow. */
 void locator_set_time(struct locator *locator, uint64_t time_ns);
 /* Returns the id of the stack in which the stack @caller, or 0 for none, has called @address. */
 unsigned int locator_stack(struct locator *locator, unsigned int caller, pid_t pid, uint64_t address);

@@ -10,7 +10,7 @@ static const char *const reasons[NR_UNNAMED] = {
 	[UNNAMED_USER_EVENT] = "It is events of user space whose interrupt came late, in the kernel. To name the kernel's functions, sample it too.",
 	[UNNAMED_HIDDEN] = "/proc/kallsyms hid its addresses. Record as root, with kernel.kptr_restrict below 2.",
 	[UNNAMED_MODULE_CHANGE] = "Some ran just as a module was loaded or unloaded. Keep a module loaded for a second before and after its work.",
-	[UNNAMED_UNLISTED] = "Some is code that had no symbol: a seccomp or socket filter, a trampoline, or a module's brief stay or initialisation. BPF programs need a recording by root, with net.core.bpf_jit_kallsyms=1.",
+	[UNNAMED_UNLISTED] = "Some is code that had no symbol: a seccomp or socket filter, a trampoline, or a module's brief stay or initialisation. BPF programs need a recording by root, with net.core.bpf_jit_kallsyms=1, and lose their names if the buffer (-m) overflows as one is loaded.",
 };
 
 static void give_reason(struct locator *locator, enum unnamed why)

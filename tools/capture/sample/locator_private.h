@@ -32,9 +32,10 @@ struct locator {
 	struct index module_of;
 	struct module *modules;
 	struct spaces spaces;
-	/* How often we have lost track, and for each pid, how often when its maps were known. */
-	unsigned int losses;
-	struct index losses_of;
+	/* Records of mappings may be missing up to this time, which is 0 if none were ever lost. */
+	uint64_t lost_ns;
+	/* For each pid, one of the states in locator.c, which says since when its areas are right. */
+	struct index known;
 	struct location *locations;
 	unsigned int nr_modules, nr_locations;
 	struct index location_of, function_of, stack_of, frame_of;

@@ -22,6 +22,10 @@ struct ring {
 	uint64_t head, tail;
 	/* The time of the record at @tail, or UINT64_MAX if there is none. */
 	uint64_t next_ns;
+	/* The time of the record before it, and where @tail was when the last drain began. */
+	uint64_t taken_ns, old_tail;
+	/* It has been so full that records may be missing after the last one that it holds. */
+	bool was_full;
 	/* The position up to which sampler_hold_files() has read. */
 	uint64_t held;
 	/* How long the target has run on this CPU since coverage was last written. */
@@ -84,8 +88,10 @@ struct sampler {
 	 */
 	pthread_mutex_t widen_lock;
 	bool may_widen;
-	/* Records of mappings were lost too. */
-	bool lost_mappings;
+	/* When we last found that records of mappings, or of BPF programs, had been lost; or 0. */
+	uint64_t mappings_lost_ns, bpf_lost_ns;
+	/* Loads of BPF programs before this time are ignored, as their unloading may be lost. */
+	uint64_t bpf_gap_end_ns;
 	/* A record that wraps around its ring is copied here. */
 	uint64_t record[65536 / sizeof(uint64_t)];
 };
@@ -119,7 +125,7 @@ void sampler_watch(struct sampler *sampler, bool kernel);
 void sampler_unwatch(struct sampler *sampler);
 /* Learn what a process, or with -t a thread's process, has mapped already. Returns 0. */
 int sampler_read_maps(struct sampler *sampler, pid_t id);
-/* A ring has overflowed. Forget the mappings or the BPF programs, if records of them were lost. */
+/* A ring may have overflowed. Update @mappings_lost_ns and @bpf_lost_ns. */
 void sampler_check_losses(struct sampler *sampler);
 
 /* Leave the time up to now out of the coverage. */

@@ -11,6 +11,9 @@
 /* The bits above may hold a pointer authentication code. */
 #define USER_ADDRESS_MASK	((1ULL << 48) - 1)
 
+/* No record of a mapping, a task or a BPF program is larger, with one of a loss before it. */
+#define MAX_TRACKED_SIZE	(PATH_MAX + 256)
+
 struct sample_record {
 	struct perf_event_header header;
 	uint64_t id, ip;
@@ -133,7 +136,6 @@ static void take_sample(struct sampler *sampler, const struct sample_record *rec
 	if (sfd->wide_ns && !sampler_is_target(sampler, thread, time_ns))
 		return;
 	sampler->nr_samples++;
-	locator_set_time(sampler->locator, record->time_ns);
 	stack = sampler->config.stacks ? chain_stack(sampler, record) : 0;
 	writer_sample(sampler->writer, &(struct sample){
 		.time_ns = time_ns,
@@ -174,7 +176,8 @@ static void take_ksymbol(struct sampler *sampler, const struct ksymbol_record *r
 {
 	bool gone = record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
 
-	if (record->type == PERF_RECORD_KSYMBOL_TYPE_BPF)
+	if (record->type == PERF_RECORD_KSYMBOL_TYPE_BPF &&
+	    trailer_of(&record->header)->time_ns >= sampler->bpf_gap_end_ns)
 		kernel_code_bpf(sampler->kernel, record->start, record->size, gone ? NULL : record->name);
 }
 
@@ -204,9 +207,6 @@ static void take_record(struct sampler *sampler, const struct perf_event_header 
 		break;
 	case PERF_RECORD_KSYMBOL:
 		take_ksymbol(sampler, (const void *)header);
-		break;
-	case PERF_RECORD_LOST:
-		sampler_check_losses(sampler);
 		break;
 	case PERF_RECORD_THROTTLE:
 		sampler->throttles++;
@@ -265,7 +265,7 @@ static void hold_next_file(struct sampler *sampler, struct ring *ring)
 	struct perf_event_header header = *record_at(sampler, ring, ring->held);
 	union {
 		struct mmap_record record;
-		char bytes[PATH_MAX + 256];
+		char bytes[MAX_TRACKED_SIZE];
 	} copy;
 	bool maps = header.type == PERF_RECORD_MMAP2 && header.size <= sizeof(copy);
 	char build_id[BUILD_ID_TEXT];
@@ -292,14 +292,56 @@ void sampler_hold_files(struct sampler *sampler)
 	}
 }
 
+static bool may_have_overflowed(const struct sampler *sampler, const struct ring *ring)
+{
+	return ring->page && __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) -
+			     ring->old_tail + MAX_TRACKED_SIZE > sampler->ring_size;
+}
+
+/*
+ * The kernel reports a loss only once the ring has room again. By then we would have named
+ * other CPUs' samples by mappings that are out of date, so we ask before each drain.
+ */
+static void find_losses(struct sampler *sampler)
+{
+	struct ring *ring, *end = sampler->rings + sampler->nr_rings;
+	bool any = false;
+
+	for (ring = sampler->rings; ring < end; ring++)
+		any |= may_have_overflowed(sampler, ring);
+	if (any)
+		sampler_check_losses(sampler);
+	for (ring = sampler->rings; ring < end; ring++) {
+		ring->was_full |= any && may_have_overflowed(sampler, ring);
+		ring->old_tail = ring->tail;
+	}
+}
+
+/* Records may be missing after the one that was last taken from @ring. */
+static void enter_gap(struct sampler *sampler, const struct ring *ring)
+{
+	if (ring->taken_ns < sampler->mappings_lost_ns)
+		locator_lose_track(sampler->locator, sampler->mappings_lost_ns);
+	if (ring->taken_ns < sampler->bpf_lost_ns) {
+		kernel_code_forget_bpf(sampler->kernel);
+		sampler->bpf_gap_end_ns = sampler->bpf_lost_ns;
+	}
+}
+
 static void find_next_time(struct sampler *sampler, struct ring *ring)
 {
 	const struct perf_event_header *header;
 
 	ring->next_ns = UINT64_MAX;
-	if (!ring->page || ring->tail == ring->head)
+	if (!ring->page || ring->tail == ring->head) {
+		if (ring->was_full)
+			enter_gap(sampler, ring);
+		ring->was_full = false;
 		return;
+	}
 	header = peek(sampler, ring);
+	if (header->type == PERF_RECORD_LOST)
+		enter_gap(sampler, ring);
 	ring->next_ns = header->type == PERF_RECORD_SAMPLE ?
 			((const struct sample_record *)header)->time_ns : trailer_of(header)->time_ns;
 }
@@ -321,6 +363,7 @@ void sampler_drain(struct sampler *sampler, uint64_t until_ns)
 	if (sampler->kernel)
 		kernel_code_look(sampler->kernel, sampler->drained_ns);
 	sampler->drained_ns = until_ns;
+	find_losses(sampler);
 	for (ring = sampler->rings; ring < sampler->rings + sampler->nr_rings; ring++) {
 		/* The kernel's records are whole before it moves the head. */
 		if (ring->page)
@@ -332,6 +375,8 @@ void sampler_drain(struct sampler *sampler, uint64_t until_ns)
 		const struct perf_event_header *header = peek(sampler, ring);
 
 		ring->tail += header->size;
+		ring->taken_ns = ring->next_ns;
+		locator_set_time(sampler->locator, ring->taken_ns);
 		take_record(sampler, header);
 		/* Our reads of the record end before the kernel may write over it. */
 		__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);

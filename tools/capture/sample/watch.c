@@ -170,7 +170,7 @@ void sampler_check_losses(struct sampler *sampler)
 		    perf_read_totals(sampler->fds[i].fd, &totals))
 			lost += totals.lost;
 	if (have_lost(&sampler->watch->of_threads, lost))
-		locator_lose_track(sampler->locator);
+		sampler->mappings_lost_ns = now_ns();
 	if (have_lost(&sampler->watch->of_kernel, 0))
-		kernel_code_forget_bpf(sampler->kernel);
+		sampler->bpf_lost_ns = now_ns();
 }
