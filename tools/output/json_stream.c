@@ -6,14 +6,18 @@
 #include "json.h"
 #include "util/number.h"
 
-/* JSON lets the controls from U+0080 to U+009F stand, but a terminal would obey them. */
-static void print_value(FILE *file, struct json_object *value)
+/*
+ * Prints @value from its byte @start on. JSON lets the controls from U+0080 to
+ * U+009F stand, but a terminal would obey them, so they are escaped too.
+ */
+static void print_value(FILE *file, struct json_object *value, size_t start)
 {
 	int flags = JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE;
 	const char *text = json_object_to_json_string_ext(value, flags), *lead;
 
 	if (!text)
 		fatal("out of memory");
+	text += start;
 	while ((lead = strchr(text, 0xc2))) {
 		fprintf(file, "%.*s\\u%04x", (int)(lead - text), text, (unsigned char)lead[1]);
 		text = lead + 2;
@@ -22,19 +26,16 @@ static void print_value(FILE *file, struct json_object *value)
 	json_object_put(value);
 }
 
+/* From the first character that may need escaping, json-c does the rest. */
 static void print_string(FILE *file, const char *text)
 {
-	const char *end = text;
-
-	while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
-		end++;
-	if (*end) {
-		print_value(file, json_text(text));
-		return;
-	}
 	putc_unlocked('"', file);
-	fwrite_unlocked(text, 1, end - text, file);
-	putc_unlocked('"', file);
+	for (char c; (c = *text) >= ' ' && c <= '~' && c != '"' && c != '\\'; text++)
+		putc_unlocked(c, file);
+	if (*text)
+		print_value(file, json_text(text), strlen("\""));
+	else
+		putc_unlocked('"', file);
 }
 
 /* Writes what comes before a value, and returns the file for the value itself. */
@@ -72,7 +73,7 @@ void json_new_line(struct json_stream *stream)
 
 void json_put(struct json_stream *stream, const char *key, struct json_object *value)
 {
-	print_value(begin_value(stream, key), value);
+	print_value(begin_value(stream, key), value, 0);
 }
 
 void json_put_members(struct json_stream *stream, struct json_object *object)

@@ -67,10 +67,9 @@ const char *text_decimal(char buffer[NUMBER_LEN], double value)
 {
 	int places, length;
 
-	if (value == trunc(value) && fabs(value) < 1e14) {
-		snprintf(buffer, NUMBER_LEN, "%jd.0", (intmax_t)value);
-		return buffer;
-	}
+	/* These are most of the numbers in a result: whole coverages, and ratios of nothing. */
+	if (value == 0 || value == 1)
+		return value == 0 ? "0.0" : "1.0";
 	places = places_for(value, 15);
 	if (places < 0) {
 		snprintf(buffer, NUMBER_LEN, "%.15g", value);

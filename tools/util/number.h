@@ -7,7 +7,7 @@
 
 #define NUMBER_LEN	32
 
-/* Each of these returns @buffer. For people: "1,234,567". */
+/* Each of these returns @buffer or a constant. For people: "1,234,567". */
 const char *text_count(char buffer[NUMBER_LEN], uint64_t value);
 
 /* "1,234", "12.34" or "0.00123": at least three significant digits. */

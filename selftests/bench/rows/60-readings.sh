@@ -25,7 +25,10 @@ perf=$(prlimit --nofile=$((8 * count + 4096)) \
 	command-cost 1 perf stat -a --per-thread -e $four_events -- "$true")
 
 load
-row "reading $count threads, ps" $unit "$(command-cost 3 invpkg ps)" "$perf" 1/10
+row "reading $count threads, ps" $unit "$(command-cost 3 invpkg ps)" "$perf" 1/2
+for option in -T --csv --json; do
+	row "reading $count threads, ps $option" $unit "$(command-cost 1 invpkg ps $option)" "$perf" 1/2
+done
 row "reading $count threads, cat" $unit "$(command-cost 3 cat /dev/invpkg)" "$perf" 1/10
 row "reading $count threads, netlink" $unit "$(command-cost 3 netlink-dump)" "$perf" 1/10
 row "reading $count threads, netlink, two messages each" $unit \
