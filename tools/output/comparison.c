@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints a comparison of two results as a table, JSON or CSV. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +35,10 @@ static void print_sentences(FILE *file, const struct sentences *sentences)
 	}
 }
 
-/* The change in each basis has a column, and the values are in that of the verdict. */
+/*
+ * Each basis, such as per frame, has a column for its change. The columns A and B use
+ * the basis of the verdict.
+ */
 static struct table *begin_table(struct output *output, const char *heading)
 {
 	struct table *table = table_new(output);

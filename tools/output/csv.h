@@ -10,7 +10,7 @@ struct csv {
 	bool mid_row;
 };
 
-/* Untrusted text, or NULL for none. What would be a formula gains a leading '. */
+/* @text may be untrusted or NULL. Text that a spreadsheet would run gains a leading '. */
 void csv_text(struct csv *csv, const char *text);
 void csv_u64(struct csv *csv, uint64_t value);
 void csv_real(struct csv *csv, double value);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints what "invpkg explain" has gathered, as prose, JSON or CSV. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,18 +19,18 @@ static bool equal(const char *a, const char *b)
 void explanation_add(struct explanation *explanation, const char *hardware, const char *formula,
 		     const char *note, const char *absent, bool estimate)
 {
-	for (unsigned int i = 0; i < explanation->nr_sources; i++) {
-		struct explanation_source *source = &explanation->sources[i];
-		char *others = source->hardware;
+	for (unsigned int i = 0; i < explanation->nr_variants; i++) {
+		struct explanation_variant *variant = &explanation->variants[i];
+		char *others = variant->hardware;
 
-		if (!equal(source->formula, formula) || !equal(source->note, note) ||
-		    !equal(source->absent, absent))
+		if (!equal(variant->formula, formula) || !equal(variant->note, note) ||
+		    !equal(variant->absent, absent))
 			continue;
-		source->hardware = xasprintf("%s, %s", others, hardware);
+		variant->hardware = xasprintf("%s, %s", others, hardware);
 		free(others);
 		return;
 	}
-	*ARRAY_APPEND(explanation->sources, explanation->nr_sources) = (struct explanation_source){
+	*ARRAY_APPEND(explanation->variants, explanation->nr_variants) = (struct explanation_variant){
 		copy(hardware), copy(formula), copy(note), copy(absent), estimate
 	};
 }
@@ -57,29 +58,29 @@ static void write_prose(struct explanation_writer *writer, const struct explanat
 	paragraph(file, 4, "", e->help);
 	paragraph(file, 4, "Unit: ", e->unit);
 	paragraph(file, 4, "Reads as: ", e->label);
-	for (unsigned int i = 0; i < e->nr_sources; i++) {
-		const struct explanation_source *source = &e->sources[i];
+	for (unsigned int i = 0; i < e->nr_variants; i++) {
+		const struct explanation_variant *variant = &e->variants[i];
 
-		paragraph(file, 4, "On ", source->hardware);
-		paragraph(file, 8, "", source->formula);
-		paragraph(file, 8, source->estimate ? "Estimate: " : "Note: ", source->note);
-		paragraph(file, 8, "Absent: ", source->absent);
+		paragraph(file, 4, "On ", variant->hardware);
+		paragraph(file, 8, "", variant->formula);
+		paragraph(file, 8, variant->estimate ? "Estimate: " : "Note: ", variant->note);
+		paragraph(file, 8, "Absent: ", variant->absent);
 	}
 }
 
 static void write_json(struct explanation_writer *writer, const struct explanation *e)
 {
-	struct json_object *object = json_object_new_object(), *sources = json_object_new_array();
+	struct json_object *object = json_object_new_object(), *variants = json_object_new_array();
 
-	for (unsigned int i = 0; i < e->nr_sources; i++) {
-		struct json_object *source = json_object_new_object();
+	for (unsigned int i = 0; i < e->nr_variants; i++) {
+		struct json_object *variant = json_object_new_object();
 
-		json_set_text(source, "hardware", e->sources[i].hardware);
-		json_set_text(source, "formula", e->sources[i].formula);
-		json_set_bool(source, "estimate", e->sources[i].estimate);
-		json_set_text(source, "note", e->sources[i].note);
-		json_set_text(source, "reason", e->sources[i].absent);
-		json_object_array_add(sources, source);
+		json_set_text(variant, "hardware", e->variants[i].hardware);
+		json_set_text(variant, "formula", e->variants[i].formula);
+		json_set_bool(variant, "estimate", e->variants[i].estimate);
+		json_set_text(variant, "note", e->variants[i].note);
+		json_set_text(variant, "reason", e->variants[i].absent);
+		json_object_array_add(variants, variant);
 	}
 	json_set_text(object, "kind", e->kind);
 	json_set_text(object, "name", e->name);
@@ -87,7 +88,7 @@ static void write_json(struct explanation_writer *writer, const struct explanati
 	json_set_text(object, "unit", e->unit);
 	json_set_text(object, "label", e->label);
 	json_set_text(object, "description", e->help);
-	json_set(object, "sources", sources);
+	json_set(object, "sources", variants);
 	json_stream_item(&writer->json, object);
 }
 
@@ -97,12 +98,12 @@ static const char *const columns[] = {
 };
 
 static void write_csv(struct table *table, const struct explanation *e,
-		      const struct explanation_source *source)
+		      const struct explanation_variant *variant)
 {
 	const char *const cells[ARRAY_SIZE(columns)] = {
 		e->kind, e->name, e->title, e->unit, e->label, e->help,
-		source->hardware, source->formula, source->estimate ? "true" : "false",
-		source->note, source->absent,
+		variant->hardware, variant->formula, variant->estimate ? "true" : "false",
+		variant->note, variant->absent,
 	};
 
 	table_row(table);
@@ -129,19 +130,19 @@ void explanation_write(struct explanation_writer *writer, struct explanation *ex
 		write_prose(writer, explanation);
 	else if (writer->output->format == OUTPUT_JSON)
 		write_json(writer, explanation);
-	else if (!explanation->nr_sources)
-		write_csv(writer->table, explanation, &(struct explanation_source){});
-	for (unsigned int i = 0; i < explanation->nr_sources; i++) {
-		struct explanation_source *source = &explanation->sources[i];
+	else if (!explanation->nr_variants)
+		write_csv(writer->table, explanation, &(struct explanation_variant){});
+	for (unsigned int i = 0; i < explanation->nr_variants; i++) {
+		struct explanation_variant *variant = &explanation->variants[i];
 
 		if (writer->table)
-			write_csv(writer->table, explanation, source);
-		free(source->hardware);
-		free(source->formula);
-		free(source->note);
-		free(source->absent);
+			write_csv(writer->table, explanation, variant);
+		free(variant->hardware);
+		free(variant->formula);
+		free(variant->note);
+		free(variant->absent);
 	}
-	free(explanation->sources);
+	free(explanation->variants);
 }
 
 void explanation_end(struct explanation_writer *writer)

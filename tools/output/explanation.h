@@ -6,8 +6,8 @@
 #include "json.h"
 #include "table.h"
 
-/* How one kind of hardware gets it. Strings may be NULL. */
-struct explanation_source {
+/* How the value is obtained on one kind of hardware. The strings may be NULL. */
+struct explanation_variant {
 	char *hardware, *formula, *note, *absent;
 	bool estimate;
 };
@@ -16,8 +16,8 @@ struct explanation {
 	/* "report", "metric" or "event". */
 	const char *kind;
 	const char *name, *title, *unit, *label, *help;
-	struct explanation_source *sources;
-	unsigned int nr_sources;
+	struct explanation_variant *variants;
+	unsigned int nr_variants;
 };
 
 struct explanation_writer {
@@ -27,12 +27,12 @@ struct explanation_writer {
 	unsigned int written;
 };
 
-/* Copies the strings. Hardware that gets it in the same way shares a source. */
+/* Adds a variant and copies the strings. Hardware with equal variants shares one. */
 void explanation_add(struct explanation *explanation, const char *hardware, const char *formula,
 		     const char *note, const char *absent, bool estimate);
 
 void explanation_begin(struct explanation_writer *writer, struct output *output);
-/* Frees the sources. */
+/* Prints @explanation, and frees its variants. */
 void explanation_write(struct explanation_writer *writer, struct explanation *explanation);
 void explanation_end(struct explanation_writer *writer);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes call stacks in the folded format that flame graph tools read. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tasks, machines and plans as JSON. Documentation/output.rst describes them. */
+/* Gives tasks, machines and plans the JSON form that Documentation/output.rst describes. */
 #include <sys/wait.h>
 
 #include "json.h"

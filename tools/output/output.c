@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens, flushes and closes the output, and exits if a write has failed. */
 #include <string.h>
 
 #include "destination.h"
@@ -27,7 +28,7 @@ void output_open(struct output *output)
 		write_failed(output);
 }
 
-/* A stream that has said nothing yet has nothing to replace an earlier result with. */
+/* An earlier file at the path is kept until there is output to replace it, or until the end. */
 static void flush(struct output *output, bool last)
 {
 	if (fflush(output->file) || ferror(output->file))

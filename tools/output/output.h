@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Where data goes and in which form.
+ * An output says where data goes and in which format. These headers write to one:
  *
  *	result.h	counts and reports, by total, process, thread or any name
  *	table.h		any other rows and columns
  *	json.h, csv.h	the pieces that those are made of
- *	text.h		untrusted names, and numbers for people
  */
 #ifndef OUTPUT_OUTPUT_H
 #define OUTPUT_OUTPUT_H
@@ -22,11 +21,11 @@ enum output_format {
 
 struct output {
 	enum output_format format;
-	const char *path;	/* NULL or "-" is standard output */
+	const char *path;	/* NULL or "-" means standard output. */
 	FILE *file;
 };
 
-/* JSON or CSV on standard output, which nothing else may then write to. */
+/* Tells whether JSON or CSV goes to standard output, which nothing else may then write to. */
 bool output_is_data_on_stdout(const struct output *output);
 
 /* Opens @path, unless @file is set already. */

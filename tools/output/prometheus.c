@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes sums by label in Prometheus' text format. */
 #include "prometheus.h"
 
-enum field { VALUE, NANOSECONDS, COUNTED_NS };
+enum cell_part { VALUE, NANOSECONDS, COUNTED_NS };
 
 static const struct family {
 	const char *name;
-	/* The software event that it shows, or NULL for all of the CPU's hardware events. */
+	/* The family shows this software event, or with NULL all of the CPU's hardware events. */
 	const char *event;
-	enum field field;
+	enum cell_part part;
 	const char *help;
 } families[] = {
 	{ "cpu_seconds", "task-clock", NANOSECONDS, "Time on a CPU." },
@@ -51,11 +52,11 @@ static void put_label(FILE *file, char separator, const char *label, const char 
 	fputc('"', file);
 }
 
-static void put_value(FILE *file, const struct cell *cell, enum field field)
+static void put_value(FILE *file, const struct cell *cell, enum cell_part part)
 {
-	unsigned long long value = field == COUNTED_NS ? cell->counted : cell->value;
+	unsigned long long value = part == COUNTED_NS ? cell->counted : cell->value;
 
-	if (field == VALUE)
+	if (part == VALUE)
 		fprintf(file, "} %llu\n", value);
 	else
 		fprintf(file, "} %llu.%09llu\n", value / NSEC_PER_SEC, value % NSEC_PER_SEC);
@@ -72,7 +73,7 @@ static void put_slot(FILE *file, const struct family *family, const struct label
 		const struct cell *cell = counts_cell(sum->counts, slot, core);
 
 		/* What was never counted has no series, where a 0 would be a wrong number. */
-		if (event_is_cpu_counter(event) && family->field == VALUE && !cell->counted)
+		if (event_is_cpu_counter(event) && family->part == VALUE && !cell->counted)
 			continue;
 		if (event->scope == SCOPE_GPU && counts_read(sum->counts, event, CORE_ALL).absent)
 			continue;
@@ -82,7 +83,7 @@ static void put_slot(FILE *file, const struct family *family, const struct label
 			put_label(file, ',', "core_type", plan->machine.core_types[core].name);
 		if (event_is_cpu_counter(event))
 			put_label(file, ',', "event", event->key);
-		put_value(file, cell, family->field);
+		put_value(file, cell, family->part);
 	}
 }
 

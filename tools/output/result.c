@@ -98,20 +98,20 @@ void result_task(struct result *result, const struct invpkg_row *row,
 		 const struct counts *counts)
 {
 	if (row_kind_name(row))
-		result->writer->record(result, &(struct record){ .task = row, .counts = counts });
+		result->writer->entry(result, &(struct entry){ .task = row, .counts = counts });
 }
 
 void result_item(struct result *result, const struct result_item *item,
 		 const struct counts *counts)
 {
-	result->writer->record(result, &(struct record){ .item = item, .counts = counts });
+	result->writer->entry(result, &(struct entry){ .item = item, .counts = counts });
 	json_object_put(item->json);
 }
 
 void result_interval(struct result *result, uint64_t start_ns, uint64_t end_ns,
 		     const struct counts *counts)
 {
-	result->writer->record(result, &(struct record){
+	result->writer->entry(result, &(struct entry){
 		.start_ns = start_ns, .end_ns = end_ns, .counts = counts,
 	});
 }

@@ -28,9 +28,9 @@ struct result;
 /* A row that is not a process or a thread: a function, a region, a line. */
 struct result_item {
 	const char *name;
-	/* Or NULL. Where it is, such as a function's module: "detail" in JSON. */
+	/* This says where the item is, such as a function's module. It may be NULL. */
 	const char *detail;
-	/* Or NULL. More members for its JSON object. */
+	/* If this is not NULL, its members are added to the item's JSON object. */
 	struct json_object *json;
 };
 
@@ -38,19 +38,19 @@ struct result_item {
 struct result *result_begin(struct output *output, const struct plan *plan, unsigned int flags);
 void result_end(struct result *result);
 
-/* A member of the JSON document. Other formats drop it. */
+/* Adds a member to the JSON document. Other formats drop it. */
 void result_json(struct result *result, const char *key, struct json_object *value);
 
 /* Returns the stream of a JSON document, for the caller to write one member. */
 struct json_stream *result_json_stream(struct result *result);
 
-/* A sentence that the reader must see: under the tables, in "notes", or on stderr. */
+/* Adds a sentence for the user, which goes under the tables, in "notes", or to stderr. */
 __printf(2, 3) void result_note(struct result *result, const char *format, ...);
 
 /* @title is for people, and untrusted. */
 void result_total(struct result *result, const char *title, const struct counts *total);
 
-/* The same for the mean of @runs, with its spread. JSON gains "stddev". */
+/* This is result_total() for the mean of @runs, with its spread. JSON gains "stddev". */
 void result_mean(struct result *result, const char *title, const struct counts *mean,
 		 struct counts *const *runs, unsigned int nr_runs);
 
@@ -72,7 +72,7 @@ void result_task(struct result *result, const struct invpkg_row *row,
 void result_item(struct result *result, const struct result_item *item,
 		 const struct counts *counts);
 
-/* Times run from the start of counting. It is written at once. */
+/* The times are from the start of counting. The interval is written at once. */
 void result_interval(struct result *result, uint64_t start_ns, uint64_t end_ns,
 		     const struct counts *counts);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A result as one CSV table. The column "scope" says what each row is. */
+/* Writes a result as one CSV table, in which the column "scope" says what each row is. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,26 +64,26 @@ static void put_if(struct csv *csv, bool present, uint64_t value)
 		csv_text(csv, NULL);
 }
 
-static void put_identity(struct result *result, const char *scope, const struct record *record,
+static void put_identity(struct result *result, const char *scope, const struct entry *entry,
 			 int core)
 {
 	static const struct invpkg_row nobody = { .kind = INVPKG_ROW_EXITED };
-	const struct invpkg_row *task = record->task ?: &nobody;
+	const struct invpkg_row *task = entry->task ?: &nobody;
 	bool thread = task->kind == INVPKG_ROW_THREAD;
 	bool real = thread || task->kind == INVPKG_ROW_PROCESS;
-	const struct result_item *item = record->item;
+	const struct result_item *item = entry->item;
 	struct csv *csv = &result->csv;
 
 	csv_text(csv, scope);
 	csv_text(csv, core == CORE_ALL ? NULL : result->plan->machine.core_types[core].name);
-	put_if(csv, record->end_ns, record->start_ns);
-	put_if(csv, record->end_ns, record->end_ns);
+	put_if(csv, entry->end_ns, entry->start_ns);
+	put_if(csv, entry->end_ns, entry->end_ns);
 	put_if(csv, real, task->pid);
 	put_if(csv, thread, task->tid);
 	put_if(csv, real, task->ppid);
 	put_if(csv, real, task->uid);
 	put_if(csv, real, !!(task->flags & INVPKG_ROW_FINAL));
-	csv_text(csv, item ? item->name : record->task ? row_name(task) : NULL);
+	csv_text(csv, item ? item->name : entry->task ? row_name(task) : NULL);
 	csv_text(csv, item ? item->detail : NULL);
 }
 
@@ -130,19 +130,19 @@ static void add_shared_reason(struct result *result, const struct quantity *quan
 	add(result->reasons, ": ", figure->shared_absent);
 }
 
-/* Returns whether something has a value only per core type. */
-static bool put_row(struct result *result, const char *scope, const struct record *record, int core)
+/* Returns true if some figure has no total, so that each core type needs a row. */
+static bool put_row(struct result *result, const char *scope, const struct entry *entry, int core)
 {
 	struct csv *csv = &result->csv;
 	bool apart = false;
 
-	put_identity(result, scope, record, core);
+	put_identity(result, scope, entry, core);
 	for (unsigned int i = 0; i < result->nr_quantities; i++) {
 		const struct quantity *quantity = &result->quantities[i];
 		struct figure figure = { .state = FIGURE_ABSENT, .absent = "", .shared_absent = "" };
 
 		if (core == CORE_ALL || quantity_is_per_core(quantity))
-			figure = quantity_read_on(quantity, record->counts, core);
+			figure = quantity_read_on(quantity, entry->counts, core);
 		put_figure(csv, quantity, &figure);
 		apart |= figure.apart;
 		if (figure.state == FIGURE_PARTIAL)
@@ -152,7 +152,7 @@ static bool put_row(struct result *result, const char *scope, const struct recor
 		add_reason(result, quantity, figure.few ? "too few samples" : NULL);
 		add_reason(result, quantity, figure.impossible);
 	}
-	put_if(csv, record->counts->sampled, count_samples(record->counts, core));
+	put_if(csv, entry->counts->sampled, count_samples(entry->counts, core));
 	csv_text(csv, result->estimates->buf);
 	csv_text(csv, result->reasons->buf);
 	csv_end_row(csv);
@@ -161,31 +161,31 @@ static bool put_row(struct result *result, const char *scope, const struct recor
 	return apart;
 }
 
-static void put_core_types(struct result *result, const char *scope, const struct record *record)
+static void put_core_types(struct result *result, const char *scope, const struct entry *entry)
 {
 	for (unsigned int core = 0; core < result->plan->machine.nr_core_types; core++) {
-		if (counts_ran_on(record->counts, core))
-			put_row(result, scope, record, (int)core);
+		if (counts_ran_on(entry->counts, core))
+			put_row(result, scope, entry, (int)core);
 	}
 }
 
 static void write_total(struct result *result, const struct total *total)
 {
-	struct record record = { .counts = total->counts };
+	struct entry entry = { .counts = total->counts };
 
-	put_row(result, "total", &record, CORE_ALL);
+	put_row(result, "total", &entry, CORE_ALL);
 	if (result->plan->machine.nr_core_types > 1)
-		put_core_types(result, "total", &record);
+		put_core_types(result, "total", &entry);
 	for (unsigned int i = 0; total->nr_runs > 1 && i < total->nr_runs; i++)
-		put_row(result, "run", &(struct record){ .counts = total->runs[i] }, CORE_ALL);
+		put_row(result, "run", &(struct entry){ .counts = total->runs[i] }, CORE_ALL);
 }
 
-static void write_record(struct result *result, const struct record *record)
+static void write_entry(struct result *result, const struct entry *entry)
 {
-	const char *scope = record->task ? row_kind_name(record->task) : result->noun;
+	const char *scope = entry->task ? row_kind_name(entry->task) : result->noun;
 
-	if (put_row(result, scope, record, CORE_ALL))
-		put_core_types(result, scope, record);
+	if (put_row(result, scope, entry, CORE_ALL))
+		put_core_types(result, scope, entry);
 }
 
 static void end(struct result *result)
@@ -198,6 +198,6 @@ static void end(struct result *result)
 const struct writer csv_writer = {
 	.begin	= begin,
 	.total	= write_total,
-	.record	= write_record,
+	.entry	= write_entry,
 	.end	= end,
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A result as one JSON document, or when live as an object a line. */
+/* Writes a result as one JSON document, or a live result as one object a line. */
 #include "writer.h"
 
 static void begin(struct result *result)
@@ -39,13 +39,13 @@ static void leave_process(struct result *result)
 }
 
 /* The object is left open, as a process may go on with its threads. */
-static void open_record(struct json_stream *stream, const struct record *record)
+static void open_entry(struct json_stream *stream, const struct entry *entry)
 {
-	const struct result_item *item = record->item;
+	const struct result_item *item = entry->item;
 
 	json_open(stream, NULL, '{');
-	if (record->task) {
-		json_put_task(stream, record->task, record->counts);
+	if (entry->task) {
+		json_put_task(stream, entry->task, entry->counts);
 		return;
 	}
 	if (item) {
@@ -56,30 +56,30 @@ static void open_record(struct json_stream *stream, const struct record *record)
 			json_set_text(members, "detail", item->detail);
 		json_put_members(stream, members);
 	} else {
-		json_put_u64(stream, "start_ns", record->start_ns);
-		json_put_u64(stream, "end_ns", record->end_ns);
+		json_put_u64(stream, "start_ns", entry->start_ns);
+		json_put_u64(stream, "end_ns", entry->end_ns);
 	}
 	json_put_figures(stream, &(struct json_figures){
-		.counts = record->counts,
-		.core_types = record->counts->plan->machine.nr_core_types > 1,
+		.counts = entry->counts,
+		.core_types = entry->counts->plan->machine.nr_core_types > 1,
 	});
 }
 
-static void write_record(struct result *result, const struct record *record)
+static void write_entry(struct result *result, const struct entry *entry)
 {
-	bool thread = record->task && record->task->kind == INVPKG_ROW_THREAD;
+	bool thread = entry->task && entry->task->kind == INVPKG_ROW_THREAD;
 	struct json_stream *stream = &result->json;
 
 	if (!stream->file) {
-		open_record(&(struct json_stream){ .file = result->output->file }, record);
+		open_entry(&(struct json_stream){ .file = result->output->file }, entry);
 		fputs("}\n", result->output->file);
 		return;
 	}
 	if (!thread)
 		leave_process(result);
 	json_new_line(stream);
-	open_record(stream, record);
-	if (record->task && !thread) {
+	open_entry(stream, entry);
+	if (entry->task && !thread) {
 		json_new_line(stream);
 		json_open(stream, "threads", '[');
 		result->in_process = true;
@@ -104,7 +104,7 @@ const struct writer json_writer = {
 	.begin		= begin,
 	.total		= write_total,
 	.begin_section	= begin_section,
-	.record		= write_record,
+	.entry		= write_entry,
 	.end_section	= leave_process,
 	.end		= end,
 };

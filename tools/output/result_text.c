@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A section for people: a row for each task, item or interval, with its name last. */
+/* Writes a section for people: a row for each task, item or interval, with its name last. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -7,23 +7,23 @@
 #include "source/rows.h"
 #include "writer.h"
 
-/* Of live columns: room for a second's cycles, and for a ratio. */
+/* A live table's columns have room for a second's worth of cycles, or for a ratio. */
 #define COUNT_WIDTH	14
 #define SMALL_WIDTH	8
 
-struct grid_column {
+struct section_column {
 	const struct quantity *quantity;
-	/* The first of each that a cell had, for the notes under the table. */
+	/* The first such remark among the column's cells becomes a note under the table. */
 	const char *absent, *note, *impossible;
 };
 
-struct grid {
+struct section {
 	struct table *table;
-	/* Which of the columns around the figures it has. */
+	/* These say whether the table has the columns TID, EXIT and SAMPLES. */
 	bool tids, exits, samples;
 	bool estimates, few;
 	unsigned int nr_columns;
-	struct grid_column columns[];
+	struct section_column columns[];
 };
 
 static bool shows_event(const struct result *result, const struct event *event)
@@ -46,11 +46,11 @@ static bool shows_quantity(const struct result *result, const struct quantity *q
 	       quantity->metric->kind != METRIC_AMOUNT || !quantity[1].metric->beside;
 }
 
-static void add_column(struct grid *grid, const char *heading, unsigned int flags,
+static void add_column(struct section *section, const char *heading, unsigned int flags,
 		       unsigned int width)
 {
-	table_column(grid->table, heading, flags);
-	table_width(grid->table, width);
+	table_column(section->table, heading, flags);
+	table_width(section->table, width);
 }
 
 static unsigned int width_of(const struct result *result, const struct quantity *quantity)
@@ -84,14 +84,14 @@ static const char *heading_of(const struct quantity *quantity)
 	return quantity_key(quantity);
 }
 
-static void add_quantity_column(struct result *result, struct grid *grid, const struct quantity *quantity)
+static void add_quantity_column(struct result *result, struct section *section, const struct quantity *quantity)
 {
 	char *percent = NULL;
 
 	if (quantity->metric && quantity->metric->kind == METRIC_PERCENT)
 		percent = xasprintf("%s %%", quantity_key(quantity));
-	add_column(grid, percent ?: heading_of(quantity), COLUMN_RIGHT, width_of(result, quantity));
-	grid->columns[grid->nr_columns++].quantity = quantity;
+	add_column(section, percent ?: heading_of(quantity), COLUMN_RIGHT, width_of(result, quantity));
+	section->columns[section->nr_columns++].quantity = quantity;
 	free(percent);
 }
 
@@ -109,151 +109,151 @@ static bool is_void(struct result *result, const struct quantity *quantity)
 	return true;
 }
 
-static struct grid *new_grid(struct result *result, const struct record *first)
+static struct section *new_section(struct result *result, const struct entry *first)
 {
-	struct grid *grid = xcalloc(1, sizeof(*grid) + result->nr_quantities * sizeof(*grid->columns));
+	struct section *section = xcalloc(1, sizeof(*section) + result->nr_quantities * sizeof(*section->columns));
 	bool live = result->flags & RESULT_LIVE || result->sum || (!first->task && !first->item);
 
 	text_separate(result);
-	grid->table = table_new(result->output);
-	grid->exits = first->task && result->flags & RESULT_LIVE;
-	grid->tids = first->task && (!live || (result->sum && result->threads));
-	grid->samples = !live;
+	section->table = table_new(result->output);
+	section->exits = first->task && result->flags & RESULT_LIVE;
+	section->tids = first->task && (!live || (result->sum && result->threads));
+	section->samples = !live;
 	if (live)
-		table_live(grid->table);
+		table_live(section->table);
 
 	if (!first->item)
-		add_column(grid, first->task ? "PID" : "TIME s", COLUMN_RIGHT | COLUMN_KEY,
+		add_column(section, first->task ? "PID" : "TIME s", COLUMN_RIGHT | COLUMN_KEY,
 			   first->task ? 7 : 11);
-	if (grid->tids)
-		add_column(grid, "TID", COLUMN_RIGHT | COLUMN_OPTIONAL | COLUMN_KEY, 7);
-	if (grid->exits)
-		add_column(grid, "EXIT", COLUMN_RIGHT, 5);
+	if (section->tids)
+		add_column(section, "TID", COLUMN_RIGHT | COLUMN_OPTIONAL | COLUMN_KEY, 7);
+	if (section->exits)
+		add_column(section, "EXIT", COLUMN_RIGHT, 5);
 	for (unsigned int i = 0; i < result->nr_quantities; i++) {
 		if (shows_quantity(result, &result->quantities[i]) && !is_void(result, &result->quantities[i]))
-			add_quantity_column(result, grid, &result->quantities[i]);
+			add_quantity_column(result, section, &result->quantities[i]);
 	}
-	if (grid->samples)
-		add_column(grid, "SAMPLES", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
-	add_column(grid, "COVERAGE", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
-	add_column(grid, first->task ? "COMMAND" : first->item ? result->noun : "", COLUMN_KEY, 0);
+	if (section->samples)
+		add_column(section, "SAMPLES", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
+	add_column(section, "COVERAGE", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
+	add_column(section, first->task ? "COMMAND" : first->item ? result->noun : "", COLUMN_KEY, 0);
 	if (first->item)
-		add_column(grid, "", COLUMN_OPTIONAL, 0);
-	return grid;
+		add_column(section, "", COLUMN_OPTIONAL, 0);
+	return section;
 }
 
-static void put_identity(struct grid *grid, const struct record *record)
+static void put_identity(struct section *section, const struct entry *entry)
 {
-	const struct invpkg_row *task = record->task;
+	const struct invpkg_row *task = entry->task;
 	char number[NUMBER_LEN];
 
-	if (record->item)
+	if (entry->item)
 		return;
 	if (!task) {
-		table_text(grid->table, text_fixed(number, (double)record->end_ns / NSEC_PER_SEC, 6));
+		table_text(section->table, text_fixed(number, (double)entry->end_ns / NSEC_PER_SEC, 6));
 		return;
 	}
-	table_text(grid->table, task->pid ? text_digits(number, task->pid) : "-");
-	if (grid->tids)
-		table_text(grid->table,
+	table_text(section->table, task->pid ? text_digits(number, task->pid) : "-");
+	if (section->tids)
+		table_text(section->table,
 			   task->kind == INVPKG_ROW_THREAD ? text_digits(number, task->tid) : "");
-	if (grid->exits && WIFSIGNALED(task->exit_status))
-		table_printf(grid->table, "sig%d", WTERMSIG(task->exit_status));
-	else if (grid->exits)
-		table_text(grid->table, text_digits(number, WEXITSTATUS(task->exit_status)));
+	if (section->exits && WIFSIGNALED(task->exit_status))
+		table_printf(section->table, "sig%d", WTERMSIG(task->exit_status));
+	else if (section->exits)
+		table_text(section->table, text_digits(number, WEXITSTATUS(task->exit_status)));
 }
 
-/* Returns whether something has a value only per core type. */
-static bool put_figures(struct grid *grid, const struct counts *counts, int core)
+/* Returns true if some figure has no total, so that each core type needs a row. */
+static bool put_figures(struct section *section, const struct counts *counts, int core)
 {
 	char buffer[FIGURE_LEN];
 	double coverage = 1;
 	bool apart = false;
 
-	for (unsigned int i = 0; i < grid->nr_columns; i++) {
-		struct grid_column *column = &grid->columns[i];
+	for (unsigned int i = 0; i < section->nr_columns; i++) {
+		struct section_column *column = &section->columns[i];
 		struct figure figure;
 
 		if (core != CORE_ALL && !quantity_is_per_core(column->quantity)) {
-			table_text(grid->table, "");
+			table_text(section->table, "");
 			continue;
 		}
 		figure = quantity_read_on(column->quantity, counts, core);
-		table_text(grid->table, text_figure(buffer, column->quantity, &figure));
+		table_text(section->table, text_figure(buffer, column->quantity, &figure));
 		column->absent = column->absent ?: figure.absent;
 		column->note = column->note ?: figure.note;
 		column->impossible = column->impossible ?: figure.impossible;
 		apart |= figure.apart;
-		grid->estimates |= figure.state == FIGURE_PARTIAL;
-		grid->few |= figure.few;
+		section->estimates |= figure.state == FIGURE_PARTIAL;
+		section->few |= figure.few;
 		if (!figure.absent && figure.coverage < coverage)
 			coverage = figure.coverage;
 	}
 
-	if (grid->samples && counts->sampled)
-		table_count(grid->table, count_samples(counts, core));
-	else if (grid->samples)
-		table_text(grid->table, "");
+	if (section->samples && counts->sampled)
+		table_count(section->table, count_samples(counts, core));
+	else if (section->samples)
+		table_text(section->table, "");
 	if (coverage < 1)
-		table_printf(grid->table, "%.1f%%", coverage_percent(coverage));
+		table_printf(section->table, "%.1f%%", coverage_percent(coverage));
 	else
-		table_text(grid->table, "");
+		table_text(section->table, "");
 	return apart;
 }
 
-static void put_name(struct grid *grid, const struct record *record)
+static void put_name(struct section *section, const struct entry *entry)
 {
-	const struct invpkg_row *task = record->task;
+	const struct invpkg_row *task = entry->task;
 
-	if (record->item) {
-		table_text(grid->table, record->item->name);
-		table_text(grid->table, record->item->detail);
+	if (entry->item) {
+		table_text(section->table, entry->item->name);
+		table_text(section->table, entry->item->detail);
 	} else if (task && task->kind != INVPKG_ROW_PROCESS && task->kind != INVPKG_ROW_THREAD) {
-		table_printf(grid->table, "(%s)", row_name(task));
+		table_printf(section->table, "(%s)", row_name(task));
 	} else {
-		table_text(grid->table, task ? task->comm : "");
+		table_text(section->table, task ? task->comm : "");
 	}
 }
 
-static void write_record(struct result *result, const struct record *record)
+static void write_entry(struct result *result, const struct entry *entry)
 {
 	const struct machine *machine = &result->plan->machine;
-	struct grid *grid = result->grid = result->grid ?: new_grid(result, record);
+	struct section *section = result->section = result->section ?: new_section(result, entry);
 	bool apart;
 
-	table_row(grid->table);
-	put_identity(grid, record);
-	apart = put_figures(grid, record->counts, CORE_ALL);
-	put_name(grid, record);
+	table_row(section->table);
+	put_identity(section, entry);
+	apart = put_figures(section, entry->counts, CORE_ALL);
+	put_name(section, entry);
 
 	for (unsigned int core = 0; apart && core < machine->nr_core_types; core++) {
-		if (!counts_ran_on(record->counts, core))
+		if (!counts_ran_on(entry->counts, core))
 			continue;
-		table_row(grid->table);
-		put_identity(grid, record);
-		put_figures(grid, record->counts, (int)core);
-		table_printf(grid->table, "  on %s", machine->core_types[core].name);
+		table_row(section->table);
+		put_identity(section, entry);
+		put_figures(section, entry->counts, (int)core);
+		table_printf(section->table, "  on %s", machine->core_types[core].name);
 	}
 }
 
-static const char *remark_of(const struct grid_column *column, bool absent)
+static const char *remark_of(const struct section_column *column, bool absent)
 {
 	return (absent ? column->absent : column->note) ?: "";
 }
 
-/* One note for each reason, naming all the columns that have it. */
-static void explain_columns(struct result *result, const struct grid *grid, bool absent)
+/* Adds one note for each reason, which names all the columns that have that reason. */
+static void explain_columns(struct result *result, const struct section *section, bool absent)
 {
-	for (unsigned int i = 0; i < grid->nr_columns; i++) {
-		const char *reason = remark_of(&grid->columns[i], absent);
+	for (unsigned int i = 0; i < section->nr_columns; i++) {
+		const char *reason = remark_of(&section->columns[i], absent);
 		char *keys = NULL;
 
-		for (unsigned int j = 0; *reason && j < grid->nr_columns; j++) {
-			if (strcmp(reason, remark_of(&grid->columns[j], absent)) != 0)
+		for (unsigned int j = 0; *reason && j < section->nr_columns; j++) {
+			if (strcmp(reason, remark_of(&section->columns[j], absent)) != 0)
 				continue;
 			if (j < i)
 				break;
-			append(&keys, ", ", "%s", quantity_key(grid->columns[j].quantity));
+			append(&keys, ", ", "%s", quantity_key(section->columns[j].quantity));
 		}
 		if (keys)
 			result_note(result, "%s%s: %s.", absent ? "\"-\" under " : "", keys, reason);
@@ -263,24 +263,24 @@ static void explain_columns(struct result *result, const struct grid *grid, bool
 
 static void end_section(struct result *result)
 {
-	struct grid *grid = result->grid;
+	struct section *section = result->section;
 
-	if (!grid)
+	if (!section)
 		return;
-	table_end(grid->table);
-	explain_columns(result, grid, true);
-	explain_columns(result, grid, false);
-	for (unsigned int i = 0; i < grid->nr_columns; i++) {
-		if (grid->columns[i].impossible)
-			result_note(result, "\"!\" marks what %s.", grid->columns[i].impossible);
+	table_end(section->table);
+	explain_columns(result, section, true);
+	explain_columns(result, section, false);
+	for (unsigned int i = 0; i < section->nr_columns; i++) {
+		if (section->columns[i].impossible)
+			result_note(result, "\"!\" marks what %s.", section->columns[i].impossible);
 	}
-	if (grid->estimates)
+	if (section->estimates)
 		result_note(result, "\"~\" marks a figure that rests on samples, part of the run or an assumption.");
-	if (grid->few)
+	if (section->few)
 		result_note(result, "\"?\" marks a ratio that rests on fewer than %d samples.",
 			    FEW_SAMPLES);
-	free(grid);
-	result->grid = NULL;
+	free(section);
+	result->section = NULL;
 }
 
 static void end(struct result *result)
@@ -293,7 +293,7 @@ static void end(struct result *result)
 
 const struct writer text_writer = {
 	.total		= text_total,
-	.record		= write_record,
+	.entry		= write_entry,
 	.end_section	= end_section,
 	.end		= end,
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A total for people: a line for each count, then each report. */
+/* Writes a total for people: a line for each count, then each report. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@ struct sheet {
 	/* The core types that get a column: those that ran, if several did. */
 	int cores[MACHINE_MAX_CORE_TYPES];
 	unsigned int nr_cores;
-	/* A long reason is given once, for a run of lines. */
+	/* A line that repeats the reason of the line before says "likewise" instead. */
 	const char *last_reason;
 };
 
@@ -91,7 +91,7 @@ static void begin_sheet(struct sheet *sheet, struct result *result, const char *
 	table_column(sheet->table, "", COLUMN_WRAP | COLUMN_OPTIONAL);
 }
 
-/* Never "100%" for less than all, nor "0%" for more than none. */
+/* Rounding must not turn partial coverage into "100%" or "0%". */
 double coverage_percent(double coverage)
 {
 	return fmin(fmax(100 * coverage, 0.1), 99.9);
@@ -113,7 +113,10 @@ static void remark_on(char **remarks, const struct quantity *quantity, const str
 		if (quantity->event && event_is_cpu_counter(quantity->event))
 			append(remarks, ", ", "scaled from %s", text_count(number, figure->count));
 	}
-	/* A counter whose own queue was never shared has nothing in the others' work. */
+	/*
+	 * Full coverage means that the counter's queue was never shared, so the shared
+	 * amount belongs to other processes.
+	 */
 	if (figure->shared && (figure->absent || figure->coverage < 1))
 		append(remarks, ", ", "%s more while shared", text_count(number, figure->shared));
 	if (figure->shared_absent && !figure->absent && figure->coverage < 1)
@@ -215,7 +218,10 @@ static void put_report(struct sheet *sheet, struct result *result, const struct 
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		const struct metric *metric = &report->metrics[i];
 		struct quantity quantity = quantity_of_metric(metric);
-		/* Columns for the core types leave no room beside a line. */
+		/*
+		 * With a column for each core type, a line has no room for a second
+		 * metric beside it.
+		 */
 		bool pair = i + 1 < report->nr_metrics && metric[1].beside &&
 			    !(sheet->nr_cores && metric[1].per_core);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Draws a view with ncurses, and handles the keys of "invpkg top". */
 #include "screen.h"
 
 #ifdef HAVE_NCURSES
@@ -10,7 +11,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-/* A title, a line of state, and two of headings. */
+/* Above the rows are a title, a status line and two lines of headings. */
 #define FIRST_ROW	4
 #define ID_WIDTH	7
 #define MIN_WIDTH	7
@@ -19,7 +20,7 @@
 struct screen {
 	struct view *view;
 	struct monitor *monitor;
-	/* The first row in sight, and the first figure. */
+	/* The screen is scrolled to this row, and to this column of figures. */
 	long top;
 	unsigned int left;
 	bool typing, quit;
@@ -32,7 +33,7 @@ static long page_rows(void)
 	return rows > 0 ? rows : 1;
 }
 
-/* Where a heading breaks into two lines: after a separator near its middle, or at 0. */
+/* Returns where to break a heading into two lines: after a separator near its middle, or at 0. */
 static int break_of(const char *heading)
 {
 	int length = (int)strlen(heading), best = 0;
@@ -58,13 +59,13 @@ static int width_of(const struct view *view, unsigned int column)
 	return first > least ? first : least;
 }
 
-/* The column after @column. The id and the name stay while the figures scroll. */
+/* Returns the column drawn after @column. The id and the name stay while the figures scroll. */
 static unsigned int next_column(const struct screen *screen, unsigned int column)
 {
 	return column == COLUMN_NAME ? screen->left : column + 1;
 }
 
-/* The first column that does not fit. */
+/* Returns the first column that does not fit on the screen. */
 static unsigned int end_column(const struct screen *screen)
 {
 	unsigned int column = 0;
@@ -312,7 +313,7 @@ bool screen_run(struct view *view, struct monitor *monitor, uint64_t interval_ns
 {
 	struct screen screen = { .view = view, .monitor = monitor, .left = COLUMN_CPU };
 	struct pollfd fds[] = { { STDIN_FILENO, POLLIN, 0 }, { -1, POLLIN, 0 } };
-	/* The first figures come soon. */
+	/* The first interval is short, so that the screen is not empty for long. */
 	uint64_t deadline_ns = now_ns() + interval_ns / 4;
 
 	if (!take_terminal())

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The interactive screen of "invpkg top". */
 #ifndef OUTPUT_SCREEN_H
 #define OUTPUT_SCREEN_H
 

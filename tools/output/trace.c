@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Writes a recording in the Trace Event Format, which Perfetto opens.
+ *
  * A counter in this format holds its value until its next event and cannot be
  * absent. So it is written only when it changes, and goes to 0 both when its
  * process stops and when it has no value. A slice marks the second case.
@@ -14,10 +16,13 @@
 #include "tracks.h"
 #include "util/text.h"
 
-/* Above any real pid: for the board, for sums, and for a pid that came round again. */
+/*
+ * Made-up pids start above any real one. They stand for the board, for sums, and for a
+ * process whose pid was reused.
+ */
 #define BOARD_PID	(1 << 22)
 
-/* A period in one state, not yet written. */
+/* A period that was spent in one state is held here until it ends. */
 struct period {
 	enum activity activity;
 	uint64_t start_ns;
@@ -37,7 +42,10 @@ struct trace {
 	FILE *file;
 	struct capture *capture;
 	struct tracks tracks;
-	/* For each track, the members of its events up to the value. */
+	/*
+	 * Each track's trace events start with the same JSON text, which is made once
+	 * and kept here.
+	 */
 	char **heads;
 	/* Indexed by the id of a task. */
 	struct process *processes;
@@ -83,7 +91,7 @@ static void write_label(FILE *file, const char *kind, int pid, int tid, const ch
 	fputs("}}", file);
 }
 
-/* These need not nest in a thread's slices. Those of one name share a track. */
+/* A period need not nest in a thread's slices. Periods of one name share a track. */
 static void write_period(FILE *file, int pid, const char *name, uint64_t start_ns, uint64_t end_ns)
 {
 	static unsigned long id;
@@ -195,7 +203,10 @@ static void go_idle(struct trace *trace, struct process *process)
 	set_activity(trace, process, true, process->end_ns, ACTIVITY_IDLE);
 }
 
-/* Otherwise its process was at rest, or has a slice that speaks for all such tracks. */
+/*
+ * A missing value needs no slice of its own if the process was idle, or if one slice
+ * already explains all such tracks.
+ */
 static bool should_have_value(const struct process *process, const struct track *track,
 			      const struct counts *counts)
 {
@@ -299,7 +310,7 @@ static void write_gaps(struct trace *trace, uint64_t from_ns, uint64_t to_ns)
 	}
 }
 
-/* The sensors' heads follow the tracks'. The list ends in NULL. */
+/* Fills trace->heads for the tracks, then for the sensors. The list ends in NULL. */
 static void make_heads(struct trace *trace)
 {
 	const struct capture *capture = trace->capture;

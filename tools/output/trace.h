@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A recording in the formats of other viewers. Both exit if it cannot be read. */
+/* These write a recording in the formats of other viewers, and exit if it cannot be read. */
 #ifndef OUTPUT_TRACE_H
 #define OUTPUT_TRACE_H
 
@@ -7,11 +7,11 @@
 
 #include "capture/read/read.h"
 
-/* The Trace Event Format, for Perfetto. @step_ns is as for capture_timeline(). */
+/* Writes the Trace Event Format, for Perfetto. @step_ns is as for capture_timeline(). */
 void trace_write(FILE *file, struct capture *capture, const struct capture_window *window,
 		 uint64_t step_ns);
 
-/* A line for each stack, for flame graphs. @event belongs to capture.sampled_plan. */
+/* Writes a line for each stack, for flame graphs. @event belongs to capture.sampled_plan. */
 void folded_write(FILE *file, struct capture *capture, const struct capture_window *window,
 		  const struct event *event);
 

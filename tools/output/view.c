@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses a view's columns, and groups, filters and sorts its rows. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ const char *view_heading(const struct view *view, unsigned int column)
 	return column == COLUMN_ID ? ids[view->by] : view->columns[column].name;
 }
 
-/* Takes @name over. */
+/* The view takes ownership of @name. */
 static void add_column(struct view *view, char *name, struct quantity quantity, double rate)
 {
 	bool repeated = false;
@@ -31,7 +32,10 @@ static void add_column(struct view *view, char *name, struct quantity quantity, 
 	view->columns[view->nr_columns++] = (struct view_column){ name, quantity };
 }
 
-/* Of the GPU's many figures, a screen has room for how long and fast it ran, and its units. */
+/*
+ * A screen has room for only a few GPU metrics: how long and how fast the GPU ran, and
+ * how busy its units were.
+ */
 static bool is_wanted(const struct report *report, const struct metric *metric)
 {
 	if (!report_is_gpu(report))
@@ -211,7 +215,10 @@ static double sort_key(const struct view *view, const struct view_row *row)
 	return figure.text ? -figure.text[0] : figure.value;
 }
 
-/* Figures go down, names and ids go up, and an absent figure is last either way. */
+/*
+ * Figures sort in descending order, and names and ids in ascending. An absent figure
+ * is always last.
+ */
 static int by_key(const void *left, const void *right, void *data)
 {
 	const struct view_row *a = left, *b = right;

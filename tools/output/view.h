@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A monitor as rows and columns: grouped, filtered and sorted. */
+/* A view shows a monitor's tasks as rows and columns: grouped, filtered and sorted. */
 #ifndef OUTPUT_VIEW_H
 #define OUTPUT_VIEW_H
 
@@ -13,7 +13,7 @@
 
 enum view_by { VIEW_PROCESSES, VIEW_THREADS, VIEW_CGROUPS };
 
-/* These come first. A cgroup has the number of its processes for an id. */
+/* Every view starts with these columns. A cgroup shows its number of processes as its id. */
 enum { COLUMN_ID, COLUMN_NAME, COLUMN_CPU };
 
 struct view_column {
@@ -35,7 +35,7 @@ struct view_row {
 
 struct view {
 	enum view_by by;
-	/* Part of a name, in any letter case, or a whole id. */
+	/* A row is shown if this is part of its name, in any letter case, or its whole id. */
 	char filter[VIEW_FILTER_LEN];
 	unsigned int sort;
 	bool reverse;
@@ -57,9 +57,12 @@ void view_set_columns(struct view *view, const struct plan *plan);
 void view_set_rows(struct view *view, const struct monitor *monitor);
 void view_free(struct view *view);
 
-/* A cell from COLUMN_CPU on. One with no total is given for its busiest core type, as @apart. */
+/*
+ * Reads a column from COLUMN_CPU on. A figure with no total is given for the row's
+ * busiest core type, with @apart set.
+ */
 struct figure view_read(const struct view *view, const struct view_row *row, unsigned int column);
-/* The same for people: "-" if absent, "~" before an estimate and "*" after one core type's. */
+/* Formats that figure: "-" if absent, "~" before an estimate and "*" after one core type's. */
 const char *view_text(char buffer[NUMBER_LEN], const struct view *view, const struct view_row *row,
 		      unsigned int column);
 

@@ -31,12 +31,12 @@ struct total {
 	unsigned int nr_runs;
 };
 
-/* The standard deviation of one run, or NAN unless two runs have a value. */
+/* Returns the standard deviation of one run, or NAN unless two runs have a value. */
 double quantity_stddev(const struct quantity *quantity, struct counts *const *runs,
 		       unsigned int nr_runs);
 
-/* One row of a section: a task, an item, or with neither an interval. */
-struct record {
+/* An entry of a section is a task or an item. If it has neither, it is an interval. */
+struct entry {
 	const struct invpkg_row *task;
 	const struct result_item *item;
 	uint64_t start_ns, end_ns;
@@ -47,7 +47,7 @@ struct writer {
 	void (*begin)(struct result *result);
 	void (*total)(struct result *result, const struct total *total);
 	void (*begin_section)(struct result *result, const char *key);
-	void (*record)(struct result *result, const struct record *record);
+	void (*entry)(struct result *result, const struct entry *entry);
 	void (*end_section)(struct result *result);
 	void (*end)(struct result *result);
 };
@@ -64,23 +64,23 @@ struct result {
 	unsigned int nr_quantities, nr_notes;
 	unsigned int flags;
 
-	/* Of the current section; @noun is NULL outside one. */
+	/* These describe the current section. @noun is NULL outside a section. */
 	bool threads;
 	char *noun;
 	const struct counts *sum;
 
-	/* Each writer's own. */
+	/* The rest is the private state of the writers. */
 	struct json_stream json;
 	struct csv csv;
 	struct printbuf *estimates, *reasons;
-	struct grid *grid;
+	struct section *section;
 	bool in_process, printed;
 };
 
-/* For formats that have no place for notes. */
+/* Prints the notes on standard error, for formats that cannot hold them. */
 void notes_to_stderr(struct result *result);
 
-/* For people: a blank line, unless nothing has been printed yet. */
+/* Prints a blank line, unless nothing has been printed yet. */
 void text_separate(struct result *result);
 /* Returns a pointer into @buffer, or a constant. */
 const char *text_figure(char buffer[FIGURE_LEN], const struct quantity *quantity,

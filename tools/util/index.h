@@ -17,7 +17,7 @@ struct index {
 	size_t used, room;
 };
 
-/* The id of a key within a scope, or 0. */
+/* Returns the id of a key within a scope, or 0. */
 unsigned int index_get(const struct index *index, uint32_t scope, uint64_t key);
 void index_set(struct index *index, uint32_t scope, uint64_t key, unsigned int id);
 void index_free(struct index *index);

@@ -30,19 +30,19 @@ const char *text_count(char buffer[NUMBER_LEN], uint64_t value)
 	return group_thousands(buffer);
 }
 
-const char *text_fixed(char buffer[NUMBER_LEN], double value, unsigned int places)
+const char *text_fixed(char buffer[NUMBER_LEN], double value, unsigned int decimals)
 {
 	const int most_commas = 6;
-	double scale = pow(10, places);
+	double scale = pow(10, decimals);
 
 	/* People expect a half to be rounded up, where printf() would round it to even. */
-	snprintf(buffer, NUMBER_LEN - most_commas, "%.*f", (int)places,
+	snprintf(buffer, NUMBER_LEN - most_commas, "%.*f", (int)decimals,
 		 value == 0 ? 0 : round(value * scale) / scale);
 	return group_thousands(buffer);
 }
 
-/* Returns the places after the point that give @digits significant ones, or -1 if out of range. */
-static int places_for(double value, int digits)
+/* Returns the number of decimals that gives @digits significant ones, or -1 if out of range. */
+static int decimals_for(double value, int digits)
 {
 	double size = fabs(value);
 
@@ -55,28 +55,28 @@ static int places_for(double value, int digits)
 
 const char *text_real(char buffer[NUMBER_LEN], double value)
 {
-	int places = places_for(value, fabs(value) < 10 ? 3 : 4);
+	int decimals = decimals_for(value, fabs(value) < 10 ? 3 : 4);
 
-	if (places >= 0)
-		return text_fixed(buffer, value, places);
+	if (decimals >= 0)
+		return text_fixed(buffer, value, decimals);
 	snprintf(buffer, NUMBER_LEN, "%.3g", value);
 	return buffer;
 }
 
 const char *text_decimal(char buffer[NUMBER_LEN], double value)
 {
-	int places, length;
+	int decimals, length;
 
 	/* These are most of the numbers in a result: whole coverages, and ratios of nothing. */
 	if (value == 0 || value == 1)
 		return value == 0 ? "0.0" : "1.0";
-	places = places_for(value, 15);
-	if (places < 0) {
+	decimals = decimals_for(value, 15);
+	if (decimals < 0) {
 		snprintf(buffer, NUMBER_LEN, "%.15g", value);
 		return buffer;
 	}
-	length = snprintf(buffer, NUMBER_LEN, "%.*f", places, value);
-	while (places && buffer[length - 1] == '0' && buffer[length - 2] != '.')
+	length = snprintf(buffer, NUMBER_LEN, "%.*f", decimals, value);
+	while (decimals && buffer[length - 1] == '0' && buffer[length - 2] != '.')
 		buffer[--length] = '\0';
 	return buffer;
 }

@@ -12,8 +12,8 @@ const char *text_count(char buffer[NUMBER_LEN], uint64_t value);
 
 /* "1,234", "12.34" or "0.00123": at least three significant digits. */
 const char *text_real(char buffer[NUMBER_LEN], double value);
-/* "1,234.500": @value must be far below 2^64 when shifted by @places. */
-const char *text_fixed(char buffer[NUMBER_LEN], double value, unsigned int places);
+/* "1,234.500": @value must be far below 2^64 when shifted by @decimals. */
+const char *text_fixed(char buffer[NUMBER_LEN], double value, unsigned int decimals);
 
 /* For programs: "1234567", and "0.5" or "2.0" to 15 significant digits. */
 const char *text_digits(char buffer[NUMBER_LEN], uint64_t value);

@@ -11,13 +11,13 @@
  * are not UTF-8 become \xNN. free() the result.
  */
 char *text_escape(const char *text);
-/* Likewise for all that is not ASCII. */
+/* This also escapes every character that is not ASCII. */
 char *text_escape_ascii(const char *text);
 
-/* For formats with their own quoting: bytes that are not UTF-8 become U+FFFD. */
+/* This is for formats with their own quoting. Bytes that are not UTF-8 become U+FFFD. */
 char *text_utf8(const char *text);
 
-/* Printable ASCII, which both of those leave as it is. */
+/* Tells whether @text is all printable ASCII, which none of the above changes. */
 bool text_is_plain(const char *text);
 
 /* Prints a paragraph, escaped, wrapped at 80 columns and indented by @indent. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The page of "compare --html". */
+/* Writes the page of "compare --html". */
 #include <math.h>
 #include <stdlib.h>
 
@@ -50,19 +50,19 @@ static void write_bars(FILE *file, const struct comparison *comparison)
 
 static void write_timeline(FILE *file, const struct comparison *comparison)
 {
-	struct page_source sources[NR_SIDES];
+	struct page_input inputs[NR_SIDES];
 
 	for (int i = 0; i < NR_SIDES; i++) {
 		const struct side *side = comparison->side[i];
 
 		if (!side->capture)
 			return;
-		sources[i] = (struct page_source){ side->capture, side->window, side->sum.counts };
+		inputs[i] = (struct page_input){ side->capture, side->window, side->sum.counts };
 	}
-	page_timeline(file, sources, NR_SIDES, &comparison->stall);
+	page_timeline(file, inputs, NR_SIDES, &comparison->stall);
 }
 
-/* Without frames there is no column for them. */
+/* The change per frame has a column only if there are frames. */
 static int nr_bases(const struct comparison *comparison)
 {
 	return comparison->side[BEFORE]->framed && comparison->side[AFTER]->framed ? NR_BASES :

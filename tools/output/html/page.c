@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes the pieces of an HTML page, and escapes their text. */
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The page of "report --html". */
+/* Writes the page of "report --html". */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,11 +34,11 @@ static const char *unit_of(const struct quantity *quantity)
 	return strcmp(quantity->event->unit, "ns") == 0 ? "ms" : quantity->event->unit;
 }
 
-static void write_frames(FILE *file, const struct page_source *source)
+static void write_frames(FILE *file, const struct page_input *input)
 {
 	struct capture_frames frames;
 
-	if (capture_frames(source->capture, &source->window, &frames))
+	if (capture_frames(input->capture, &input->window, &frames))
 		fatal("%s", error_message());
 	if (!frames.count)
 		return;
@@ -70,9 +70,9 @@ static void write_notes(FILE *file, const struct capture *capture, unsigned int 
 		page_element(file, "p", "warning", "%s", capture->notes[i]);
 }
 
-static void write_summary(FILE *file, const struct page_source *source)
+static void write_summary(FILE *file, const struct page_input *input)
 {
-	const struct capture *capture = source->capture;
+	const struct capture *capture = input->capture;
 	char date[NUMBER_LEN] = "", number[NUMBER_LEN];
 	time_t seconds = capture->header.date;
 	struct tm parts;
@@ -82,13 +82,13 @@ static void write_summary(FILE *file, const struct page_source *source)
 	page_fact(file, "Recorded", "%s on %s, Linux %s", date, capture->header.host,
 		  capture->header.kernel);
 	page_machine(file, &capture->plan->machine);
-	page_fact(file, "Time", "%.3f to %.3f s", (double)source->window.from_ns / NSEC_PER_SEC,
-		  (double)source->window.to_ns / NSEC_PER_SEC);
+	page_fact(file, "Time", "%.3f to %.3f s", (double)input->window.from_ns / NSEC_PER_SEC,
+		  (double)input->window.to_ns / NSEC_PER_SEC);
 	page_fact(file, "Samples", "%s", text_count(number, capture->nr_samples));
 	if (capture->lost_samples)
 		page_fact(file, "Lost samples", "%s", text_count(number, capture->lost_samples));
-	write_frames(file, source);
-	write_headlines(file, source->total);
+	write_frames(file, input);
+	write_headlines(file, input->total);
 	write_notes(file, capture, 0);
 }
 
@@ -116,7 +116,7 @@ static void write_bars(FILE *file, const struct report *report, const struct cou
 		page_element(file, "p", "note", "%s", report->footer);
 }
 
-/* Goes from CORE_ALL to each core type that ran if @apart, and ends with -2. */
+/* Steps from CORE_ALL through the core types that ran, if @apart. Returns -2 after the last. */
 static int next_core(const struct counts *counts, int core, bool apart)
 {
 	while (apart && ++core < (int)counts->plan->machine.nr_core_types)
@@ -196,30 +196,30 @@ struct columns {
 };
 
 /* A column must have something to show in the total, or else in the busiest row. */
-static void add_column(struct columns *columns, struct quantity quantity, const struct counts *sample)
+static void add_column(struct columns *columns, struct quantity quantity, const struct counts *example)
 {
-	struct figure figure = quantity_read(&quantity, sample);
+	struct figure figure = quantity_read(&quantity, example);
 
 	if (columns->count < MAX_COLUMNS && (!figure.absent || figure.apart))
 		columns->quantity[columns->count++] = quantity;
 }
 
-static void choose_columns(struct columns *columns, const struct counts *sample)
+static void choose_columns(struct columns *columns, const struct counts *example)
 {
-	const struct plan *plan = sample->plan;
+	const struct plan *plan = example->plan;
 
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
 		const struct event *event = plan->events[i];
 
 		if (event->asked || event->fixed || event_is(event, "task-clock"))
-			add_column(columns, quantity_of_event(event), sample);
+			add_column(columns, quantity_of_event(event), example);
 	}
 	for (unsigned int i = 0; i < plan->nr_reports; i++) {
 		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
 			const struct metric *metric = &plan->reports[i]->metrics[j];
 
 			if (plan_find_metric(plan, metric->name) == metric)
-				add_column(columns, quantity_of_metric(metric), sample);
+				add_column(columns, quantity_of_metric(metric), example);
 		}
 	}
 }
@@ -333,7 +333,7 @@ static void write_breakdowns(FILE *file, struct capture *capture, const struct c
 void html_report(FILE *file, struct capture *capture, const struct capture_window *window)
 {
 	struct capture_table *table = input_query(capture, window, BY_TOTAL);
-	struct page_source source = {
+	struct page_input input = {
 		.capture = capture,
 		.window = { .from_ns = table->from_ns, .to_ns = table->to_ns,
 			    .process = window ? window->process : 0 },
@@ -341,11 +341,11 @@ void html_report(FILE *file, struct capture *capture, const struct capture_windo
 	};
 
 	page_begin(file, capture->header.target);
-	write_summary(file, &source);
+	write_summary(file, &input);
 	for (unsigned int i = 0; i < capture->plan->nr_reports; i++)
 		write_bars(file, capture->plan->reports[i], table->total);
 	if (table->to_ns > table->from_ns)
-		page_timeline(file, &source, 1, NULL);
+		page_timeline(file, &input, 1, NULL);
 	write_totals(file, table->total);
 	write_breakdowns(file, capture, window);
 	page_end(file);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Lays a recording's intervals on the even steps of each zoom level of a page.
+ *
  * Every level is evaluated from summed counts. The page could not make a coarse
  * level from a fine one, because the mean of ratios is not the ratio of sums.
  */
@@ -11,11 +13,11 @@
 /* Sensors are read far less often than counters. */
 #define SENSOR_STEPS	10
 
-/* How many steps have their middle before @time_ns. */
+/* Returns how many steps have their middle before @time_ns. */
 static size_t steps_until(const struct sampling *sampling, const struct time_grid *grid, uint64_t time_ns)
 {
 	const struct grid_level *base = &grid->level[0];
-	uint64_t from_ns = sampling->source->window.from_ns;
+	uint64_t from_ns = sampling->input->window.from_ns;
 	uint64_t steps = time_ns > from_ns ? (time_ns - from_ns + base->step_ns / 2) / base->step_ns : 0;
 
 	return steps < base->length ? steps : base->length;
@@ -40,7 +42,10 @@ static void fill_lanes(struct sampling *sampling, const struct counts *counts, s
 		       to - from);
 }
 
-/* What is pending on a level becomes its points up to @end. A late interval makes several. */
+/*
+ * Turns a level's pending counts into its points up to @end. A long interval fills
+ * several points.
+ */
 static void fill(struct sampling *sampling, unsigned int level, size_t end)
 {
 	struct pending *pending = &sampling->pending[level];
@@ -90,7 +95,7 @@ static int visit_point(const struct capture_point *point, void *data)
 static void mark(struct sampling *sampling, enum lane lane, struct stretch stretch,
 		 enum activity over, enum activity activity)
 {
-	const struct capture_window *window = &sampling->source->window;
+	const struct capture_window *window = &sampling->input->window;
 	size_t from = steps_until(sampling, &sampling->grid, stretch.from_ns);
 	size_t to = steps_until(sampling, &sampling->grid, stretch.to_ns);
 	char *steps;
@@ -107,7 +112,7 @@ static void mark(struct sampling *sampling, enum lane lane, struct stretch stret
 
 static void mark_gaps(struct sampling *sampling)
 {
-	const struct capture *capture = sampling->source->capture;
+	const struct capture *capture = sampling->input->capture;
 
 	for (unsigned int i = 0; i < capture->nr_gaps; i++) {
 		const struct capture_gap *gap = &capture->gaps[i];
@@ -120,7 +125,7 @@ static void mark_gaps(struct sampling *sampling)
 	}
 }
 
-/* A reading holds until the next. A coarse point shows the one at its middle. */
+/* A sensor's value holds until its next one. A coarse point shows the value at its middle. */
 static void hold(struct sampling *sampling, unsigned int sensor, size_t from, size_t to, double value)
 {
 	const struct time_grid *grid = &sampling->sensor_grid;
@@ -161,11 +166,11 @@ static int visit_reading(unsigned int sensor, uint64_t time_ns, double value, vo
 
 static void take_sensors(struct sampling *sampling)
 {
-	struct capture *capture = sampling->source->capture;
+	struct capture *capture = sampling->input->capture;
 	struct readings readings = { sampling, xcalloc(capture->nr_sensors + 1, sizeof(struct held)) };
 
 	sampling->sensors = xcalloc(capture->nr_sensors + 1, sizeof(char *));
-	if (capture_readings(capture, &sampling->source->window, visit_reading, &readings))
+	if (capture_readings(capture, &sampling->input->window, visit_reading, &readings))
 		fatal("%s", error_message());
 	for (unsigned int i = 0; i < capture->nr_sensors; i++)
 		if (readings.held[i].seen)
@@ -176,29 +181,29 @@ static void take_sensors(struct sampling *sampling)
 
 static void take_tracks(struct sampling *sampling)
 {
-	const struct page_source *source = sampling->source;
-	struct capture_window window = source->window;
+	const struct page_input *input = sampling->input;
+	struct capture_window window = input->window;
 
 	/* With the idle task, every CPU would always be running. */
 	window.without_idle = true;
-	tracks_choose(&sampling->tracks, source->total);
+	tracks_choose(&sampling->tracks, input->total);
 	sampling->series = xcalloc(sampling->tracks.count + 1, sizeof(char *));
 	for (size_t i = 0; i < sampling->tracks.count; i++)
 		sampling->series[i] = series_new(&sampling->grid);
 	for (unsigned int level = 0; level < sampling->grid.nr_levels; level++)
-		sampling->pending[level].counts = counts_new(source->capture->plan);
-	if (capture_timeline(source->capture, &window, BY_TOTAL, 0, visit_point, sampling))
+		sampling->pending[level].counts = counts_new(input->capture->plan);
+	if (capture_timeline(input->capture, &window, BY_TOTAL, 0, visit_point, sampling))
 		fatal("%s", error_message());
 	for (unsigned int level = 0; level < sampling->grid.nr_levels; level++)
 		free(sampling->pending[level].counts);
 }
 
-void sampling_take(struct sampling *sampling, const struct page_source *source, uint64_t step_ns,
+void sampling_take(struct sampling *sampling, const struct page_input *input, uint64_t step_ns,
 		   const struct stall *stall)
 {
-	uint64_t span_ns = source->window.to_ns - source->window.from_ns;
+	uint64_t span_ns = input->window.to_ns - input->window.from_ns;
 
-	*sampling = (struct sampling){ .source = source };
+	*sampling = (struct sampling){ .input = input };
 	grid_init(&sampling->grid, span_ns, step_ns);
 	grid_init(&sampling->sensor_grid, span_ns, sampling->grid.level[0].step_ns * SENSOR_STEPS);
 	take_tracks(sampling);
@@ -212,7 +217,7 @@ void sampling_free(struct sampling *sampling)
 {
 	for (size_t i = 0; i < sampling->tracks.count; i++)
 		free(sampling->series[i]);
-	for (unsigned int i = 0; i < sampling->source->capture->nr_sensors; i++)
+	for (unsigned int i = 0; i < sampling->input->capture->nr_sensors; i++)
 		free(sampling->sensors[i]);
 	for (int lane = 0; lane < NR_LANES; lane++)
 		free(sampling->lanes[lane]);

@@ -10,10 +10,10 @@
 enum lane { LANE_CPU, LANE_GPU, LANE_SAMPLES, LANE_STALLS, LANE_IMPOSSIBLE, NR_LANES };
 
 struct sampling {
-	const struct page_source *source;
+	const struct page_input *input;
 	struct tracks tracks;
 	struct time_grid grid, sensor_grid;
-	/* A series for each track, and for each sensor or NULL. */
+	/* Each track has a series. A sensor's series may be NULL. */
 	char **series, **sensors;
 	/* An enum activity for each step, or NULL if the lane has nothing to say. */
 	char *lanes[NR_LANES];
@@ -27,7 +27,7 @@ struct sampling {
 };
 
 /* @stall may be NULL. */
-void sampling_take(struct sampling *sampling, const struct page_source *source, uint64_t step_ns,
+void sampling_take(struct sampling *sampling, const struct page_input *input, uint64_t step_ns,
 		   const struct stall *stall);
 void sampling_free(struct sampling *sampling);
 

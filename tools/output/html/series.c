@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Encodes the points of a timeline as the text that series.h describes. */
 #include <math.h>
 #include <string.h>
 

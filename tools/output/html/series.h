@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
+ * This is how a page stores the points of its timeline.
+ *
  * A series is text that a page can index without parsing it: three characters a
  * point, level after level. Level 0 has a point for each step, and each next
  * level has one for every SERIES_FANOUT points of the last, down to one point.
@@ -25,14 +27,14 @@ struct time_grid {
 		size_t offset, length;
 	} level[SERIES_MAX_LEVELS];
 	unsigned int nr_levels;
-	/* Over all levels. */
+	/* This is the number of points in all levels together. */
 	size_t size;
 };
 
 /* Past about 35 minutes of 1 ms steps, the step doubles as often as it must. */
 void grid_init(struct time_grid *grid, uint64_t span_ns, uint64_t step_ns);
 
-/* All absent. free() it. */
+/* Returns a series in which every point is absent. The caller frees it. */
 char *series_new(const struct time_grid *grid);
 void series_set(char *series, const struct grid_level *level, size_t index, double value,
 		bool estimate);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The markup that timeline.js brings to life. */
+/* Writes the timeline's markup and data, from which timeline.js draws the charts. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,7 +120,7 @@ static void write_sensors(struct timeline *timeline, enum sensor_kind kind)
 
 	for (int side = 0; side < timeline->count; side++) {
 		const struct sampling *sampling = &timeline->samplings[side];
-		const struct capture *capture = sampling->source->capture;
+		const struct capture *capture = sampling->input->capture;
 
 		for (unsigned int i = 0; i < capture->nr_sensors; i++)
 			if (capture->sensors[i].kind == kind && sampling->sensors[i])
@@ -156,11 +156,11 @@ static void write_timeline(struct timeline *timeline, uint64_t origin_ns)
 	fputs("</div>\n", timeline->file);
 }
 
-void page_timeline(FILE *file, const struct page_source *sources, int nr_sources,
+void page_timeline(FILE *file, const struct page_input *inputs, int nr_inputs,
 		   const struct stall *stall)
 {
 	static const char missing[] = "There is no timeline: invpkg was built without dygraphs.";
-	struct timeline timeline = { .file = file, .count = nr_sources };
+	struct timeline timeline = { .file = file, .count = nr_inputs };
 
 	page_element(file, "h2", "", "Timeline");
 	if (!*page_library) {
@@ -169,13 +169,13 @@ void page_timeline(FILE *file, const struct page_source *sources, int nr_sources
 		return;
 	}
 	page_element(file, "p", "note", "%sDrag to zoom, and double-click to see it all. %s",
-		     nr_sources > 1 ? "A is pale and B is dark. " : "",
+		     nr_inputs > 1 ? "A is pale and B is dark. " : "",
 		     "Click a name to hide its line. A line breaks where its figure is absent.");
-	for (int side = 0; side < nr_sources; side++)
-		sampling_take(&timeline.samplings[side], &sources[side],
-			      sources[side].capture->header.interval_ns ?: NSEC_PER_MSEC,
+	for (int side = 0; side < nr_inputs; side++)
+		sampling_take(&timeline.samplings[side], &inputs[side],
+			      inputs[side].capture->header.interval_ns ?: NSEC_PER_MSEC,
 			      side == AFTER ? stall : NULL);
-	write_timeline(&timeline, sources[nr_sources - 1].window.from_ns);
-	for (int side = 0; side < nr_sources; side++)
+	write_timeline(&timeline, inputs[nr_inputs - 1].window.from_ns);
+	for (int side = 0; side < nr_inputs; side++)
 		sampling_free(&timeline.samplings[side]);
 }

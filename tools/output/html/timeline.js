@@ -29,13 +29,13 @@ function digitsOf(value) {
 function addKey(figure, name, paint) {
 	const key = document.createElement("span");
 	const swatch = Object.assign(document.createElement("canvas"), { width: 18, height: 11 });
-	const reading = document.createElement("b");
+	const readout = document.createElement("b");
 
 	key.className = "key";
 	paint(swatch.getContext("2d"));
-	key.append(swatch, name, " ", reading);
+	key.append(swatch, name, " ", readout);
 	figure.querySelector("figcaption").append(key);
-	return reading;
+	return readout;
 }
 
 class Series {
@@ -132,14 +132,14 @@ class Chart extends Figure {
 		super(timeline, element);
 		this.series = Array.from(element.querySelectorAll("script"), s => new Series(s));
 		// Two sides share the key of a name.
-		this.readings = new Map();
+		this.readouts = new Map();
 		for (const { name, colour } of this.series)
-			if (!this.readings.has(name))
-				this.readings.set(name, addKey(element, name, pen => {
+			if (!this.readouts.has(name))
+				this.readouts.set(name, addKey(element, name, pen => {
 					pen.fillStyle = colour;
 					pen.fillRect(0, 4, 18, 3);
 				}));
-		for (const [name, { parentNode: key }] of this.readings)
+		for (const [name, { parentNode: key }] of this.readouts)
 			key.onclick = () => this.hide(name, key.classList.toggle("hidden"));
 	}
 
@@ -187,8 +187,8 @@ class Chart extends Figure {
 			return point ? (point.estimate ? "~" : "") + digitsOf(point.value) : "absent";
 		});
 
-		for (const [name, reading] of this.readings)
-			reading.textContent =
+		for (const [name, readout] of this.readouts)
+			readout.textContent =
 				texts.filter((_, n) => this.series[n].name === name).join(" \u2192 ");
 	}
 }
@@ -236,7 +236,7 @@ class Lane extends Figure {
 		this.step = Number(source.dataset.step);
 		this.letters = Object.keys(STATES).filter(letter => this.states.includes(letter));
 		for (const letter of this.letters)
-			this.reading = addKey(element, STATES[letter].name, pen => {
+			this.readout = addKey(element, STATES[letter].name, pen => {
 				pen.fillStyle = stateFill(pen, STATES[letter]);
 				pen.fillRect(0, 0, 18, 11);
 			});
@@ -290,8 +290,8 @@ class Lane extends Figure {
 	point(time) {
 		const state = STATES[this.states[Math.floor(time / this.step)]];
 
-		if (this.reading)
-			this.reading.textContent = state ? "\u2003" + state.name : "";
+		if (this.readout)
+			this.readout.textContent = state ? "\u2003" + state.name : "";
 	}
 }
 
