@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Measures everything that both sides have. */
+/* Lists every quantity that both sides have, with its value and spread on each. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "comparison.h"
-#include "output/tracks.h"
 
 static const struct measure unknown = {
 	.coverage = 1, .value = { NAN, NAN, NAN }, .stddev = { NAN, NAN, NAN },

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs the steps of a comparison in order, and frees its results. */
 #include <stdlib.h>
 
 #include "comparison.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What differs between two sides. Nothing here prints.
+ * A comparison holds what differs between two sides. Nothing here prints.
  *
  *	mismatch.c	whether they can be compared at all
  *	change.c	the figures, side by side
@@ -16,9 +16,10 @@
 
 enum { BEFORE, AFTER, NR_SIDES };
 
-/* What an amount is divided by. A ratio has only the first. */
+/* An amount is divided by runs, seconds or frames. A ratio has only PER_RUN. */
 enum basis { PER_RUN, PER_SECOND, PER_FRAME, NR_BASES };
 
+/* One side's figure, on each basis and with its spread over the runs. */
 struct measure {
 	/* Why there is no value, or NULL. */
 	const char *absent;
@@ -44,6 +45,7 @@ enum verdict {
 	VERDICT_CHANGED,	/* one word became another */
 };
 
+/* A doubt is something other than the program that could have moved a figure. */
 enum doubt {
 	DOUBT_COVERAGE,
 	DOUBT_GPU_CLOCK,
@@ -66,7 +68,7 @@ struct change {
 	const char *unit;
 	/* The core type that it is confined to, or NULL. */
 	const char *core_type;
-	/* Or NULL. The metric is that of the side before. */
+	/* At most one of these is set, and it belongs to the plan of the side before. */
 	const struct metric *metric;
 	const struct event *event;
 	/* The heading that it stands under for people; NULL hides it from them. */
@@ -75,11 +77,11 @@ struct change {
 	bool amount;
 	/* It rests on cycles or on time, and so on a clock. */
 	bool timed;
-	/* Or else it belongs to the CPU, or to neither. */
+	/* It describes the GPU, rather than the CPU or the system. */
 	bool of_gpu;
 	struct measure side[NR_SIDES];
 
-	/* What the verdict is about. */
+	/* The verdict judges the values on this basis. */
 	enum basis basis;
 	enum verdict verdict;
 	enum doubt doubt;
@@ -132,7 +134,7 @@ struct comparison {
 /* Why the sides cannot be compared, to be freed; or NULL. */
 char *sides_mismatch(const struct side *before, const struct side *after);
 
-/* Frames if both have them, else whole runs if both are that, else seconds. */
+/* Chooses frames if both sides have them, else runs if both are whole, else seconds. */
 enum basis sides_basis(const struct side *before, const struct side *after);
 
 struct comparison *comparison_new(struct side *before, struct side *after, enum basis basis);
@@ -157,7 +159,7 @@ void write_findings(struct comparison *comparison);
 struct change *add_change(struct comparison *comparison, const struct change *model,
 			  const char *title);
 
-/* Cycles or time, as far as its name tells. */
+/* Whether @event counts cycles or time, as far as its name and unit tell. */
 bool event_counts_time(const struct event *event);
 
 /* By how much @doubt alone could move a figure, as the logarithm of a ratio. */

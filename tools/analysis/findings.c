@@ -67,8 +67,8 @@ static void tell_rise(struct comparison *comparison)
 	put_span(file, core);
 	if (core->basis != PER_RUN)
 		fprintf(file, ", and went from %s to %s in all",
-			words_quantity(core->side[BEFORE].value[PER_RUN], "").text,
-			words_quantity(core->side[AFTER].value[PER_RUN], "").text);
+			words_number(core->side[BEFORE].value[PER_RUN], "").text,
+			words_number(core->side[AFTER].value[PER_RUN], "").text);
 	fputc('.', file);
 	fclose(file);
 }
@@ -128,9 +128,9 @@ static void tell_when(struct comparison *comparison)
 	if (stall->nr_stretches) {
 		put_stretches(file, stall);
 		fprintf(file, ". In them every unit was under %.0f%% busy. They hold %s cycles%s, against %s in A.",
-			stall->below, words_quantity(stall->cycles[AFTER], "").text,
+			stall->below, words_number(stall->cycles[AFTER], "").text,
 			basis_suffixes[comparison->basis],
-			words_quantity(stall->cycles[BEFORE], "").text);
+			words_number(stall->cycles[BEFORE], "").text);
 	} else {
 		fputs("To see in which milliseconds, compare two recordings.", file);
 	}
@@ -164,7 +164,7 @@ static void put_clocks(FILE *file, const struct comparison *comparison, enum sen
 
 		if (a->kind == kind && b && a->mean != b->mean)
 			fprintf(file, " %s ran at %s in A and %s in B.", a->name,
-				words_quantity(a->mean, "Hz").text, words_quantity(b->mean, "Hz").text);
+				words_number(a->mean, "Hz").text, words_number(b->mean, "Hz").text);
 	}
 	fputs(" Fix the clock and measure again.", file);
 }
@@ -223,7 +223,7 @@ static void warn_of_impossible(struct comparison *comparison, int side)
 	}
 }
 
-/* Returns whether it leaves no verdict. */
+/* Returns whether the failure of the side rules out every verdict. */
 static bool warn_of_failure(struct comparison *comparison, int index)
 {
 	const struct side *side = comparison->side[index];

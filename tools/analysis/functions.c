@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The functions whose sampled counts changed most. */
+/* Finds the functions whose sampled counts changed most. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,7 @@
 
 #define MAX_FUNCTIONS	10
 
-/* It goes by its name alone: two builds of a program seldom have one path. */
+/* A function is matched by name alone, as two builds of a program seldom have one path. */
 struct function {
 	char *name;
 	double value[NR_SIDES], variance;
@@ -36,15 +36,15 @@ static bool collect(struct functions *functions, const struct comparison *compar
 	total = counts_read(table->total, event, CORE_ALL);
 	functions->coverage[index] = total.coverage;
 	for (size_t i = 0; !total.absent && i < table->nr_rows; i++) {
-		struct figure reading = counts_read(capture_row_counts(table, &table->rows[i]), event,
-						    CORE_ALL);
+		struct figure figure = counts_read(capture_row_counts(table, &table->rows[i]), event,
+						   CORE_ALL);
 		struct function function = {};
 
-		if (!reading.samples)
+		if (!figure.samples)
 			continue;
-		function.value[index] = reading.value / divisor;
+		function.value[index] = figure.value / divisor;
 		/* Samples fall at random, so their number varies by its square root. */
-		function.variance = pow(function.value[index], 2) / (double)reading.samples;
+		function.variance = pow(function.value[index], 2) / (double)figure.samples;
 		function.name = xstrdup(table->rows[i].name);
 		*ARRAY_APPEND(functions->list, functions->count) = function;
 	}
@@ -125,7 +125,7 @@ void list_functions(struct comparison *comparison)
 	for (size_t i = 0; i < functions.count; i++) {
 		const struct function *function = &functions.list[i];
 
-		/* Among thousands of functions, some would pass a lower bar by chance. */
+		/* Among thousands of functions, some would pass a lower threshold by chance. */
 		if (both && size_of(function) > 4 * sqrt(function->variance) && added++ < MAX_FUNCTIONS)
 			add_function(comparison, &functions, function);
 		free(function->name);

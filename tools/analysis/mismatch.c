@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks that two sides counted the same events on the same hardware. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,7 +76,7 @@ static char *own_events(const struct side *side, const struct side *other)
 		const struct event *event = side->plan->events[i];
 		const struct event *twin = plan_find_event(other->plan, event->key);
 
-		/* The rest come with every count, unasked. */
+		/* Software events are always counted, so they show nothing of what the user chose. */
 		if (!event->hardware)
 			continue;
 		if (plan_counted(side->plan, event) && !plan_counted(other->plan, twin) &&

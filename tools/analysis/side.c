@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Loads one side of a comparison, from a recording or from a result of stat. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -63,7 +64,7 @@ static struct counts *read_total(struct capture *capture, struct capture_window 
 	struct capture_table *table;
 	struct counts *total;
 
-	/* Idle takes up whatever a program gives back, and would hide the change. */
+	/* The idle task gains any time that a program saves, which would hide the change. */
 	window->without_idle = true;
 	table = input_query(capture, window, BY_TOTAL);
 	total = counts_dup(table->total);

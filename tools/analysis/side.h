@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One of the two things that are compared, whichever kind of file it came from. */
+/* A side is one of the two things that are compared, whichever kind of file it came from. */
 #ifndef ANALYSIS_SIDE_H
 #define ANALYSIS_SIDE_H
 
@@ -8,7 +8,7 @@
 #include "capture/read/read.h"
 #include "util/util.h"
 
-/* Of a result of stat. The cells of all its runs are all that is kept of it. */
+/* These limit a result of stat, of which only the cells of its runs are kept in memory. */
 #define SIDE_MAX_RUNS		10000
 #define SIDE_MAX_CELLS		1000000
 
@@ -25,7 +25,7 @@ struct side_level {
 };
 
 struct side {
-	/* As the user named it. */
+	/* The argument as the user typed it. */
 	const char *label;
 	char *path;
 	const char *target;
@@ -59,7 +59,7 @@ void side_close(struct side *side);
 /* Reads what "stat --json" printed. Returns NULL, or the fault, to be freed. */
 char *side_read_json(struct side *side, FILE *file, const char *reports);
 
-/* For the readers. It takes @counts over. */
+/* The loaders of both kinds of file call these. The side takes @counts over. */
 void side_add_run(struct side *side, struct counts *counts, uint64_t elapsed_ns);
 void side_add_level(struct side *side, enum sensor_kind kind, const char *name, double mean);
 

@@ -3,14 +3,15 @@
  * Rebuilds a plan and its counts from the output of "stat --json". It takes the
  * raw cells, not the printed metrics, so both sides go through the same formulas.
  */
+#include <invpkg.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "capture/format/common.h"
 #include "capture/format/outcome.h"
+#include "json_format.h"
 #include "json_reader.h"
-#include "output/json.h"
 #include "side.h"
 
 #define MAX_SLOTS	4096
@@ -29,12 +30,12 @@ struct parser {
 	struct side *side;
 	char *fault;
 
-	/* A fault of the reader ends the reading at once, and comes before @fault. */
+	/* A syntax fault in @reader stops the parsing at once, and is reported before @fault. */
 	struct json_reader reader;
 	struct saved_run *runs;
 	size_t nr_runs, nr_cores, nr_cells;
 	char *first_failure;
-	/* What the processes and the notes tell. */
+	/* How the run ended, as far as its processes and notes tell. */
 	struct outcome outcome;
 	/* The exit status and the processes are those of a run that is not among @runs. */
 	bool last_left_out;
@@ -254,6 +255,21 @@ static void save_slot(struct parser *parser, struct saved_run *run, struct json_
 		read_cell(parser, json_object_array_get_idx(cores, core), &cells[core]);
 }
 
+static struct json_object *new_object(void)
+{
+	struct json_object *object = json_object_new_object();
+
+	if (!object)
+		fatal("out of memory");
+	return object;
+}
+
+static void set_member(struct json_object *object, const char *key, struct json_object *value)
+{
+	if (json_object_object_add(object, key, value))
+		fatal("out of memory");
+}
+
 /* Adds the member in view to @object if it is among @keys, which end in NULL. */
 static void keep_member(struct json_reader *reader, struct json_object *object,
 			const char *const *keys)
@@ -261,7 +277,7 @@ static void keep_member(struct json_reader *reader, struct json_object *object,
 	while (*keys && strcmp(*keys, reader->key) != 0)
 		keys++;
 	if (*keys)
-		json_set(object, *keys, json_reader_value(reader));
+		set_member(object, *keys, json_reader_value(reader));
 	else
 		json_reader_skip(reader);
 }
@@ -275,7 +291,7 @@ static void save_run(struct parser *parser, struct saved_run *run)
 {
 	static const char *const keys[] = { "elapsed_ns", "failure", NULL };
 	struct json_reader *reader = &parser->reader;
-	struct json_object *object = json_dict();
+	struct json_object *object = new_object();
 
 	for (size_t i = 0; json_reader_member(reader, i); i++) {
 		if (!is_array(reader, "cells")) {
@@ -315,7 +331,7 @@ static void save_runs(struct parser *parser)
 static void scan_process(struct parser *parser)
 {
 	static const char *const keys[] = { "comm", "pid", "signal", "denied", "incomplete", NULL };
-	struct json_object *object = json_dict();
+	struct json_object *object = new_object();
 	unsigned int flags = 0;
 
 	for (size_t i = 0; json_reader_member(&parser->reader, i); i++)
@@ -417,7 +433,7 @@ static void read_failure(struct parser *parser, struct json_object *top)
 {
 	char **failures = xcalloc(parser->nr_runs, sizeof(*failures));
 
-	/* Only the first is quoted. */
+	/* Only the first failure is quoted. */
 	for (size_t i = 0; i < parser->nr_runs; i++)
 		failures[i] = parser->runs[i].failed ? parser->first_failure : NULL;
 	parser->side->failure = outcome_describe(failures, parser->nr_runs) ?:
@@ -447,7 +463,7 @@ static void read_clocks(struct parser *parser, struct json_object *clocks)
 	read_clock(parser, json_object_object_get(clocks, "gpu_hz"), SENSOR_GPU_FREQUENCY, "GPU");
 }
 
-/* What is wrong with the runs of another kind of file is beside the point. */
+/* A file in another format is reported as that, and not by the faults in its runs. */
 static void check_format(struct parser *parser, struct json_object *top)
 {
 	char *fault_of_runs = parser->fault;
@@ -487,7 +503,7 @@ static void read_result(struct parser *parser, struct json_object *top, const ch
 char *side_read_json(struct side *side, FILE *file, const char *reports)
 {
 	struct parser parser = { .side = side };
-	struct json_object *top = json_dict();
+	struct json_object *top = new_object();
 
 	json_reader_begin(&parser.reader, file);
 	scan_result(&parser, top);

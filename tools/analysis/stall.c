@@ -124,7 +124,7 @@ static void locate(struct comparison *comparison)
 		for (int side = 0; side < NR_SIDES; side++)
 			below[side] += walks[side].cycles[class] /
 				       side_divisor(comparison->side[side], comparison->basis);
-		/* A higher level takes in sound intervals too, so it must gain clearly more. */
+		/* A higher level also includes intervals with no stall, so it must gain clearly more. */
 		if (below[AFTER] - below[BEFORE] <= 1.05 * most)
 			continue;
 		most = below[AFTER] - below[BEFORE];

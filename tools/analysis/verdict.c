@@ -13,7 +13,7 @@
  * figure in 2,000, and so seldom to any of the dozens in a comparison.
  */
 #define ERRORS_APART	3.5
-/* A count that went from 1 to 2 has doubled, and is no news. */
+/* A count that went from 1 to 2 has doubled, but that is not worth reporting. */
 #define MOVER_MIN_COUNT	1000
 
 /* The size of a change, alike for a rise and for the fall that undoes it. */
@@ -70,7 +70,7 @@ static double coverage_doubt(const struct change *change)
 	const struct measure *a = &change->side[BEFORE], *b = &change->side[AFTER];
 	double size = distance(a->coverage, b->coverage);
 
-	/* Repeats measure what this guesses. */
+	/* This guess is needed only where there are no repeats to measure the spread. */
 	if (isnan(a->stddev[change->basis]) || isnan(b->stddev[change->basis]))
 		size += UNSEEN_DIFFERS * (1 - fmin(a->coverage, b->coverage));
 	return fmax(size, turns_doubt(change));
@@ -116,7 +116,7 @@ static double placement_doubt(const struct comparison *comparison)
 	return moved;
 }
 
-/* The same job takes as much of this on any core at any clock. */
+/* Whether the change is in an amount of work, which is the same on any core at any clock. */
 static bool is_work(const struct change *change)
 {
 	if (!change->amount || change->basis == PER_SECOND)
@@ -171,7 +171,7 @@ static enum verdict judge(const struct comparison *comparison, struct change *ch
 	double before = change_value(change, BEFORE), after = change_value(change, AFTER);
 	double doubts = weigh_doubts(comparison, change);
 
-	/* A word has no size. A tenth is enough to tip one. */
+	/* A change of word has no size, so a doubt of a tenth is taken as enough to cause it. */
 	if (a->text && b->text && strcmp(a->text, b->text) != 0)
 		return doubts < 0.1 ? VERDICT_CHANGED : VERDICT_WITHHELD;
 	if (a->text && b->text)
@@ -193,7 +193,7 @@ static bool has_failed(const struct side *side)
 	return side->failure && !side->ignore_failure;
 }
 
-/* No change is large enough to outweigh a run that went wrong or a figure that is. */
+/* No change is large enough to outweigh a failed run or an impossible figure. */
 static void withhold_unsound(const struct comparison *comparison, struct change *change)
 {
 	if (change->verdict == VERDICT_ABSENT)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Puts the numbers, labels and verdicts of a comparison into words. */
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -40,7 +41,7 @@ static __printf(1, 2) struct words say(const char *format, ...)
 	return words;
 }
 
-/* Three significant digits, of a number below 1000. */
+/* Prints three significant digits of a number below 1000. */
 static struct words digits(double value)
 {
 	if (value == floor(value) || fabs(value) >= 99.95)
@@ -48,13 +49,13 @@ static struct words digits(double value)
 	return say("%#.3g", value);
 }
 
-/* A symbol stands with the number, as in "500 MHz", and a word with the title. */
+/* A unit that is a symbol follows the number, as in "500 MHz". A word goes in the title. */
 static bool is_symbol(const char *unit)
 {
 	return *unit && strlen(unit) <= 2;
 }
 
-struct words words_quantity(double value, const char *unit)
+struct words words_number(double value, const char *unit)
 {
 	static const char *const prefixes[] = { "", " k", " M", " G", " T", " P", " E" };
 	static const char *const times[] = { "ns", "us", "ms", "s" };
@@ -82,7 +83,7 @@ struct words words_measure(const struct change *change, int side)
 	if (isnan(change_value(change, side)))
 		return say("absent");
 	return say("%s%s%s", measure->estimate ? "~" : "",
-		   words_quantity(change_value(change, side), change->unit).text, mark);
+		   words_number(change_value(change, side), change->unit).text, mark);
 }
 
 struct words words_cell(const struct change *change, int side)
@@ -107,7 +108,7 @@ char *words_label(const struct change *change)
 char *words_side(const struct side *side)
 {
 	return xasprintf("%s, %s%s%s%s%s", side->label,
-			 words_quantity((double)side->sum.elapsed_ns / side->nr_runs, "ns").text,
+			 words_number((double)side->sum.elapsed_ns / side->nr_runs, "ns").text,
 			 side->nr_runs > 1 ? say(", mean of %u runs", side->nr_runs).text : "",
 			 side->framed ? say(", %llu frames", (unsigned long long)side->frames.count).text : "",
 			 *side->target ? ": " : "", side->target);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How a change reads, alike in sentences, tables and pages. */
+/* These functions word a change in the same way for sentences, tables and pages. */
 #ifndef ANALYSIS_WORDS_H
 #define ANALYSIS_WORDS_H
 
@@ -11,7 +11,7 @@ struct words {
 };
 
 /* "287 M", "16.7 ms", "45.0%". A unit that is a word is left out. */
-struct words words_quantity(double value, const char *unit);
+struct words words_number(double value, const char *unit);
 /* One side's figure, in the basis of the verdict; "~" marks an estimate. */
 struct words words_measure(const struct change *change, int side);
 /* The same with its spread: "4.50 M +-1.2%". */

@@ -201,7 +201,7 @@ static int bind_report(struct plan *plan, struct report *report)
 
 /*
  * The windows of two groups may overlap, so an event's slots are never added.
- * Its figure comes from the first group, the same one in every row, and from
+ * Its figure comes from the first group, the same one for every task, and from
  * its own slot there rather than a synonym's.
  */
 static void bind_event(const struct plan *plan, struct event *event)

@@ -9,10 +9,9 @@
 #include <invpkg.h>
 #include <json-c/json.h>
 
+#include "analysis/json_format.h"
 #include "metrics/metrics.h"
 #include "output.h"
-
-#define JSON_FORMAT	1
 
 /* An empty object, and an empty array. */
 struct json_object *json_dict(void);

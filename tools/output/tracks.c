@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses which quantities to draw against time, and tells what the CPU and GPU were doing. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,16 +8,6 @@
 
 /* A report starts with its main figures. */
 #define MAX_PER_REPORT	3
-
-const char *const sensor_titles[NR_SENSOR_KINDS] = {
-	[SENSOR_CPU_FREQUENCY] = "CPU clock",
-	[SENSOR_GPU_FREQUENCY] = "GPU clock",
-	[SENSOR_TEMPERATURE] = "Temperature",
-	[SENSOR_POWER] = "Power",
-	[SENSOR_VOLTAGE] = "Voltage",
-	[SENSOR_CURRENT] = "Current",
-	[SENSOR_FREQUENCY] = "Other clocks",
-};
 
 char *unit_heading(const char *title, const char *unit)
 {

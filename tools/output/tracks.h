@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What is drawn against time, in a page and in a trace alike. */
+/* A track is a quantity that is drawn against time, with its labels. Pages and traces share them. */
 #ifndef OUTPUT_TRACKS_H
 #define OUTPUT_TRACKS_H
 
@@ -36,8 +36,6 @@ enum activity {
 	ACTIVITY_IMPOSSIBLE = 'x',
 	ACTIVITY_NONE = '.',
 };
-
-extern const char *const sensor_titles[NR_SENSOR_KINDS];
 
 /* Leaves out what @total shows that the machine cannot count. */
 void tracks_choose(struct tracks *tracks, const struct counts *total);

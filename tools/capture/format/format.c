@@ -119,6 +119,16 @@ bool cells_add(struct counts *sum, struct cursor cells, bool shared, char *const
 	return !cells.bad;
 }
 
+const char *const sensor_titles[NR_SENSOR_KINDS] = {
+	[SENSOR_CPU_FREQUENCY] = "CPU clock",
+	[SENSOR_GPU_FREQUENCY] = "GPU clock",
+	[SENSOR_TEMPERATURE] = "Temperature",
+	[SENSOR_POWER] = "Power",
+	[SENSOR_VOLTAGE] = "Voltage",
+	[SENSOR_CURRENT] = "Current",
+	[SENSOR_FREQUENCY] = "Other clocks",
+};
+
 const char *sensor_unit(enum sensor_kind kind)
 {
 	switch (kind) {

@@ -123,5 +123,6 @@ struct capture_header {
 
 /* The unit of a kind of sensor: "Hz", "W" and so on. */
 const char *sensor_unit(enum sensor_kind kind);
+extern const char *const sensor_titles[NR_SENSOR_KINDS];
 
 #endif

@@ -20,15 +20,10 @@ static bool uapi_name(const struct plan *plan, const struct event *event, char n
 {
 	const struct event_code *code = event->code;
 	const char *filter = event->user == event->kernel ? "" : event->user ? ":u" : ":k";
-	struct counts *probe = counts_new(plan);
-	bool usable = true;
+	bool usable = !event_is_apart(plan, event);
 
-	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++) {
+	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
 		usable &= code[core].type == code->type && code[core].config == code->config;
-		counts_cell(probe, 0, core)->run = 1;
-	}
-	usable &= !counts_read(probe, event, CORE_ALL).apart;
-	free(probe);
 	if (code->type == PERF_TYPE_RAW)
 		snprintf(name, NAME_LEN, "r%" PRIx64 "%s", code->config, filter);
 	else

@@ -43,8 +43,8 @@ static void write_frames(FILE *file, const struct page_input *input)
 	if (!frames.count)
 		return;
 	page_fact(file, "Frames", "%llu", (unsigned long long)frames.count);
-	page_fact(file, "Median frame", "%s", words_quantity((double)frames.median_ns, "ns").text);
-	page_fact(file, "99th percentile", "%s", words_quantity((double)frames.p99_ns, "ns").text);
+	page_fact(file, "Median frame", "%s", words_number((double)frames.median_ns, "ns").text);
+	page_fact(file, "99th percentile", "%s", words_number((double)frames.p99_ns, "ns").text);
 }
 
 static void write_headlines(FILE *file, const struct counts *total)
