@@ -64,23 +64,24 @@ static void put_amounts(const struct per_frame *out, const struct counts *total)
 
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
 		const struct event *event = plan->events[i];
-		struct figure reading = counts_read(total, event, CORE_ALL);
+		struct figure figure = counts_read(total, event, CORE_ALL);
 
 		/* For people, the GPU's report says it better than its raw counters. */
-		if (!reading.absent &&
+		if (!figure.absent &&
 		    (!out->table || !event_needs_gpu_session(event) || event->asked))
-			put_per_frame(out, event->key, event->unit, reading.value, reading.state == FIGURE_PARTIAL,
+			put_per_frame(out, event->key, event->unit, figure.value,
+				      figure.state == FIGURE_PARTIAL,
 				      event_impossible(event, total, CORE_ALL));
 	}
 	for (unsigned int i = 0; i < plan->nr_reports; i++) {
 		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
 			const struct metric *metric = &plan->reports[i]->metrics[j];
-			struct figure line = metric_evaluate(metric, total, CORE_ALL);
+			struct figure figure = metric_evaluate(metric, total, CORE_ALL);
 
-			if (metric->kind == METRIC_AMOUNT && !line.absent &&
+			if (metric->kind == METRIC_AMOUNT && !figure.absent &&
 			    !plan_find_event(plan, metric->name))
-				put_per_frame(out, metric->name, metric->unit, line.value,
-					      line.state == FIGURE_PARTIAL, line.impossible);
+				put_per_frame(out, metric->name, metric->unit, figure.value,
+					      figure.state == FIGURE_PARTIAL, figure.impossible);
 		}
 	}
 }

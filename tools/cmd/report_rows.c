@@ -14,10 +14,10 @@
 /* Events that do not add over core types are still comparable between rows. */
 static double amount_of(const struct counts *counts, const struct event *event)
 {
-	struct figure reading = counts_read(counts, event, CORE_ALL);
-	double sum = reading.value;
+	struct figure figure = counts_read(counts, event, CORE_ALL);
+	double sum = figure.value;
 
-	for (unsigned int i = 0; reading.apart && i < counts->plan->machine.nr_core_types; i++)
+	for (unsigned int i = 0; figure.apart && i < counts->plan->machine.nr_core_types; i++)
 		sum += counts_read(counts, event, (int)i).value;
 	return sum;
 }

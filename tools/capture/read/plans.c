@@ -98,9 +98,9 @@ static void trim_default_report(struct plan *plan)
 	for (unsigned int i = 0; i < nr_cells(plan); i++)
 		ones->cells[i] = (struct cell){ .value = 1, .counted = 1, .run = 1 };
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
-		struct figure line = metric_evaluate(&report->metrics[i], ones, CORE_ALL);
+		struct figure figure = metric_evaluate(&report->metrics[i], ones, CORE_ALL);
 
-		if (!line.absent || line.apart)
+		if (!figure.absent || figure.apart)
 			report->metrics[kept++] = report->metrics[i];
 	}
 	report->nr_metrics = kept;
