@@ -6,15 +6,19 @@
 
 #include "number.h"
 
+static void insert(char *at, char c)
+{
+	memmove(at + 1, at, strlen(at) + 1);
+	*at = c;
+}
+
 /* printf() can group digits too, but only in the way of the locale, and often not at all. */
 static const char *group_thousands(char *number)
 {
 	char *first = number + (*number == '-');
 
-	for (char *at = strchrnul(first, '.'); at - first > 3; *at = ',') {
-		at -= 3;
-		memmove(at + 1, at, strlen(at) + 1);
-	}
+	for (char *at = strchrnul(first, '.'); at - first > 3; at -= 3)
+		insert(at - 3, ',');
 	return number;
 }
 
@@ -30,15 +34,24 @@ const char *text_count(char buffer[NUMBER_LEN], uint64_t value)
 	return group_thousands(buffer);
 }
 
+/*
+ * This prints the value as a whole number of its last decimal, and adds the point.
+ * "%f" would round a half to even, which people do not expect, at four times the cost.
+ */
+static char *print_fixed(char buffer[NUMBER_LEN], double value, int decimals)
+{
+	uintmax_t units = (uintmax_t)round(fabs(value) * pow(10, decimals));
+	char *end = buffer + snprintf(buffer, NUMBER_LEN - 1, value < 0 ? "-%.*ju" : "%.*ju",
+				      decimals + 1, units);
+
+	if (decimals)
+		insert(end - decimals, '.');
+	return buffer;
+}
+
 const char *text_fixed(char buffer[NUMBER_LEN], double value, unsigned int decimals)
 {
-	const int most_commas = 6;
-	double scale = pow(10, decimals);
-
-	/* People expect a half to be rounded up, where printf() would round it to even. */
-	snprintf(buffer, NUMBER_LEN - most_commas, "%.*f", (int)decimals,
-		 value == 0 ? 0 : round(value * scale) / scale);
-	return group_thousands(buffer);
+	return group_thousands(print_fixed(buffer, value, (int)decimals));
 }
 
 /* Returns the number of decimals that gives @digits significant ones, or -1 if out of range. */
@@ -65,7 +78,8 @@ const char *text_real(char buffer[NUMBER_LEN], double value)
 
 const char *text_decimal(char buffer[NUMBER_LEN], double value)
 {
-	int decimals, length;
+	size_t length;
+	int decimals;
 
 	/* These are most of the numbers in a result: whole coverages, and ratios of nothing. */
 	if (value == 0 || value == 1)
@@ -75,7 +89,7 @@ const char *text_decimal(char buffer[NUMBER_LEN], double value)
 		snprintf(buffer, NUMBER_LEN, "%.15g", value);
 		return buffer;
 	}
-	length = snprintf(buffer, NUMBER_LEN, "%.*f", decimals, value);
+	length = strlen(print_fixed(buffer, value, decimals));
 	while (decimals && buffer[length - 1] == '0' && buffer[length - 2] != '.')
 		buffer[--length] = '\0';
 	return buffer;

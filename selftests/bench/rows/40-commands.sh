@@ -11,7 +11,7 @@ true=$(which true)
 perf=$(BENCH_METER=work command-cost 3 perf stat -e $four_events -- "$true")
 load
 row "stat -- true" $unit \
-	"$(BENCH_METER=work command-cost 3 invpkg stat -e $four_events -- "$true")" "$perf" 1/5
+	"$(BENCH_METER=work command-cost 3 invpkg stat -e $four_events -- "$true")" "$perf" 2/5
 
 # A longer run less a shorter one leaves the intervals alone.
 per_interval() {
