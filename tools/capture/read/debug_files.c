@@ -131,13 +131,13 @@ static void set_line(struct reader *reader, struct capture_location *info, struc
 		     uint64_t address)
 {
 	unsigned int line;
-	char *source = symfile_line(file, address, &line);
+	char *path = symfile_line(file, address, &line);
 
-	if (!source)
+	if (!path)
 		return;
-	info->file = names_text(&reader->files, names_add(&reader->files, source));
+	info->file = names_text(&reader->files, names_add(&reader->files, path));
 	info->line = line;
-	free(source);
+	free(path);
 }
 
 /* Only the first unstripped file replaces recorded names, so that each function has one name. */

@@ -356,17 +356,17 @@ static void complete_location(struct locator *locator, const struct location *lo
 {
 	struct module *module = &locator->modules[location->module - 1];
 	unsigned int line;
-	char *source;
+	char *path;
 
 	if (!read_module(locator, module))
 		return;
 	if (!location->looked_up)
 		writer_relocate(locator->writer, location->id, module->id,
 				find_function(locator, module, location->offset));
-	source = symfile_line(module->file, address_of(module, location->offset), &line);
-	if (source)
-		writer_line(locator->writer, location->id, source, line);
-	free(source);
+	path = symfile_line(module->file, address_of(module, location->offset), &line);
+	if (path)
+		writer_line(locator->writer, location->id, path, line);
+	free(path);
 }
 
 void locator_finish(struct locator *locator)

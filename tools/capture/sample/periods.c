@@ -5,7 +5,7 @@
  * Periods are fixed. In perf's frequency mode a new process starts at a period
  * of 1, and a period follows the rate of the code that ran before, so short
  * programs and short phases get the wrong weight. They are primes far from any
- * round number, so that a loop does not keep overflowing at the same place, and
+ * round number, so that a loop does not keep overflowing at one address, and
  * they differ, so that two events do not keep overflowing together.
  */
 #include "private.h"

@@ -242,7 +242,7 @@ static void read_units(struct symfile *file)
 
 char *symfile_line(struct symfile *file, uint64_t address, unsigned int *line)
 {
-	const char *source;
+	const char *path;
 	Dwarf_Line *entry;
 	Dwarf_Die unit;
 	size_t count;
@@ -257,11 +257,11 @@ char *symfile_line(struct symfile *file, uint64_t address, unsigned int *line)
 		return NULL;
 	unit = file->units[count - 1].unit;
 	entry = dwarf_getsrc_die(&unit, address);
-	source = dwarf_linesrc(entry, NULL, NULL);
-	if (!source || dwarf_lineno(entry, &number) || number <= 0)
+	path = dwarf_linesrc(entry, NULL, NULL);
+	if (!path || dwarf_lineno(entry, &number) || number <= 0)
 		return NULL;
 	*line = number;
-	return xstrdup(source);
+	return xstrdup(path);
 }
 
 bool symfile_is_frameless(struct symfile *file, uint64_t address)
