@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Gathers each task's gains into intervals, and keeps the list of tasks to show. */
 #include <stdlib.h>
 
 #include "monitor.h"
 
-static void task_changed(const struct invpkg_row *row, const struct counts *gain, void **cookie,
-			 void *data)
+static void task_changed(struct task *changed, const struct counts *gain, void *data)
 {
+	const struct invpkg_row *row = &changed->row;
 	struct monitor *monitor = data;
-	struct monitor_task *task = *cookie;
+	struct monitor_task *task = changed->data;
 
 	/* Idle, and each CPU's part of it, is no task of anyone's. */
 	if (row->kind == INVPKG_ROW_IDLE || (row->kind == INVPKG_ROW_THREAD && !row->pid))
@@ -16,7 +17,7 @@ static void task_changed(const struct invpkg_row *row, const struct counts *gain
 		task = xcalloc(1, sizeof(*task));
 		task->next = monitor->newcomers;
 		monitor->newcomers = task;
-		*cookie = task;
+		changed->data = task;
 	}
 	task->row = *row;
 	task->gaining = task->gaining ?: counts_new(monitor->plan);
@@ -53,59 +54,26 @@ static void turn_tasks(struct monitor *monitor)
 		else
 			monitor->tasks[count++] = monitor->tasks[i];
 	}
-	for (; monitor->newcomers; monitor->newcomers = monitor->newcomers->next) {
+	for (; monitor->newcomers; monitor->newcomers = monitor->newcomers->next)
 		*ARRAY_APPEND(monitor->tasks, count) = monitor->newcomers;
-	}
 	monitor->nr_tasks = count;
 	for (size_t i = 0; i < count; i++)
 		turn_task(monitor, monitor->tasks[i]);
 }
 
-static uint64_t take_reading(struct monitor *monitor)
-{
-	if (monitor->meter)
-		return meter_update(monitor->meter);
-	return tracker_update(monitor->tracker, monitor->threads ? INVPKG_READ_THREADS : 0);
-}
-
 static void restart(struct monitor *monitor)
 {
-	monitor->time_ns = take_reading(monitor);
+	monitor->time_ns = source_read(monitor->source);
 	monitor->interval_ns = 0;
 	turn_tasks(monitor);
 	/* Nothing of what came before is shown. */
 	turn_tasks(monitor);
 }
 
-static void open_tracker(struct monitor *monitor)
-{
-	struct tracker_config config = {
-		.pid = monitor->target.ids[0], .changed = task_changed, .data = monitor,
-	};
-
-	monitor->map = row_map_base(&monitor->host, NULL);
-	monitor->plan = monitor->map->plan;
-	monitor->tracker = tracker_open(&monitor->host, monitor->map, &config);
-}
-
-static void open_meter(struct monitor *monitor)
-{
-	struct meter_config config = {
-		.plan = selection_plan(monitor->selection, &monitor->host.machine, "default"),
-		.gpu_exclusive = monitor->selection->gpu_exclusive,
-		.threads = true, .forget = true, .changed = task_changed, .data = monitor,
-	};
-
-	monitor->plan = config.plan;
-	monitor->meter = meter_open(&monitor->host, &monitor->target, &config);
-}
-
 static void begin(struct monitor *monitor)
 {
-	if (monitor->selection->events || monitor->selection->reports)
-		open_meter(monitor);
-	else
-		open_tracker(monitor);
+	monitor->source = source_open(monitor->host, &monitor->target, &monitor->config);
+	monitor->plan = monitor->source->plan;
 	monitor->nothing = counts_new(monitor->plan);
 	target_start(&monitor->target);
 	restart(monitor);
@@ -117,22 +85,20 @@ static void end(struct monitor *monitor)
 	while (monitor->nr_tasks)
 		free_task(monitor->tasks[--monitor->nr_tasks]);
 	free(monitor->nothing);
-	if (monitor->meter) {
-		meter_close(monitor->meter);
-		plan_free((struct plan *)monitor->plan);
-	} else {
-		tracker_close(monitor->tracker);
-		row_map_free(monitor->map);
-	}
+	source_close(monitor->source);
 }
 
-void monitor_open(struct monitor *monitor, const struct selection *selection, pid_t pid, bool threads)
+void monitor_open(struct monitor *monitor, struct host *host, const struct source_config *config,
+		  pid_t pid)
 {
 	*monitor = (struct monitor){
-		.selection = selection, .threads = threads,
+		.host = host, .config = *config,
 		.target = { .ids = { pid }, .nr_ids = !!pid, .all = !pid },
 	};
-	host_open(&monitor->host);
+	/* The threads of a plan are always followed, so that the view can switch to them at once. */
+	monitor->config.threads = config->threads || config->plan;
+	monitor->config.changed = task_changed;
+	monitor->config.data = monitor;
 	target_prepare(&monitor->target);
 	begin(monitor);
 }
@@ -141,43 +107,40 @@ void monitor_close(struct monitor *monitor)
 {
 	end(monitor);
 	free(monitor->tasks);
-	host_close(&monitor->host);
 }
 
 enum target_event monitor_wait(struct monitor *monitor, struct pollfd *fds, unsigned int nr_fds,
-			      uint64_t deadline_ns)
+			       uint64_t deadline_ns)
 {
-	if (!monitor->meter && !monitor->target.all && !monitor->nr_tasks)
+	/* With no plan, the only sign that the process of -p has ended is that its task is gone. */
+	if (!monitor->config.plan && !monitor->target.all && !monitor->nr_tasks)
 		return TARGET_ENDED;
-	if (!monitor->meter)
-		return tracker_wait(monitor->tracker, &monitor->target, fds, nr_fds, deadline_ns);
-	if (!meter_wait(monitor->meter, fds, nr_fds, deadline_ns))
-		return TARGET_ENDED;
-	return now_ns() < deadline_ns ? TARGET_READY : TARGET_DEADLINE;
+	return source_wait(monitor->source, fds, nr_fds, deadline_ns);
 }
 
 bool monitor_turn(struct monitor *monitor)
 {
 	uint64_t time_ns;
 
-	if (!monitor->meter && host_refresh(&monitor->host)) {
+	if (!monitor->config.plan && host_refresh(monitor->host)) {
 		end(monitor);
 		begin(monitor);
 		return true;
 	}
-	time_ns = take_reading(monitor);
+	time_ns = source_read(monitor->source);
 	monitor->interval_ns = time_ns - monitor->time_ns;
 	monitor->time_ns = time_ns;
 	turn_tasks(monitor);
 	return false;
 }
 
-/* A thread's first row is only a base for its second. */
+/* A thread gains nothing until its second reading, so following threads begins a new interval. */
 bool monitor_follow_threads(struct monitor *monitor, bool threads)
 {
-	bool begins = threads && !monitor->threads && !monitor->meter;
+	bool begins = threads && !monitor->config.threads;
 
-	monitor->threads = threads;
+	monitor->config.threads = threads || monitor->config.plan;
+	monitor->source->config.threads = monitor->config.threads;
 	if (begins)
 		restart(monitor);
 	return begins;
@@ -185,11 +148,11 @@ bool monitor_follow_threads(struct monitor *monitor, bool threads)
 
 const char *monitor_caveat(const struct monitor *monitor)
 {
-	if (monitor->meter)
+	if (monitor->config.plan)
 		return NULL;
-	if (!(monitor->host.info.flags & INVPKG_INFO_PRIVILEGED))
+	if (!(monitor->host->info.flags & INVPKG_INFO_PRIVILEGED))
 		return "no CAP_PERFMON: only your processes, and not their last moments";
-	if (tracker_blindness(monitor->tracker))
+	if (monitor->source->exits_error)
 		return "netlink is out of reach here, so processes' last moments are missed";
-	return tracker_lost(monitor->tracker) ? "some exits came too fast to be seen" : NULL;
+	return monitor->source->lost_exits ? "some exits came too fast to be seen" : NULL;
 }

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What every task did in the last interval: the data behind "invpkg top". */
+/* A monitor holds what every task did in the last interval, which "invpkg top" shows. */
 #ifndef ANALYSIS_MONITOR_H
 #define ANALYSIS_MONITOR_H
 
-#include "cmd/options.h"
-#include "source/tracker.h"
+#include "source/source.h"
 
 struct monitor_task {
-	/* The header alone. */
+	/* A copy of the source's, as a task is still shown after the source has dropped it. */
 	struct invpkg_row row;
-	/* In the last interval. */
+	/* What it gained in the last interval. */
 	const struct counts *counts;
 	bool active, exited;
 
@@ -22,30 +21,27 @@ struct monitor {
 	const struct plan *plan;
 	struct monitor_task **tasks;
 	size_t nr_tasks;
-	/* 0 until an interval has ended. */
+	/* This is 0 until an interval has ended. */
 	uint64_t interval_ns;
 
 	/* private: */
-	bool threads;
-	struct host host;
+	struct host *host;
 	struct target target;
-	const struct selection *selection;
-	/* The base set needs a tracker, and other events a meter. */
-	struct row_map *map;
-	struct tracker *tracker;
-	struct meter *meter;
+	struct source_config config;
+	struct source *source;
 	struct counts *nothing;
 	struct monitor_task *newcomers;
 	uint64_t time_ns;
 };
 
-/* @pid is 0 for every process. */
-void monitor_open(struct monitor *monitor, const struct selection *selection, pid_t pid, bool threads);
+/* @config gives the plan, gpu_exclusive and threads. @pid is 0 for every process. */
+void monitor_open(struct monitor *monitor, struct host *host, const struct source_config *config,
+		  pid_t pid);
 void monitor_close(struct monitor *monitor);
 
-/* As tracker_wait(). */
+/* Waits as source_wait() does. */
 enum target_event monitor_wait(struct monitor *monitor, struct pollfd *fds, unsigned int nr_fds,
-			      uint64_t deadline_ns);
+			       uint64_t deadline_ns);
 
 /* Ends an interval. Returns whether the plan was replaced, which leaves no tasks. */
 bool monitor_turn(struct monitor *monitor);
@@ -55,10 +51,10 @@ bool monitor_follow_threads(struct monitor *monitor, bool threads);
 
 static inline bool monitor_sees_thread_exits(const struct monitor *monitor)
 {
-	return monitor->meter;
+	return !monitor->source->misses_thread_exits;
 }
 
-/* What the figures leave out, or NULL. */
+/* Says what the figures leave out, or returns NULL. */
 const char *monitor_caveat(const struct monitor *monitor);
 
 #endif

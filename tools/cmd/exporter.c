@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The Prometheus exporter: sums the counts of all processes by name, once or as a service. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -10,14 +11,14 @@
 #include "exporter.h"
 #include "output/prometheus.h"
 #include "source/cgroups.h"
-#include "source/tracker.h"
+#include "source/source.h"
 #include "util/text.h"
 
 struct exporter {
 	const struct exporter_config *config;
 	struct host host;
-	struct row_map *map;
-	struct tracker *tracker;
+	struct target target;
+	struct source *source;
 	struct label_sums sums;
 	/* Whether it has tried to write its file, and the errno of the last try or 0. */
 	bool started;
@@ -28,7 +29,7 @@ static const char *name_of(const struct exporter *exporter, const struct invpkg_
 {
 	if (row->kind != INVPKG_ROW_PROCESS)
 		return row->kind == INVPKG_ROW_EXITED ? "(exited)" : LABEL_OTHER;
-	/* Workers rename themselves for each job, and would use up every place. */
+	/* Workers rename themselves for each job, and would use up the limit on names. */
 	if (row->flags & INVPKG_ROW_KERNEL)
 		return "(kernel)";
 	if (exporter->config->by_cgroup)
@@ -37,45 +38,44 @@ static const char *name_of(const struct exporter *exporter, const struct invpkg_
 	return row->comm[0] ? row->comm : "(unnamed)";
 }
 
-static void book(const struct invpkg_row *row, const struct counts *gain, void **cookie, void *data)
+static void add_gain(struct task *task, const struct counts *gain, void *data)
 {
+	const struct invpkg_row *row = &task->row;
 	struct exporter *exporter = data;
 	/* Two names that read alike must be one series. */
 	char *name = text_escape(name_of(exporter, row));
 
 	label_sums_add(&exporter->sums, name, gain,
-		    row->kind == INVPKG_ROW_PROCESS && row->flags & INVPKG_ROW_FINAL);
+		       row->kind == INVPKG_ROW_PROCESS && row->flags & INVPKG_ROW_FINAL);
 	free(name);
 }
 
 static void begin(struct exporter *exporter, bool from_load)
 {
-	struct tracker_config config = { .from_load = from_load, .changed = book, .data = exporter };
+	struct source_config config = { .from_load = from_load, .changed = add_gain, .data = exporter };
 
-	exporter->map = row_map_base(&exporter->host, NULL);
-	label_sums_init(&exporter->sums, exporter->map->plan, exporter->config->max_names);
-	exporter->tracker = tracker_open(&exporter->host, exporter->map, &config);
-	if (tracker_blindness(exporter->tracker))
+	exporter->source = source_open(&exporter->host, &exporter->target, &config);
+	label_sums_init(&exporter->sums, exporter->source->plan, exporter->config->max_names);
+	if (exporter->source->exits_error)
 		fatal("cannot follow the processes that exit: %s",
-		      strerror(tracker_blindness(exporter->tracker)));
+		      strerror(exporter->source->exits_error));
 }
 
 static void end(struct exporter *exporter)
 {
-	tracker_close(exporter->tracker);
 	label_sums_free(&exporter->sums);
-	row_map_free(exporter->map);
+	source_close(exporter->source);
 }
 
 static void update_sums(struct exporter *exporter)
 {
-	label_sums_settle(&exporter->sums, tracker_update(exporter->tracker, 0));
+	label_sums_settle(&exporter->sums, source_read(exporter->source));
 }
 
 static void write_sums(struct exporter *exporter, FILE *file)
 {
 	prometheus_write(file, &exporter->sums, exporter->config->by_cgroup ? "cgroup" : "comm",
-			 tracker_lost(exporter->tracker));
+			 exporter->source->lost_exits);
 }
 
 static void open_host(struct exporter *exporter)
@@ -87,7 +87,7 @@ static void open_host(struct exporter *exporter)
 
 void exporter_print(const struct exporter_config *config, FILE *file)
 {
-	struct exporter exporter = { .config = config };
+	struct exporter exporter = { .config = config, .target.all = true };
 
 	open_host(&exporter);
 	begin(&exporter, true);
@@ -158,15 +158,14 @@ static void check_replaceable(const char *path)
 
 void exporter_serve(const struct exporter_config *config, const char *path)
 {
-	struct exporter exporter = { .config = config };
-	struct target target = { .all = true };
+	struct exporter exporter = { .config = config, .target.all = true };
 	bool stop = false;
 
 	/* A limit on file size is then an error, like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 	check_replaceable(path);
 	open_host(&exporter);
-	target_prepare(&target);
+	target_prepare(&exporter.target);
 	begin(&exporter, false);
 	for (;;) {
 		if (host_refresh(&exporter.host)) {
@@ -178,8 +177,8 @@ void exporter_serve(const struct exporter_config *config, const char *path)
 		publish(&exporter, path);
 		if (stop)
 			break;
-		stop = tracker_wait(exporter.tracker, &target, NULL, 0,
-				    now_ns() + config->interval_ns) == TARGET_ENDED;
+		stop = source_wait(exporter.source, NULL, 0,
+				   now_ns() + config->interval_ns) == TARGET_ENDED;
 	}
 	end(&exporter);
 	host_close(&exporter.host);

@@ -10,7 +10,7 @@
 #include "capture/record/writer_thread.h"
 #include "commands.h"
 #include "options.h"
-#include "source/meter.h"
+#include "source/source.h"
 
 /* Two of a Cortex-A's six leave three for the timeline, enough for most ratios. */
 #define SAMPLING_COUNTERS	2
@@ -26,7 +26,7 @@ struct recorder {
 
 	struct host host;
 	struct plan *plan, *sampled_plan;
-	struct meter *meter;
+	struct source *source;
 	struct task_table tasks;
 	struct regions regions;
 	struct sensors sensors;
@@ -167,29 +167,26 @@ static void open_sampler(struct recorder *recorder)
 	notice("recording without samples: %s", recorder->no_sampler);
 }
 
-static void take_row(const struct invpkg_row *row, const struct counts *change, void **cookie,
-		     void *data)
+static void take_task(struct task *task, const struct counts *change, void *data)
 {
 	struct recorder *recorder = data;
 
-	(void)cookie;
 	if (recorder->thread)
-		writer_thread_row(recorder->thread, row, change);
+		writer_thread_task(recorder->thread, task, change);
 }
 
-static void open_meter(struct recorder *recorder)
+static void open_source(struct recorder *recorder)
 {
-	struct meter_config config = {
+	struct source_config config = {
 		.plan = recorder->plan,
 		.spare_counters = recorder->sampler ? SAMPLING_COUNTERS : 0,
 		.gpu_exclusive = recorder->selection.gpu_exclusive,
 		.threads = true,
-		.forget = true,
-		.changed = take_row,
+		.changed = take_task,
 		.data = recorder,
 	};
 
-	recorder->meter = meter_open(&recorder->host, &recorder->target, &config);
+	recorder->source = source_open(&recorder->host, &recorder->target, &config);
 }
 
 static void write_fact(struct writer *writer, const char *key, uint64_t value)
@@ -258,7 +255,7 @@ static void prepare(struct recorder *recorder)
 		recorder->no_regions = xasprintf("Regions were not recorded: %s.", error_message());
 	target_prepare(target);
 	open_sampler(recorder);
-	open_meter(recorder);
+	open_source(recorder);
 	open_writer(recorder);
 	unstarted = recorder->writer;
 	atexit(remove_unstarted);
@@ -284,17 +281,17 @@ static void start(struct recorder *recorder)
 	if (recorder->sampler)
 		sampler_start(recorder->sampler);
 	/* With no writer thread yet, this drops what was counted while we prepared. */
-	recorder->tasks.start_ns = meter_update(recorder->meter);
+	recorder->tasks.start_ns = source_read(recorder->source);
 	recorder->thread = writer_thread_start(&tools);
 	target_start(&recorder->target);
 	unstarted = NULL;
 }
 
-/* What overlapped on the GPU since the last reading, which only the meter's total has once. */
+/* What overlapped on the GPU since the last reading, which only the source's total has once. */
 static void take_gpu_overlap(struct recorder *recorder, struct counts *seen, struct counts *change)
 {
-	static const struct invpkg_row row = { .kind = INVPKG_ROW_GPU_SHARED };
-	const struct counts *total = meter_total(recorder->meter);
+	static const struct task overlap = { .row.kind = INVPKG_ROW_GPU_SHARED };
+	const struct counts *total = recorder->source->total;
 	unsigned int nr_cores = recorder->plan->machine.nr_core_types;
 	uint64_t any = 0;
 
@@ -304,26 +301,25 @@ static void take_gpu_overlap(struct recorder *recorder, struct counts *seen, str
 		any |= change->cells[i].shared;
 	}
 	if (any)
-		writer_thread_row(recorder->thread, &row, change);
+		writer_thread_task(recorder->thread, &overlap, change);
 }
 
 /* Returns false if the file failed before the target ended. */
 static bool follow(struct recorder *recorder)
 {
 	uint64_t start_ns = recorder->tasks.start_ns, step_ns = recorder->interval_ns;
-	uint64_t time_ns = start_ns, off_ns = meter_gpu(recorder->meter)->off_ns;
-	struct counts *seen = counts_dup(meter_total(recorder->meter));
+	uint64_t time_ns = start_ns, off_ns = recorder->source->gpu.off_ns;
+	struct counts *seen = counts_dup(recorder->source->total);
 	struct counts *change = counts_new(recorder->plan);
 	bool gpu = plan_counts_gpu(recorder->plan), running = true, writable = true;
 
 	while (running && writable) {
-		running = meter_wait(recorder->meter, NULL, 0,
-				     time_ns + step_ns - (time_ns - start_ns) % step_ns);
-		time_ns = meter_time_ns(recorder->meter);
+		running = source_read_at(recorder->source, time_ns + step_ns - (time_ns - start_ns) % step_ns);
+		time_ns = recorder->source->time_ns;
 		if (gpu)
 			take_gpu_overlap(recorder, seen, change);
 		writable = writer_thread_interval(recorder->thread, time_ns,
-					   meter_gpu(recorder->meter)->off_ns - off_ns);
+						  recorder->source->gpu.off_ns - off_ns);
 	}
 	free(seen);
 	free(change);
@@ -332,7 +328,7 @@ static bool follow(struct recorder *recorder)
 
 static void note_gate(struct recorder *recorder)
 {
-	const struct invpkg_gpu_block *gpu = meter_gpu(recorder->meter);
+	const struct invpkg_gpu_block *gpu = &recorder->source->gpu;
 	char *note;
 
 	if (!gpu->held_jobs)
@@ -353,7 +349,7 @@ static int finish(struct recorder *recorder)
 	writer_thread_finish(recorder->thread);
 	note_gate(recorder);
 	write_fact(recorder->writer, "exit_status", recorder->target.exit_status);
-	meter_close(recorder->meter);
+	source_close(recorder->source);
 	if (recorder->sampler)
 		sampler_close(recorder->sampler);
 	if (stop)

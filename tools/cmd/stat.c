@@ -101,50 +101,51 @@ static void open_output(struct stat_options *options)
 	output_open(output);
 }
 
-static struct meter *open_meter(struct stat_job *job, unsigned int group)
+static struct source *open_source(struct stat_job *job, unsigned int group)
 {
 	struct stat_options *options = &job->options;
-	struct meter_config config = {
+	struct source_config config = {
 		.plan = job->plan,
 		.group = group,
 		.gpu_exclusive = options->selection.gpu_exclusive,
 		.threads = options->per_thread || options->output.format == OUTPUT_JSON,
+		.keep_ended = true,
 	};
 
-	return meter_open(&job->host, &options->target, &config);
+	return source_open(&job->host, &options->target, &config);
 }
 
 /*
  * Only a session tells how many counters others have pinned. If they leave too
  * few, smaller groups keep each ratio's terms together.
  */
-static struct meter *open_first_meter(struct stat_job *job)
+static struct source *open_first_source(struct stat_job *job)
 {
 	struct machine machine = job->host.machine;
 
 	for (;;) {
-		struct meter *meter = open_meter(job, job->options.rerun && job->plan->nr_groups);
+		struct source *source = open_source(job, job->options.rerun && job->plan->nr_groups);
 		bool shrunk = false;
 
-		for (unsigned int i = 0; meter_is_cramped(meter) && i < machine.nr_core_types; i++) {
+		for (unsigned int i = 0; source->cramped && i < machine.nr_core_types; i++) {
 			if (machine.core_types[i].counters > 2) {
 				machine.core_types[i].counters--;
 				shrunk = true;
 			}
 		}
 		if (!shrunk)
-			return meter;
-		meter_close(meter);
+			return source;
+		source_close(source);
 		plan_free(job->plan);
 		job->plan = selection_plan(&job->options.selection, &machine, NULL);
 	}
 }
 
-static void print_intervals(struct stat_job *job, struct meter *meter)
+static void print_intervals(struct stat_job *job, struct source *source)
 {
 	struct counts *before = counts_new(job->plan), *interval = counts_new(job->plan);
 	uint64_t period = job->options.interval_ns, start = 0, flushed = 0;
-	uint64_t origin = meter_start_ns(meter);
+	uint64_t origin = source_start_ns(source);
 	size_t size = counts_size(job->plan);
 	bool running;
 
@@ -153,11 +154,11 @@ static void print_intervals(struct stat_job *job, struct meter *meter)
 		uint64_t end;
 
 		/* Deadlines keep to the grid. A late reading makes one longer interval. */
-		running = meter_wait(meter, NULL, 0, origin + (start / period + 1) * period);
-		end = meter_elapsed_ns(meter);
-		memcpy(interval, meter_total(meter), size);
+		running = source_read_at(source, origin + (start / period + 1) * period);
+		end = source_elapsed_ns(source);
+		memcpy(interval, source->total, size);
 		counts_subtract(interval, before);
-		memcpy(before, meter_total(meter), size);
+		memcpy(before, source->total, size);
 		result_interval(job->result, start, end, interval);
 		if (end + period - flushed > FLUSH_PERIOD_NS) {
 			output_flush(&job->options.output);
@@ -169,43 +170,44 @@ static void print_intervals(struct stat_job *job, struct meter *meter)
 	free(interval);
 }
 
-static struct meter *start_meter(struct stat_job *job, unsigned int pass)
+static struct source *start_source(struct stat_job *job, unsigned int pass)
 {
 	struct stat_options *options = &job->options;
-	struct meter *meter;
+	struct source *source;
 
 	target_prepare(&options->target);
 	if (job->result)
-		return open_meter(job, options->rerun && job->plan->nr_groups ? pass : 0);
+		return open_source(job, options->rerun && job->plan->nr_groups ? pass : 0);
 
 	/* No file is overwritten for a target that cannot be counted. */
-	meter = open_first_meter(job);
+	source = open_first_source(job);
 	open_output(options);
-	return meter;
+	return source;
 }
 
-static void add_to_outcome(const struct invpkg_row *row, const struct counts *counts, void **cookie,
-			   void *outcome)
+static void add_to_outcome(struct task *task, const struct counts *counts, void *outcome)
 {
+	const struct invpkg_row *row = &task->row;
+
 	if (row->kind == INVPKG_ROW_PROCESS)
 		outcome_add_process(outcome, row->comm, row->pid, row->flags, row->exit_status);
 }
 
-static void note_outcome(struct stat_job *job, struct meter *meter)
+static void note_outcome(struct stat_job *job, struct source *source)
 {
 	const struct target *target = &job->options.target;
 
 	job->outcome.exit_status = job->outcome.exit_status ?: target->exit_status;
-	job->outcome.flags |= meter_flags(meter);
+	job->outcome.flags |= source->flags;
 	/* The whole system goes on whatever becomes of one of its processes. */
 	if (!target->all)
-		meter_for_each(meter, add_to_outcome, &job->outcome);
+		source_for_each(source, add_to_outcome, &job->outcome);
 }
 
 /* Runs the target once. @pass counts from 1. */
-static struct meter *measure(struct stat_job *job, unsigned int pass)
+static struct source *measure(struct stat_job *job, unsigned int pass)
 {
-	struct meter *meter = start_meter(job, pass);
+	struct source *source = start_source(job, pass);
 	struct stat_options *options = &job->options;
 	struct target *target = &options->target;
 	bool running = true;
@@ -214,21 +216,21 @@ static struct meter *measure(struct stat_job *job, unsigned int pass)
 	if (!job->result)
 		job->result = result_begin(&options->output, job->plan, 0);
 	if (options->delay_ns) {
-		running = meter_wait(meter, NULL, 0, target->start_ns + options->delay_ns);
-		meter_rebase(meter);
+		running = source_read_at(source, target->start_ns + options->delay_ns);
+		source_rebase(source);
 	}
 
 	if (!running)
 		result_note(job->result, "The target ended before the delay did, so nothing was counted.");
 	else if (options->interval_ns)
-		print_intervals(job, meter);
+		print_intervals(job, source);
 	else
-		meter_wait(meter, NULL, 0, NO_DEADLINE);
+		source_read_at(source, NO_DEADLINE);
 
 	job->exit_status = target->exit_status ?: job->exit_status;
-	job->row_flags |= meter_flags(meter);
-	note_outcome(job, meter);
-	return meter;
+	job->row_flags |= source->flags;
+	note_outcome(job, source);
+	return source;
 }
 
 /* Takes from a pass the slots that it counted. Those always counted come from the last. */
@@ -255,14 +257,13 @@ static void merge_pass(struct counts **merged, const struct counts *counts, unsi
 }
 
 struct repeat {
-	struct meter *meter;
+	struct source *source;
 	struct counts *total, *first_process;
 	unsigned int pass, processes;
 };
 
 /* The command's own process is the only one that is sure to be the same in every pass. */
-static void merge_first_process(const struct invpkg_row *row, const struct counts *counts,
-				void **cookie, void *data)
+static void merge_first_process(struct task *task, const struct counts *counts, void *data)
 {
 	struct repeat *repeat = data;
 
@@ -273,26 +274,26 @@ static void merge_first_process(const struct invpkg_row *row, const struct count
 static void run_passes(struct stat_job *job, struct repeat *repeat)
 {
 	do {
-		if (repeat->meter)
-			meter_close(repeat->meter);
-		repeat->meter = measure(job, ++repeat->pass);
+		if (repeat->source)
+			source_close(repeat->source);
+		repeat->source = measure(job, ++repeat->pass);
 		if (!job->options.rerun || !job->plan->nr_groups) {
-			repeat->total = counts_dup(meter_total(repeat->meter));
+			repeat->total = counts_dup(repeat->source->total);
 			return;
 		}
-		merge_pass(&repeat->total, meter_total(repeat->meter), repeat->pass);
+		merge_pass(&repeat->total, repeat->source->total, repeat->pass);
 		repeat->processes = 0;
 		if (target_is_command(&job->options.target))
-			meter_for_each(repeat->meter, merge_first_process, repeat);
+			source_for_each(repeat->source, merge_first_process, repeat);
 	} while (repeat->pass < job->plan->nr_groups && !target_interrupted());
 }
 
 static void drop_last_repeat(struct stat_job *job)
 {
-	if (job->meter)
-		meter_close(job->meter);
+	if (job->source)
+		source_close(job->source);
 	free(job->first_process);
-	job->meter = NULL;
+	job->source = NULL;
 	job->first_process = NULL;
 }
 
@@ -303,7 +304,7 @@ static void run_repeat(struct stat_job *job)
 	/* Orphans of the last repeat must not hold on to counters, or to the GPU. */
 	drop_last_repeat(job);
 	run_passes(job, &repeat);
-	job->meter = repeat.meter;
+	job->source = repeat.source;
 	job->first_process = repeat.first_process;
 
 	if (target_interrupted() && job->nr_runs) {
@@ -318,7 +319,7 @@ static void run_repeat(struct stat_job *job)
 	job->failures = xgrow(job->failures, job->nr_runs, sizeof(*job->failures));
 	job->failures[job->nr_runs] = outcome_take(&job->outcome);
 	job->runs[job->nr_runs] = repeat.total;
-	job->elapsed_ns[job->nr_runs++] = meter_elapsed_ns(repeat.meter);
+	job->elapsed_ns[job->nr_runs++] = source_elapsed_ns(repeat.source);
 }
 
 static void free_job(struct stat_job *job)

@@ -6,7 +6,7 @@
 #include "capture/format/outcome.h"
 #include "options.h"
 #include "output/result.h"
-#include "source/meter.h"
+#include "source/source.h"
 
 struct stat_options {
 	struct output output;
@@ -31,8 +31,8 @@ struct stat_job {
 	char **failures;
 	unsigned int nr_runs;
 
-	/* Of the last repeat: its meter, and with --rerun the command's own merged counts. */
-	struct meter *meter;
+	/* Of the last repeat: its source, and with --rerun the command's own merged counts. */
+	struct source *source;
 	struct counts *first_process;
 	/* Of the repeat under way, over all its passes. */
 	struct outcome outcome;

@@ -116,12 +116,12 @@ static void print_context(struct stat_job *job, const char *target, const struct
 	result_json(result, "slots", json_slots(job->plan));
 	result_json(result, "runs", json_runs(job));
 	if (plan_counts_gpu(job->plan))
-		result_json(result, "gpu", json_gate(meter_gpu(job->meter)));
+		result_json(result, "gpu", json_gate(&job->source->gpu));
 }
 
 static void note_gpu(struct stat_job *job, const struct counts *mean)
 {
-	const struct invpkg_gpu_block *gpu = meter_gpu(job->meter);
+	const struct invpkg_gpu_block *gpu = &job->source->gpu;
 	unsigned int cores = job->host.gpu.cores;
 	uint64_t hz = counts_gpu_hz(mean);
 	char *clock = hz ? xasprintf(", at a mean of %.0f MHz while busy", (double)hz / 1e6) : NULL;
@@ -168,9 +168,9 @@ static uint64_t run_ns(const struct counts *counts)
 	return counts_read(counts, plan_find_event(counts->plan, "task-clock"), CORE_ALL).count;
 }
 
-static void survey_row(const struct invpkg_row *row, const struct counts *counts, void **cookie,
-		       void *data)
+static void survey_task(struct task *task, const struct counts *counts, void *data)
 {
+	const struct invpkg_row *row = &task->row;
 	struct listing *listing = data;
 	uint64_t ns = run_ns(counts);
 
@@ -198,8 +198,7 @@ static bool is_among_busiest(const struct listing *listing, uint64_t ns)
 	return ns && ns >= listing->busiest[MAX_PROCESSES - 1] && listing->shown < MAX_PROCESSES;
 }
 
-static void print_row(const struct invpkg_row *row, const struct counts *counts, void **cookie,
-		      void *data)
+static void print_task(struct task *task, const struct counts *counts, void *data)
 {
 	struct listing *listing = data;
 	struct stat_job *job = listing->job;
@@ -209,7 +208,7 @@ static void print_row(const struct invpkg_row *row, const struct counts *counts,
 	if (!lists_all(&job->options) && !is_among_busiest(listing, run_ns(counts)))
 		return;
 	listing->shown++;
-	result_task(job->result, row, counts);
+	result_task(job->result, &task->row, counts);
 }
 
 static void print_processes(struct stat_job *job)
@@ -217,7 +216,7 @@ static void print_processes(struct stat_job *job)
 	struct listing listing = { .job = job };
 	char number[NUMBER_LEN];
 
-	meter_for_each(job->meter, survey_row, &listing);
+	source_for_each(job->source, survey_task, &listing);
 	if (listing.running && target_is_command(&job->options.target))
 		result_note(job->result, "Processes still running, and counted until now: %zu.",
 			    listing.running);
@@ -225,7 +224,7 @@ static void print_processes(struct stat_job *job)
 		return;
 
 	result_section(job->result, "processes", "process");
-	meter_for_each(job->meter, print_row, &listing);
+	source_for_each(job->source, print_task, &listing);
 	if (job->nr_runs > 1)
 		result_note(job->result, "The processes are those of the last run.");
 	if (listing.shown < listing.processes)

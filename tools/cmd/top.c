@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* invpkg top: what every process is doing now, on a screen or as one table after another. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "commands.h"
+#include "options.h"
 #include "output/json.h"
 #include "output/screen.h"
 #include "output/table.h"
@@ -249,15 +251,25 @@ int cmd_top(int argc, char **argv)
 {
 	struct top_options options = { .interval_ns = DEFAULT_INTERVAL_MS * NSEC_PER_MSEC };
 	struct view *view = &options.view;
+	const struct selection *selection = &options.selection;
+	struct source_config config = {};
 	struct monitor monitor;
+	struct host host;
 
 	parse_options(&argp, argc, argv, &options);
-	monitor_open(&monitor, &options.selection, options.pid, view->by == VIEW_THREADS);
+	host_open(&host);
+	if (selection->events || selection->reports)
+		config.plan = selection_plan(selection, &host.machine, NULL);
+	config.gpu_exclusive = selection->gpu_exclusive;
+	config.threads = view->by == VIEW_THREADS;
+	monitor_open(&monitor, &host, &config, options.pid);
 	view_set_columns(view, monitor.plan);
 	view->sort = find_column(view, options.sort ?: "cpu");
 	if (!wants_screen(&options) || !screen_run(view, &monitor, options.interval_ns))
 		run_batch(&options, &monitor);
 	view_free(view);
 	monitor_close(&monitor);
+	plan_free(config.plan);
+	host_close(&host);
 	return EXIT_SUCCESS;
 }

@@ -4,9 +4,9 @@
  * -a only sets the duration.
  *
  *	target_prepare()	the command exists, held before its exec
- *	meter_open() ...
+ *	source_open() ...
  *	target_start()
- *	target_wait() ...	or meter_wait(), until TARGET_ENDED
+ *	target_wait() ...	or source_wait(), until TARGET_ENDED
  *
  * The sequence may be repeated.
  */

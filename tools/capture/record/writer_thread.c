@@ -1,25 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Hands readings to a thread that writes them, with the samples, regions and sensors. */
 #include "capture/format/pack.h"
 #include "writer_thread.h"
 
 /* How often the writer thread gets the readings, drains the rings and reads the sensors. */
 #define HANDOVER_NS	50000000
-/* Until the first of those it drains more often, to see soon if the target's threads are short. */
+/* At first it drains more often, to learn early whether the target's threads are short-lived. */
 #define EARLY_HANDOVER_NS	5000000
 /* Past this the readings wait for the writer thread. Their intervals grow, and nothing is lost. */
 #define MAX_BACKLOG	(16 << 20)
 
-/* In the buffers this is followed, for each row, by its header and its counts. */
+/* In the buffers this is followed, for each task, by its struct task and its counts. */
 struct reading_head {
-	uint64_t monotonic_ns, gpu_off_ns, nr_rows;
+	uint64_t monotonic_ns, gpu_off_ns, nr_tasks;
 };
 
 struct writer_thread {
-	struct writer_thread_parts tools;
+	struct writer_thread_parts parts;
 	size_t counts_size;
 	pthread_t id;
 
-	/* The reading thread's. */
+	/* Only the thread that takes the readings uses these. */
 	struct buffer filling;
 	size_t head_at;
 	uint64_t handed_ns;
@@ -30,7 +31,7 @@ struct writer_thread {
 	struct buffer full;
 	bool busy, quit, failed;
 
-	/* The writer thread's. */
+	/* Only the writer thread uses these. */
 	uint64_t end_ns, committed_ns, gpu_off_ns;
 	struct capture_gap gpu_off;
 };
@@ -38,7 +39,7 @@ struct writer_thread {
 static void end_gpu_off(struct writer_thread *thread)
 {
 	if (thread->gpu_off.count)
-		writer_gap(thread->tools.writer, &thread->gpu_off);
+		writer_gap(thread->parts.writer, &thread->gpu_off);
 	thread->gpu_off.count = 0;
 }
 
@@ -57,52 +58,52 @@ static void track_gpu_off(struct writer_thread *thread, uint64_t off_ns, uint64_
 static const uint8_t *write_reading(struct writer_thread *thread, const uint8_t *at)
 {
 	const struct reading_head *head = (const void *)at;
-	const struct writer_thread_parts *tools = &thread->tools;
-	uint64_t end_ns = task_table_time(tools->tasks, head->monotonic_ns);
+	const struct writer_thread_parts *parts = &thread->parts;
+	uint64_t end_ns = task_table_time(parts->tasks, head->monotonic_ns);
 
-	writer_interval(tools->writer, end_ns);
+	writer_interval(parts->writer, end_ns);
 	track_gpu_off(thread, head->gpu_off_ns, end_ns);
 	thread->end_ns = end_ns;
 	at += sizeof(*head);
-	for (uint64_t i = 0; i < head->nr_rows; i++) {
-		const struct invpkg_row *row = (const void *)at;
-		unsigned int task = task_table_update(tools->tasks, tools->writer, row, end_ns);
+	for (uint64_t i = 0; i < head->nr_tasks; i++) {
+		const struct task *task = (const void *)at;
+		unsigned int id = task_table_update(parts->tasks, parts->writer, &task->row, end_ns);
 
-		if (task)
-			writer_point(tools->writer, task, (const struct counts *)(row + 1));
-		at += sizeof(*row) + thread->counts_size;
+		if (id)
+			writer_point(parts->writer, id, (const struct counts *)(task + 1));
+		at += sizeof(*task) + thread->counts_size;
 	}
 	return at;
 }
 
 static void write_readings(struct writer_thread *thread, const struct buffer *readings, bool last)
 {
-	const struct writer_thread_parts *tools = &thread->tools;
+	const struct writer_thread_parts *parts = &thread->parts;
 	uint64_t until_ns;
 	pid_t pid;
 
 	for (const uint8_t *at = readings->data; at < readings->data + readings->size;)
 		at = write_reading(thread, at);
-	until_ns = tools->tasks->start_ns + thread->end_ns;
-	if (tools->sampler)
-		sampler_drain(tools->sampler, last ? now_ns() : until_ns);
-	if (tools->sampler && !last)
-		sampler_widen(tools->sampler, until_ns);
-	while ((pid = task_table_take_ended(tools->tasks)))
-		if (tools->sampler)
-			sampler_forget(tools->sampler, pid);
-	regions_drain(tools->regions, tools->writer, tools->tasks, until_ns, last);
+	until_ns = parts->tasks->start_ns + thread->end_ns;
+	if (parts->sampler)
+		sampler_drain(parts->sampler, last ? now_ns() : until_ns);
+	if (parts->sampler && !last)
+		sampler_widen(parts->sampler, until_ns);
+	while ((pid = task_table_take_ended(parts->tasks)))
+		if (parts->sampler)
+			sampler_forget(parts->sampler, pid);
+	regions_drain(parts->regions, parts->writer, parts->tasks, until_ns, last);
 	if (last || thread->end_ns >= HANDOVER_NS)
-		sensors_read(tools->sensors, task_table_time(tools->tasks, now_ns()));
+		sensors_read(parts->sensors, task_table_time(parts->tasks, now_ns()));
 }
 
-static void close_accounts(struct writer_thread *thread)
+static void finish_batch(struct writer_thread *thread)
 {
-	const struct writer_thread_parts *tools = &thread->tools;
+	const struct writer_thread_parts *parts = &thread->parts;
 
 	end_gpu_off(thread);
-	if (tools->sampler)
-		sampler_write_coverage(tools->sampler, tools->tasks->start_ns + thread->end_ns);
+	if (parts->sampler)
+		sampler_write_coverage(parts->sampler, parts->tasks->start_ns + thread->end_ns);
 	thread->committed_ns = thread->end_ns;
 }
 
@@ -111,8 +112,8 @@ static int write_handover(struct writer_thread *thread)
 	write_readings(thread, &thread->full, false);
 	if (thread->end_ns / WRITER_BATCH_NS == thread->committed_ns / WRITER_BATCH_NS)
 		return 0;
-	close_accounts(thread);
-	return writer_begin_commit(thread->tools.writer);
+	finish_batch(thread);
+	return writer_begin_commit(thread->parts.writer);
 }
 
 static void *writer_thread_main(void *data)
@@ -149,12 +150,12 @@ static struct reading_head *current_reading(struct writer_thread *thread)
 	return (struct reading_head *)(thread->filling.data + thread->head_at);
 }
 
-struct writer_thread *writer_thread_start(const struct writer_thread_parts *tools)
+struct writer_thread *writer_thread_start(const struct writer_thread_parts *parts)
 {
 	struct writer_thread *thread = xcalloc(1, sizeof(*thread));
 
-	thread->tools = *tools;
-	thread->counts_size = counts_size(tools->plan);
+	thread->parts = *parts;
+	thread->counts_size = counts_size(parts->plan);
 	pthread_mutex_init(&thread->lock, NULL);
 	pthread_cond_init(&thread->changed, NULL);
 	begin_reading(thread);
@@ -162,11 +163,12 @@ struct writer_thread *writer_thread_start(const struct writer_thread_parts *tool
 	return thread;
 }
 
-void writer_thread_row(struct writer_thread *thread, const struct invpkg_row *row, const struct counts *change)
+void writer_thread_task(struct writer_thread *thread, const struct task *task,
+			const struct counts *gain)
 {
-	buffer_append(&thread->filling, row, sizeof(*row));
-	buffer_append(&thread->filling, change, thread->counts_size);
-	current_reading(thread)->nr_rows++;
+	buffer_append(&thread->filling, task, sizeof(*task));
+	buffer_append(&thread->filling, gain, thread->counts_size);
+	current_reading(thread)->nr_tasks++;
 }
 
 static bool hand_over(struct writer_thread *thread, uint64_t time_ns)
@@ -192,14 +194,14 @@ static bool hand_over(struct writer_thread *thread, uint64_t time_ns)
 
 bool writer_thread_interval(struct writer_thread *thread, uint64_t monotonic_ns, uint64_t gpu_off_ns)
 {
-	uint64_t time_ns = task_table_time(thread->tools.tasks, monotonic_ns);
+	uint64_t time_ns = task_table_time(thread->parts.tasks, monotonic_ns);
 	uint64_t step_ns = time_ns < HANDOVER_NS ? EARLY_HANDOVER_NS : HANDOVER_NS;
 	bool writable = true;
 
 	current_reading(thread)->monotonic_ns = monotonic_ns;
 	current_reading(thread)->gpu_off_ns = gpu_off_ns;
-	if (thread->tools.sampler)
-		sampler_hold_files(thread->tools.sampler);
+	if (thread->parts.sampler)
+		sampler_hold_files(thread->parts.sampler);
 	if (time_ns / step_ns != thread->handed_ns / step_ns)
 		writable = hand_over(thread, time_ns);
 	begin_reading(thread);
@@ -222,7 +224,7 @@ void writer_thread_finish(struct writer_thread *thread)
 	} else {
 		thread->filling.size = thread->head_at;
 		write_readings(thread, &thread->filling, true);
-		close_accounts(thread);
+		finish_batch(thread);
 	}
 	free(failure);
 	free(thread->filling.data);

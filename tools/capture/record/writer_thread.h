@@ -9,30 +9,35 @@
 #include "capture/sample/sampler.h"
 #include "regions.h"
 #include "sensors.h"
+#include "source/source.h"
 
-/* They are the writer thread's from writer_thread_start() until writer_thread_finish(), but for sampler_hold_files(). */
+/*
+ * Only the writer thread may use these between writer_thread_start() and
+ * writer_thread_finish(). The one exception is sampler_hold_files().
+ */
 struct writer_thread_parts {
 	const struct plan *plan;
 	struct writer *writer;
 	struct task_table *tasks;
 	struct regions *regions;
 	struct sensors *sensors;
-	/* Or NULL. */
+	/* This is NULL if no samples are taken. */
 	struct sampler *sampler;
 };
 
-struct writer_thread *writer_thread_start(const struct writer_thread_parts *tools);
+struct writer_thread *writer_thread_start(const struct writer_thread_parts *parts);
 
-/* Take what a row of the reading in progress has gained. */
-void writer_thread_row(struct writer_thread *thread, const struct invpkg_row *row, const struct counts *change);
+/* Takes what a task has gained in the reading that is under way. */
+void writer_thread_task(struct writer_thread *thread, const struct task *task,
+			const struct counts *gain);
 
 /*
- * End the reading, which is the next interval. @gpu_off_ns is the GPU's total so
+ * Ends the reading, which is the next interval. @gpu_off_ns is the GPU's total so
  * far. Returns false once the file can take no more.
  */
 bool writer_thread_interval(struct writer_thread *thread, uint64_t monotonic_ns, uint64_t gpu_off_ns);
 
-/* Write what is left, all but the last commit, and free the writer thread. */
+/* Writes what is left, all but the last commit, and frees @thread. */
 void writer_thread_finish(struct writer_thread *thread);
 
 #endif

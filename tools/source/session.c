@@ -1,14 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The back end for one of the module's sessions: opens it or says why it cannot, and reads it. */
 #include <errno.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "attach.h"
+#include "backend.h"
+
+/* The second is a pidfd, as a session lasts while any descendant lives, which a daemon may for ever. */
+enum { FD_SESSION, FD_PROCESS };
+
+struct session {
+	struct backend backend;
+	struct invpkg_session *handle;
+	struct row_map *map;
+};
 
 static void choose_target(struct invpkg_session_open *request, const struct target *target,
 			  unsigned int index)
@@ -37,7 +46,7 @@ static _Noreturn void refuse_gpu(const struct host *host)
 	      gpu.reason[0] ? gpu.reason : strerror(ENODEV));
 }
 
-/* Whose session is in the way, such as "process 812 (invpkg) of user ann". */
+/* Says whose session is in the way, such as "process 812 (invpkg) of user ann". */
 static char *describe_holder(const struct invpkg_session_open *request)
 {
 	const struct passwd *user = getpwuid(request->holder_uid);
@@ -101,7 +110,10 @@ static _Noreturn void refuse(const struct host *host, const struct invpkg_sessio
 	}
 }
 
-/* Then a ratio's terms may have been parted, or a group may have no turn at all. */
+/*
+ * Whether the module found fewer free counters than the plan assumed. A ratio's
+ * terms may then have been parted, or a group may have no turn at all.
+ */
 static bool is_cramped(const struct invpkg_session_open *request, const struct row_map *map)
 {
 	for (unsigned int core = 0; core < map->plan->machine.nr_core_types; core++) {
@@ -115,45 +127,97 @@ static bool is_cramped(const struct invpkg_session_open *request, const struct r
 	return false;
 }
 
-void attach(struct attachment *attachment, const struct host *host, const struct target *target,
-	    unsigned int index, const struct meter_config *config, struct row_map *map)
+static uint64_t session_read(struct backend *backend, unsigned int flags)
 {
+	struct session *session = (struct session *)backend;
+	int err;
+
+	if (!backend->source->config.keep_ended)
+		flags |= INVPKG_UPDATE_FORGET;
+	err = invpkg_session_update(session->handle, flags, backend_report, backend);
+	if (err)
+		fatal("cannot read the counters: %s", strerror(-err));
+	return invpkg_session_time_ns(session->handle);
+}
+
+static void close_pidfd(struct backend *backend)
+{
+	if (backend->fds[FD_PROCESS].fd >= 0)
+		close(backend->fds[FD_PROCESS].fd);
+	backend->fds[FD_PROCESS].fd = -1;
+}
+
+static void session_wake(struct backend *backend, unsigned int flags)
+{
+	struct pollfd *fds = backend->fds;
+	bool hung_up = fds[FD_SESSION].revents & (POLLHUP | POLLERR);
+
+	if (hung_up)
+		fds[FD_SESSION].fd = -1;
+	if (hung_up || fds[FD_PROCESS].revents) {
+		backend->ended = true;
+		close_pidfd(backend);
+	}
+	/* The module asks us to take its final rows before it has too many to keep. */
+	if (fds[FD_SESSION].revents & POLLIN)
+		session_read(backend, flags);
+}
+
+static void session_to_counts(const struct backend *backend, const struct invpkg_row *row,
+			      struct counts *counts)
+{
+	row_to_counts(((const struct session *)backend)->map, row, counts);
+}
+
+static void session_close(struct backend *backend)
+{
+	struct session *session = (struct session *)backend;
+
+	invpkg_session_close(session->handle);
+	close_pidfd(backend);
+	row_map_free(session->map);
+	free(session);
+}
+
+static const struct backend_ops session_ops = {
+	.read = session_read,
+	.wake = session_wake,
+	.to_counts = session_to_counts,
+	.close = session_close,
+};
+
+struct backend *session_open(struct source *source, const struct host *host, unsigned int index)
+{
+	const struct source_config *config = &source->config;
+	struct row_map *map = row_map_session(config->plan, config->group);
+	struct session *session = xcalloc(1, sizeof(*session));
 	struct invpkg_session_open request = {
 		.events = (uintptr_t)map->events,
 		.nr_events = map->nr_events,
 		.spare_counters = config->spare_counters,
 		.bad_event = -1,
 	};
-	int err;
+	int err, pidfd = -1;
 
-	choose_target(&request, target, index);
+	choose_target(&request, source->target, index);
 	if (plan_counts_gpu(map->plan))
 		request.flags |= INVPKG_SESSION_GPU |
 				 (config->gpu_exclusive ? INVPKG_SESSION_GPU_EXCLUSIVE : 0);
-	/* An earlier session has written its findings here. */
-	for (unsigned int i = 0; i < map->nr_events; i++) {
-		for (unsigned int core = 0; core < INVPKG_MAX_CORE_TYPES; core++) {
-			if (map->events[i].absent[core] != INVPKG_ABSENT_BY_CALLER)
-				map->events[i].absent[core] = INVPKG_PRESENT;
-		}
-	}
-
-	*attachment = (struct attachment){ .pidfd = -1 };
-	err = invpkg_session_open(&request, sizeof(request), &attachment->session);
+	err = invpkg_session_open(&request, sizeof(request), &session->handle);
 	if (err)
 		refuse(host, &request, map, err);
-	for (unsigned int core = 0; core < INVPKG_MAX_CORE_TYPES; core++)
-		map->rounds[core] = MAX(map->rounds[core], request.rounds[core]);
-	attachment->cramped = is_cramped(&request, map);
-
-	/* The session lasts while any descendant lives, which a daemon may for ever. */
+	memcpy(map->rounds, request.rounds, sizeof(map->rounds));
+	if (!index)
+		source->cramped = is_cramped(&request, map);
 	if (request.target == INVPKG_TARGET_PROCESS)
-		attachment->pidfd = (int)syscall(SYS_pidfd_open, request.pid, 0);
-}
+		pidfd = (int)syscall(SYS_pidfd_open, request.pid, 0);
 
-void detach(struct attachment *attachment)
-{
-	invpkg_session_close(attachment->session);
-	if (attachment->pidfd >= 0)
-		close(attachment->pidfd);
+	session->map = map;
+	session->backend = (struct backend){
+		.ops = &session_ops,
+		.rows = invpkg_session_table(session->handle),
+		.fds = { { invpkg_session_fd(session->handle), POLLIN, 0 }, { pidfd, POLLIN, 0 } },
+		.sees_whole_gpu = host->info.flags & INVPKG_INFO_PRIVILEGED && source->target->nr_ids < 2,
+	};
+	return &session->backend;
 }

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Chooses a source's back ends, waits for them and takes their readings. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend.h"
+
+static void add_backend(struct source *source, struct backend *backend)
+{
+	struct backend **last = &source->backends;
+
+	while (*last)
+		last = &(*last)->next;
+	*last = backend;
+	backend->source = source;
+	backend->rows->release = backend_release;
+}
+
+struct source *source_open(const struct host *host, struct target *target,
+			   const struct source_config *config)
+{
+	struct source *source = xcalloc(1, sizeof(*source));
+
+	source->config = *config;
+	source->plan = config->plan;
+	source->target = target;
+	if (config->plan) {
+		for (unsigned int i = 0; i < (target->nr_ids ?: 1); i++)
+			add_backend(source, session_open(source, host, i));
+	} else {
+		add_backend(source, base_set_open(source, host));
+	}
+	source->total = counts_new(source->plan);
+	source->gain = counts_new(source->plan);
+	source->earlier = counts_new(source->plan);
+	source->time_ns = now_ns();
+	/* A command is counted from its start, and anything else from now. */
+	source->start_ns = target_is_command(target) ? 0 : source->time_ns;
+	return source;
+}
+
+void source_close(struct source *source)
+{
+	for (struct backend *backend = source->backends, *next; backend; backend = next) {
+		next = backend->next;
+		backend->ops->close(backend);
+	}
+	free(source->total);
+	free(source->gain);
+	free(source->earlier);
+	free(source);
+}
+
+static unsigned int read_flags(const struct source *source)
+{
+	return (source->config.threads ? INVPKG_READ_THREADS : 0) |
+	       (source->target->end_ns ? INVPKG_READ_SETTLE : 0);
+}
+
+uint64_t source_read(struct source *source)
+{
+	const struct target *target = source->target;
+
+	for_each_backend(source, backend)
+		source->time_ns = backend->ops->read(backend, read_flags(source));
+	/* Waiting for a command's last row is no part of its time. */
+	if (target->end_ns && target_is_command(target))
+		source->time_ns = target->end_ns;
+	counts_set_duration(source->total, source_elapsed_ns(source));
+	return source->time_ns;
+}
+
+/* Polls the caller's descriptors and the back ends' together. TARGET_READY may be for either. */
+static enum target_event poll_all(struct source *source, struct pollfd *fds, unsigned int nr_fds,
+				  uint64_t deadline_ns)
+{
+	unsigned int nr_all = nr_fds;
+
+	for_each_backend(source, backend)
+		nr_all += BACKEND_NR_FDS;
+
+	struct pollfd all[nr_all], *at = all;
+	enum target_event event;
+
+	for (unsigned int i = 0; i < nr_fds; i++)
+		*at++ = fds[i];
+	for_each_backend(source, backend)
+		at = mempcpy(at, backend->fds, sizeof(backend->fds));
+	event = target_wait(source->target, all, nr_all, deadline_ns);
+	at = all;
+	for (unsigned int i = 0; i < nr_fds; i++)
+		fds[i] = *at++;
+	for_each_backend(source, backend) {
+		memcpy(backend->fds, at, sizeof(backend->fds));
+		at += BACKEND_NR_FDS;
+	}
+	return event;
+}
+
+static bool any_ready(const struct pollfd *fds, unsigned int nr_fds)
+{
+	for (unsigned int i = 0; i < nr_fds; i++)
+		if (fds[i].revents)
+			return true;
+	return false;
+}
+
+enum target_event source_wait(struct source *source, struct pollfd *fds, unsigned int nr_fds,
+			      uint64_t deadline_ns)
+{
+	struct target *target = source->target;
+
+	for (;;) {
+		enum target_event event = poll_all(source, fds, nr_fds, deadline_ns);
+		bool ended = target->nr_ids;
+
+		if (event == TARGET_ENDED)
+			return event;
+		for_each_backend(source, backend) {
+			if (any_ready(backend->fds, BACKEND_NR_FDS))
+				backend->ops->wake(backend, read_flags(source));
+			ended &= backend->ended;
+		}
+		if (ended && !target->child && !target->end_ns)
+			target->end_ns = now_ns();
+		if (target->end_ns)
+			return TARGET_ENDED;
+		if (event == TARGET_DEADLINE || any_ready(fds, nr_fds))
+			return event;
+		if (now_ns() >= deadline_ns)
+			return TARGET_DEADLINE;
+	}
+}
+
+bool source_read_at(struct source *source, uint64_t deadline_ns)
+{
+	bool running = source_wait(source, NULL, 0, deadline_ns) != TARGET_ENDED;
+
+	source_read(source);
+	return running;
+}
