@@ -5,6 +5,7 @@
  *
  * The moment lasts a few instructions. A breakpoint in its middle wakes a thread
  * that keeps the dying client off its CPU, so these kernels are preemptible ones.
+ * On a kernel where the client cannot be stopped there, the test fails.
  *
  * board: --kernel debug --icount --gpu t860
  * board-all: --kernel rt --icount --gpu t860
@@ -43,18 +44,13 @@ static uint64_t kernel_symbol(const char *symbol)
 	return strtoull(line, NULL, 16);
 }
 
-static void take_victims_cpu(int priority)
-{
-	pin_to_cpu(VICTIM_CPU);
-	must(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ priority }));
-}
-
 /* Closing waits for the held job, until a fatal signal makes it destroy the entity. */
 static _Noreturn void be_victim(struct scene *scene)
 {
 	struct gpu_client client;
 
-	take_victims_cpu(1);
+	/* On PREEMPT_RT a thread delivers the breakpoint's wake-up, and must outrank us. */
+	pin_to_cpu(VICTIM_CPU);
 	gpu_client_open(&client, GPU_CANARY_SIZE);
 	set(scene->opened);
 	gate_wait(scene->submit);
@@ -81,7 +77,8 @@ static _Noreturn void be_staller(struct scene *scene)
 
 	must(fd >= 0);
 	must(mmap(NULL, 2UL * getpagesize(), PROT_READ, MAP_SHARED, fd, 0) != MAP_FAILED);
-	take_victims_cpu(2);
+	pin_to_cpu(VICTIM_CPU);
+	must(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 2 }));
 	set(scene->armed);
 	must(poll(&hit, 1, -1) == 1 && hit.revents == POLLIN);
 	set(scene->stalled);
@@ -117,7 +114,7 @@ static int traced(const char *event)
 	return count;
 }
 
-static bool is_asleep(pid_t pid)
+static char state_of(pid_t pid)
 {
 	char path[32], state = 0;
 	FILE *file;
@@ -126,7 +123,7 @@ static bool is_asleep(pid_t pid)
 	file = fopen(path, "re");
 	must(file && fscanf(file, "%*d %*s %c", &state) == 1);
 	fclose(file);
-	return state == 'D';
+	return state;
 }
 
 TEST_F(gpu, a_dying_clients_hold_is_never_signalled)
@@ -151,10 +148,12 @@ TEST_F(gpu, a_dying_clients_hold_is_never_signalled)
 	player_go(blocker);
 	ASSERT_TRUE(eventually(tally_of(session, blocker->pid).block.busy_ns));
 	gate_open(scene->submit);
-	ASSERT_TRUE(eventually(seen(scene->closing) && is_asleep(victim)));
+	ASSERT_TRUE(eventually(seen(scene->closing) && state_of(victim) == 'D'));
 	ASSERT_FALSE(seen(scene->stalled));
 	ASSERT_EQ(0, kill(victim, SIGKILL));
 	ASSERT_TRUE(eventually(seen(scene->stalled)));
+	ASSERT_EQ('R', state_of(victim))
+		TH_LOG("the client was not stopped in the middle of its death");
 	ASSERT_FALSE(seen(blocker->done));
 
 	/* The victim's turn comes now, and the gate lets go of its hold. */
