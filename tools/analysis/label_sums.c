@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sums counts by name, and decides which names keep a sum of their own. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,10 +31,10 @@ static void remove_sum(struct label_sums *sums, struct label_sum *sum)
 	free(sum);
 }
 
-void label_sums_init(struct label_sums *sums, const struct plan *plan, size_t places)
+void label_sums_init(struct label_sums *sums, const struct plan *plan, size_t limit)
 {
-	*sums = (struct label_sums){ .plan = plan, .places = places, .settled = 1 };
-	sums->entries = xcalloc(1 + places + LABEL_MAX_NEW, sizeof(struct label_sum *));
+	*sums = (struct label_sums){ .plan = plan, .limit = limit, .settled = 1 };
+	sums->entries = xcalloc(1 + limit + LABEL_MAX_NEW, sizeof(struct label_sum *));
 	sums->other = add_sum(sums, LABEL_OTHER);
 }
 
@@ -81,24 +82,24 @@ static int busiest_first(const void *left, const void *right)
 	return (a->run_ns < b->run_ns) - (a->run_ns > b->run_ns);
 }
 
-/* The index of a free place, or of the sum that has been idle longest, or 0. */
-static size_t find_place(struct label_sums *sums, uint64_t time_ns)
+/* Returns a free index, or else that of the sum that has been idle longest, or else 0. */
+static size_t find_room(struct label_sums *sums, uint64_t time_ns)
 {
 	uint64_t longest = LABEL_IDLE_NS - 1;
-	size_t place = 0;
+	size_t index = 0;
 
-	if (sums->settled <= sums->places)
+	if (sums->settled <= sums->limit)
 		return sums->settled++;
 	for (size_t i = 1; i < sums->settled; i++) {
 		if (time_ns - sums->entries[i]->active_ns > longest) {
 			longest = time_ns - sums->entries[i]->active_ns;
-			place = i;
+			index = i;
 		}
 	}
-	/* Its sums go with it: in another sum they would look like new work. */
-	if (place)
-		remove_sum(sums, sums->entries[place]);
-	return place;
+	/* The idle name's counts are dropped, as in another sum they would look like new work. */
+	if (index)
+		remove_sum(sums, sums->entries[index]);
+	return index;
 }
 
 void label_sums_settle(struct label_sums *sums, uint64_t time_ns)
@@ -114,17 +115,17 @@ void label_sums_settle(struct label_sums *sums, uint64_t time_ns)
 	}
 	qsort(entries + first, sums->count - first, sizeof(struct label_sum *), busiest_first);
 	for (size_t i = first; i < sums->count; i++) {
-		struct label_sum *applicant = entries[i];
-		size_t place = room ? find_place(sums, time_ns) : 0;
+		struct label_sum *newcomer = entries[i];
+		size_t index = room ? find_room(sums, time_ns) : 0;
 
-		room = place;
+		room = index;
 		if (room) {
-			entries[place] = applicant;
+			entries[index] = newcomer;
 			continue;
 		}
-		counts_add(sums->other->counts, applicant->counts);
-		sums->other->exits += applicant->exits;
-		remove_sum(sums, applicant);
+		counts_add(sums->other->counts, newcomer->counts);
+		sums->other->exits += newcomer->exits;
+		remove_sum(sums, newcomer);
 	}
 	sums->count = sums->settled;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Sums by name that only grow, under a bounded number of names. */
+/* The exporter's sums, one for each value of a label. They only grow, and their number is bounded. */
 #ifndef ANALYSIS_LABEL_SUMS_H
 #define ANALYSIS_LABEL_SUMS_H
 
@@ -7,9 +7,9 @@
 #include "util/util.h"
 
 #define LABEL_OTHER		"(other)"
-/* Names that may apply for a place between two calls of label_sums_settle(). */
+/* This many new names can be held between two calls of label_sums_settle(). */
 #define LABEL_MAX_NEW	4096
-/* A name that has done nothing for this long gives its place to one that needs it. */
+/* A name that has done nothing for this long gives way to a new one, if there is no room. */
 #define LABEL_IDLE_NS		(3600 * NSEC_PER_SEC)
 
 struct label_sum {
@@ -23,24 +23,24 @@ struct label_sum {
 };
 
 struct label_sums {
-	/* After label_sums_settle(), those that have a place. The first is LABEL_OTHER. */
+	/* After label_sums_settle(), these are the sums that are kept. The first is LABEL_OTHER. */
 	struct label_sum **entries;
 	size_t count;
 
 	/* private: */
 	const struct plan *plan;
 	struct label_sum *other;
-	size_t places, settled;
+	size_t limit, settled;
 	void *tree;
 };
 
-/* There are @places names, and LABEL_OTHER for the rest. */
-void label_sums_init(struct label_sums *sums, const struct plan *plan, size_t places);
+/* Up to @limit names get a sum of their own, and the rest share LABEL_OTHER. */
+void label_sums_init(struct label_sums *sums, const struct plan *plan, size_t limit);
 void label_sums_free(struct label_sums *sums);
 
 void label_sums_add(struct label_sums *sums, const char *name, const struct counts *gain, bool exited);
 
-/* Gives the free places to the busiest of the new names. */
+/* Keeps the busiest of the new names that there is room for, and adds the rest to LABEL_OTHER. */
 void label_sums_settle(struct label_sums *sums, uint64_t time_ns);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* invpkg compare: what changed between two results. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ struct compare_options {
 	struct output output;
 	struct selection selection;
 	const char *names[NR_SIDES];
-	/* NR_BASES unless the user chose. */
+	/* This is NR_BASES unless the user chose a basis. */
 	enum basis basis;
 	bool html, ignore_failure;
 };

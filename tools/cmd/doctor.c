@@ -73,7 +73,7 @@ static void end_output(struct doctor *doctor)
 	output_close(&doctor->output);
 }
 
-/* Unwrapped, so that a command in a fix can be pasted. */
+/* Lines are not wrapped, so that a command in a fix can be pasted. */
 static void print_for_people(FILE *file, const char *status, const struct invpkg_finding *finding)
 {
 	char *cause = text_escape(finding->cause);
@@ -113,7 +113,7 @@ static void found(const struct invpkg_finding *finding, void *data)
 	print_check(data, statuses[finding->severity], finding);
 }
 
-/* Takes over @cause. */
+/* This frees @cause. */
 static void tell(struct doctor *doctor, const char *status, const char *subject, const char *code,
 		 char *cause, const char *fix)
 {
@@ -123,7 +123,7 @@ static void tell(struct doctor *doctor, const char *status, const char *subject,
 	free(cause);
 }
 
-/* With no host name or other personal data, as this goes into bug reports. */
+/* This leaves out the host name and other personal data, as it goes into bug reports. */
 static void tell_system(struct doctor *doctor)
 {
 	struct machine machine;

@@ -7,8 +7,8 @@
 
 #include "commands.h"
 #include "metrics/catalog.h"
+#include "options.h"
 #include "output/explanation.h"
-#include "subject.h"
 
 struct explain {
 	struct output output;

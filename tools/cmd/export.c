@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* invpkg export: Prometheus text, or a recording as a trace or as folded stacks. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
-#include "exporter.h"
 #include "capture/input.h"
 #include "options.h"
+#include "output/exporter.h"
 #include "output/writer.h"
 #include "output/trace.h"
 #include "util/progress.h"

@@ -6,9 +6,9 @@
 
 #include "commands.h"
 #include "metrics/catalog.h"
+#include "options.h"
 #include "output/json.h"
 #include "output/table.h"
-#include "subject.h"
 
 struct list {
 	struct output output;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the subcommand that the first argument names, and runs it. */
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the options that several subcommands share. */
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
@@ -7,14 +8,17 @@
 
 #include "options.h"
 #include "output/output.h"
+#include "source/host.h"
 #include "source/target.h"
 
-/* Clear of the keys that subcommands choose. */
+/* These keys are above those that subcommands choose for their own options. */
 enum {
 	OPT_JSON = 0x1000,
 	OPT_CSV,
 	OPT_GPU_EXCLUSIVE,
 	OPT_USER,
+	OPT_CPU,
+	OPT_GPU,
 };
 
 long parse_number(const char *option, const char *text, long min, long max)
@@ -208,3 +212,54 @@ struct plan *selection_plan(const struct selection *selection, const struct mach
 		usage_error("%s", error_message());
 	return plan;
 }
+
+int subject_check(int result)
+{
+	if (result < 0)
+		usage_error("%s", error_message());
+	return result;
+}
+
+static void fill_from_host(struct subject *subject)
+{
+	struct machine named = subject->machine;
+
+	host_machine(&subject->machine);
+	if (subject->gpu_named)
+		subject->machine.gpu = named.gpu;
+	if (subject->cpu_named) {
+		subject->machine.nr_core_types = named.nr_core_types;
+		memcpy(subject->machine.core_types, named.core_types, sizeof(named.core_types));
+	}
+}
+
+static error_t parse_subject(int key, char *arg, struct argp_state *state)
+{
+	struct subject *subject = state->input;
+
+	switch (key) {
+	case OPT_CPU:
+		subject->cpu_named = true;
+		while (arg)
+			subject_check(machine_add_core(&subject->machine, strsep(&arg, ",")));
+		return 0;
+	case OPT_GPU:
+		subject->gpu_named = true;
+		return subject_check(machine_set_gpu(&subject->machine, arg));
+	case ARGP_KEY_SUCCESS:
+		fill_from_host(subject);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp_option subject_options[] = {
+	{ .name = "cpu", .key = OPT_CPU, .arg = "CORE",
+	  .doc = "For this core, such as cortex-a76, rather than this machine's" },
+	{ .name = "gpu", .key = OPT_GPU, .arg = "MODEL",
+	  .doc = "For this GPU, such as g52, rather than this machine's" },
+	{}
+};
+
+const struct argp subject_argp = { .options = subject_options, .parser = parse_subject };

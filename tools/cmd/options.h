@@ -26,10 +26,18 @@ struct selection {
 	bool gpu_exclusive;
 };
 
+/* The hardware that "list" and "explain" are about. */
+struct subject {
+	/* This machine, unless --cpu or --gpu names other hardware. */
+	struct machine machine;
+	bool cpu_named, gpu_named;
+};
+
 extern const struct argp output_argp;	/* struct output: --json, --csv, -o */
 extern const struct argp select_argp;	/* struct selection: -e, -M, --gpu-exclusive */
 extern const struct argp reports_argp;	/* struct selection: -M alone */
 extern const struct argp target_argp;	/* struct target: -p, -t, -a, -i, --user, CMD */
+extern const struct argp subject_argp;	/* struct subject: --cpu, --gpu */
 
 /* Parses in order, so that the options of a command to run stay its own. */
 void parse_options(const struct argp *argp, int argc, char **argv, void *input);
@@ -40,5 +48,8 @@ long parse_number(const char *option, const char *text, long min, long max);
 /* A packed plan. @fallback names the reports to use if nothing is selected, or is NULL. */
 struct plan *selection_plan(const struct selection *selection, const struct machine *machine,
 			    const char *fallback);
+
+/* Exits with error_message() if @result is negative, and returns it if not. */
+int subject_check(int result);
 
 #endif

@@ -12,7 +12,7 @@
 #include "options.h"
 #include "source/source.h"
 
-/* Two of a Cortex-A's six leave three for the timeline, enough for most ratios. */
+/* Of a Cortex-A's six counters instructions take one, so this leaves three for the timeline. */
 #define SAMPLING_COUNTERS	2
 #define RING_BYTES		(512 * 1024)
 
@@ -33,7 +33,7 @@ struct recorder {
 	struct sampler *sampler;
 	struct writer *writer;
 	struct writer_thread *thread;
-	/* Why we have none, or NULL. */
+	/* Why there are no samples or no regions, or NULL. */
 	char *no_sampler, *no_regions;
 };
 
@@ -135,7 +135,7 @@ static void plan_counting(struct recorder *recorder)
 	recorder->plan = selection_plan(&recorder->selection, &machine, reports_of(recorder));
 }
 
-/* Each CPU event once. With -e alone, cycles and instructions are sampled only if named. */
+/* Samples each CPU event once; but with -e alone, cycles and instructions only if named. */
 static void plan_sampling(struct recorder *recorder)
 {
 	const struct plan *counted = recorder->plan;
@@ -287,7 +287,7 @@ static void start(struct recorder *recorder)
 	unstarted = NULL;
 }
 
-/* What overlapped on the GPU since the last reading, which only the source's total has once. */
+/* Records the GPU work that overlapped, from the source's total, where it stands only once. */
 static void take_gpu_overlap(struct recorder *recorder, struct counts *seen, struct counts *change)
 {
 	static const struct task overlap = { .row.kind = INVPKG_ROW_GPU_SHARED };

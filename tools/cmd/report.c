@@ -11,7 +11,7 @@
 #include "util/progress.h"
 #include "util/text.h"
 
-/* For people, unless -n says otherwise. */
+/* A table for people has this many rows, unless -n says otherwise. */
 #define DEFAULT_LIMIT	20
 
 static const struct grouping_name groupings[] = {

@@ -13,7 +13,7 @@ struct stat_options {
 	struct selection selection;
 	struct target target;
 	uint64_t interval_ns, delay_ns;
-	/* 0 is until interrupted. */
+	/* With 0 it repeats until it is interrupted. */
 	unsigned int repeats;
 	bool rerun, per_thread;
 };
@@ -25,22 +25,22 @@ struct stat_job {
 	struct result *result;
 	int exit_status;
 
-	/* Of each repeat: the total, the elapsed time, and what went wrong or NULL. */
+	/* Each repeat has an entry in these: its total, the elapsed time, and what went wrong or NULL. */
 	struct counts **runs;
 	uint64_t *elapsed_ns;
 	char **failures;
 	unsigned int nr_runs;
 
-	/* Of the last repeat: its source, and with --rerun the command's own merged counts. */
+	/* These are the last repeat's source, and with --rerun the command's own merged counts. */
 	struct source *source;
 	struct counts *first_process;
-	/* Of the repeat under way, over all its passes. */
+	/* How the repeat under way has gone, over all its passes. */
 	struct outcome outcome;
-	/* Of every repeat. */
+	/* The flags of every task of every repeat. */
 	unsigned int row_flags;
 };
 
-/* Everything but the intervals. */
+/* Prints everything but the intervals, which are printed as they end. */
 void stat_print(struct stat_job *job);
 
 #endif

@@ -8,7 +8,7 @@
 #include "util/number.h"
 #include "util/text.h"
 
-/* For people, without --per-thread. */
+/* Without --per-thread, a table for people lists this many processes. */
 #define MAX_PROCESSES	15
 
 static uint64_t divide(uint64_t sum, unsigned int count)

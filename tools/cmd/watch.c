@@ -13,7 +13,7 @@
 #include "source/rows.h"
 #include "source/target.h"
 
-/* Rows between two looks for a signal, which a storm of exits must not starve. */
+/* Signals are checked after this many rows, so that a storm of exits cannot hide one. */
 #define BATCH	1024
 
 struct watcher {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The device, and what it says of the machine. */
+/* Opens the module's device, and asks it about the machine. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The program's end of the feed. */
+/* Writes a program's regions to the memory that it shares with "invpkg record". */
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>

@@ -15,7 +15,7 @@
 /* The kernel's datagrams are at most this large. */
 #define DATAGRAM_SIZE	(64 * 1024)
 
-/* A limit, not an allocation: tens of thousands of exits while the reader is held up. */
+/* This only limits the queue. It is enough for tens of thousands of exits while the reader stalls. */
 #define QUEUE_SIZE	(32 * 1024 * 1024)
 
 struct link {
@@ -267,7 +267,7 @@ int invpkg_watch_stop(struct invpkg_watch *watch)
 {
 	int err;
 
-	/* Make room first: the answer has the last word on what was lost. */
+	/* Empty the socket first, so that the answer, which has the final count of lost rows, fits. */
 	do
 		err = link_receive(&watch->link);
 	while (!err && watch->link.rows->used < 2 * (size_t)QUEUE_SIZE);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* From netlink attributes to the row that the device would have given. */
+/* Builds from netlink attributes the row that the device would have given. */
 #include <errno.h>
 #include <string.h>
 

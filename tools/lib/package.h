@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Decodes the packages in netlink messages into rows. */
 #ifndef INVPKG_PACKAGE_H
 #define INVPKG_PACKAGE_H
 

@@ -34,7 +34,7 @@ int invpkg_rows_fetch(struct invpkg_rows *rows, int fd, unsigned long request, p
 /* The module that modprobe would load. */
 struct invpkg_module_file {
 	char path[256];
-	/* Of the kernel that it was built for. */
+	/* The release of the kernel that it was built for. */
 	char release[72];
 	int is_signed;
 };

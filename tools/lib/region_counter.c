@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The events that regions count, and each thread's hold on them. */
+/* Chooses the events that regions count, and opens and reads them for each thread. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,7 +95,7 @@ void invpkg_region_counter_read(const struct region_counter *counter,
 	reading->missed_ns = 0;
 	err = counter->self ? invpkg_self_read(counter->self, reading->value) : -EBADF;
 
-	/* A gap spoils only the calls that it falls in, so find out how much there is. */
+	/* Uncounted time spoils only the calls that it falls in, so ask how much there has been. */
 	if (err == -ENODATA)
 		err = invpkg_self_missed_ns(counter->self, &reading->missed_ns);
 	reading->failed = err;

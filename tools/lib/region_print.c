@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The text of the regions' totals. */
+/* Prints the regions' totals as a table. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -44,7 +44,7 @@ static int column_width(unsigned int column)
 
 struct layout {
 	int name_width;
-	unsigned int columns;	/* a bit for each that anything has counted */
+	unsigned int columns;	/* a bit for each column that has any value */
 };
 
 static struct layout layout_of(const struct region_table *merged)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Regions by name. */
+/* A hash table that finds a thread's regions by name. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Threads' regions through thread exit, fork() and exit(), and their totals. */
+/* Keeps each thread's regions across its exit and fork(), and prints the totals at exit(). */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 
 #include "region_thread.h"
 
-/* Later ones share a table, so that a server's memory does not grow with each request. */
+/* Threads that exit after this many share a table, so that a server's memory stays bounded. */
 #define MAX_EXITED_THREADS	256
 
 static _Thread_local struct region_thread *current;
@@ -15,7 +15,7 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
 static bool ready;
 
-/* Covers what follows it, and comes before a thread's lock. */
+/* This lock covers the variables below, and is taken before any thread's lock. */
 static pthread_mutex_t threads_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static TAILQ_HEAD(, region_thread) threads = TAILQ_HEAD_INITIALIZER(threads);
 static unsigned int nr_exited;

@@ -24,7 +24,7 @@ void invpkg_rows_free(struct invpkg_rows *rows)
 	free(rows);
 }
 
-/* Twice what is needed: a reading that does not fit is paid for again. */
+/* This reserves twice what is needed, because a reading that does not fit must be repeated. */
 int invpkg_rows_reserve(struct invpkg_rows *rows, size_t more)
 {
 	size_t room;

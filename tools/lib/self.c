@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Opens a session on the calling thread, and reads it by ioctl where registers cannot be read. */
 #include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What self.c shares with self_direct.c, which reads the counters' registers. */
 #ifndef INVPKG_SELF_PRIVATE_H
 #define INVPKG_SELF_PRIVATE_H
 
@@ -6,7 +7,7 @@
 #include <stdint.h>
 #include <unistd.h>
 
-#include "uapi/invpkg.h"
+#include "invpkg_uapi/invpkg.h"
 
 #if defined(__aarch64__) && defined(__AARCH64EL__) && defined(__GLIBC__)
 #if __GLIBC_PREREQ(2, 35)

@@ -10,7 +10,7 @@
 #include "util/util.h"
 
 #define UNKNOWN		"(unknown)"
-/* Past this many, those that were removed are forgotten. */
+/* Once this many cgroups are cached, those that were removed are forgotten. */
 #define MAX_KEPT	16384
 
 struct cgroup {
@@ -18,7 +18,7 @@ struct cgroup {
 	char path[];
 };
 
-/* nftw() passes no argument on. */
+/* This is static because nftw() passes no argument to its callback. */
 static struct {
 	void *tree;
 	size_t count;

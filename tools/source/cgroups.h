@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the path of a cgroup from the id that rows carry. */
 #ifndef SOURCE_CGROUPS_H
 #define SOURCE_CGROUPS_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the module, loading it if need be, and asks it to describe the machine. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

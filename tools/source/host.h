@@ -30,13 +30,13 @@ struct host {
 void host_open(struct host *host);
 void host_close(struct host *host);
 
-/* Reads it all again; true if the base set or the cores changed. */
+/* Asks the module again, and returns whether the base set or the cores changed. */
 bool host_refresh(struct host *host);
 
 /* Asks the module if it is there and sysfs if not. It never loads or fails. */
 void host_machine(struct machine *machine);
 
-/* The part of that which needs no module. */
+/* Describes the machine from sysfs alone. */
 void sysfs_machine(struct machine *machine);
 
 /* Sets the bit of one of Arm's common events in @type's pmceid. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Maps a plan to the module's events, and turns its rows into counts with their reasons. */
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 
 #define NO_EVENT	(-1)
 
-struct slot_source {
+struct slot_mapping {
 	/*
 	 * The index among a row's counts. For the task-clock of a rotating
 	 * group, that of an event whose windows it shares.
@@ -23,9 +24,9 @@ static struct row_map *new_map(struct plan *plan)
 	struct row_map *map = xcalloc(1, sizeof(*map));
 
 	map->plan = plan;
-	map->sources = xcalloc(plan->nr_slots, sizeof(*map->sources));
+	map->slots = xcalloc(plan->nr_slots, sizeof(*map->slots));
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
-		map->sources[i].event = NO_EVENT;
+		map->slots[i].event = NO_EVENT;
 	return map;
 }
 
@@ -60,7 +61,7 @@ struct row_map *row_map_base(const struct host *host, const char *reports)
 	map->nr_events = info->nr_events;
 	for (unsigned int i = 0; i < info->nr_events; i++) {
 		map->events[i] = info->events[i];
-		map->sources[1 + i].event = (int)i;
+		map->slots[1 + i].event = (int)i;
 	}
 	return map;
 }
@@ -106,14 +107,14 @@ static int add_event(struct row_map *map, const struct event *event, unsigned in
 	return (int)map->nr_events++;
 }
 
-/* Cycles are in every rotating group, and every core counts them. */
+/* Returns the event that times a rotating group: its cycles, which every core counts. */
 static int group_window(const struct row_map *map, unsigned int group)
 {
 	const struct plan *plan = map->plan;
 
 	for (unsigned int i = 0; i < plan->nr_slots; i++) {
 		if (plan->slots[i].group == group && plan->slots[i].event->fixed)
-			return map->sources[i].event;
+			return map->slots[i].event;
 	}
 	return NO_EVENT;
 }
@@ -125,14 +126,14 @@ struct row_map *row_map_session(struct plan *plan, unsigned int group)
 	for (unsigned int i = 0; i < plan->nr_slots; i++) {
 		const struct slot *slot = &plan->slots[i];
 
-		map->sources[i].left_out = group && slot->group && slot->group != group;
-		if (slot->event->kind == EVENT_CPU && !map->sources[i].left_out)
-			map->sources[i].event = add_event(map, slot->event,
+		map->slots[i].left_out = group && slot->group && slot->group != group;
+		if (slot->event->kind == EVENT_CPU && !map->slots[i].left_out)
+			map->slots[i].event = add_event(map, slot->event,
 							  group ? !!slot->group : slot->group);
 	}
 	for (unsigned int i = 0; i < plan->nr_slots; i++) {
 		if (plan->slots[i].event->kind == EVENT_TASK_CLOCK && plan->slots[i].group)
-			map->sources[i].event = group_window(map, plan->slots[i].group);
+			map->slots[i].event = group_window(map, plan->slots[i].group);
 	}
 	return map;
 }
@@ -143,7 +144,7 @@ void row_map_free(struct row_map *map)
 		return;
 	if (map->owns_plan)
 		plan_free(map->plan);
-	free(map->sources);
+	free(map->slots);
 	free(map);
 }
 
@@ -156,7 +157,7 @@ static const char *core_loss(const struct row_map *map, unsigned int slot,
 	bool turns = map->rounds[core] > 1 && (counted->group || !counted->event->fixed);
 	/* The first event, cycles, is in every round, so its losses are not due to turns. */
 	uint64_t lost = map->events[0].absent[core] ? 0 : block->run_ns - block->event[0].counted_ns;
-	uint64_t uncounted = block->run_ns - block->event[map->sources[slot].event].counted_ns;
+	uint64_t uncounted = block->run_ns - block->event[map->slots[slot].event].counted_ns;
 
 	if (map->owns_plan)
 		return "for a time it was not in the base set, or a session or perf had its counter";
@@ -180,27 +181,27 @@ static void fill_core_cell(const struct row_map *map, unsigned int slot,
 {
 	const struct invpkg_counts *block = invpkg_row_counts(row, core);
 	bool clock = map->plan->slots[slot].event->kind == EVENT_TASK_CLOCK;
-	const struct slot_source *source = &map->sources[slot];
+	const struct slot_mapping *mapping = &map->slots[slot];
 
 	cell->run = block->run_ns;
-	if (source->left_out) {
+	if (mapping->left_out) {
 		cell->reason = "it was counted in another run";
-	} else if (source->event == NO_EVENT) {
+	} else if (mapping->event == NO_EVENT) {
 		cell->counted = clock ? block->run_ns : 0;
-	} else if (row->generation != map->generation || source->event >= row->nr_events) {
+	} else if (row->generation != map->generation || mapping->event >= row->nr_events) {
 		cell->reason = "the base set changed";
 	} else {
-		unsigned int absence = map->events[source->event].absent[core];
+		unsigned int absence = map->events[mapping->event].absent[core];
 		const __u64 *variances = invpkg_row_variances(row, core);
 
-		cell->value = block->event[source->event].value;
-		cell->counted = block->event[source->event].counted_ns;
+		cell->value = block->event[mapping->event].value;
+		cell->counted = block->event[mapping->event].counted_ns;
 		if (absence)
 			cell->reason = invpkg_absence_text(absence);
 		else if (cell->counted < cell->run)
 			cell->reason = core_loss(map, slot, row, core);
 		if (variances && !clock)
-			cell->variance = variances[source->event];
+			cell->variance = variances[mapping->event];
 	}
 	if (clock)
 		cell->value = cell->counted;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From the library's rows to the counts of a plan. */
+/* A row map turns the module's rows into the counts of a plan. */
 #ifndef SOURCE_ROWS_H
 #define SOURCE_ROWS_H
 
@@ -14,19 +14,19 @@ struct row_map {
 	uint8_t rounds[INVPKG_MAX_CORE_TYPES];
 
 	/* private: */
-	struct slot_source *sources;
+	struct slot_mapping *slots;
 	unsigned int generation;
 	bool owns_plan;
 };
 
 /*
- * For rows of the base set: those of invpkg_read() and of netlink. The plan has
+ * Makes a map for rows of the base set: those of invpkg_read() and of netlink. The plan has
  * the base events, task-clock, context-switches, cpu-migrations, page-faults,
  * GPU jobs where there is a GPU, and @reports (as for -M; NULL is "default").
  */
 struct row_map *row_map_base(const struct host *host, const char *reports);
 
-/* For a session on a packed plan: all of it, or if not 0 only rotating @group. */
+/* Makes a map for a session on a packed plan, or only on its rotating @group if that is not 0. */
 struct row_map *row_map_session(struct plan *plan, unsigned int group);
 
 void row_map_free(struct row_map *map);
@@ -35,7 +35,7 @@ void row_map_free(struct row_map *map);
 void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
 		   struct counts *counts);
 
-/* The name of a row's process or thread, or of the sum that it is. Untrusted. */
+/* Returns the name of a row's process, thread or sum. The name is untrusted text. */
 const char *row_name(const struct invpkg_row *row);
 
 /* "process", "thread", "idle", ... or NULL for a row that holds no task's counts. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs the measured command, and waits for its end, a signal or a deadline. */
 #include <errno.h>
 #include <grp.h>
 #include <pwd.h>
@@ -17,13 +18,13 @@
 #define EXIT_NOT_FOUND	127
 #define EXIT_SIGNALLED	128
 
-/* Signals belong to the process, and so does this. */
+/* This state is static because signals belong to the whole process, not to one target. */
 static struct {
 	int fd;
 	int interrupted;
 	/* The user pressed Ctrl-C while there was no command to answer it. */
 	bool unanswered;
-	/* As we found them, for the command. */
+	/* These are as we found them, and the command gets them back. */
 	sigset_t mask;
 	struct sigaction child_action;
 } signals = { .fd = -1 };
@@ -44,7 +45,7 @@ static void catch_signals(void)
 	sigaction(SIGHUP, NULL, &hangup);
 	if (hangup.sa_handler != SIG_IGN)
 		sigaddset(&set, SIGHUP);
-	/* If this one is ignored, the command's status is thrown away. */
+	/* If SIGCHLD is ignored, the command's status is thrown away. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &signals.child_action);
 
 	sigprocmask(SIG_BLOCK, &set, &signals.mask);
@@ -79,7 +80,7 @@ static int become(const struct passwd *user)
 	       setenv("USER", user->pw_name, 1) || setenv("LOGNAME", user->pw_name, 1);
 }
 
-/* A byte on @channel lets it go. It answers with an errno, or by closing at exec. */
+/* The child waits for a byte on @channel. It answers with an errno, or by closing it at exec. */
 static _Noreturn void run_child(const struct target *target, const struct passwd *user,
 				int channel)
 {
@@ -240,7 +241,7 @@ int target_exit(int status)
 
 	if (signals.fd < 0)
 		return status;
-	/* Some may have come while the results were written. */
+	/* Signals may have come while the results were written. */
 	while (take_signals(&(struct target){}))
 		;
 	if (!signals.unanswered &&
@@ -271,7 +272,7 @@ char *target_describe(const struct target *target)
 		       target->nr_ids == 1 ? "" : target->threads ? "s" : "es");
 	for (unsigned int i = 0; i < target->nr_ids; i++)
 		append(&text, i ? ", " : " ", "%d", target->ids[i]);
-	/* Enough to recognise a command by. */
+	/* A long command line is cut, as its start is enough to recognise it by. */
 	for (char **arg = target->argv; !target->nr_ids && arg && *arg; arg++) {
 		if (text && strlen(text) > 1000) {
 			append(&text, " ", "...");

@@ -67,10 +67,9 @@ static const uint8_t *write_reading(struct writer_thread *thread, const uint8_t 
 	at += sizeof(*head);
 	for (uint64_t i = 0; i < head->nr_tasks; i++) {
 		const struct task *task = (const void *)at;
-		unsigned int id = task_table_update(parts->tasks, parts->writer, &task->row, end_ns);
+		unsigned int id = task_table_update(parts->tasks, parts->writer, task, end_ns);
 
-		if (id)
-			writer_point(parts->writer, id, (const struct counts *)(task + 1));
+		writer_point(parts->writer, id, (const struct counts *)(task + 1));
 		at += sizeof(*task) + thread->counts_size;
 	}
 	return at;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes a source's tasks to a recording, and finds them again by pid and tid. */
 #include "task_table.h"
 
 /* What was last written of a task. */
@@ -47,11 +48,11 @@ static void add_use(struct task_table *tasks, const struct capture_task *task, u
 }
 
 static unsigned int write_task(struct task_table *tasks, struct writer *writer, unsigned int id,
-			       const struct invpkg_row *row, uint64_t time_ns)
+			       unsigned int process, const struct invpkg_row *row, uint64_t time_ns)
 {
 	struct capture_task task = {
 		.id = id,
-		.process = tasks->process,
+		.process = process,
 		.kind = kinds[row->kind],
 		.pid = row->pid,
 		.tid = row->tid,
@@ -66,7 +67,7 @@ static unsigned int write_task(struct task_table *tasks, struct writer *writer, 
 		.end_ns = time_ns,
 	};
 	struct task_entry *entry = id ? &tasks->entries[id - 1] :
-					  ARRAY_APPEND(tasks->entries, tasks->nr_entries);
+					ARRAY_APPEND(tasks->entries, tasks->nr_entries);
 
 	writer_task(writer, &task);
 	/* A thread that runs exec takes over the tid of its process's first thread. */
@@ -84,26 +85,21 @@ static unsigned int write_task(struct task_table *tasks, struct writer *writer, 
 }
 
 unsigned int task_table_update(struct task_table *tasks, struct writer *writer,
-			   const struct invpkg_row *row, uint64_t time_ns)
+			       const struct task *task, uint64_t time_ns)
 {
-	/* The sums have no id, and neither have the idle threads, which are told by their CPU. */
-	uint32_t scope = row->kind | (row->id ? 0 : (uint32_t)(row->tid + 1) << 8);
-	unsigned int id = index_get(&tasks->by_row, scope, row->id);
+	unsigned int id = index_get(&tasks->by_id, 0, task->id);
 
-	if (row->kind >= ARRAY_SIZE(kinds) || (row->kind == INVPKG_ROW_THREAD && !tasks->process))
-		return 0;
-	if (!id || !is_current(&tasks->entries[id - 1], row)) {
-		id = write_task(tasks, writer, id, row, time_ns);
-		index_set(&tasks->by_row, scope, row->id, id);
+	if (!id || !is_current(&tasks->entries[id - 1], &task->row)) {
+		id = write_task(tasks, writer, id, index_get(&tasks->by_id, 0, task->process_id),
+				&task->row, time_ns);
+		index_set(&tasks->by_id, 0, task->id, id);
 	}
-	if (row->kind != INVPKG_ROW_THREAD)
-		tasks->process = id;
 	return id;
 }
 
 void task_table_free(struct task_table *tasks)
 {
-	index_free(&tasks->by_row);
+	index_free(&tasks->by_id);
 	index_free(&tasks->by_thread);
 	free(tasks->entries);
 	free(tasks->uses);

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The tasks of a recording being made, and its clock. */
+/* The task table numbers the tasks of a recording that is being made, and holds its start. */
 #ifndef CAPTURE_TASK_TABLE_H
 #define CAPTURE_TASK_TABLE_H
 
-#include <invpkg.h>
-
 #include "capture/format/common.h"
+#include "source/source.h"
 #include "util/index.h"
 #include "write.h"
 
@@ -17,26 +16,24 @@ struct task_table {
 	struct task_entry *entries;
 	struct number_use *uses;
 	unsigned int nr_entries, nr_uses;
-	/* From a row's id to its task, and from a pid and a tid to their latest use, plus one. */
-	struct index by_row, by_thread;
-	/* The last process seen: threads' rows follow theirs. */
-	unsigned int process;
+	/* From the source's id of a task to its number, and from a pid and a tid to their latest use, plus one. */
+	struct index by_id, by_thread;
 	/* The task that stands for all outside our pid namespace, or 0. */
 	unsigned int outside;
 	pid_t *ended;
 	unsigned int nr_ended;
 };
 
-/* Write the row's task if it is new or has changed. Returns its id, or 0 to skip it. */
+/* Writes @task if it is new or has changed, and returns its number in the recording. */
 unsigned int task_table_update(struct task_table *tasks, struct writer *writer,
-			   const struct invpkg_row *row, uint64_t time_ns);
+			       const struct task *task, uint64_t time_ns);
 void task_table_free(struct task_table *tasks);
 
-/* The thread that had these numbers at @time_ns, or failing that its process, or 0. */
+/* Returns the thread that had these numbers at @time_ns, or failing that its process, or 0. */
 unsigned int task_table_find(const struct task_table *tasks, pid_t pid, pid_t tid, uint64_t time_ns);
-/* When a task ended, or 0. */
+/* Returns when a task ended, or 0. */
 uint64_t task_table_end(const struct task_table *tasks, unsigned int task);
-/* A pid that has ended since it was last asked, or 0. */
+/* Returns the pid of a process that has ended since the last call, or 0. */
 pid_t task_table_take_ended(struct task_table *tasks);
 
 static inline uint64_t task_table_time(const struct task_table *tasks, uint64_t monotonic_ns)

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CMD_EXPORTER_H
-#define CMD_EXPORTER_H
+/* The exporter writes sums of every process's counts as Prometheus text. */
+#ifndef OUTPUT_EXPORTER_H
+#define OUTPUT_EXPORTER_H
 
-#include "output/output.h"
+#include "output.h"
 
 struct exporter_config {
 	bool by_cgroup;

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "exporter.h"
-#include "output/prometheus.h"
+#include "prometheus.h"
 #include "source/cgroups.h"
 #include "source/source.h"
 #include "util/text.h"
