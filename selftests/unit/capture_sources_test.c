@@ -112,13 +112,13 @@ TEST_F(dir, no_mapping_is_trusted_after_records_were_lost)
 
 TEST_F(dir, a_reused_pid_belongs_to_whoever_had_it_then)
 {
-	struct invpkg_row first = { .kind = INVPKG_ROW_PROCESS, .id = 1, .pid = 7, .start_ns = 10 };
-	struct invpkg_row second = { .kind = INVPKG_ROW_PROCESS, .id = 2, .pid = 7, .start_ns = 20 };
+	struct task first = { 1, 1, { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 10 }, NULL };
+	struct task second = { 2, 2, { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 20 }, NULL };
 	struct task_table tasks = {};
 	unsigned int later = task_table_update(&tasks, self->writer, &second, 30);
 	unsigned int earlier = task_table_update(&tasks, self->writer, &first, 30);
 
-	first.flags = INVPKG_ROW_FINAL;
+	first.row.flags = INVPKG_ROW_FINAL;
 	task_table_update(&tasks, self->writer, &first, 40);
 	EXPECT_EQ(0, task_table_find(&tasks, 7, 7, 9));
 	EXPECT_EQ(earlier, task_table_find(&tasks, 7, 7, 19));

@@ -242,7 +242,7 @@ static void print(struct report_job *job)
 	else if (by == BY_REGION)
 		report_regions(job);
 	else
-		report_places(job);
+		report_locations(job);
 	capture_table_free(table);
 	report_frames(job);
 	report_sensors(job);

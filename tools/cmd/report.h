@@ -52,7 +52,7 @@ struct table *report_table(struct report_job *job);
 
 /* report_rows.c */
 void report_tasks(struct report_job *job, struct capture_table *processes);
-void report_places(struct report_job *job);
+void report_locations(struct report_job *job);
 void report_regions(struct report_job *job);
 
 /* report_context.c */

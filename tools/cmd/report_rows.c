@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rows of a report: tasks, places in the code, and regions. */
+/* The rows of a report: tasks, locations in the code, and regions. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -138,13 +138,13 @@ static bool is_shown(const struct report_job *job, struct capture_table *table, 
 /* What tells a row from others of the same name. */
 static const char *detail_of(const struct report_job *job, const struct capture_row *row)
 {
-	const struct capture_location *place = &row->location;
+	const struct capture_location *location = &row->location;
 
 	if (job->grouping->by == BY_MODULE || row->unsampled)
 		return NULL;
-	if (job->grouping->by == BY_LINE && place->function)
-		return place->function;
-	return for_people(job) ? basename(place->module) : place->module;
+	if (job->grouping->by == BY_LINE && location->function)
+		return location->function;
+	return for_people(job) ? basename(location->module) : location->module;
 }
 
 static void put_coverage(struct table *shares, const struct capture_table *table)
@@ -190,16 +190,16 @@ static void print_shares(struct report_job *job, struct capture_table *table)
 	table_end(shares);
 }
 
-static struct json_object *json_place(const struct report_job *job, const struct capture_row *row)
+static struct json_object *json_location(const struct report_job *job, const struct capture_row *row)
 {
-	const struct capture_location *place = &row->location;
+	const struct capture_location *location = &row->location;
 	struct json_object *object = json_object_new_object();
 
-	json_set_text(object, "module", place->module);
+	json_set_text(object, "module", location->module);
 	if (job->grouping->by == BY_LINE) {
-		json_set_text(object, "function", place->function);
-		json_set_text(object, "file", place->file);
-		json_set(object, "line", place->file ? json_object_new_uint64(place->line) : NULL);
+		json_set_text(object, "function", location->function);
+		json_set_text(object, "file", location->file);
+		json_set(object, "line", location->file ? json_object_new_uint64(location->line) : NULL);
 	}
 	json_set_u64(object, "samples", row->samples);
 	return object;
@@ -222,7 +222,7 @@ static void note_unsampled(struct report_job *job, struct capture_table *table,
 	}
 }
 
-void report_places(struct report_job *job)
+void report_locations(struct report_job *job)
 {
 	struct capture_table *table = sorted(job, report_query(job, job->grouping->by));
 	uint64_t samples = 0;
@@ -241,7 +241,7 @@ void report_places(struct report_job *job)
 			continue;
 		}
 		if (job->output.format == OUTPUT_JSON)
-			item.json = json_place(job, row);
+			item.json = json_location(job, row);
 		result_item(job->result, &item, capture_row_counts(table, row));
 	}
 	note_hidden(job, hidden);

@@ -106,10 +106,10 @@ static void add_to_total(const struct backend *backend, const struct invpkg_row 
 	bool whole_gpu = row->kind == INVPKG_ROW_GPU_SHARED;
 	struct source *source = backend->source;
 
+	if (whole_gpu && !backend->sees_whole_gpu)
+		return;
 	if (whole_gpu == backend->sees_whole_gpu) {
 		add_gpu_times(&source->gpu, before, row);
-	} else if (whole_gpu) {
-		return;
 	} else {
 		for (unsigned int slot = 0; slot < gain->plan->nr_slots; slot++)
 			counts_cell(gain, slot, 0)->shared = 0;
