@@ -3,19 +3,34 @@
 
 #include "abi/chardev.h"
 #include "abi/netlink.h"
-#include "count/base.h"
+#include "abi/param.h"
+#include "abi/subscriber.h"
+#include "count/adopt.h"
 #include "count/cpu.h"
 #include "count/hooks.h"
 #include "count/self.h"
+#include "count/supply.h"
 #include "gpu/gpu.h"
 #include "gpu/panfrost/backend.h"
-#include "pmu/reserve.h"
-#include "store/adopt.h"
+#include "pmu/perf.h"
+#include "session/account.h"
+#include "session/join.h"
 #include "store/reaper.h"
 
 static bool portable;
 module_param(portable, bool, 0444);
 MODULE_PARM_DESC(portable, "Read counters through the perf driver, not from their registers");
+
+static const struct invpkg_store_ops store_ops __initconst = {
+	.members_inherit = invpkg_members_inherit,
+	.members_exec = invpkg_members_exec,
+	.members_end = invpkg_members_end,
+	.members_reap = invpkg_accounts_reap,
+	.gpu_mark = invpkg_gpu_mark,
+	.gpu_pending = invpkg_gpu_pending,
+	.gpu_free = invpkg_gpu_package_free,
+	.process_ended = invpkg_subscribers_send,
+};
 
 /* Everything that a probe can set going stops after the probes, and before the counters. */
 static void stop_counting(void)
@@ -23,15 +38,15 @@ static void stop_counting(void)
 	invpkg_adopt_exit();
 	invpkg_reaper_exit();
 	invpkg_self_exit();
-	invpkg_reserve_exit();
+	invpkg_supply_exit();
 }
 
 static int __init start_counting(void)
 {
 	int err;
 
-	invpkg_cpus_init();
-	err = invpkg_reserve_init();
+	invpkg_clock_init();
+	err = invpkg_cpus_init() ?: invpkg_supply_init();
 	if (err)
 		return err;
 	err = invpkg_hooks_init();
@@ -54,13 +69,13 @@ static int __init invpkg_init(void)
 {
 	int err;
 
-	err = invpkg_events_init();
+	err = invpkg_perf_init();
 	if (err)
 		return err;
 	err = invpkg_types_init(portable) ?: invpkg_index_init();
 	if (err)
-		goto exit_events;
-	err = invpkg_store_init();
+		goto exit_perf;
+	err = invpkg_store_init(&store_ops);
 	if (err)
 		goto exit_index;
 	err = invpkg_sessions_init();
@@ -78,7 +93,7 @@ static int __init invpkg_init(void)
 	err = invpkg_chardev_init();
 	if (err)
 		goto exit_netlink;
-	invpkg_base_start();
+	invpkg_param_start();
 	return 0;
 
 exit_netlink:
@@ -94,14 +109,14 @@ exit_store:
 	invpkg_store_exit();
 exit_index:
 	invpkg_index_exit();
-exit_events:
-	invpkg_events_exit();
+exit_perf:
+	invpkg_perf_exit();
 	return err;
 }
 
 static void __exit invpkg_exit(void)
 {
-	invpkg_base_stop();
+	invpkg_param_stop();
 	invpkg_chardev_exit();
 	invpkg_netlink_exit();
 	invpkg_gpu_exit();
@@ -110,7 +125,7 @@ static void __exit invpkg_exit(void)
 	invpkg_sessions_exit();
 	invpkg_store_exit();
 	invpkg_index_exit();
-	invpkg_events_exit();
+	invpkg_perf_exit();
 }
 
 module_init(invpkg_init);

@@ -137,7 +137,7 @@ static int read_self(struct file *file, unsigned int cmd, void __user *arg)
 
 	if (unlikely(!session || session->target != INVPKG_TARGET_SELF))
 		return -EINVAL;
-	return invpkg_self_read(session, cmd, arg);
+	return invpkg_self_read(&session->plan, cmd, arg);
 }
 
 static int open_session(struct invpkg_file *state, const struct invpkg_viewer *viewer,
@@ -221,7 +221,7 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 	if (!session || session->target != INVPKG_TARGET_SELF)
 		return -EINVAL;
 	invpkg_viewer_init(&viewer, file);
-	return viewer.privileged ? invpkg_self_mmap(session, vma) : -EPERM;
+	return viewer.privileged ? invpkg_self_mmap(&session->plan, vma) : -EPERM;
 }
 
 static __poll_t device_poll(struct file *file, poll_table *table)

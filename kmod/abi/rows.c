@@ -75,25 +75,6 @@ void invpkg_rows_free(struct invpkg_rows *rows)
 	*rows = (struct invpkg_rows){};
 }
 
-void invpkg_row_describe(struct invpkg_row *row, const struct invpkg_viewer *viewer,
-			 const struct invpkg_process *process,
-			 const struct invpkg_identity *identity, const struct invpkg_soft *soft)
-{
-	row->kind = process->kind;
-	row->flags = READ_ONCE(process->flags);
-	row->id = process->id;
-	row->start_ns = process->start_ns;
-	row->pid = pid_nr_ns(process->pid, viewer->pid_ns);
-	row->ppid = pid_nr_ns(process->parent, viewer->pid_ns);
-	row->uid = from_kuid_munged(viewer->caller->user_ns, identity->uid);
-	row->cgroup = identity->cgroup;
-	row->exit_status = identity->exit_status;
-	invpkg_copy_comm(row->comm, identity->comm);
-	row->switches = soft->switches;
-	row->migrations = soft->migrations;
-	row->faults = soft->faults;
-}
-
 void invpkg_row_fill_gpu(struct invpkg_row *row, const struct invpkg_viewer *viewer,
 			 const struct invpkg_gpu_package *gpu, const struct invpkg_gpu_mark *since)
 {

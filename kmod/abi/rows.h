@@ -35,9 +35,6 @@ int invpkg_rows_add_shared(struct invpkg_rows *rows, const struct invpkg_viewer 
 int invpkg_rows_reserve(struct invpkg_rows *rows, size_t size);
 void invpkg_rows_free(struct invpkg_rows *rows);
 
-void invpkg_row_describe(struct invpkg_row *row, const struct invpkg_viewer *viewer,
-			 const struct invpkg_process *process,
-			 const struct invpkg_identity *identity, const struct invpkg_soft *soft);
 /* @gpu is what invpkg_rows_add() was given. */
 void invpkg_row_fill_gpu(struct invpkg_row *row, const struct invpkg_viewer *viewer,
 			 const struct invpkg_gpu_package *gpu, const struct invpkg_gpu_mark *since);

@@ -4,95 +4,84 @@
 
 #include "count/cpu.h"
 #include "gpu/gpu.h"
-#include "rows.h"
 #include "session/account.h"
 #include "session_read.h"
 #include "store/reaper.h"
 #include "util/ioctl.h"
+#include "walk.h"
 
 /* Longer than invpkg_gpu_pending() can last. */
 #define SETTLE_LIMIT	(4 * HZ)
-#define MAX_WORDS	(INVPKG_MAX_CORE_TYPES * INVPKG_BLOCK_WORDS(INVPKG_MAX_ROUNDS))
 
-struct sums {
-	struct invpkg_soft soft;
-	u64 words[MAX_WORDS];
-};
-
-struct walk {
+struct session_walk {
+	struct invpkg_walk walk;
 	struct invpkg_session *session;
-	struct invpkg_rows *rows;
-	bool threads;
-	/* Note what is sent, to leave it out next time. */
+	/* The reader wants only changes, so note what is sent, to leave it out next time. */
 	bool tracks;
-	/* What the last such read sent has arrived. */
+	/* The last such read reached the reader, so what it sent may be left out now. */
 	bool skips;
-	/* Of the account in hand, and of the member in hand. */
-	struct invpkg_identity identity;
-	struct sums total, one;
 };
 
-static void fill_block(struct invpkg_counts *counts, const struct invpkg_session *session,
-		       const struct invpkg_layout *layout, const u64 *run)
+static void fill_values(struct invpkg_counts *counts, unsigned int nr_events,
+			const struct invpkg_layout *layout, const struct invpkg_type_sums *sums)
 {
-	const struct invpkg_round_sums *sums = (const void *)(run + 1);
-
-	if (!*run)
-		return;
-	counts->run_ns = invpkg_ticks_to_ns(*run);
-	for (unsigned int i = 0; i < session->nr_events; i++) {
+	counts->run_ns = invpkg_ticks_to_ns(sums->run);
+	for (unsigned int i = 0; i < nr_events; i++) {
 		u64 value = 0, counted = 0;
 
 		for (unsigned int r = 0; r < layout->nr_rounds; r++) {
-			unsigned int slot = layout->rounds[r].slot_of[i];
+			unsigned int counter = layout->rounds[r].counter_of[i];
 
-			if (slot == INVPKG_NO_SLOT)
+			if (counter == INVPKG_NO_COUNTER)
 				continue;
-			value += sums[r].count[slot];
-			counted += sums[r].time;
+			value += sums->round[r].count[counter];
+			counted += sums->round[r].time;
 		}
 		counts->event[i].value = value;
-		counts->event[i].counted_ns = counted == *run ? counts->run_ns :
+		counts->event[i].counted_ns = counted == sums->run ? counts->run_ns :
 					      invpkg_ticks_to_ns(counted);
 	}
 }
 
-static void fill_variances(u64 *variances, const struct invpkg_session *session,
-			   const struct invpkg_layout *layout, const u64 *run)
+static void fill_variances(u64 *variances, unsigned int nr_events,
+			   const struct invpkg_layout *layout, const struct invpkg_type_sums *sums)
 {
-	if (!*run || layout->nr_rounds == 1)
-		return;
 	for (unsigned int r = 0; r < layout->nr_rounds; r++) {
-		const u64 *of_slot = run + INVPKG_VARIANCE_WORD(layout->nr_rounds, r);
-		const u8 *slot_of = layout->rounds[r].slot_of;
+		const u64 *of_counter = invpkg_round_variances(sums, layout, r);
+		const u8 *counter_of = layout->rounds[r].counter_of;
 
-		for (unsigned int i = 0; i < session->nr_events; i++)
-			if (slot_of[i] != INVPKG_NO_SLOT)
-				variances[i] += of_slot[slot_of[i]];
+		for (unsigned int i = 0; i < nr_events; i++)
+			if (counter_of[i] != INVPKG_NO_COUNTER)
+				variances[i] += of_counter[counter_of[i]];
 	}
 }
 
-static void fill_row(struct walk *walk, struct invpkg_row *row,
-		     const struct invpkg_account *account, const struct sums *sums)
+static void fill_counts(struct invpkg_walk *walk, struct invpkg_row *row,
+			const struct invpkg_sums *all)
 {
-	const struct invpkg_session *session = walk->session;
+	const struct invpkg_plan *plan = &container_of(walk, struct session_walk, walk)->session->plan;
 
-	invpkg_row_describe(row, &session->owner, account->process, &walk->identity, &sums->soft);
-	/* A session that began later has missed nothing by the process's early losses. */
-	row->flags = (row->flags & INVPKG_ROW_KERNEL) | READ_ONCE(account->flags);
-	for (unsigned int t = 0; t < invpkg_nr_types; t++)
-		fill_block(invpkg_row_counts(row, t), session, &session->layout[t],
-			   &sums->words[session->layout[t].offset]);
-	if (!session->rotates)
-		return;
-	row->flags |= INVPKG_ROW_VARIANCES;
-	for (unsigned int t = 0; t < invpkg_nr_types; t++)
-		fill_variances(invpkg_row_variances(row, t), session, &session->layout[t],
-			       &sums->words[session->layout[t].offset]);
+	row->flags |= plan->rotates ? INVPKG_ROW_VARIANCES : 0;
+	for (unsigned int t = 0; t < invpkg_nr_types; t++) {
+		const struct invpkg_layout *layout = &plan->layout[t];
+		const struct invpkg_type_sums *sums = invpkg_type_sums(all->words, layout);
+
+		if (!sums->run)
+			continue;
+		fill_values(invpkg_row_counts(row, t), plan->nr_events, layout, sums);
+		if (layout->nr_rounds > 1)
+			fill_variances(invpkg_row_variances(row, t), plan->nr_events, layout, sums);
+	}
+}
+
+/* A session has missed nothing by what a process lost before the session began. */
+static u16 flags_of(const struct invpkg_account *account)
+{
+	return (READ_ONCE(account->process->flags) & INVPKG_ROW_KERNEL) | READ_ONCE(account->flags);
 }
 
 /* Under RCU. Returns the thread's sequence number, or 0 if it has been reaped. */
-static unsigned int read_member(struct walk *walk, const struct invpkg_member *member)
+static unsigned int read_member(const struct invpkg_member *member, struct invpkg_sums *sums)
 {
 	struct invpkg_thread *thread = member->thread;
 	unsigned int seq = 0;
@@ -100,20 +89,12 @@ static unsigned int read_member(struct walk *walk, const struct invpkg_member *m
 	do {
 		if (thread)
 			seq = raw_read_seqcount_begin(&thread->seq);
-		walk->one.soft = member->soft;
+		sums->soft = member->soft;
 		if (thread && READ_ONCE(member->state) != INVPKG_MEMBER_ENDED)
-			invpkg_soft_add(&walk->one.soft, thread, 1);
-		memcpy(walk->one.words, member->words, walk->session->nr_words * sizeof(u64));
+			invpkg_soft_add(&sums->soft, thread, 1);
+		memcpy(sums->words, member->words, member->plan->nr_words * sizeof(u64));
 	} while (thread && read_seqcount_retry(&thread->seq, seq));
 	return seq;
-}
-
-/* Under RCU. NULL once the session has lost sight of the thread. */
-static struct task_struct *task_of(const struct invpkg_member *member)
-{
-	if (!member->thread || READ_ONCE(member->state) == INVPKG_MEMBER_ENDED)
-		return NULL;
-	return invpkg_thread_task(member->thread);
 }
 
 static bool member_changed(const struct invpkg_member *member)
@@ -125,51 +106,45 @@ static bool member_changed(const struct invpkg_member *member)
 	return raw_read_seqcount(&member->thread->seq) != member->seq_sent;
 }
 
-static void describe_member(struct walk *walk, struct invpkg_row *row,
-			    const struct invpkg_member *member, struct task_struct *task)
+static void describe_member(struct invpkg_walk_thread *thread, const struct invpkg_member *member,
+			    struct task_struct *task)
 {
-	fill_row(walk, row, member->account, &walk->one);
-	row->kind = INVPKG_ROW_THREAD;
-	row->flags &= member->denied ? U16_MAX : ~INVPKG_ROW_DENIED;
-	row->flags |= member->thread ? 0 : INVPKG_ROW_FINAL;
-	row->id = member->id;
-	row->start_ns = member->start_ns;
-	row->tid = task && !task->pid ? task_cpu(task) : member->tid;
-	row->nr_threads = !!member->thread;
-	invpkg_copy_comm(row->comm, task ? task->comm : member->comm);
+	thread->has_row = true;
+	thread->alive = member->thread;
+	thread->flags = flags_of(member->account) | (member->thread ? 0 : INVPKG_ROW_FINAL);
+	if (!member->denied)
+		thread->flags &= ~INVPKG_ROW_DENIED;
+	thread->id = member->id;
+	thread->start_ns = member->start_ns;
+	thread->tid = task && !task->pid ? task_cpu(task) : member->tid;
+	invpkg_copy_comm(thread->comm, task ? task->comm : member->comm);
 }
 
-static int add_member(struct walk *walk, struct invpkg_member *member)
+static struct task_struct *read_thread(struct invpkg_walk *walk, struct list_head *node,
+				       struct invpkg_walk_thread *thread, struct invpkg_sums *sums)
 {
-	struct invpkg_session *session = walk->session;
-	struct invpkg_row *row = NULL;
-	struct task_struct *task;
+	struct invpkg_member *member = list_entry(node, struct invpkg_member, node);
+	struct session_walk *read = container_of(walk, struct session_walk, walk);
+	struct task_struct *task = NULL;
 	unsigned int seq;
 
-	if (READ_ONCE(member->state) == INVPKG_MEMBER_WAITING)
-		return 0;
-	if (walk->threads && (!walk->skips || member_changed(member)) &&
-	    member->account->process != invpkg_store.untracked && member->account != session->outside) {
-		row = invpkg_rows_add(walk->rows, session->nr_events, NULL);
-		if (!row)
-			return -ENOMEM;
+	if (READ_ONCE(member->state) == INVPKG_MEMBER_WAITING) {
+		memset(sums, 0, walk->sums_size);
+		return NULL;
 	}
-	rcu_read_lock();
-	seq = read_member(walk, member);
-	task = task_of(member);
-	if (task && thread_group_leader(task))
-		invpkg_identity_update(&walk->identity, task);
-	if (row)
-		describe_member(walk, row, member, task);
-	rcu_read_unlock();
-
-	invpkg_add_words(&walk->total, &walk->one,
-			 sizeof(struct invpkg_soft) + session->nr_words * sizeof(u64));
-	if (walk->tracks) {
+	seq = read_member(member, sums);
+	/* The session may no longer look at the task of a member that has ended. */
+	if (member->thread && READ_ONCE(member->state) != INVPKG_MEMBER_ENDED)
+		task = invpkg_thread_task(member->thread);
+	if (walk->threads && (!read->skips || member_changed(member)) &&
+	    member->account->process != invpkg_store.untracked &&
+	    member->account != read->session->outside)
+		describe_member(thread, member, task);
+	if (read->tracks) {
 		member->seq_sent = seq;
 		member->final_sent = !member->thread;
 	}
-	return 0;
+	return task;
 }
 
 static const struct invpkg_gpu_package *gpu_of(const struct invpkg_account *account)
@@ -179,13 +154,13 @@ static const struct invpkg_gpu_package *gpu_of(const struct invpkg_account *acco
 	return READ_ONCE(account->process->gpu);
 }
 
-static void fill_gpu(struct walk *walk, struct invpkg_row *row,
-		     const struct invpkg_account *account, const struct invpkg_gpu_package *gpu)
+static void fill_gpu(struct invpkg_row *row, const struct invpkg_account *account,
+		     const struct invpkg_gpu_package *gpu)
 {
 	bool hidden = gpu && gpu == invpkg_gpu_hidden();
 	u64 end_ns = READ_ONCE(account->nr_attached) ? 0 : account->ended_ns;
 
-	invpkg_row_fill_gpu(row, &walk->session->owner, gpu, hidden ? NULL : account->gpu_mark);
+	invpkg_row_fill_gpu(row, &account->session->owner, gpu, hidden ? NULL : account->gpu_mark);
 	if (hidden)
 		invpkg_gpu_block_deny(invpkg_row_gpu(row), (end_ns ?: ktime_get_ns()) - row->start_ns);
 }
@@ -210,35 +185,26 @@ static bool is_final(struct invpkg_account *account)
 	return !attached && !awaits_gpu(account);
 }
 
-static int add_account(struct walk *walk, struct invpkg_account *account, bool final)
+static int add_account(struct session_walk *read, struct invpkg_account *account, bool final)
 {
 	const struct invpkg_gpu_package *gpu = gpu_of(account);
-	struct invpkg_session *session = walk->session;
-	size_t start = walk->rows->size;
+	const struct invpkg_identity *identity = &account->identity;
+	struct invpkg_sums *total = invpkg_walk_total();
 	u64 gpu_version = invpkg_gpu_version(gpu);
-	struct invpkg_member *member;
 	struct invpkg_row *row;
 
-	if (!invpkg_rows_add(walk->rows, session->nr_events, gpu))
+	/* Members that ended have left their own names in this sum, which must not show them. */
+	if (account == read->session->outside)
+		identity = &account->process->identity;
+	total->soft = account->soft;
+	memcpy(total->words, account->words, read->session->plan.nr_words * sizeof(u64));
+	row = invpkg_walk_process(&read->walk, account->process, identity, &account->members, gpu);
+	if (!row)
 		return -ENOMEM;
-	walk->identity = account->identity;
-	walk->total.soft = account->soft;
-	memcpy(walk->total.words, account->words, session->nr_words * sizeof(u64));
-	list_for_each_entry_lockless(member, &account->members, node) {
-		if (add_member(walk, member))
-			return -ENOMEM;
-		cond_resched();
-	}
-
-	/* Its members have left their own names there. */
-	if (account == session->outside)
-		walk->identity = account->process->identity;
-	row = walk->rows->data + start;
-	fill_row(walk, row, account, &walk->total);
-	row->flags |= final ? INVPKG_ROW_FINAL : 0;
+	row->flags |= flags_of(account) | (final ? INVPKG_ROW_FINAL : 0);
 	row->nr_threads = row->kind == INVPKG_ROW_PROCESS ? READ_ONCE(account->nr_attached) : 0;
-	fill_gpu(walk, row, account, gpu);
-	if (walk->tracks) {
+	fill_gpu(row, account, gpu);
+	if (read->tracks) {
 		account->shown = true;
 		account->changed = false;
 		account->final_sent = final;
@@ -263,15 +229,15 @@ static bool sift_members(struct invpkg_account *account)
 	return changed;
 }
 
-static int visit_account(struct walk *walk, struct invpkg_account *account)
+static int visit_account(struct session_walk *read, struct invpkg_account *account)
 {
 	bool final, changed;
 
 	if (!READ_ONCE(account->started))
 		return 0;
 	final = is_final(account);
-	if (!walk->skips)
-		return add_account(walk, account, final);
+	if (!read->skips)
+		return add_account(read, account, final);
 
 	changed = sift_members(account);
 	if (account->final_sent) {
@@ -280,35 +246,42 @@ static int visit_account(struct walk *walk, struct invpkg_account *account)
 	}
 	if (changed || final || account->changed ||
 	    (gpu_of(account) && invpkg_gpu_version(gpu_of(account)) != account->gpu_sent))
-		return add_account(walk, account, final);
+		return add_account(read, account, final);
 	return 0;
 }
 
 static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 flags)
 {
-	/* Too big for the stack, and the lock allows only one walk at a time. */
-	static struct walk walk;
+	struct session_walk read = {
+		.walk = {
+			.read_thread = read_thread,
+			.fill_counts = fill_counts,
+			.rows = rows,
+			.viewer = &session->owner,
+			.nr_events = session->plan.nr_events,
+			.sums_size = offsetof(struct invpkg_sums, words[session->plan.nr_words]),
+			.threads = flags & INVPKG_READ_THREADS,
+		},
+		.session = session,
+		.tracks = flags & INVPKG_READ_CHANGES,
+		.skips = flags & INVPKG_READ_CHANGES && !session->resend,
+	};
 	struct invpkg_account *account, *next;
 
 	lockdep_assert_held(&invpkg_lock);
-	walk.session = session;
-	walk.rows = rows;
-	walk.threads = flags & INVPKG_READ_THREADS;
-	walk.tracks = flags & INVPKG_READ_CHANGES;
-	walk.skips = walk.tracks && !session->resend;
-	if (walk.tracks)
+	if (read.tracks)
 		WRITE_ONCE(session->nr_unread, 0);
 
 	invpkg_cpus_refresh_watched();
 	rows->time_ns = ktime_get_ns();
 	list_for_each_entry_safe(account, next, &session->accounts, node) {
-		if (visit_account(&walk, account))
+		if (visit_account(&read, account))
 			return -ENOMEM;
 		cond_resched();
 	}
 	if (!session->gpu)
 		return 0;
-	return invpkg_rows_add_shared(rows, &session->owner, session->nr_events,
+	return invpkg_rows_add_shared(rows, &session->owner, session->plan.nr_events,
 				      session->shared_mark);
 }
 
@@ -366,7 +339,7 @@ static void settle(struct invpkg_session *session)
 int invpkg_session_read(struct invpkg_session *session, struct invpkg_read *read,
 			unsigned int cmd, void __user *arg)
 {
-	struct invpkg_rows rows = { .variances = session->rotates };
+	struct invpkg_rows rows = { .variances = session->plan.rotates };
 	int err;
 
 	if (read->flags & INVPKG_READ_SETTLE)

@@ -1,41 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "count/base.h"
 #include "count/cpu.h"
+#include "count/past.h"
+#include "count/supply.h"
 #include "gpu/gpu.h"
 #include "snapshot.h"
-#include "store/past.h"
 #include "store/reaper.h"
+#include "walk.h"
 
-struct sums {
-	struct invpkg_soft soft;
-	/* The ticks of run time that were taken out. */
-	u64 withheld;
-	struct invpkg_tally tally[INVPKG_MAX_CORE_TYPES];
-};
-
-struct walk {
-	struct invpkg_rows *rows;
-	const struct invpkg_viewer *viewer;
-	bool threads;
-	/* Of the process in hand, and of the thread in hand. */
-	struct invpkg_identity identity;
-	struct sums total, one;
-};
-
-/* Too big for the stack, and the lock allows only one walk at a time. */
-static struct walk *walk_begin(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
-			       bool threads)
-{
-	static struct walk walk;
-
-	lockdep_assert_held(&invpkg_lock);
-	walk.rows = rows;
-	walk.viewer = viewer;
-	walk.threads = threads;
-	return &walk;
-}
-
-static void fill_counts(struct invpkg_row *row, const struct sums *sums)
+static void fill_counts(struct invpkg_walk *walk, struct invpkg_row *row,
+			const struct invpkg_sums *sums)
 {
 	row->generation = invpkg_base.generation;
 	if (sums->withheld) {
@@ -59,11 +33,11 @@ static void fill_counts(struct invpkg_row *row, const struct sums *sums)
 	}
 }
 
-/* Under RCU. Reads the thread in hand, less what the viewer may not see. */
-static void read_thread(struct walk *walk, struct invpkg_thread *thread)
+/* Under RCU. Reads a thread's counts, less what the viewer may not see. */
+static void read_package(struct invpkg_walk *walk, struct invpkg_thread *thread,
+			 struct invpkg_sums *sums)
 {
 	const struct invpkg_thread *baseline = READ_ONCE(thread->baseline);
-	struct sums *sums = &walk->one;
 
 	invpkg_thread_read(thread, &sums->soft, sums->tally);
 	sums->withheld = 0;
@@ -76,79 +50,53 @@ static void read_thread(struct walk *walk, struct invpkg_thread *thread)
 	}
 }
 
-static size_t sums_size(void)
+static struct task_struct *read_thread(struct invpkg_walk *walk, struct list_head *node,
+				       struct invpkg_walk_thread *thread, struct invpkg_sums *sums)
 {
-	return offsetof(struct sums, tally) + invpkg_nr_types * sizeof(struct invpkg_tally);
-}
-
-static void add_to_total(struct walk *walk)
-{
-	invpkg_add_words(&walk->total, &walk->one, sums_size());
-}
-
-/* Under RCU. The row is of a thread that is alive, or of a CPU's idle task. */
-static void describe_thread(struct walk *walk, struct invpkg_row *row,
-			    const struct invpkg_thread *thread, struct task_struct *task)
-{
-	invpkg_row_describe(row, walk->viewer, thread->process, &walk->identity, &walk->one.soft);
-	row->kind = INVPKG_ROW_THREAD;
-	row->id = 0;
-	row->nr_threads = 1;
-	row->tid = invpkg_task_tid(task, walk->viewer->pid_ns);
-	row->start_ns = task->start_time;
-	invpkg_copy_comm(row->comm, task->comm);
-	fill_counts(row, &walk->one);
-}
-
-static int add_thread(struct walk *walk, struct invpkg_thread *thread)
-{
-	struct invpkg_row *row = NULL;
+	struct invpkg_thread *package = list_entry(node, struct invpkg_thread, sibling);
 	struct task_struct *task;
 
-	if (walk->threads) {
-		row = invpkg_rows_add(walk->rows, invpkg_base.nr_events, NULL);
-		if (!row)
-			return -ENOMEM;
+	read_package(walk, package, sums);
+	task = invpkg_thread_task(package);
+	if (walk->threads && task) {
+		thread->has_row = true;
+		thread->alive = true;
+		thread->flags = READ_ONCE(package->process->flags);
+		thread->tid = invpkg_task_tid(task, walk->viewer->pid_ns);
+		thread->start_ns = task->start_time;
+		invpkg_copy_comm(thread->comm, task->comm);
 	}
-	rcu_read_lock();
-	read_thread(walk, thread);
-	task = invpkg_thread_task(thread);
-	if (task && thread_group_leader(task))
-		invpkg_identity_update(&walk->identity, task);
-	if (row && task)
-		describe_thread(walk, row, thread, task);
-	else if (row)
-		walk->rows->size -= row->size;
-	rcu_read_unlock();
-	add_to_total(walk);
-	return 0;
+	return task;
 }
 
-static int add_process(struct walk *walk, const struct invpkg_process *process)
+static struct invpkg_walk walk_packages(struct invpkg_rows *rows,
+					const struct invpkg_viewer *viewer, bool threads)
+{
+	return (struct invpkg_walk){
+		.read_thread = read_thread,
+		.fill_counts = fill_counts,
+		.rows = rows,
+		.viewer = viewer,
+		.nr_events = invpkg_base.nr_events,
+		.sums_size = offsetof(struct invpkg_sums, tally[invpkg_nr_types]),
+		.threads = threads,
+	};
+}
+
+static int add_process(struct invpkg_walk *walk, const struct invpkg_process *process)
 {
 	const struct invpkg_gpu_package *gpu = READ_ONCE(process->gpu);
-	size_t start = walk->rows->size;
-	struct invpkg_thread *thread;
 	struct invpkg_row *row;
 
-	if (!invpkg_rows_add(walk->rows, invpkg_base.nr_events, gpu))
+	if (process->exited)
+		read_package(walk, process->exited, invpkg_walk_total());
+	else
+		memset(invpkg_walk_total(), 0, walk->sums_size);
+	row = invpkg_walk_process(walk, process, &process->identity, &process->threads, gpu);
+	if (!row)
 		return -ENOMEM;
-	walk->identity = process->identity;
-	memset(&walk->total, 0, sums_size());
-	list_for_each_entry_lockless(thread, &process->threads, sibling) {
-		if (add_thread(walk, thread))
-			return -ENOMEM;
-		cond_resched();
-	}
-	if (process->exited) {
-		read_thread(walk, process->exited);
-		add_to_total(walk);
-	}
-
-	row = walk->rows->data + start;
-	invpkg_row_describe(row, walk->viewer, process, &walk->identity, &walk->total.soft);
+	row->flags |= READ_ONCE(process->flags);
 	row->nr_threads = process->kind == INVPKG_ROW_PROCESS ? READ_ONCE(process->nr_alive) : 0;
-	fill_counts(row, &walk->total);
 	invpkg_row_fill_gpu(row, walk->viewer, gpu,
 			    walk->viewer->privileged ? NULL : process->gpu_baseline);
 	/* A process's GPU package goes with it, and is not added to this sum. */
@@ -158,7 +106,7 @@ static int add_process(struct walk *walk, const struct invpkg_process *process)
 }
 
 /* Checks before, to spare the work, and after, in case it gained privileges while we read. */
-static int add_if_visible(struct walk *walk, struct invpkg_process *process)
+static int add_if_visible(struct invpkg_walk *walk, struct invpkg_process *process)
 {
 	const struct invpkg_viewer *viewer = walk->viewer;
 	size_t start = walk->rows->size;
@@ -179,7 +127,7 @@ static int add_if_visible(struct walk *walk, struct invpkg_process *process)
 	return -EPERM;
 }
 
-static int add_all(struct walk *walk)
+static int add_all(struct invpkg_walk *walk)
 {
 	size_t nr = READ_ONCE(invpkg_store.nr_processes) + nr_cpu_ids + 16;
 	struct invpkg_process *process;
@@ -201,7 +149,7 @@ static int add_all(struct walk *walk)
 	return invpkg_rows_add_shared(walk->rows, walk->viewer, invpkg_base.nr_events, NULL);
 }
 
-static int add_one(struct walk *walk, pid_t pid)
+static int add_one(struct invpkg_walk *walk, pid_t pid)
 {
 	struct invpkg_process *process = invpkg_process_find(pid);
 
@@ -211,7 +159,21 @@ static int add_one(struct walk *walk, pid_t pid)
 static void describe(struct invpkg_info *info, const struct invpkg_viewer *viewer)
 {
 	memset(info, 0, sizeof(*info));
-	invpkg_base_describe(info);
+	info->loaded_ns = invpkg_store.loaded_ns;
+	info->untracked = READ_ONCE(invpkg_store.nr_untracked);
+	info->generation = invpkg_base.generation;
+	info->nr_core_types = invpkg_nr_types;
+	info->nr_events = invpkg_base.nr_events;
+	memcpy(info->events, invpkg_base.events, sizeof(info->events));
+	for (unsigned int t = 0; t < invpkg_nr_types; t++) {
+		const struct invpkg_type *type = &invpkg_types[t];
+
+		info->core_types[t] = type->info;
+		info->core_types[t].held = hweight8(invpkg_supply_held(type).everywhere);
+		info->core_types[t].wanted = hweight8(type->wanted);
+		if (!type->direct && !type->info.absent)
+			info->flags |= INVPKG_INFO_PORTABLE;
+	}
 	if (!viewer->privileged)
 		return;
 	info->flags |= INVPKG_INFO_PRIVILEGED;
@@ -229,7 +191,7 @@ void invpkg_snapshot_info(struct invpkg_info *info, const struct invpkg_viewer *
 int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer, pid_t pid,
 		    bool threads, struct invpkg_info *info)
 {
-	struct walk *walk;
+	struct invpkg_walk walk;
 	int err;
 
 	invpkg_gpu_sync();
@@ -237,8 +199,8 @@ int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer
 	invpkg_reap();
 	invpkg_cpus_refresh();
 	rows->time_ns = ktime_get_ns();
-	walk = walk_begin(rows, viewer, threads);
-	err = pid ? add_one(walk, pid) : add_all(walk);
+	walk = walk_packages(rows, viewer, threads);
+	err = pid ? add_one(&walk, pid) : add_all(&walk);
 	if (info)
 		describe(info, viewer);
 	mutex_unlock(&invpkg_lock);
@@ -248,12 +210,13 @@ int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer
 int invpkg_snapshot_final(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
 			  const struct invpkg_process *process)
 {
+	struct invpkg_walk walk = walk_packages(rows, viewer, false);
 	int err;
 
 	rows->size = 0;
 	if (!invpkg_process_in_namespace(process, viewer))
 		return -ESRCH;
-	err = add_process(walk_begin(rows, viewer, false), process);
+	err = add_process(&walk, process);
 	if (!err)
 		((struct invpkg_row *)rows->data)->flags |= INVPKG_ROW_FINAL;
 	return err;

@@ -14,13 +14,14 @@ struct invpkg_base {
 
 extern struct invpkg_base invpkg_base;
 
-/* Works out the base set's slots on a core type, unless that is done. Under invpkg_lock. */
+/* Fills @code with what each event of @base is on @type. Needs invpkg_config_lock(). */
+int invpkg_base_resolve(struct invpkg_base *base, const struct invpkg_type *type,
+			struct invpkg_code *code);
+/* Makes @type want a counter for each @code that it has, and no others. Under invpkg_lock. */
+void invpkg_base_apply(struct invpkg_type *type, const struct invpkg_code *code);
+/* Does both for the present base set, unless @type has it already. */
 int invpkg_base_extend(struct invpkg_type *type);
-/* Under invpkg_lock. The caller sets the flags that depend on who asks. */
-void invpkg_base_describe(struct invpkg_info *info);
-
-/* The set can change between these two calls, and before the module starts. */
-void invpkg_base_start(void);
-void invpkg_base_stop(void);
+/* Makes @base the base set. Needs invpkg_config_lock(), and that no session is open. */
+int invpkg_base_change(const struct invpkg_base *base);
 
 #endif /* INVPKG_COUNT_BASE_H */

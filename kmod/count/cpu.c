@@ -1,27 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/math64.h>
 #include <linux/smp.h>
 
 #include "rotation.h"
 #include "self.h"
 #include "slice.h"
 #include "store/reaper.h"
+#include "supply.h"
 #include "util/compat.h"
 
 DEFINE_PER_CPU_ALIGNED(struct invpkg_cpu, invpkg_cpus);
 
-/* Nanoseconds in 2^32 ticks. */
-static u64 tick_scale __read_mostly;
-
 struct installation {
 	const struct invpkg_type *type;
-	struct perf_event **events;
+	struct invpkg_reservation *reservation;
 };
-
-u64 invpkg_ticks_to_ns(u64 ticks)
-{
-	return mul_u64_u64_shr(ticks, tick_scale, 32);
-}
 
 static noinline void end_slice_carefully(struct invpkg_cpu *cpu)
 {
@@ -29,16 +21,16 @@ static noinline void end_slice_carefully(struct invpkg_cpu *cpu)
 	u64 now = invpkg_clock();
 
 	/* Between our teardown and our return, the CPU's idle task was not there to run. */
-	if (!cpu->slots.installed && cpu->thread == cpu->idle)
+	if (!cpu->counters.installed && cpu->thread == cpu->idle)
 		cpu->stamp = now;
-	invpkg_slots_read_carefully(&cpu->slots, total);
+	invpkg_counters_read_carefully(&cpu->counters, total);
 	book_slice(cpu, total, now, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS);
 }
 
 /* The next slice must be begun in full. */
 static noinline void end_slice(struct invpkg_cpu *cpu)
 {
-	if (cpu->slots.careful || !end_slice_directly(cpu, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS))
+	if (cpu->counters.careful || !end_slice_directly(cpu, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS))
 		end_slice_carefully(cpu);
 }
 
@@ -48,7 +40,7 @@ static void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
 
 	cpu->turn_left_ns = cpu->rotating ? min(cpu->turn_left_ns, left_ns) : left_ns;
 	/* An idle CPU is not woken just to count its sleep another way. */
-	if (cpu->thread == cpu->idle || !cpu->slots.installed)
+	if (cpu->thread == cpu->idle || !cpu->counters.installed)
 		return;
 	cpu->rotating = true;
 	if (!cpu->timer_running)
@@ -56,7 +48,7 @@ static void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
 	cpu->timer_running = true;
 }
 
-/* False if the member is not to count this slice. The members before it have @taken slots. */
+/* False if the member is not to count this slice. The members before it have @taken counters. */
 static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, unsigned int taken)
 {
 	if (member->state != INVPKG_MEMBER_COUNTING) {
@@ -69,12 +61,12 @@ static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, u
 	else if (member->type != cpu->type)
 		invpkg_member_aim(member, cpu->type);
 	/* A privileged session may have been laid out over this one, and then comes before it. */
-	if (unlikely(!invpkg_slots_available(&cpu->slots, member->round->slots, member->round->key,
+	if (unlikely(!invpkg_counters_available(&cpu->counters, member->round->counters, member->round->key,
 					     taken))) {
-		cpu->slots.contested = true;
+		cpu->counters.contested = true;
 		return false;
 	}
-	invpkg_slots_program(&cpu->slots, member->round->slots, member->round->key);
+	invpkg_counters_program(&cpu->counters, member->round->counters, member->round->key);
 	return true;
 }
 
@@ -83,7 +75,7 @@ static void quicken(struct invpkg_cpu *cpu, struct invpkg_member *only)
 {
 	if (!only) {
 		cpu->pace = INVPKG_PACE_PLAIN;
-	} else if (only && only->shape) {
+	} else if (only->shape) {
 		cpu->pace = INVPKG_PACE_ONE_MEMBER;
 		cpu->member = only;
 		cpu->shape = only->shape;
@@ -93,38 +85,38 @@ static void quicken(struct invpkg_cpu *cpu, struct invpkg_member *only)
 static noinline void begin_slice(struct invpkg_cpu *cpu)
 {
 	struct invpkg_member *first = rcu_dereference_raw(cpu->thread->members), *member;
-	struct invpkg_slots *slots = &cpu->slots;
+	struct invpkg_counters *counters = &cpu->counters;
 	unsigned int taken = 0, wanted, borrowed = 0, nr_members = 0, own;
 	bool mapped = false;
 
 	WRITE_ONCE(cpu->watched, first);
 	cpu->rotating = false;
-	slots->contested = false;
+	counters->contested = false;
 	for (member = first; member; member = rcu_dereference_raw(member->next)) {
 		nr_members++;
 		if (!begin_member(cpu, member, taken))
 			continue;
-		taken |= member->round->slots;
+		taken |= member->round->counters;
 		borrowed |= member->round->borrowed;
 		mapped |= member->mapped;
 	}
-	wanted = slots->base | taken;
-	own = slots->base & ~borrowed;
-	if (own & ~(slots->own & slots->active))
-		invpkg_slots_program(slots, own, slots->base_key);
-	slots->own = own;
-	if (slots->active != wanted)
-		invpkg_slots_activate(slots, wanted);
+	wanted = counters->base | taken;
+	own = counters->base & ~borrowed;
+	if (own & ~(counters->own & counters->active))
+		invpkg_counters_program(counters, own, counters->base_key);
+	counters->own = own;
+	if (counters->active != wanted && !invpkg_counters_activate(counters, wanted) && counters->installed)
+		invpkg_supply_retry();
 
 	cpu->pace = INVPKG_PACE_ANY;
 	cpu->shape = U64_MAX;
-	if (!slots->careful && !slots->contested && slots->active == wanted && nr_members <= 1)
+	if (!counters->careful && !counters->contested && counters->active == wanted && nr_members <= 1)
 		quicken(cpu, first);
 	if (mapped)
 		invpkg_self_grant(cpu);
 }
 
-/* True if the slots, as the last slice left them, are what @thread needs. */
+/* True if the counters, as the last slice left them, are what @thread needs. */
 static __always_inline bool begin_slice_quickly(struct invpkg_cpu *cpu, struct invpkg_thread *thread)
 {
 	struct invpkg_member *member = rcu_dereference_raw(thread->members);
@@ -210,7 +202,7 @@ static void refresh_anew(void *data)
 	end_slice(cpu);
 	invpkg_self_revoke(cpu);
 	if (installation) {
-		invpkg_slots_install(&cpu->slots, installation->type, installation->events);
+		invpkg_counters_install(&cpu->counters, installation->type, installation->reservation);
 		if (installation->type)
 			cpu->type = invpkg_type_index(installation->type);
 		cpu->stamp = invpkg_clock();
@@ -264,33 +256,38 @@ void invpkg_cpu_skip_time(void)
 	cpu->stamp = invpkg_clock() - cpu->stamp;
 }
 
-void invpkg_cpu_install(unsigned int nr, const struct invpkg_type *type, struct perf_event **events)
+void invpkg_cpu_install(unsigned int nr, const struct invpkg_type *type,
+			struct invpkg_reservation *reservation)
 {
 	struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
-	struct installation installation = { type, events };
+	struct installation installation = { type, reservation };
 
 	smp_call_function_single(nr, refresh_anew, &installation, true);
 	/* The timer would follow the CPU's others to a new home. Nothing starts it now. */
-	if (!cpu->slots.installed) {
+	if (!cpu->counters.installed) {
 		hrtimer_cancel(&cpu->timer);
 		cpu->timer_running = false;
 	}
 }
 
-void invpkg_cpus_init(void)
+int invpkg_cpus_init(void)
 {
 	unsigned int nr;
 
-	tick_scale = DIV64_U64_ROUND_CLOSEST((u64)NSEC_PER_SEC << 32, invpkg_clock_hz());
 	invpkg_rotation_init();
 	for_each_possible_cpu(nr) {
 		struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
 
+		cpu->idle = invpkg_pseudo_thread_create(invpkg_store.idle);
+		cpu->untracked = invpkg_pseudo_thread_create(invpkg_store.untracked);
+		if (!cpu->idle || !cpu->untracked)
+			return -ENOMEM;
 		/* So that the time before a CPU first comes up is dropped. */
 		cpu->thread = cpu->idle;
-		invpkg_slots_init(&cpu->slots);
+		invpkg_counters_init(&cpu->counters);
 		hrtimer_setup(&cpu->timer, end_turn, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	}
+	return 0;
 }
 
 static void start(void *data)

@@ -10,6 +10,7 @@
 #include <linux/hrtimer.h>
 #include <linux/percpu.h>
 
+#include "pmu/clock.h"
 #include "pmu/counters.h"
 #include "store/package.h"
 
@@ -37,7 +38,7 @@ struct invpkg_cpu {
 	bool granted;
 	bool rotating;
 	bool timer_running;
-	struct invpkg_slots slots;
+	struct invpkg_counters counters;
 
 	struct hrtimer timer;
 	/* While @rotating, what was left of the turn when this slice began. */
@@ -57,9 +58,9 @@ static __always_inline bool invpkg_runs_guest(const struct task_struct *task)
 #endif
 }
 
-/* Under invpkg_lock: invpkg_slots_install() on CPU @nr. */
+/* Under invpkg_lock: invpkg_counters_install() on CPU @nr. */
 void invpkg_cpu_install(unsigned int nr, const struct invpkg_type *type,
-			struct perf_event **events);
+			struct invpkg_reservation *reservation);
 
 /* The sched_switch probe. */
 void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *prev,
@@ -75,9 +76,7 @@ void invpkg_cpus_refresh_watched(void);
 /* Call at both ends of a deep sleep, which is nobody's run time. Needs interrupts off. */
 void invpkg_cpu_skip_time(void);
 
-u64 invpkg_ticks_to_ns(u64 ticks);
-
-void invpkg_cpus_init(void);
+int invpkg_cpus_init(void);
 /* Once every thread has its package: forgets what ran before. */
 void invpkg_cpus_start(void);
 

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/binfmts.h>
+#include <trace/events/power.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
 
+#include "adopt.h"
 #include "cpu.h"
 #include "hooks.h"
-#include "member.h"
-#include "store/adopt.h"
-#include "store/past.h"
+#include "past.h"
 #include "util/compat.h"
+#include "util/probe.h"
 
 /* Not sched_process_fork, which misses io_uring's threads. */
 static void on_new_task(void *data, struct task_struct *task, invpkg_clone_flags flags)
@@ -22,7 +23,7 @@ static void on_new_task(void *data, struct task_struct *task, invpkg_clone_flags
 	rcu_read_lock();
 	parent = this_cpu_read(invpkg_cpus.thread);
 	if (rcu_access_pointer(parent->members))
-		invpkg_members_inherit(parent, invpkg_thread_find(task));
+		invpkg_store.ops.members_inherit(parent, invpkg_thread_find(task));
 	rcu_read_unlock();
 }
 
@@ -34,7 +35,8 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	thread = invpkg_thread_find(task);
 	if (thread) {
 		invpkg_past_exec(thread);
-		invpkg_members_exec(thread);
+		if (rcu_access_pointer(thread->members))
+			invpkg_store.ops.members_exec(thread);
 	} else {
 		invpkg_adopt_later();	/* its new pid may lie behind the search */
 	}
@@ -48,49 +50,27 @@ static void on_suspend_resume(void *data, const char *action, int val, bool star
 		invpkg_cpu_skip_time();
 }
 
+static INVPKG_PROBE(switch_probe, sched_switch, invpkg_cpu_switch);
+static INVPKG_PROBE(exec_probe, sched_process_exec, on_exec);
+static INVPKG_PROBE(birth_probe, task_newtask, on_new_task);
+static INVPKG_PROBE(sleep_probe, suspend_resume, on_suspend_resume);
+
 /* Deaths must be seen for as long as births are, so the switch comes first and goes last. */
-static struct invpkg_probe probes[] = {
-	{ "sched_switch", invpkg_cpu_switch },
-	{ "sched_process_exec", on_exec },
-	{ "task_newtask", on_new_task },
-	{ "suspend_resume", on_suspend_resume },
+static struct invpkg_probe *const probes[] = {
+	&switch_probe, &exec_probe, &birth_probe, &sleep_probe,
 };
-
-static void match_name(struct tracepoint *tracepoint, void *data)
-{
-	struct invpkg_probe *probe = data;
-
-	if (!probe->tracepoint && !strcmp(tracepoint->name, probe->name))
-		probe->tracepoint = tracepoint;
-}
-
-int invpkg_probe_register(struct invpkg_probe *probe)
-{
-	if (!probe->tracepoint)
-		for_each_kernel_tracepoint(match_name, probe);
-	if (!probe->tracepoint) {
-		pr_err("this kernel has no %s tracepoint\n", probe->name);
-		return -EOPNOTSUPP;
-	}
-	return tracepoint_probe_register(probe->tracepoint, probe->function, NULL);
-}
-
-void invpkg_probe_unregister(struct invpkg_probe *probe)
-{
-	tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
-}
 
 static void unregister_first(unsigned int nr)
 {
 	while (nr--)
-		invpkg_probe_unregister(&probes[nr]);
+		invpkg_probe_unregister(probes[nr]);
 	tracepoint_synchronize_unregister();
 }
 
 int invpkg_hooks_init(void)
 {
 	for (unsigned int i = 0; i < ARRAY_SIZE(probes); i++) {
-		int err = invpkg_probe_register(&probes[i]);
+		int err = invpkg_probe_register(probes[i]);
 
 		if (err) {
 			unregister_first(i);

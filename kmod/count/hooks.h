@@ -1,21 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Attaches and detaches the probes that follow every thread's life. */
 #ifndef INVPKG_COUNT_HOOKS_H
 #define INVPKG_COUNT_HOOKS_H
 
-#include <linux/tracepoint.h>
-
-/* A probe on one of the kernel's tracepoints, which modules can find only by name. */
-struct invpkg_probe {
-	const char *name;
-	void *function;
-	struct tracepoint *tracepoint;
-};
-
-int invpkg_probe_register(struct invpkg_probe *probe);
-/* The probe may still be running; invpkg_hooks_exit() waits for it. */
-void invpkg_probe_unregister(struct invpkg_probe *probe);
-
 int invpkg_hooks_init(void);
+/* When this returns, no probe of the module is running that was unregistered before. */
 void invpkg_hooks_exit(void);
 
 #endif /* INVPKG_COUNT_HOOKS_H */

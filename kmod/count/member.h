@@ -6,22 +6,39 @@
 #ifndef INVPKG_COUNT_MEMBER_H
 #define INVPKG_COUNT_MEMBER_H
 
-#include "session/session.h"
+#include "plan.h"
+#include "store/package.h"
 
-/*
- * A member's counts on one core type are its run time, then one of these for each
- * round. If there are several rounds, the variances of each one's counts follow.
- */
+/* What a round has counted, and for how many ticks. */
 struct invpkg_round_sums {
 	u64 time;
 	u64 count[INVPKG_MAX_COUNTERS];
 };
 
-#define INVPKG_VARIANCE_WORD(nr_rounds, round) \
-	(1 + (nr_rounds) * (sizeof(struct invpkg_round_sums) / sizeof(u64)) + \
-	 (round) * INVPKG_MAX_COUNTERS)
-#define INVPKG_BLOCK_WORDS(nr_rounds) \
-	INVPKG_VARIANCE_WORD(nr_rounds, (nr_rounds) > 1 ? (nr_rounds) : 0)
+/* A member's counts on one core type. With several rounds, each one's variances follow them. */
+struct invpkg_type_sums {
+	u64 run;
+	struct invpkg_round_sums round[];
+};
+
+#define INVPKG_TYPE_WORDS(nr_rounds)							\
+	((sizeof(struct invpkg_type_sums) +						\
+	  (nr_rounds) * sizeof(struct invpkg_round_sums)) / sizeof(u64) +		\
+	 ((nr_rounds) > 1 ? (nr_rounds) * INVPKG_MAX_COUNTERS : 0))
+
+/* Finds a core type's counts among the @words of a member, or of a sum of members. */
+static inline struct invpkg_type_sums *invpkg_type_sums(const u64 *words,
+							const struct invpkg_layout *layout)
+{
+	return (struct invpkg_type_sums *)&words[layout->offset];
+}
+
+/* Returns the variance of each counter in @round. The layout must have several rounds. */
+static inline u64 *invpkg_round_variances(const struct invpkg_type_sums *sums,
+					  const struct invpkg_layout *layout, unsigned int round)
+{
+	return (u64 *)&sums->round[layout->nr_rounds] + round * INVPKG_MAX_COUNTERS;
+}
 
 enum invpkg_member_state {
 	INVPKG_MEMBER_WAITING,	/* for an exec */
@@ -35,12 +52,13 @@ struct invpkg_member {
 	struct invpkg_member __rcu *next;
 	/* Its round's, while it counts and needs nothing else of a slice; otherwise 0. */
 	u64 shape;
+	const struct invpkg_plan *plan;
 	struct invpkg_account *account;
 
 	/* Only the CPU that runs the thread writes these. The pointers are for @type and @turn. */
 	const struct invpkg_round *round;
 	struct invpkg_round_sums *sums;
-	u64 *run;
+	struct invpkg_type_sums *counts;
 	u64 turn_ticks;
 	/* The index of the round whose turn it is. */
 	u32 turn;
@@ -99,12 +117,12 @@ struct invpkg_account {
 	     member = rcu_dereference_raw((member)->next))
 
 static inline struct invpkg_member *invpkg_member_of(const struct invpkg_thread *thread,
-						     const struct invpkg_session *session)
+						     const struct invpkg_plan *plan)
 {
 	struct invpkg_member *member;
 
 	invpkg_for_each_member(member, thread)
-		if (member->account->session == session)
+		if (member->plan == plan)
 			break;
 	return member;
 }
@@ -114,15 +132,13 @@ void invpkg_member_aim(struct invpkg_member *member, unsigned int type);
 /* For the running thread, inside its seqcount. Ends the member if the access rules say so. */
 bool invpkg_member_allowed(struct invpkg_member *member);
 
-/* Under invpkg_lock. *@account is the process's, or NULL if it is not known to have one. */
-int invpkg_member_attach(struct invpkg_session *session, struct invpkg_thread *thread,
-			 struct invpkg_account **account);
-/* From a probe, under RCU. @child is NULL if there was no memory for its package. */
-void invpkg_members_inherit(struct invpkg_thread *parent, struct invpkg_thread *child);
-/* From the probe of the running thread's exec, under RCU. */
-void invpkg_members_exec(struct invpkg_thread *thread);
 /* From the thread's last switch, inside its seqcount. */
 void invpkg_members_end(struct invpkg_thread *thread);
-bool invpkg_members_measure_gpu(const struct invpkg_thread *thread);
+
+/*
+ * Returns a reference to the calling thread's process, or NULL if it has no
+ * package. *@measured tells whether a session counts the thread's GPU work.
+ */
+struct invpkg_process *invpkg_process_get_current(bool *measured);
 
 #endif /* INVPKG_COUNT_MEMBER_H */

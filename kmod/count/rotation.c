@@ -4,7 +4,7 @@
 #include <linux/prandom.h>
 #include <linux/random.h>
 
-#include "cpu.h"
+#include "pmu/clock.h"
 #include "rotation.h"
 
 /* Shorter turns give closer estimates, and each costs a timer interrupt. */
@@ -45,17 +45,17 @@ static u32 random_below(u32 limit)
 
 static struct rotation *rotation_of(struct invpkg_member *member)
 {
-	return (struct rotation *)&member->words[member->account->session->nr_words];
+	return (struct rotation *)&member->words[member->plan->nr_words];
 }
 
-size_t invpkg_rotation_size(const struct invpkg_session *session)
+size_t invpkg_rotation_size(const struct invpkg_plan *plan)
 {
 	struct rotation *rotation;
 	unsigned int most = 0;
 
 	for (unsigned int t = 0; t < INVPKG_MAX_CORE_TYPES; t++)
-		most = max(most, session->layout[t].nr_rounds);
-	return session->rotates ? struct_size(rotation, last, most) : 0;
+		most = max(most, plan->layout[t].nr_rounds);
+	return plan->rotates ? struct_size(rotation, last, most) : 0;
 }
 
 static u32 saturate(u64 value)
@@ -80,7 +80,7 @@ void invpkg_rotation_end_turn(struct invpkg_member *member)
 
 	if (!member->rotates || !member->sums)
 		return;
-	layout = &member->account->session->layout[member->type];
+	layout = &member->plan->layout[member->type];
 	ticks = saturate(member->sums->time - rotation->begun.time);
 	if (layout->nr_rounds == 1 || !ticks)
 		return;
@@ -88,7 +88,7 @@ void invpkg_rotation_end_turn(struct invpkg_member *member)
 	last = &rotation->last[member->turn];
 	first = !last->ticks || last->type != member->type;
 	span = min_t(u64, ticks, (u64)MAX_STRETCH * last->ticks);
-	variance = member->run + INVPKG_VARIANCE_WORD(layout->nr_rounds, member->turn);
+	variance = invpkg_round_variances(member->counts, layout, member->turn);
 	for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++) {
 		u32 count = saturate(member->sums->count[i] - rotation->begun.count[i]);
 		u32 expected = first ? 0 : saturate(div_u64((u64)last->count[i] * span, last->ticks));
@@ -118,7 +118,7 @@ static void begin_turn(struct invpkg_member *member, unsigned int type)
 
 	/* Another core type has other rounds. */
 	if (!rotation->waiting || member->type != type) {
-		rotation->waiting = GENMASK(member->account->session->layout[type].nr_rounds - 1, 0);
+		rotation->waiting = GENMASK(member->plan->layout[type].nr_rounds - 1, 0);
 		rotation->turn_ns = MIN_TURN_NS + random_below(MAX_TURN_NS - MIN_TURN_NS);
 	}
 	member->turn = draw_round(rotation);

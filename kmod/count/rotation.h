@@ -10,8 +10,8 @@
 
 #include "member.h"
 
-/* The bytes that a member of @session needs after its words. */
-size_t invpkg_rotation_size(const struct invpkg_session *session);
+/* The bytes that a member of @plan needs after its words. */
+size_t invpkg_rotation_size(const struct invpkg_plan *plan);
 
 /*
  * Between two slices of the running thread, on core type @type: aims the member

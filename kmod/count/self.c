@@ -7,13 +7,14 @@
  * interrupt does not, so the pattern is put back before the interrupt returns.
  */
 #include <linux/irq_work.h>
+#include <trace/events/irq.h>
 
-#include "hooks.h"
 #include "member.h"
 #include "pmu/arch.h"
 #include "self.h"
 #include "util/compat.h"
 #include "util/ioctl.h"
+#include "util/probe.h"
 
 static void sweep(struct irq_work *work);
 
@@ -26,29 +27,29 @@ static DEFINE_MUTEX(probe_lock);
 static unsigned int nr_pages;
 
 /* The session never rotates, so each core type has one round. Returns the ticks missed. */
-static __always_inline u64 add_values(const struct invpkg_session *session,
+static __always_inline u64 add_values(const struct invpkg_plan *plan,
 				      const struct invpkg_member *member, u64 *value)
 {
-	const struct invpkg_layout *layout = session->layout, *end = layout + invpkg_max_types;
-	unsigned int nr_events = session->nr_events;
+	const struct invpkg_layout *layout = plan->layout, *end = layout + invpkg_max_types;
+	unsigned int nr_events = plan->nr_events;
 	u64 missed = 0;
 
 	for (; layout < end; layout++) {
-		const u64 *run = &member->words[layout->offset];
-		const struct invpkg_round_sums *sums = (const void *)(run + 1);
-		const u8 *slot_of = layout->rounds->slot_of;
+		const struct invpkg_type_sums *counts = invpkg_type_sums(member->words, layout);
+		const struct invpkg_round_sums *sums = &counts->round[0];
+		const u8 *counter_of = layout->rounds->counter_of;
 		u64 counted = sums->time;
 
 #pragma GCC unroll 8
 		for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++) {
 			if (i == nr_events)
 				break;
-			if (likely(slot_of[i] != INVPKG_NO_SLOT))
-				value[i] += sums->count[slot_of[i]];
+			if (likely(counter_of[i] != INVPKG_NO_COUNTER))
+				value[i] += sums->count[counter_of[i]];
 			else
 				counted = 0;
 		}
-		missed += *run - counted;
+		missed += counts->run - counted;
 	}
 	return missed;
 }
@@ -56,20 +57,20 @@ static __always_inline u64 add_values(const struct invpkg_session *session,
 /* False if only the ioctl can give the answer, with the news that it is not exact. */
 static bool publish(struct invpkg_cpu *cpu, const struct invpkg_member *member)
 {
-	const struct invpkg_session *session = member->account->session;
+	const struct invpkg_plan *plan = member->plan;
 	u64 value[INVPKG_MAX_COUNTERS] = {};
 
-	if (add_values(session, member, value) || member->round->slots & ~cpu->slots.active)
+	if (add_values(plan, member, value) || member->round->counters & ~cpu->counters.active)
 		return false;
-	for (unsigned int i = 0; i < session->nr_events; i++) {
-		struct invpkg_self_step *step = &session->page->step[i];
-		unsigned int slot = member->round->slot_of[i];
+	for (unsigned int i = 0; i < plan->nr_events; i++) {
+		struct invpkg_self_step *step = &plan->page->step[i];
+		unsigned int counter = member->round->counter_of[i];
 
-		if (slot == INVPKG_NO_SLOT ||
-		    !invpkg_arch_self_step(cpu->slots.event[slot], cpu->slots.last[slot], step))
+		if (counter == INVPKG_NO_COUNTER ||
+		    !invpkg_arch_self_step(cpu->counters.event[counter], cpu->counters.last[counter], step))
 			return false;
 		step->total += value[i];
-		step->action += session->actions;
+		step->action += plan->actions;
 	}
 	return true;
 }
@@ -84,8 +85,8 @@ static void set_pages(struct invpkg_cpu *cpu, bool readable)
 
 		if (!member->mapped)
 			continue;
-		page = member->account->session->page;
-		page->step[member->account->session->nr_events].total = ++page->sequence;
+		page = member->plan->page;
+		page->step[member->plan->nr_events].total = ++page->sequence;
 		WRITE_ONCE(page->cpu, readable && publish(cpu, member) ? smp_processor_id() :
 									 INVPKG_SELF_NO_CPU);
 	}
@@ -94,11 +95,11 @@ static void set_pages(struct invpkg_cpu *cpu, bool readable)
 void invpkg_self_grant(struct invpkg_cpu *cpu)
 {
 	/* KVM keeps the register for its guest, and later restores what it found there. */
-	bool allowed = cpu->slots.direct && !invpkg_runs_guest(invpkg_thread_task(cpu->thread));
+	bool allowed = cpu->counters.direct && !invpkg_runs_guest(invpkg_thread_task(cpu->thread));
 	u64 access;
 
 	/* A reader that we interrupted still needs access, even if its page is no longer good. */
-	set_pages(cpu, allowed && !cpu->slots.careful);
+	set_pages(cpu, allowed && !cpu->counters.careful);
 	if (!allowed)
 		return;
 	access = invpkg_arch_user_access();
@@ -141,19 +142,19 @@ static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
 	local_irq_restore(flags);
 }
 
-static struct invpkg_probe irq_probe = { "irq_handler_exit", on_irq_exit };
+static INVPKG_PROBE(irq_probe, irq_handler_exit, on_irq_exit);
 
-notrace int invpkg_self_read(struct invpkg_session *session, unsigned int cmd, void __user *arg)
+notrace int invpkg_self_read(struct invpkg_plan *plan, unsigned int cmd, void __user *arg)
 {
 	struct invpkg_self_values values = {};
 	struct invpkg_member *member;
 	u64 missed = 0;
 
 	local_irq_disable();
-	member = invpkg_member_of(raw_cpu_read(invpkg_cpus.thread), session);
+	member = invpkg_member_of(raw_cpu_read(invpkg_cpus.thread), plan);
 	if (likely(member)) {
 		invpkg_cpu_refresh();
-		missed = add_values(session, member, values.value);
+		missed = add_values(plan, member, values.value);
 	}
 	local_irq_enable();
 	if (unlikely(!member))
@@ -162,7 +163,7 @@ notrace int invpkg_self_read(struct invpkg_session *session, unsigned int cmd, v
 	return invpkg_copy_out(cmd, arg, &values, sizeof(values));
 }
 
-static int start_publishing(struct invpkg_session *session)
+static int start_publishing(struct invpkg_plan *plan)
 {
 	struct invpkg_member *member;
 	struct invpkg_cpu *cpu;
@@ -170,10 +171,10 @@ static int start_publishing(struct invpkg_session *session)
 
 	local_irq_disable();
 	cpu = this_cpu_ptr(&invpkg_cpus);
-	member = invpkg_member_of(cpu->thread, session);
+	member = invpkg_member_of(cpu->thread, plan);
 	if (!member)
 		err = -ESRCH;
-	else if (cpu->slots.careful)
+	else if (cpu->counters.careful)
 		err = -EOPNOTSUPP;
 	if (!err) {
 		member->mapped = true;
@@ -184,33 +185,32 @@ static int start_publishing(struct invpkg_session *session)
 	return err;
 }
 
-int invpkg_self_mmap(struct invpkg_session *session, struct vm_area_struct *vma)
+int invpkg_self_mmap(struct invpkg_plan *plan, struct vm_area_struct *vma)
 {
 	if (vma->vm_pgoff || vma_pages(vma) != 1 || vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EINVAL;
-	if (!session->page)
-		return session->owner.privileged ? -EOPNOTSUPP : -EPERM;
+	if (!plan->page)
+		return plan->owner->privileged ? -EOPNOTSUPP : -EPERM;
 	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
 	/* A child may drop its privileges. VM_IO keeps MADV_DOFORK from undoing this. */
 	vm_flags_set(vma, VM_DONTCOPY | VM_IO);
-	return start_publishing(session) ?:
-	       vm_insert_page(vma, vma->vm_start, virt_to_page(session->page));
+	return start_publishing(plan) ?:
+	       vm_insert_page(vma, vma->vm_start, virt_to_page(plan->page));
 }
 
-int invpkg_self_create(struct invpkg_session *session)
+int invpkg_self_create(struct invpkg_plan *plan)
 {
 	struct invpkg_self_page *page;
 	int err = 0;
 
 	/* The registers run freely, so they tell of every task that ran before. */
-	if (session->target != INVPKG_TARGET_SELF || !session->owner.privileged ||
-	    !IS_ENABLED(CONFIG_ARM64) || !IS_ENABLED(CONFIG_RSEQ))
+	if (!plan->owner->privileged || !IS_ENABLED(CONFIG_ARM64) || !IS_ENABLED(CONFIG_RSEQ))
 		return 0;
 	page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
 	if (!page)
 		return -ENOMEM;
 	page->cpu = INVPKG_SELF_NO_CPU;
-	page->step[session->nr_events].action = session->actions + INVPKG_STEP_DONE;
+	page->step[session->nr_events].action = plan->actions + INVPKG_STEP_DONE;
 
 	mutex_lock(&probe_lock);
 	if (!nr_pages)
@@ -225,9 +225,9 @@ int invpkg_self_create(struct invpkg_session *session)
 	return err;
 }
 
-void invpkg_self_stop(struct invpkg_session *session)
+void invpkg_self_stop(struct invpkg_plan *plan)
 {
-	if (!session->page)
+	if (!plan->page)
 		return;
 	mutex_lock(&probe_lock);
 	if (!--nr_pages)

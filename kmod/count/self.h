@@ -4,14 +4,14 @@
 #define INVPKG_COUNT_SELF_H
 
 #include "cpu.h"
-#include "session/session.h"
+#include "plan.h"
 
-/* Gives @session its page, if it can have one. Call both with no lock held. */
-int invpkg_self_create(struct invpkg_session *session);
-void invpkg_self_stop(struct invpkg_session *session);
+/* Gives an INVPKG_TARGET_SELF session its page, if it can have one. Call both with no lock held. */
+int invpkg_self_create(struct invpkg_plan *plan);
+void invpkg_self_stop(struct invpkg_plan *plan);
 
-int invpkg_self_read(struct invpkg_session *session, unsigned int cmd, void __user *arg);
-int invpkg_self_mmap(struct invpkg_session *session, struct vm_area_struct *vma);
+int invpkg_self_read(struct invpkg_plan *plan, unsigned int cmd, void __user *arg);
+int invpkg_self_mmap(struct invpkg_plan *plan, struct vm_area_struct *vma);
 
 /* At the start of a slice of a thread with a mapped page. */
 void invpkg_self_grant(struct invpkg_cpu *cpu);

@@ -6,6 +6,7 @@
 #include <linux/tracepoint.h>
 
 #include "backend.h"
+#include "count/member.h"
 #include "driver.h"
 #include "jobs.h"
 #include "store/package.h"

@@ -4,7 +4,8 @@
 #include "arch.h"
 #include "core_type.h"
 #include "interrupt.h"
-#include "store/package.h"
+#include "perf.h"
+#include "util/lock.h"
 
 struct invpkg_type invpkg_types[INVPKG_MAX_CORE_TYPES];
 unsigned int invpkg_nr_types, invpkg_max_types;

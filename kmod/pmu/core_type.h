@@ -7,8 +7,8 @@
 #include "event.h"
 
 /*
- * The CPUs that share a PMU and a MIDR. Each of them holds the same slots: a
- * slot is one pinned perf event, and so one counter. Slot n belongs to base
+ * The CPUs that share a PMU and a MIDR. Each of them holds the same counters: a
+ * counter is one pinned perf event, and so one counter. Counter n belongs to base
  * event n where the core has that event; sessions take the others.
  * All of it is under invpkg_lock.
  */
@@ -18,10 +18,10 @@ struct invpkg_type {
 	bool direct;
 	/* @base is worked out: not yet so for a new type, nor while the base set changes. */
 	bool base_ready;
-	/* Masks of slots: those to hold, and those of them that are the base set's. */
-	u8 slots;
+	/* Masks of counters: those to hold, and those of them that are the base set's. */
+	u8 wanted;
 	u8 base;
-	/* What each slot's perf event is created to count. */
+	/* What each counter's perf event is created to count. */
 	struct invpkg_code code[INVPKG_MAX_COUNTERS];
 };
 

@@ -1,61 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch.h"
 #include "counters.h"
-#include "reserve.h"
 
-#define for_each_slot(i, mask) \
+#define for_each_counter(i, mask) \
 	for (unsigned long rest = (mask), i; rest && (i = __ffs(rest), true); rest &= rest - 1)
 
 static struct perf_event nothing __ro_after_init = { .hw.idx = INVPKG_ARCH_ZERO_IDX };
 
-static void deactivate(struct invpkg_slots *slots, unsigned int i)
+static void deactivate(struct invpkg_counters *counters, unsigned int i)
 {
-	slots->active &= ~BIT(i);
-	slots->source[i] = &nothing;
-	slots->last[i] = 0;
+	counters->active &= ~BIT(i);
+	counters->counting[i] = &nothing;
+	counters->last[i] = 0;
 }
 
-void invpkg_slots_init(struct invpkg_slots *slots)
+void invpkg_counters_init(struct invpkg_counters *counters)
 {
-	slots->careful = true;
+	counters->careful = true;
 	for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++)
-		deactivate(slots, i);
+		deactivate(counters, i);
 }
 
-void invpkg_slots_install(struct invpkg_slots *slots, const struct invpkg_type *type,
-			  struct perf_event **events)
+void invpkg_counters_install(struct invpkg_counters *counters, const struct invpkg_type *type,
+			  struct invpkg_reservation *reservation)
 {
+	struct perf_event **events = reservation->event;
+
 	for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++) {
-		slots->base_key[i] = type ? type->code[i].key : 0;
-		if (slots->event[i] == events[i]) {
+		counters->base_key[i] = type ? type->code[i].key : 0;
+		if (counters->event[i] == events[i]) {
 			events[i] = NULL;
 			continue;
 		}
-		swap(slots->event[i], events[i]);
-		slots->key[i] = slots->event[i] ? slots->base_key[i] : 0;
-		deactivate(slots, i);
+		swap(counters->event[i], events[i]);
+		counters->key[i] = counters->event[i] ? counters->base_key[i] : 0;
+		deactivate(counters, i);
 	}
-	slots->misplaced = 0;
-	slots->installed = type && type->base_ready;
-	slots->base = slots->installed ? type->base : 0;
-	slots->held = type ? type->slots : 0;
-	slots->direct = type && type->direct;
-	slots->careful = !slots->installed || !slots->direct || invpkg_arch_needs_care();
+	counters->misplaced = 0;
+	counters->installed = type && type->base_ready;
+	counters->base = counters->installed ? type->base : 0;
+	counters->held = type ? type->wanted : 0;
+	counters->direct = type && type->direct;
+	counters->careful = !counters->installed || !counters->direct || invpkg_arch_needs_care();
 }
 
-void invpkg_slots_program(struct invpkg_slots *slots, unsigned long mask, const u64 *key)
+void invpkg_counters_program(struct invpkg_counters *counters, unsigned long mask, const u64 *key)
 {
-	for_each_slot(i, mask) {
-		struct perf_event *event = slots->event[i];
+	for_each_counter(i, mask) {
+		struct perf_event *event = counters->event[i];
 
-		if (slots->key[i] == key[i])
+		if (counters->key[i] == key[i])
 			continue;
-		deactivate(slots, i);
-		if (likely(event && slots->direct && invpkg_arch_program(event, key[i]))) {
-			slots->key[i] = key[i];
+		deactivate(counters, i);
+		if (likely(event && counters->direct && invpkg_arch_program(event, key[i]))) {
+			counters->key[i] = key[i];
 		} else {
-			slots->key[i] = 0;
-			slots->misplaced |= BIT(i);
+			counters->key[i] = 0;
+			counters->misplaced |= BIT(i);
 		}
 	}
 }
@@ -70,37 +71,34 @@ static bool read_through_driver(struct perf_event *event, u64 *total)
 	return true;
 }
 
-static bool activate(struct invpkg_slots *slots, unsigned int i)
+static bool activate(struct invpkg_counters *counters, unsigned int i)
 {
-	if (!slots->event[i] || !slots->key[i])
+	if (!counters->event[i] || !counters->key[i])
 		return false;
-	if (slots->careful ? !read_through_driver(slots->event[i], &slots->last[i]) :
-			     !invpkg_arch_read(&slots->event[i], &slots->last[i], 1))
+	if (counters->careful ? !read_through_driver(counters->event[i], &counters->last[i]) :
+			     !invpkg_arch_read(&counters->event[i], &counters->last[i], 1))
 		return false;
-	slots->source[i] = slots->event[i];
-	slots->active |= BIT(i);
+	counters->counting[i] = counters->event[i];
+	counters->active |= BIT(i);
 	return true;
 }
 
-void invpkg_slots_activate(struct invpkg_slots *slots, unsigned int wanted)
+bool invpkg_counters_activate(struct invpkg_counters *counters, unsigned int wanted)
 {
-	for_each_slot(i, slots->active & ~wanted)
-		deactivate(slots, i);
-	if (slots->active == wanted)
-		return;
+	for_each_counter(i, counters->active & ~wanted)
+		deactivate(counters, i);
+	if (counters->active == wanted)
+		return true;
 	invpkg_arch_sync();
-	for_each_slot(i, wanted & ~slots->active) {
-		if (likely(activate(slots, i)))
-			continue;
-		deactivate(slots, i);
-		if (slots->installed)
-			invpkg_reserve_retry();
-	}
+	for_each_counter(i, wanted & ~counters->active)
+		if (unlikely(!activate(counters, i)))
+			deactivate(counters, i);
+	return counters->active == wanted;
 }
 
-void invpkg_slots_read_carefully(struct invpkg_slots *slots, u64 *total)
+void invpkg_counters_read_carefully(struct invpkg_counters *counters, u64 *total)
 {
-	for_each_slot(i, slots->active)
-		if (!read_through_driver(slots->event[i], &total[i]))
-			deactivate(slots, i);
+	for_each_counter(i, counters->active)
+		if (!read_through_driver(counters->event[i], &total[i]))
+			deactivate(counters, i);
 }

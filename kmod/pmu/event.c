@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/cred.h>
 #include <linux/ctype.h>
-#include <linux/sched/task.h>
 #include <linux/string.h>
 
 #include "arch.h"
 #include "core_type.h"
+#include "perf.h"
 
 #define FILTERS		(INVPKG_EVENT_EXCLUDE_USER | INVPKG_EVENT_EXCLUDE_KERNEL)
 /* No PMU has longer codes, and keys use the bits above. */
 #define CONFIG_BITS	52
-
-/* perf would ask the caller for the right to count a whole CPU, which only we ever see. */
-static const struct cred *perf_cred;
 
 static const struct {
 	const char *name;
@@ -112,45 +108,6 @@ int invpkg_event_parse(struct invpkg_event *event)
 			return -EINVAL;
 	}
 	return 0;
-}
-
-struct perf_event *invpkg_perf_pin(struct perf_event_attr *attr, unsigned int cpu,
-				   perf_overflow_handler_t on_overflow, void *context)
-{
-	const struct cred *caller = override_creds(perf_cred);
-	struct perf_event *event;
-
-	attr->size = sizeof(*attr);
-	attr->pinned = true;
-	event = perf_event_create_kernel_counter(attr, cpu, NULL, on_overflow, context);
-	revert_creds(caller);
-	return event;
-}
-
-struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
-				      bool enabled)
-{
-	struct perf_event_attr attr = {
-		.type = code->type,
-		.config = code->config,
-		.disabled = !enabled,
-		.exclude_user = !!(code->flags & INVPKG_EVENT_EXCLUDE_USER),
-		.exclude_kernel = !!(code->flags & INVPKG_EVENT_EXCLUDE_KERNEL),
-		.exclude_hv = !!code->flags,
-	};
-
-	return invpkg_perf_pin(&attr, cpu, NULL, NULL);
-}
-
-int invpkg_events_init(void)
-{
-	perf_cred = prepare_kernel_cred(&init_task);
-	return perf_cred ? 0 : -ENOMEM;
-}
-
-void invpkg_events_exit(void)
-{
-	put_cred(perf_cred);
 }
 
 /* The driver knows what a generic name means here, and how a filter is written. */

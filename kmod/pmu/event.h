@@ -24,19 +24,4 @@ int invpkg_event_parse(struct invpkg_event *event);
 int invpkg_event_resolve(struct invpkg_event *event, const struct invpkg_type *type,
 			 struct invpkg_code *code);
 
-struct perf_event *invpkg_perf_pin(struct perf_event_attr *attr, unsigned int cpu,
-				   perf_overflow_handler_t on_overflow, void *context);
-struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
-				      bool enabled);
-
-/* Whether that failed because no PMU has such an event. */
-static inline bool invpkg_perf_lacks(const struct perf_event *error)
-{
-	return error == ERR_PTR(-ENOENT) || error == ERR_PTR(-EOPNOTSUPP) ||
-	       error == ERR_PTR(-EINVAL) || error == ERR_PTR(-ENODEV);
-}
-
-int invpkg_events_init(void);
-void invpkg_events_exit(void);
-
 #endif /* INVPKG_PMU_EVENT_H */

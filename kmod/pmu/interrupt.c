@@ -7,8 +7,8 @@
 #include <linux/sizes.h>
 #include <linux/workqueue.h>
 
-#include "event.h"
 #include "interrupt.h"
+#include "perf.h"
 
 #define PERIOD		SZ_1M
 #define PATIENCE	(8 * PERIOD)

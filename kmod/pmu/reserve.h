@@ -1,30 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Holds each core type's slots as pinned perf events, on whichever CPUs are online. */
+/*
+ * Getting counters. These three calls, and counters.h for programming and
+ * reading, are all that the layers above know of how the module comes to own a
+ * counter. They may sleep, and need the CPU to stay online.
+ */
 #ifndef INVPKG_PMU_RESERVE_H
 #define INVPKG_PMU_RESERVE_H
 
-#include "core_type.h"
+#include "counters.h"
 
-/* Takes cpus_read_lock() and invpkg_lock, as most of this header needs. */
-void invpkg_config_lock(void);
-void invpkg_config_unlock(void);
-
-/* Makes the type's CPUs follow its slots. A counter that cannot be had is tried again later. */
-void invpkg_reserve_update(const struct invpkg_type *type);
-
-struct invpkg_held {
-	/* Slots that have a counter on every online CPU of the type, and on at least one. */
-	u8 everywhere;
-	u8 somewhere;
-	/* Slots that are, on some CPU, on a counter that can count nothing else. */
+/* Masks of one CPU's counters. */
+struct invpkg_reserve_state {
+	/* The counters that the module has now. */
+	u8 held;
+	/* Those of @held that can count no event but their present one. */
 	u8 fixed;
+	/* The counters that perf has taken away, or moved to where they cannot be programmed. */
+	u8 lost;
 };
 
-struct invpkg_held invpkg_reserve_held(const struct invpkg_type *type);
-/* From any context, sched_switch included: a slot was found without a usable counter. */
-void invpkg_reserve_retry(void);
+struct invpkg_reserve_state invpkg_reserve_state(const struct invpkg_counters *counters);
 
-int invpkg_reserve_init(void);
-void invpkg_reserve_exit(void);
+/*
+ * Fills @reservation with as many of the counters that @type wants as CPU @nr can
+ * give, keeping those that @counters has. It asks again for the ones in @lost:
+ * the caller must first have ended any slice that ran while they were lost.
+ */
+void invpkg_reserve_get(struct invpkg_reservation *reservation,
+			const struct invpkg_counters *counters, unsigned int nr,
+			const struct invpkg_type *type, unsigned int lost);
+/* Gives back the counters that invpkg_counters_install() left in @reservation. */
+void invpkg_reserve_put(struct invpkg_reservation *reservation);
 
 #endif /* INVPKG_PMU_RESERVE_H */

@@ -3,7 +3,7 @@
 
 #include "account.h"
 #include "gpu/gpu.h"
-#include "store/quota.h"
+#include "quota.h"
 
 /* What the sums for other pid namespaces are accounts of. It is never freed. */
 static struct invpkg_process outside = {
@@ -41,7 +41,7 @@ static unsigned int record_weight(const struct invpkg_session *session)
 static void add_counts(struct invpkg_account *sum, const struct invpkg_soft *soft, const u64 *words)
 {
 	invpkg_add_words(&sum->soft, soft, sizeof(*soft));
-	invpkg_add_words(sum->words, words, sum->session->nr_words * sizeof(u64));
+	invpkg_add_words(sum->words, words, sum->session->plan.nr_words * sizeof(u64));
 }
 
 static void unlink_locked(struct list_head *node)

@@ -4,6 +4,7 @@
 #define INVPKG_SESSION_ACCOUNT_H
 
 #include "count/member.h"
+#include "session.h"
 
 /* Under invpkg_store_lock, once the session has a member. */
 void invpkg_account_link(struct invpkg_account *account, struct invpkg_session *session,

@@ -3,13 +3,14 @@
 
 #include "claim.h"
 #include "count/base.h"
+#include "count/supply.h"
+#include "layout.h"
 #include "pmu/arch.h"
-#include "pmu/reserve.h"
 
 /* Working space for one core type at a time. */
 struct claim {
 	const struct invpkg_session *session;
-	/* It plans as if the sessions that it outranks were not there. */
+	/* It is laid out as if the sessions that it outranks were not there. */
 	bool overrides;
 	struct invpkg_type *type;
 	struct invpkg_request request;
@@ -23,13 +24,13 @@ struct claim {
 	struct invpkg_round rounds[INVPKG_MAX_ROUNDS];
 };
 
-static u8 slots_of(const struct invpkg_round *rounds, unsigned int nr_rounds)
+static u8 counters_of(const struct invpkg_round *rounds, unsigned int nr_rounds)
 {
-	u8 slots = 0;
+	u8 counters = 0;
 
 	for (unsigned int r = 0; r < nr_rounds; r++)
-		slots |= rounds[r].slots;
-	return slots;
+		counters |= rounds[r].counters;
+	return counters;
 }
 
 static bool same_event(const struct invpkg_event *a, const struct invpkg_event *b, unsigned int t)
@@ -60,35 +61,35 @@ static int resolve_event(struct claim *claim, unsigned int i)
 	return invpkg_event_resolve(&events[i], claim->type, &claim->code[i]);
 }
 
-static bool keeps_key(const struct invpkg_layout *layout, unsigned int slot, u64 key)
+static bool keeps_key(const struct invpkg_layout *layout, unsigned int counter, u64 key)
 {
 	for (unsigned int r = 0; r < layout->nr_rounds; r++)
-		if (layout->rounds[r].key[slot] != key)
+		if (layout->rounds[r].key[counter] != key)
 			return false;
 	return true;
 }
 
-/* A slot that every other session keeps on one event can be shared; any other is off limits. */
+/* A counter that every other session keeps on one event can be shared; any other is off limits. */
 static void make_way_for(struct claim *claim, const struct invpkg_session *session)
 {
-	const struct invpkg_layout *other = &session->layout[invpkg_type_index(claim->type)];
-	unsigned long slots = slots_of(other->rounds, other->nr_rounds);
+	const struct invpkg_layout *other = &session->plan.layout[invpkg_type_index(claim->type)];
+	unsigned long counters = counters_of(other->rounds, other->nr_rounds);
 	struct invpkg_offer *offer = &claim->offer;
-	unsigned int slot;
+	unsigned int counter;
 
-	if (slots & (offer->free | offer->borrowable))
+	if (counters & (offer->free | offer->borrowable))
 		claim->rival = session;
-	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS) {
-		/* A base slot keeps its key: only the borrower's rounds say that it is borrowed. */
-		if (offer->free & BIT(slot))
-			offer->key[slot] = other->rounds[0].key[slot];
-		if (!keeps_key(other, slot, offer->key[slot]))
-			offer->fixed &= ~BIT(slot);
-		else if ((offer->free | offer->borrowable) & BIT(slot))
-			offer->fixed |= BIT(slot);
+	for_each_set_bit(counter, &counters, INVPKG_MAX_COUNTERS) {
+		/* A base counter keeps its key: only the borrower's rounds say that it is borrowed. */
+		if (offer->free & BIT(counter))
+			offer->key[counter] = other->rounds[0].key[counter];
+		if (!keeps_key(other, counter, offer->key[counter]))
+			offer->fixed &= ~BIT(counter);
+		else if ((offer->free | offer->borrowable) & BIT(counter))
+			offer->fixed |= BIT(counter);
 	}
-	offer->free &= ~slots;
-	offer->borrowable &= ~slots;
+	offer->free &= ~counters;
+	offer->borrowable &= ~counters;
 }
 
 static bool always_counted(const struct invpkg_code *code)
@@ -100,29 +101,29 @@ static bool always_counted(const struct invpkg_code *code)
 static void make_offer(struct claim *claim)
 {
 	const struct invpkg_type *type = claim->type;
-	struct invpkg_held held = invpkg_reserve_held(type);
+	struct invpkg_held held = invpkg_supply_held(type);
 	unsigned long base = type->base & held.somewhere;
 	struct invpkg_offer *offer = &claim->offer;
 	struct invpkg_session *other;
-	unsigned int slot;
+	unsigned int counter;
 
 	*offer = (struct invpkg_offer){ .free = ~type->base };
-	for_each_set_bit(slot, &base, INVPKG_MAX_COUNTERS) {
-		offer->key[slot] = type->code[slot].key;
-		if (held.fixed & BIT(slot) || always_counted(&type->code[slot]))
-			offer->fixed |= BIT(slot);
+	for_each_set_bit(counter, &base, INVPKG_MAX_COUNTERS) {
+		offer->key[counter] = type->code[counter].key;
+		if (held.fixed & BIT(counter) || always_counted(&type->code[counter]))
+			offer->fixed |= BIT(counter);
 		else
-			offer->borrowable |= BIT(slot);
+			offer->borrowable |= BIT(counter);
 	}
 	claim->rival = NULL;
-	/* On the portable path a slot counts one event for everybody. */
+	/* On the portable path a counter counts one event for everybody. */
 	list_for_each_entry(other, &invpkg_sessions, node) {
 		if (claim->overrides && invpkg_session_outranks(claim->session, other))
 			continue;
 		if (other->overlaps || !type->direct)
 			make_way_for(claim, other);
 		if (invpkg_session_outranks(other, claim->session))
-			offer->free &= ~other->layout[invpkg_type_index(type)].spared;
+			offer->free &= ~other->plan.layout[invpkg_type_index(type)].spared;
 	}
 }
 
@@ -133,106 +134,106 @@ static int counters_left(const struct invpkg_type *type)
 
 	if (!type->info.counters)
 		return INVPKG_MAX_COUNTERS;
-	for (int slot = 0; slot < INVPKG_MAX_COUNTERS; slot++)
-		has_cycles |= type->base & BIT(slot) && invpkg_arch_is_cycles(type->code[slot].key);
+	for (int counter = 0; counter < INVPKG_MAX_COUNTERS; counter++)
+		has_cycles |= type->base & BIT(counter) && invpkg_arch_is_cycles(type->code[counter].key);
 	/* On the portable path a session's own cycles can take the cycle counter. */
 	return type->info.counters + (has_cycles || !type->direct) - hweight8(type->base);
 }
 
-/* The first @nr slots that are not the base set's: sessions fill them from the front. */
-static u8 first_extra_slots(const struct invpkg_type *type, int nr)
+/* The first @nr counters that are not the base set's: sessions fill them from the front. */
+static u8 first_extra_counters(const struct invpkg_type *type, int nr)
 {
-	u8 slots = 0;
+	u8 counters = 0;
 
-	for (int slot = 0; slot < INVPKG_MAX_COUNTERS && (int)hweight8(slots) < nr; slot++)
-		slots |= BIT(slot) & ~type->base;
-	return slots;
+	for (int counter = 0; counter < INVPKG_MAX_COUNTERS && (int)hweight8(counters) < nr; counter++)
+		counters |= BIT(counter) & ~type->base;
+	return counters;
 }
 
 /* Uses the counters that were to be spared, one by one, only if the events need them. */
-static void plan(struct claim *claim, unsigned int spare, bool may_rotate)
+static void lay_out(struct claim *claim, unsigned int spare, bool may_rotate)
 {
 	int left = counters_left(claim->type);
 	struct invpkg_offer offer = claim->offer;
 
 	for (int nr = left - (int)min_t(u32, spare, INVPKG_MAX_COUNTERS); nr <= left; nr++) {
-		offer.free = claim->offer.free & first_extra_slots(claim->type, nr);
-		claim->nr_rounds = invpkg_layout_plan(&claim->request, &offer, claim->rounds,
+		offer.free = claim->offer.free & first_extra_counters(claim->type, nr);
+		claim->nr_rounds = invpkg_layout_pack(&claim->request, &offer, claim->rounds,
 						      &claim->complete);
 		if (claim->complete && (may_rotate ? claim->nr_rounds > 0 : claim->nr_rounds == 1))
 			return;
 	}
 }
 
-static struct invpkg_code first_code(const struct claim *claim, unsigned int slot)
+static struct invpkg_code first_code(const struct claim *claim, unsigned int counter)
 {
 	/* Event 0 keeps perf from choosing a fixed counter; the first switch programs it. */
 	struct invpkg_code code = { .type = claim->type->info.perf_type };
 
 	for (unsigned int i = 0; i < claim->request.nr_events && !claim->type->direct; i++)
-		if (claim->rounds[0].slot_of[i] == slot)
+		if (claim->rounds[0].counter_of[i] == counter)
 			code = claim->code[i];
 	return code;
 }
 
-/* Gives up those of @slots whose perf events were created for something other than @code says. */
-static void drop_stale(struct invpkg_type *type, unsigned long slots, const struct invpkg_code *code)
+/* Gives up those of @counters whose perf events were created for something other than @code says. */
+static void drop_stale(struct invpkg_type *type, unsigned long counters, const struct invpkg_code *code)
 {
-	unsigned int slot;
+	unsigned int counter;
 	u8 stale = 0;
 
-	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
-		if (type->slots & BIT(slot) && type->code[slot].key != code[slot].key)
-			stale |= BIT(slot);
+	for_each_set_bit(counter, &counters, INVPKG_MAX_COUNTERS)
+		if (type->wanted & BIT(counter) && type->code[counter].key != code[counter].key)
+			stale |= BIT(counter);
 	if (stale) {
-		type->slots &= ~stale;
-		invpkg_reserve_update(type);
+		type->wanted &= ~stale;
+		invpkg_supply_update(type);
 	}
-	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
-		type->code[slot] = code[slot];
+	for_each_set_bit(counter, &counters, INVPKG_MAX_COUNTERS)
+		type->code[counter] = code[counter];
 }
 
-/* Returns the slots that the plan needs and others have taken. */
-static u8 reserve_planned(struct claim *claim)
+/* Returns the counters that the layout needs and others have taken. */
+static u8 reserve_layout(struct claim *claim)
 {
 	struct invpkg_type *type = claim->type;
-	unsigned long extra = slots_of(claim->rounds, claim->nr_rounds) & claim->offer.free;
+	unsigned long extra = counters_of(claim->rounds, claim->nr_rounds) & claim->offer.free;
 	struct invpkg_code code[INVPKG_MAX_COUNTERS];
-	unsigned int slot;
+	unsigned int counter;
 
 	if (!extra)
 		return 0;
-	for_each_set_bit(slot, &extra, INVPKG_MAX_COUNTERS)
-		code[slot] = first_code(claim, slot);
+	for_each_set_bit(counter, &extra, INVPKG_MAX_COUNTERS)
+		code[counter] = first_code(claim, counter);
 	drop_stale(type, extra, code);
-	type->slots |= extra;
-	if (extra & ~invpkg_reserve_held(type).everywhere)
-		invpkg_reserve_update(type);
-	return extra & ~invpkg_reserve_held(type).everywhere;
+	type->wanted |= extra;
+	if (extra & ~invpkg_supply_held(type).everywhere)
+		invpkg_supply_update(type);
+	return extra & ~invpkg_supply_held(type).everywhere;
 }
 
-/* The slots that go to sessions, with their events, and those that are left to perf. */
+/* The counters that go to sessions, with their events, and those that are left to perf. */
 struct allotment {
 	struct invpkg_code code[INVPKG_MAX_COUNTERS];
-	u8 slots;
+	u8 counters;
 	u8 spared;
 };
 
 static void allot(struct allotment *allotment, const struct invpkg_type *type, bool privileged)
 {
 	struct invpkg_session *session;
-	unsigned int slot;
+	unsigned int counter;
 
 	list_for_each_entry(session, &invpkg_sessions, node) {
-		const struct invpkg_layout *layout = &session->layout[invpkg_type_index(type)];
-		unsigned long slots = slots_of(layout->rounds, layout->nr_rounds);
+		const struct invpkg_layout *layout = &session->plan.layout[invpkg_type_index(type)];
+		unsigned long counters = counters_of(layout->rounds, layout->nr_rounds);
 
 		if (session->owner.privileged != privileged)
 			continue;
-		slots &= ~(type->base | allotment->slots | (privileged ? 0 : allotment->spared));
-		for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
-			allotment->code[slot] = layout->code[slot];
-		allotment->slots |= slots;
+		counters &= ~(type->base | allotment->counters | (privileged ? 0 : allotment->spared));
+		for_each_set_bit(counter, &counters, INVPKG_MAX_COUNTERS)
+			allotment->code[counter] = layout->code[counter];
+		allotment->counters |= counters;
 		allotment->spared |= layout->spared;
 	}
 }
@@ -243,11 +244,11 @@ static void update_type(struct invpkg_type *type)
 
 	allot(&allotment, type, true);
 	allot(&allotment, type, false);
-	drop_stale(type, allotment.slots, allotment.code);
-	if (type->slots == (type->base | allotment.slots))
+	drop_stale(type, allotment.counters, allotment.code);
+	if (type->wanted == (type->base | allotment.counters))
 		return;
-	type->slots = type->base | allotment.slots;
-	invpkg_reserve_update(type);
+	type->wanted = type->base | allotment.counters;
+	invpkg_supply_update(type);
 }
 
 void invpkg_update_counters(void)
@@ -256,11 +257,11 @@ void invpkg_update_counters(void)
 		update_type(&invpkg_types[t]);
 }
 
-/* The last @nr slots that the plan leaves, since sessions fill them from the front. */
-static u8 spare_slots(const struct claim *claim, unsigned int nr)
+/* The last @nr counters that the layout leaves, since sessions fill them from the front. */
+static u8 spare_counters(const struct claim *claim, unsigned int nr)
 {
-	u8 left = first_extra_slots(claim->type, counters_left(claim->type)) &
-		  ~slots_of(claim->rounds, claim->nr_rounds);
+	u8 left = first_extra_counters(claim->type, counters_left(claim->type)) &
+		  ~counters_of(claim->rounds, claim->nr_rounds);
 
 	while (hweight8(left) > nr)
 		left &= left - 1;
@@ -268,7 +269,7 @@ static u8 spare_slots(const struct claim *claim, unsigned int nr)
 }
 
 /* Only perf knows which counters are free, and it tells by giving us them or not. */
-static int plan_and_reserve(struct claim *claim, const struct invpkg_session_open *open)
+static int lay_out_and_reserve(struct claim *claim, const struct invpkg_session_open *open)
 {
 	bool may_rotate = claim->type->direct && !claim->rival &&
 			  !(open->flags & INVPKG_SESSION_NO_ROTATE) &&
@@ -276,12 +277,12 @@ static int plan_and_reserve(struct claim *claim, const struct invpkg_session_ope
 	u8 refused;
 
 	for (;;) {
-		plan(claim, open->spare_counters, may_rotate);
+		lay_out(claim, open->spare_counters, may_rotate);
 		if (claim->nr_rounds < 0)
 			return claim->nr_rounds;
 		if (!may_rotate && (claim->nr_rounds > 1 || !claim->complete))
 			return claim->rival ? -EBUSY : -ENOSPC;
-		refused = reserve_planned(claim);
+		refused = reserve_layout(claim);
 		if (!refused)
 			return 0;
 		claim->offer.free &= ~refused;
@@ -295,7 +296,7 @@ static void mark_unplaced(struct claim *claim)
 		bool placed = false;
 
 		for (int r = 0; r < claim->nr_rounds; r++)
-			placed |= claim->rounds[r].slot_of[i] != INVPKG_NO_SLOT;
+			placed |= claim->rounds[r].counter_of[i] != INVPKG_NO_COUNTER;
 		if (claim->key[i] && !placed)
 			claim->request.events[i].absent[invpkg_type_index(claim->type)] =
 				INVPKG_ABSENT_NO_COUNTER;
@@ -304,19 +305,19 @@ static void mark_unplaced(struct claim *claim)
 
 static bool same_shape(const struct invpkg_round *a, const struct invpkg_round *b)
 {
-	return a->slots == b->slots && a->borrowed == b->borrowed &&
+	return a->counters == b->counters && a->borrowed == b->borrowed &&
 	       !memcmp(a->key, b->key, sizeof(a->key));
 }
 
-/* Lets a switch between threads of like sessions leave the slots alone. */
+/* Lets a switch between threads of like sessions leave the counters alone. */
 static void name_shape(struct invpkg_round *round, unsigned int t)
 {
 	static u64 last_shape;
 	struct invpkg_session *other;
 
 	list_for_each_entry(other, &invpkg_sessions, node) {
-		if (same_shape(round, other->layout[t].rounds)) {
-			round->shape = other->layout[t].rounds->shape;
+		if (same_shape(round, other->plan.layout[t].rounds)) {
+			round->shape = other->plan.layout[t].rounds->shape;
 			return;
 		}
 	}
@@ -335,12 +336,12 @@ static int claim_on_type(struct claim *claim, const struct invpkg_session_open *
 	}
 	claim->overrides = false;
 	make_offer(claim);
-	err = plan_and_reserve(claim, open);
+	err = lay_out_and_reserve(claim, open);
 	/* Only where sharing fails does anybody lose coverage. */
 	if (err == -EBUSY && claim->session->owner.privileged) {
 		claim->overrides = true;
 		make_offer(claim);
-		err = plan_and_reserve(claim, open);
+		err = lay_out_and_reserve(claim, open);
 	}
 	if (!err)
 		mark_unplaced(claim);
@@ -355,7 +356,7 @@ static int claim_nothing(struct claim *claim)
 			INVPKG_ABSENT_OFFLINE;
 	claim->nr_rounds = 1;
 	memset(claim->rounds, 0, sizeof(claim->rounds[0]));
-	memset(claim->rounds[0].slot_of, INVPKG_NO_SLOT, sizeof(claim->rounds[0].slot_of));
+	memset(claim->rounds[0].counter_of, INVPKG_NO_COUNTER, sizeof(claim->rounds[0].counter_of));
 	return 0;
 }
 
@@ -371,7 +372,7 @@ int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *e
 	claim->rival = NULL;
 	claim->request = (struct invpkg_request){ events, claim->key, open->nr_events };
 	for (unsigned int t = 0; t < invpkg_max_types && !err; t++) {
-		struct invpkg_layout *layout = &session->layout[t];
+		struct invpkg_layout *layout = &session->plan.layout[t];
 
 		claim->type = &invpkg_types[t];
 		if (claim->type->base_ready && invpkg_type_any_cpu(claim->type) < nr_cpu_ids)
@@ -385,7 +386,7 @@ int invpkg_claim_counters(struct invpkg_session *session, struct invpkg_event *e
 		name_shape(claim->rounds, t);
 		memcpy(layout->code, claim->type->code, sizeof(layout->code));
 		if (session->owner.privileged)
-			layout->spared = spare_slots(claim, open->spare_counters);
+			layout->spared = spare_counters(claim, open->spare_counters);
 		layout->rounds = kmemdup(claim->rounds, claim->nr_rounds * sizeof(claim->rounds[0]),
 					 GFP_KERNEL_ACCOUNT);
 		if (layout->rounds)

@@ -8,8 +8,7 @@
 #include "count/rotation.h"
 #include "count/self.h"
 #include "gpu/gpu.h"
-#include "pmu/reserve.h"
-#include "store/quota.h"
+#include "quota.h"
 #include "target.h"
 
 #define SESSION_FLAGS	(INVPKG_SESSION_NO_INHERIT | INVPKG_SESSION_NO_ROTATE | \
@@ -63,8 +62,8 @@ static void session_free(struct work_struct *work)
 	invpkg_pool_destroy(&session->account_pool);
 	invpkg_pool_destroy(&session->member_pool);
 	for (int t = 0; t < INVPKG_MAX_CORE_TYPES; t++)
-		kfree(session->layout[t].rounds);
-	free_page((unsigned long)session->page);
+		kfree(session->plan.layout[t].rounds);
+	free_page((unsigned long)session->plan.page);
 	invpkg_viewer_release(&session->owner);
 	put_pid(session->opener);
 	kfree(session->shared_mark);
@@ -79,10 +78,11 @@ static struct invpkg_session *session_alloc(const struct invpkg_viewer *viewer,
 	if (!session)
 		return NULL;
 	invpkg_viewer_hold(&session->owner, viewer);
+	session->plan.owner = &session->owner;
 	session->opener = get_pid(task_tgid(current));
-	session->nr_events = open->nr_events;
+	session->plan.nr_events = open->nr_events;
 	session->target = open->target;
-	session->actions = open->actions;
+	session->plan.actions = open->actions;
 	session->inherits = open->target != INVPKG_TARGET_SELF &&
 			    !(open->flags & INVPKG_SESSION_NO_INHERIT);
 	session->spawns = open->target == INVPKG_TARGET_EXEC && !open->pid;
@@ -105,6 +105,7 @@ static int start_gpu(struct invpkg_session *session, u32 flags)
 	if (IS_ERR(gpu))
 		return PTR_ERR(gpu);
 	session->gpu = gpu;
+	session->plan.measures_gpu = true;
 	invpkg_gpu_sync();
 	mark = invpkg_gpu_mark(invpkg_gpu_shared());
 	if (IS_ERR(mark))
@@ -119,16 +120,16 @@ static int size_members(struct invpkg_session *session)
 	size_t size;
 
 	for (unsigned int t = 0; t < invpkg_max_types; t++) {
-		struct invpkg_layout *layout = &session->layout[t];
+		struct invpkg_layout *layout = &session->plan.layout[t];
 
-		layout->offset = session->nr_words;
-		session->nr_words += INVPKG_BLOCK_WORDS(layout->nr_rounds);
-		session->rotates |= layout->nr_rounds > 1;
+		layout->offset = session->plan.nr_words;
+		session->plan.nr_words += INVPKG_TYPE_WORDS(layout->nr_rounds);
+		session->plan.rotates |= layout->nr_rounds > 1;
 	}
-	size = session->nr_words * sizeof(u64);
+	size = session->plan.nr_words * sizeof(u64);
 	return invpkg_pool_init(&session->member_pool, NULL,
-				sizeof(struct invpkg_member) + size + invpkg_rotation_size(session),
-				reserve) ?:
+				sizeof(struct invpkg_member) + size +
+				invpkg_rotation_size(&session->plan), reserve) ?:
 	       invpkg_pool_init(&session->account_pool, NULL, sizeof(struct invpkg_account) + size,
 				reserve) ?:
 	       invpkg_accounts_init(session);
@@ -180,7 +181,9 @@ struct invpkg_session *invpkg_session_open(const struct invpkg_viewer *viewer,
 	if (!session)
 		return ERR_PTR(-ENOMEM);
 
-	err = invpkg_self_create(session) ?: start_gpu(session, open->flags);
+	if (open->target == INVPKG_TARGET_SELF)
+		err = invpkg_self_create(&session->plan);
+	err = err ?: start_gpu(session, open->flags);
 	if (!err) {
 		invpkg_config_lock();
 		err = start_counting(session, open, events);
@@ -191,7 +194,7 @@ struct invpkg_session *invpkg_session_open(const struct invpkg_viewer *viewer,
 		return ERR_PTR(err);
 	}
 	for (int t = 0; t < INVPKG_MAX_CORE_TYPES; t++)
-		open->rounds[t] = session->layout[t].nr_rounds;
+		open->rounds[t] = session->plan.layout[t].nr_rounds;
 	return session;
 }
 
@@ -207,7 +210,7 @@ void invpkg_session_close(struct invpkg_session *session)
 		invpkg_quota_put(session->quota);
 	invpkg_config_unlock();
 
-	invpkg_self_stop(session);
+	invpkg_self_stop(&session->plan);
 	if (session->gpu)
 		invpkg_gpu_session_close(session->gpu);
 	queue_rcu_work(free_queue, &session->free_work);

@@ -6,42 +6,23 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
-#include "count/layout.h"
-#include "pmu/event.h"
-#include "store/access.h"
+#include "count/plan.h"
 #include "store/package.h"
 #include "util/pool.h"
 
 /* Final rows at which poll() asks for a read. */
 #define INVPKG_MANY_UNREAD	1024
 
-struct invpkg_layout {
-	struct invpkg_round *rounds;
-	unsigned int nr_rounds;
-	/* Of this core type's block, in words, among a member's counts. */
-	unsigned int offset;
-	/* The slots that a privileged session keeps the unprivileged ones from holding, for perf. */
-	u8 spared;
-	/* What the perf events of its own slots were created to count. */
-	struct invpkg_code code[INVPKG_MAX_COUNTERS];
-};
-
 struct invpkg_session {
 	/* Fixed once it is open. */
-	struct invpkg_layout layout[INVPKG_MAX_CORE_TYPES];
+	struct invpkg_plan plan;
 	struct invpkg_viewer owner;
 	/* The process that opened it, to name to those whom it keeps out. */
 	struct pid *opener;
 	struct invpkg_pool member_pool, account_pool;
 	struct invpkg_gpu_session *gpu;
-	/* For a thread that may read the registers itself. */
-	struct invpkg_self_page *page;
-	u64 actions;
-	unsigned int nr_events;
-	unsigned int nr_words;
 	enum invpkg_target target;
 	bool inherits;
-	bool rotates;
 	/* Its first member is the opener, who is there only to pass it on. */
 	bool spawns;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "count/member.h"
-#include "store/past.h"
+#include "count/past.h"
+#include "join.h"
 #include "target.h"
 
 static int find_thread(struct invpkg_target_set *target, pid_t pid)

@@ -4,9 +4,6 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "count/cpu.h"
-#include "count/member.h"
-#include "gpu/gpu.h"
 #include "package.h"
 #include "pmu/core_type.h"
 #include "util/pool.h"
@@ -16,7 +13,6 @@
 /* One RCU callback frees this many at most. */
 #define RETIRE_BATCH 32
 
-DEFINE_MUTEX(invpkg_lock);
 DEFINE_RAW_SPINLOCK(invpkg_store_lock);
 struct invpkg_store invpkg_store;
 
@@ -231,7 +227,8 @@ static void thread_stop(struct invpkg_thread *thread, struct task_struct *task)
 
 	invpkg_identity_update(&process->identity, task);
 	raw_write_seqcount_begin(&thread->seq);
-	invpkg_members_end(thread);
+	if (rcu_access_pointer(thread->members))
+		invpkg_store.ops.members_end(thread);
 	soft_add_task(&thread->soft, task, 1);
 	invpkg_index_remove(&thread->entry);
 	WRITE_ONCE(thread->dead, true);
@@ -258,8 +255,10 @@ static void process_free(struct rcu_head *rcu)
 {
 	struct invpkg_process *process = container_of(rcu, struct invpkg_process, rcu);
 
-	invpkg_gpu_package_free(process->gpu);
-	kfree(process->gpu_baseline);
+	if (process->gpu) {
+		invpkg_store.ops.gpu_free(process->gpu);
+		kfree(process->gpu_baseline);
+	}
 	put_pid(process->pid);
 	put_pid(process->parent);
 	invpkg_pool_put(&process_pool, process);
@@ -388,19 +387,6 @@ bool invpkg_process_visible(const struct invpkg_process *process,
 	return allowed;
 }
 
-struct invpkg_process *invpkg_process_get_current(bool *measured)
-{
-	struct invpkg_process *process;
-	struct invpkg_thread *thread;
-
-	rcu_read_lock();
-	thread = invpkg_thread_find(current);
-	process = thread ? invpkg_process_get(thread->process) : NULL;
-	*measured = thread && invpkg_members_measure_gpu(thread);
-	rcu_read_unlock();
-	return process;
-}
-
 static struct invpkg_process *pseudo_process_create(u16 kind, const char *name)
 {
 	struct invpkg_process *process = invpkg_pool_alloc(&process_pool);
@@ -413,7 +399,7 @@ static struct invpkg_process *pseudo_process_create(u16 kind, const char *name)
 	return process;
 }
 
-static struct invpkg_thread *pseudo_thread_create(struct invpkg_process *process)
+struct invpkg_thread *invpkg_pseudo_thread_create(struct invpkg_process *process)
 {
 	struct invpkg_thread *thread = invpkg_pool_alloc(&thread_pool);
 
@@ -425,7 +411,6 @@ static struct invpkg_thread *pseudo_thread_create(struct invpkg_process *process
 static int pseudo_processes_create(void)
 {
 	struct invpkg_store *store = &invpkg_store;
-	unsigned int nr;
 
 	store->idle = pseudo_process_create(INVPKG_ROW_IDLE, "idle");
 	store->untracked = pseudo_process_create(INVPKG_ROW_UNTRACKED, "untracked");
@@ -433,25 +418,15 @@ static int pseudo_processes_create(void)
 	if (!store->idle || !store->untracked || !store->exited)
 		return -ENOMEM;
 	store->exited->exited = invpkg_pool_alloc(&thread_pool);
-	if (!store->exited->exited)
-		return -ENOMEM;
-
-	for_each_possible_cpu(nr) {
-		struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
-
-		cpu->idle = pseudo_thread_create(store->idle);
-		cpu->untracked = pseudo_thread_create(store->untracked);
-		if (!cpu->idle || !cpu->untracked)
-			return -ENOMEM;
-	}
-	return 0;
+	return store->exited->exited ? 0 : -ENOMEM;
 }
 
-int invpkg_store_init(void)
+int invpkg_store_init(const struct invpkg_store_ops *ops)
 {
 	struct invpkg_thread *thread;
 	int err;
 
+	invpkg_store.ops = *ops;
 	INIT_LIST_HEAD(&invpkg_store.processes);
 	invpkg_store.loaded_ns = U64_MAX;
 	invpkg_store.nr_tallies = invpkg_max_types;

@@ -10,7 +10,6 @@
 #define INVPKG_STORE_PACKAGE_H
 
 #include <linux/llist.h>
-#include <linux/mutex.h>
 #include <linux/rculist.h>
 #include <linux/refcount.h>
 #include <linux/sched.h>
@@ -19,9 +18,8 @@
 #include "access.h"
 #include "uapi/invpkg.h"
 #include "util/index.h"
+#include "util/lock.h"
 
-/* Also covers the core types, the base set and the sessions. Nests in cpus_read_lock(). */
-extern struct mutex invpkg_lock;
 /* Nests in the scheduler's locks, and is never held over a loop that grows with the store. */
 extern raw_spinlock_t invpkg_store_lock;
 
@@ -103,7 +101,26 @@ struct invpkg_process {
 	bool lost_threads;
 };
 
+/*
+ * Higher layers attach members and GPU counts to packages, and must hear of what
+ * happens to them. No call here is made for a switch between living threads.
+ */
+struct invpkg_store_ops {
+	/* These are called only for a thread, or a parent, that has members. */
+	void (*members_inherit)(struct invpkg_thread *parent, struct invpkg_thread *child);
+	void (*members_exec)(struct invpkg_thread *thread);
+	void (*members_end)(struct invpkg_thread *thread);
+	void (*members_reap)(struct invpkg_thread *thread);
+	/* These deal with a process's GPU package. */
+	struct invpkg_gpu_mark *(*gpu_mark)(const struct invpkg_gpu_package *package);
+	bool (*gpu_pending)(struct invpkg_process *process);
+	void (*gpu_free)(struct invpkg_gpu_package *package);
+	/* The process's counts are final, and it is about to leave the store. */
+	void (*process_ended)(const struct invpkg_process *process);
+};
+
 struct invpkg_store {
+	struct invpkg_store_ops ops;
 	struct list_head processes;
 	/* Not processes, but rows like them. The first two have a thread for each CPU. */
 	struct invpkg_process *idle, *untracked, *exited;
@@ -196,8 +213,6 @@ struct invpkg_process *invpkg_process_find(pid_t pid);
 bool invpkg_process_visible(const struct invpkg_process *process,
 			    const struct invpkg_viewer *viewer);
 
-/* A reference, or NULL. @measured: a session counts the calling thread's GPU work. */
-struct invpkg_process *invpkg_process_get_current(bool *measured);
 void invpkg_process_put(struct invpkg_process *process);
 
 static inline struct invpkg_process *invpkg_process_get(struct invpkg_process *process)
@@ -206,7 +221,10 @@ static inline struct invpkg_process *invpkg_process_get(struct invpkg_process *p
 	return process;
 }
 
-int invpkg_store_init(void);
+/* Adds a thread with no task to the idle or the untracked process. NULL if there is no memory. */
+struct invpkg_thread *invpkg_pseudo_thread_create(struct invpkg_process *process);
+
+int invpkg_store_init(const struct invpkg_store_ops *ops);
 void invpkg_store_exit(void);
 
 #endif /* INVPKG_STORE_PACKAGE_H */

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/irq_work.h>
 
-#include "abi/subscriber.h"
-#include "gpu/gpu.h"
 #include "reaper.h"
-#include "session/account.h"
 
 /* Waking a worker costs several times what an exit otherwise does, so exits share one. */
 #define BATCH_DELAY msecs_to_jiffies(20)
@@ -30,12 +27,12 @@ static void kick_fn(struct irq_work *work)
 
 static void finish(struct invpkg_process *process)
 {
-	if (READ_ONCE(process->gpu) && invpkg_gpu_pending(process)) {
+	if (READ_ONCE(process->gpu) && invpkg_store.ops.gpu_pending(process)) {
 		__llist_add(&process->exited->to_reap, &lingering);
 		kick_fn(NULL);
 		return;
 	}
-	invpkg_subscribers_send(process);
+	invpkg_store.ops.process_ended(process);
 	invpkg_process_retire(process);
 }
 
@@ -49,7 +46,8 @@ void invpkg_reap(void)
 	llist_for_each_entry_safe(thread, next, llist_reverse_order(llist_del_all(&dead)), to_reap) {
 		struct invpkg_process *process = thread->process;
 
-		invpkg_accounts_reap(thread);
+		if (rcu_access_pointer(thread->members))
+			invpkg_store.ops.members_reap(thread);
 		if (invpkg_thread_retire(thread))
 			finish(process);
 		cond_resched();

@@ -2,8 +2,7 @@
 #include <linux/sched/task.h>
 
 #include "adopt.h"
-#include "count/cpu.h"
-#include "count/member.h"
+#include "cpu.h"
 #include "past.h"
 
 #define RETRY_DELAY (HZ / 10)
@@ -38,8 +37,11 @@ static int adopt_task(struct task_struct *task)
 	rcu_read_lock();
 	thread = invpkg_thread_find(task);
 	if (thread) {
+		struct invpkg_thread *untracked = this_cpu_read(invpkg_cpus.untracked);
+
 		invpkg_past_adopt(thread->process, task);
-		invpkg_members_inherit(this_cpu_read(invpkg_cpus.untracked), thread);
+		if (rcu_access_pointer(untracked->members))
+			invpkg_store.ops.members_inherit(untracked, thread);
 	}
 	rcu_read_unlock();
 	return 0;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/slab.h>
 
-#include "package.h"
 #include "quota.h"
+#include "uapi/invpkg.h"
+#include "util/lock.h"
 
 static LIST_HEAD(quotas);
 

@@ -5,20 +5,20 @@
 
 #include "layout.h"
 
-/* A set of keys: a group's, or a round's before they have slots. */
+/* A set of keys: a group's, or a round's before they have counters. */
 struct keys {
 	u64 key[INVPKG_MAX_COUNTERS];
 	unsigned int nr;
 };
 
-static unsigned int find_slot(const u64 *keys, unsigned long slots, u64 key)
+static unsigned int find_counter(const u64 *keys, unsigned long counters, u64 key)
 {
-	unsigned int slot;
+	unsigned int counter;
 
-	for_each_set_bit(slot, &slots, INVPKG_MAX_COUNTERS)
-		if (keys[slot] == key)
-			return slot;
-	return INVPKG_NO_SLOT;
+	for_each_set_bit(counter, &counters, INVPKG_MAX_COUNTERS)
+		if (keys[counter] == key)
+			return counter;
+	return INVPKG_NO_COUNTER;
 }
 
 static bool same_group(const struct invpkg_request *request, unsigned int a, unsigned int b)
@@ -35,7 +35,7 @@ static bool leads_group(const struct invpkg_request *request, unsigned int event
 	return true;
 }
 
-/* Adds the keys of @leader's group that need a slot of their own, if they all fit. */
+/* Adds the keys of @leader's group that need a counter of their own, if they all fit. */
 static bool add_group(struct keys *set, const struct invpkg_request *request,
 		      const struct invpkg_offer *offer, unsigned int leader)
 {
@@ -45,8 +45,8 @@ static bool add_group(struct keys *set, const struct invpkg_request *request,
 		u64 key = request->key[i];
 
 		if (!key || !same_group(request, leader, i) ||
-		    find_slot(offer->key, offer->fixed, key) != INVPKG_NO_SLOT ||
-		    find_slot(set->key, BIT(nr) - 1, key) != INVPKG_NO_SLOT)
+		    find_counter(offer->key, offer->fixed, key) != INVPKG_NO_COUNTER ||
+		    find_counter(set->key, BIT(nr) - 1, key) != INVPKG_NO_COUNTER)
 			continue;
 		if (nr == room)
 			return false;
@@ -61,23 +61,23 @@ static u8 place_keys(const struct keys *set, const struct invpkg_offer *offer,
 		     struct invpkg_round *round)
 {
 	unsigned long free = offer->free, borrowable = offer->borrowable;
-	unsigned int slot;
+	unsigned int counter;
 
 	memset(round, 0, sizeof(*round));
 	memcpy(round->key, offer->key, sizeof(round->key));
 	for (unsigned int i = 0; i < set->nr; i++) {
-		slot = find_slot(offer->key, offer->borrowable, set->key[i]);
-		if (slot != INVPKG_NO_SLOT)
-			borrowable &= ~BIT(slot);
+		counter = find_counter(offer->key, offer->borrowable, set->key[i]);
+		if (counter != INVPKG_NO_COUNTER)
+			borrowable &= ~BIT(counter);
 	}
 	for (unsigned int i = 0; i < set->nr; i++) {
-		if (find_slot(offer->key, offer->borrowable, set->key[i]) != INVPKG_NO_SLOT)
+		if (find_counter(offer->key, offer->borrowable, set->key[i]) != INVPKG_NO_COUNTER)
 			continue;
-		slot = free ? __ffs(free) : __fls(borrowable);
-		round->key[slot] = set->key[i];
-		round->borrowed |= borrowable & BIT(slot);
-		free &= ~BIT(slot);
-		borrowable &= ~BIT(slot);
+		counter = free ? __ffs(free) : __fls(borrowable);
+		round->key[counter] = set->key[i];
+		round->borrowed |= borrowable & BIT(counter);
+		free &= ~BIT(counter);
+		borrowable &= ~BIT(counter);
 	}
 	return offer->fixed | offer->borrowable | (offer->free & ~free);
 }
@@ -91,15 +91,15 @@ static void place_group(const struct invpkg_request *request, unsigned int leade
 
 	for (i = leader; i < request->nr_events; i++)
 		if (request->key[i] && same_group(request, leader, i))
-			whole &= find_slot(round->key, filled, request->key[i]) != INVPKG_NO_SLOT;
+			whole &= find_counter(round->key, filled, request->key[i]) != INVPKG_NO_COUNTER;
 
 	for (i = leader; i < request->nr_events; i++) {
 		if (!same_group(request, leader, i))
 			continue;
-		round->slot_of[i] = INVPKG_NO_SLOT;
+		round->counter_of[i] = INVPKG_NO_COUNTER;
 		if (whole && request->key[i]) {
-			round->slot_of[i] = find_slot(round->key, filled, request->key[i]);
-			round->slots |= BIT(round->slot_of[i]);
+			round->counter_of[i] = find_counter(round->key, filled, request->key[i]);
+			round->counters |= BIT(round->counter_of[i]);
 		}
 	}
 }
@@ -114,7 +114,7 @@ static int pack_group(struct keys *sets, unsigned int nr_sets, const struct invp
 	return -E2BIG;
 }
 
-int invpkg_layout_plan(const struct invpkg_request *request, const struct invpkg_offer *offer,
+int invpkg_layout_pack(const struct invpkg_request *request, const struct invpkg_offer *offer,
 		       struct invpkg_round *rounds, bool *complete)
 {
 	struct keys *sets = kcalloc(INVPKG_MAX_ROUNDS, sizeof(*sets), GFP_KERNEL);

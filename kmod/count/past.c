@@ -3,8 +3,7 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "count/cpu.h"
-#include "gpu/gpu.h"
+#include "cpu.h"
 #include "past.h"
 
 /* The thread must be neither freed nor converted to another base set meanwhile. */
@@ -38,7 +37,7 @@ static bool take_own_baseline(struct invpkg_thread *thread)
 	/* The base set changes only while no CPU has it, and taking it away needs an interrupt. */
 	local_irq_save(flags);
 	invpkg_cpu_refresh();
-	taken = this_cpu_ptr(&invpkg_cpus)->slots.installed && !take_baseline(thread, false);
+	taken = this_cpu_ptr(&invpkg_cpus)->counters.installed && !take_baseline(thread, false);
 	local_irq_restore(flags);
 	return taken;
 }
@@ -113,7 +112,7 @@ static void note_threads(struct invpkg_process *process)
 
 static int take_baselines(struct invpkg_process *process)
 {
-	struct invpkg_gpu_mark *mark = invpkg_gpu_mark(READ_ONCE(process->gpu));
+	struct invpkg_gpu_mark *mark = invpkg_store.ops.gpu_mark(READ_ONCE(process->gpu));
 	struct invpkg_thread *thread;
 
 	if (IS_ERR(mark))

@@ -8,10 +8,10 @@
  * privilege, each of its threads gets a baseline, which such a viewer's readings
  * subtract. That happens at its next exec, or else when it is first read.
  */
-#ifndef INVPKG_STORE_PAST_H
-#define INVPKG_STORE_PAST_H
+#ifndef INVPKG_COUNT_PAST_H
+#define INVPKG_COUNT_PAST_H
 
-#include "package.h"
+#include "store/package.h"
 
 /* From the probe of the running thread's exec, under RCU. */
 void invpkg_past_exec(struct invpkg_thread *thread);
@@ -35,4 +35,4 @@ static inline unsigned int invpkg_past_epoch(const struct invpkg_process *proces
  */
 int invpkg_past_withhold(struct invpkg_process *process, const struct invpkg_viewer *viewer);
 
-#endif /* INVPKG_STORE_PAST_H */
+#endif /* INVPKG_COUNT_PAST_H */

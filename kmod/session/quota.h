@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What one user's sessions may hold. All of it is under invpkg_lock. */
-#ifndef INVPKG_STORE_QUOTA_H
-#define INVPKG_STORE_QUOTA_H
+#ifndef INVPKG_SESSION_QUOTA_H
+#define INVPKG_SESSION_QUOTA_H
 
 #include <linux/list.h>
 #include <linux/uidgid.h>
@@ -17,4 +17,4 @@ struct invpkg_quota {
 struct invpkg_quota *invpkg_quota_get(kuid_t uid);
 void invpkg_quota_put(struct invpkg_quota *quota);
 
-#endif /* INVPKG_STORE_QUOTA_H */
+#endif /* INVPKG_SESSION_QUOTA_H */

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Keeps every online CPU supplied with the counters that its core type wants. */
+#ifndef INVPKG_COUNT_SUPPLY_H
+#define INVPKG_COUNT_SUPPLY_H
+
+#include "pmu/core_type.h"
+
+/*
+ * Gets or gives back counters on each CPU of @type, to match type->wanted. A
+ * counter that cannot be had is tried again later. Needs invpkg_config_lock().
+ */
+void invpkg_supply_update(const struct invpkg_type *type);
+
+/* Masks of a core type's counters. */
+struct invpkg_held {
+	/* Those that the module has on every online CPU of the type, and on at least one. */
+	u8 everywhere;
+	u8 somewhere;
+	/* Those that, on some CPU, can count no event but their present one. */
+	u8 fixed;
+};
+
+/* Needs invpkg_config_lock(). */
+struct invpkg_held invpkg_supply_held(const struct invpkg_type *type);
+/* Reports that a CPU lacks a counter. It may be called from any context, even sched_switch. */
+void invpkg_supply_retry(void);
+
+int invpkg_supply_init(void);
+void invpkg_supply_exit(void);
+
+#endif /* INVPKG_COUNT_SUPPLY_H */
