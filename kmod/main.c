@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Brings the module's parts up, connects them, and takes them down in reverse. */
 #include <linux/module.h>
 
 #include "abi/chardev.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The file operations of /dev/invpkg: its text, its ioctls, and the session of a descriptor. */
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/poll.h>

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Creates and removes /dev/invpkg. */
 #ifndef INVPKG_ABI_CHARDEV_H
 #define INVPKG_ABI_CHARDEV_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The generic netlink family: its commands, and rows as attributes. */
 #include <linux/module.h>
 
 #include "netlink.h"

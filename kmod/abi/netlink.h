@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The netlink family, and the encoding of a row that dumps and subscribers share. */
 #ifndef INVPKG_ABI_NETLINK_H
 #define INVPKG_ABI_NETLINK_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A growing buffer of rows, and its copy to user space. */
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>

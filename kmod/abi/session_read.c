@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a session as rows: all of them, or those that changed since the last read. */
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
 
@@ -59,7 +60,8 @@ static void fill_variances(u64 *variances, unsigned int nr_events,
 static void fill_counts(struct invpkg_walk *walk, struct invpkg_row *row,
 			const struct invpkg_sums *all)
 {
-	const struct invpkg_plan *plan = &container_of(walk, struct session_walk, walk)->session->plan;
+	const struct session_walk *read = container_of(walk, struct session_walk, walk);
+	const struct invpkg_plan *plan = &read->session->plan;
 
 	row->flags |= plan->rotates ? INVPKG_ROW_VARIANCES : 0;
 	for (unsigned int t = 0; t < invpkg_nr_types; t++) {
@@ -213,7 +215,7 @@ static int add_account(struct session_walk *read, struct invpkg_account *account
 	return 0;
 }
 
-/* Drops what the reader has had for good, and says whether there is news. */
+/* Drops the members whose final rows were sent. Returns whether any other has changed. */
 static bool sift_members(struct invpkg_account *account)
 {
 	struct invpkg_member *member, *next;
@@ -285,7 +287,7 @@ static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 
 				      session->shared_mark);
 }
 
-/* A thread that its parent may have waited for, but that the reaper has not had yet. */
+/* Whether the thread has exited, perhaps visibly to its parent, but is not yet reaped. */
 static bool is_dying(const struct invpkg_member *member)
 {
 	struct task_struct *task;
@@ -317,7 +319,7 @@ static bool any_dying(struct invpkg_session *session)
 	return false;
 }
 
-/* The wait is most often some microseconds, too short to be worth a wake-up. */
+/* Waits for dying threads. It polls, as the wait is most often some microseconds. */
 static void settle(struct invpkg_session *session)
 {
 	unsigned long deadline = jiffies + SETTLE_LIMIT;

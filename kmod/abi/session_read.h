@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Reading a session's counts. */
 #ifndef INVPKG_ABI_SESSION_READ_H
 #define INVPKG_ABI_SESSION_READ_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the base set's counts as rows, as far as the viewer may see them. */
 #include "count/base.h"
 #include "count/cpu.h"
 #include "count/past.h"
@@ -105,7 +106,10 @@ static int add_process(struct invpkg_walk *walk, const struct invpkg_process *pr
 	return 0;
 }
 
-/* Checks before, to spare the work, and after, in case it gained privileges while we read. */
+/*
+ * Checks access before reading, to spare the work, and again after, in case the
+ * process gained privileges meanwhile.
+ */
 static int add_if_visible(struct invpkg_walk *walk, struct invpkg_process *process)
 {
 	const struct invpkg_viewer *viewer = walk->viewer;

@@ -5,7 +5,10 @@
 
 #include "rows.h"
 
-/* What @viewer may see of process @pid, or with 0 of all. @info, if given, is of the same instant. */
+/*
+ * What @viewer may see of process @pid, or with 0 of all. @info, if given, is of the
+ * same instant.
+ */
 int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer, pid_t pid,
 		    bool threads, struct invpkg_info *info);
 /* Under invpkg_lock: the last row of a process that has no threads left. */

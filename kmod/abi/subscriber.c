@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sends each ended process's row to the subscribed sockets, and counts what they lose. */
 #include "netlink.h"
 #include "snapshot.h"
 #include "store/reaper.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Formats a snapshot as the text that read() on the device returns. */
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 #include <linux/string_helpers.h>
@@ -9,7 +10,7 @@
 
 #define WIDTH 14
 
-/* Any other event may mean different things on different cores, so it is not added up. */
+/* Only cycles and instructions mean the same on every core type, so only they add up. */
 static bool adds_up(const struct invpkg_info *info, const struct invpkg_event *event)
 {
 	return info->nr_core_types == 1 || (event->kind == INVPKG_EVENT_HARDWARE &&

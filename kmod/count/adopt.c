@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Searches the machine's tasks for those without a package, and creates theirs. */
 #include <linux/sched/task.h>
 
 #include "adopt.h"
@@ -10,7 +11,7 @@
 static void adopt_work_fn(struct work_struct *work);
 static DECLARE_DELAYED_WORK(adopt_work, adopt_work_fn);
 
-/* By pid, since the task list cannot be left, to sleep, and then resumed. */
+/* Searches by pid, since a walk of the task list cannot sleep and then resume. */
 static struct task_struct *next_orphan(int *nr)
 {
 	struct task_struct *task = NULL;
@@ -33,7 +34,7 @@ static int adopt_task(struct task_struct *task)
 
 	if (err)
 		return err == -EEXIST ? 0 : err;
-	/* The sessions that follow everything are the ones that follow the untracked. */
+	/* A session on all threads also counts the untracked one, so inherit from that. */
 	rcu_read_lock();
 	thread = invpkg_thread_find(task);
 	if (thread) {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Holds the base set, and works out which counters it needs on each core type. */
 #include "base.h"
 #include "util/lock.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The switch hook: it ends the outgoing thread's slice, and sets the counters up for the next. */
 #include <linux/smp.h>
 
 #include "rotation.h"
@@ -20,14 +21,14 @@ static noinline void end_slice_carefully(struct invpkg_cpu *cpu)
 	u64 total[INVPKG_MAX_COUNTERS] = {};
 	u64 now = invpkg_clock();
 
-	/* Between our teardown and our return, the CPU's idle task was not there to run. */
+	/* The time for which a CPU was offline is not its idle task's run time. */
 	if (!cpu->counters.installed && cpu->thread == cpu->idle)
 		cpu->stamp = now;
 	invpkg_counters_read_carefully(&cpu->counters, total);
 	book_slice(cpu, total, now, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS);
 }
 
-/* The next slice must be begun in full. */
+/* Ends a slice in the general way. The next one must then begin with begin_slice(). */
 static noinline void end_slice(struct invpkg_cpu *cpu)
 {
 	if (cpu->counters.careful || !end_slice_directly(cpu, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS))
@@ -48,7 +49,10 @@ static void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
 	cpu->timer_running = true;
 }
 
-/* False if the member is not to count this slice. The members before it have @taken counters. */
+/*
+ * Programs the member's round, and returns false if it is not to count this slice.
+ * @taken has the counters that the thread's earlier members use.
+ */
 static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, unsigned int taken)
 {
 	if (member->state != INVPKG_MEMBER_COUNTING) {
@@ -61,8 +65,8 @@ static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, u
 	else if (member->type != cpu->type)
 		invpkg_member_aim(member, cpu->type);
 	/* A privileged session may have been laid out over this one, and then comes before it. */
-	if (unlikely(!invpkg_counters_available(&cpu->counters, member->round->counters, member->round->key,
-					     taken))) {
+	if (unlikely(!invpkg_counters_available(&cpu->counters, member->round->counters,
+						member->round->key, taken))) {
 		cpu->counters.contested = true;
 		return false;
 	}
@@ -70,7 +74,7 @@ static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, u
 	return true;
 }
 
-/* @only is the thread's one member, or NULL if it has none. */
+/* Picks a quicker pace if there is one. @only is the thread's one member, or NULL. */
 static void quicken(struct invpkg_cpu *cpu, struct invpkg_member *only)
 {
 	if (!only) {
@@ -105,12 +109,14 @@ static noinline void begin_slice(struct invpkg_cpu *cpu)
 	if (own & ~(counters->own & counters->active))
 		invpkg_counters_program(counters, own, counters->base_key);
 	counters->own = own;
-	if (counters->active != wanted && !invpkg_counters_activate(counters, wanted) && counters->installed)
+	if (counters->active != wanted && !invpkg_counters_activate(counters, wanted) &&
+	    counters->installed)
 		invpkg_supply_retry();
 
 	cpu->pace = INVPKG_PACE_ANY;
 	cpu->shape = U64_MAX;
-	if (!counters->careful && !counters->contested && counters->active == wanted && nr_members <= 1)
+	if (!counters->careful && !counters->contested && counters->active == wanted &&
+	    nr_members <= 1)
 		quicken(cpu, first);
 	if (mapped)
 		invpkg_self_grant(cpu);
@@ -193,7 +199,7 @@ notrace void invpkg_cpu_refresh(void)
 	begin_slice(cpu);
 }
 
-/* Unlike invpkg_cpu_refresh(), takes nothing for granted about the last slice. */
+/* Like invpkg_cpu_refresh(), but looks the thread up again, and may install counters. */
 static void refresh_anew(void *data)
 {
 	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
@@ -202,7 +208,8 @@ static void refresh_anew(void *data)
 	end_slice(cpu);
 	invpkg_self_revoke(cpu);
 	if (installation) {
-		invpkg_counters_install(&cpu->counters, installation->type, installation->reservation);
+		invpkg_counters_install(&cpu->counters, installation->type,
+					installation->reservation);
 		if (installation->type)
 			cpu->type = invpkg_type_index(installation->type);
 		cpu->stamp = invpkg_clock();
@@ -252,7 +259,10 @@ void invpkg_cpu_skip_time(void)
 {
 	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
 
-	/* Once to turn the stamp into the slice's length so far, and once to turn it back. */
+	/*
+	 * The call before the sleep turns the stamp into the slice's length so far.
+	 * The call after it turns that length back into a stamp, on the new clock.
+	 */
 	cpu->stamp = invpkg_clock() - cpu->stamp;
 }
 
@@ -263,7 +273,7 @@ void invpkg_cpu_install(unsigned int nr, const struct invpkg_type *type,
 	struct installation installation = { type, reservation };
 
 	smp_call_function_single(nr, refresh_anew, &installation, true);
-	/* The timer would follow the CPU's others to a new home. Nothing starts it now. */
+	/* Hotplug would move the timer to another CPU. With no counters, nothing restarts it. */
 	if (!cpu->counters.installed) {
 		hrtimer_cancel(&cpu->timer);
 		cpu->timer_running = false;
@@ -282,7 +292,7 @@ int invpkg_cpus_init(void)
 		cpu->untracked = invpkg_pseudo_thread_create(invpkg_store.untracked);
 		if (!cpu->idle || !cpu->untracked)
 			return -ENOMEM;
-		/* So that the time before a CPU first comes up is dropped. */
+		/* The idle thread drops the time that passes before a CPU first comes up. */
 		cpu->thread = cpu->idle;
 		invpkg_counters_init(&cpu->counters);
 		hrtimer_setup(&cpu->timer, end_turn, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);

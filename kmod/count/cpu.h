@@ -14,17 +14,19 @@
 #include "pmu/counters.h"
 #include "store/package.h"
 
-/* How much of the general way of ending a slice this one needs. */
+/* A slice's pace says which of the compiled forms in slice.h can end it. */
 enum invpkg_pace {
+	/* The general form, which is right for every slice. */
 	INVPKG_PACE_ANY,
-	/* No session, and every counter works. */
+	/* The thread is in no session, and every counter works. */
 	INVPKG_PACE_PLAIN,
-	/* One session that needs nothing but its counters, which all work. */
+	/* The thread has one member, which has a shape, and every counter works. */
 	INVPKG_PACE_ONE_MEMBER,
 };
 
 /* Only the CPU itself writes this, with interrupts off. */
 struct invpkg_cpu {
+	/* The running thread's package, and the clock's value when its slice began. */
 	struct invpkg_thread *thread;
 	u64 stamp;
 	/* At INVPKG_PACE_ONE_MEMBER, that member and its round's shape. */
@@ -32,7 +34,10 @@ struct invpkg_cpu {
 	u64 shape;
 	u8 pace;
 	u8 type;
-	/* A session follows the running thread. Others read this, to spare us an interrupt. */
+	/*
+	 * A session counts the running thread. Its readers interrupt only CPUs that
+	 * have this set.
+	 */
 	bool watched;
 	/* The running thread may read the registers itself. */
 	bool granted;

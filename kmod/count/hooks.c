@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The probes for a thread's birth and exec and for system sleep, and the switch hook's
+ * registration.
+ */
 #include <linux/binfmts.h>
 #include <trace/events/power.h>
 #include <trace/events/sched.h>
@@ -11,7 +15,7 @@
 #include "util/compat.h"
 #include "util/probe.h"
 
-/* Not sched_process_fork, which misses io_uring's threads. */
+/* This uses task_newtask, because sched_process_fork misses io_uring's threads. */
 static void on_new_task(void *data, struct task_struct *task, invpkg_clone_flags flags)
 {
 	struct invpkg_thread *parent;

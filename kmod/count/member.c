@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * What the running thread does to its members: choosing their round, checking access,
+ * and ending them.
+ */
 #include <linux/sched/signal.h>
 
 #include "member.h"
@@ -44,7 +48,10 @@ bool invpkg_member_allowed(struct invpkg_member *member)
 {
 	struct mm_struct *mm = current->mm;
 
-	/* An exiting task keeps its old address space as the active one until it is switched out. */
+	/*
+	 * An exiting task keeps its old address space as the active one until it is
+	 * switched out.
+	 */
 	if (!mm && !member->exiting)
 		mm = current->active_mm;
 	member->exiting = !current->mm;

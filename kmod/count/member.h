@@ -50,7 +50,11 @@ enum invpkg_member_state {
 struct invpkg_member {
 	/* In the thread's list, which changes under invpkg_store_lock. */
 	struct invpkg_member __rcu *next;
-	/* Its round's, while it counts and needs nothing else of a slice; otherwise 0. */
+	/*
+	 * A copy of round->shape, or 0 if each slice needs the general path. When it
+	 * equals the CPU's shape, the counters are already set up for this member, and
+	 * a switch to its thread programs nothing.
+	 */
 	u64 shape;
 	const struct invpkg_plan *plan;
 	struct invpkg_account *account;
@@ -67,7 +71,9 @@ struct invpkg_member {
 	bool rotates;
 	/* The session is unprivileged, so each slice must pass the access rules. */
 	bool guarded;
+	/* The thread has mapped the plan's page, and reads the registers itself. */
 	bool mapped;
+	/* The thread had no mm at the last check; and the access rules ended the member. */
 	bool exiting;
 	bool denied;
 
@@ -77,7 +83,11 @@ struct invpkg_member {
 	struct invpkg_thread *thread;
 	struct list_head node;
 
-	/* Under the thread's seqcount. Until it ends, add the thread's own @soft. */
+	/*
+	 * Under the thread's seqcount. Until the member ends, its software counts are
+	 * @soft plus the thread's. @words has a struct invpkg_type_sums for each core
+	 * type.
+	 */
 	u64 id;
 	u64 start_ns;
 	pid_t tid;
@@ -87,7 +97,7 @@ struct invpkg_member {
 };
 
 struct invpkg_account {
-	/* Both lists follow the store's rules. */
+	/* Probes add to both lists, and only a holder of invpkg_lock removes: see package.h. */
 	struct list_head node;
 	struct list_head members;
 	struct invpkg_session *session;
@@ -103,7 +113,7 @@ struct invpkg_account {
 	bool shown;
 	bool final_sent;
 	u64 gpu_sent;
-	/* If it has been denied, when the last of its threads was reaped. */
+	/* For an account with INVPKG_ROW_DENIED, when the last of its threads was reaped. */
 	u64 ended_ns;
 	struct invpkg_gpu_mark *gpu_mark;
 	/* The sum of the members that have been dropped. */

@@ -20,7 +20,10 @@ static int take_baseline(struct invpkg_thread *thread, bool may_sleep)
 	return 0;
 }
 
-/* Under invpkg_store_lock. Anything more needs invpkg_lock, and is left to a reader. */
+/*
+ * Whether one baseline for @thread hides all of its process's past. Other processes
+ * need invpkg_lock, and get theirs when they are read. Under invpkg_store_lock.
+ */
 static bool is_whole_process(const struct invpkg_thread *thread)
 {
 	const struct invpkg_process *process = thread->process;

@@ -8,15 +8,18 @@
 
 #define INVPKG_NO_COUNTER U8_MAX
 
-/* Events that are on the counters at the same time. */
+/* A round is the events of a session that are on the counters at the same time. */
 struct invpkg_round {
 	u64 key[INVPKG_MAX_COUNTERS];
-	/* Not 0, and equal in rounds that set the counters of one core type up alike. */
+	/*
+	 * A number other than 0, which rounds share if they program a core type's
+	 * counters alike.
+	 */
 	u64 shape;
 	/* Masks: the counters that it uses, and the base set's that it turns to other events. */
 	u8 counters;
 	u8 borrowed;
-	/* For each of the session's events; INVPKG_NO_COUNTER if its group sits this round out. */
+	/* Each event's counter, or INVPKG_NO_COUNTER if its group is not in this round. */
 	u8 counter_of[INVPKG_MAX_EVENTS];
 };
 
@@ -24,9 +27,12 @@ struct invpkg_round {
 struct invpkg_layout {
 	struct invpkg_round *rounds;
 	unsigned int nr_rounds;
-	/* Of this core type's block, in words, among a member's counts. */
+	/* Where this core type's counts begin among a member's words. */
 	unsigned int offset;
-	/* The counters that a privileged session keeps the unprivileged ones from holding, for perf. */
+	/*
+	 * The counters that a privileged session leaves to perf. Unprivileged ones may
+	 * not take them.
+	 */
 	u8 spared;
 	/* What the perf events of its own counters were created to count. */
 	struct invpkg_code code[INVPKG_MAX_COUNTERS];

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * arm_pmu clears user access whenever it restarts the PMU, which is also the
- * only time that it rewrites or moves a counter. So we grant a pattern that it
- * never writes: a reader that finds the pattern knows that its page is good.
- * A restart in a context switch aborts the reader's rseq section. One in an
- * interrupt does not, so the pattern is put back before the interrupt returns.
+ * Lets a thread read its own session, from a mapped page and the registers or by
+ * ioctl. arm_pmu clears user access (PMUSERENR) whenever it restarts the PMU, which is
+ * also the only time that it rewrites or moves a counter. So we grant access with a
+ * bit pattern that it never writes: a reader that finds the pattern knows that its
+ * page is good. A restart in a context switch aborts the reader's rseq section. One in
+ * an interrupt does not, so the pattern is put back before the interrupt returns.
  */
+#include <linux/interrupt.h>
 #include <linux/irq_work.h>
 #include <trace/events/irq.h>
 
@@ -54,7 +56,10 @@ static __always_inline u64 add_values(const struct invpkg_plan *plan,
 	return missed;
 }
 
-/* False if only the ioctl can give the answer, with the news that it is not exact. */
+/*
+ * Writes the member's totals to its page. Returns false if they are not exact, which
+ * only the ioctl can report.
+ */
 static bool publish(struct invpkg_cpu *cpu, const struct invpkg_member *member)
 {
 	const struct invpkg_plan *plan = member->plan;
@@ -67,7 +72,8 @@ static bool publish(struct invpkg_cpu *cpu, const struct invpkg_member *member)
 		unsigned int counter = member->round->counter_of[i];
 
 		if (counter == INVPKG_NO_COUNTER ||
-		    !invpkg_arch_self_step(cpu->counters.event[counter], cpu->counters.last[counter], step))
+		    !invpkg_arch_self_step(cpu->counters.event[counter], cpu->counters.last[counter],
+					   step))
 			return false;
 		step->total += value[i];
 		step->action += plan->actions;
@@ -221,7 +227,7 @@ int invpkg_self_create(struct invpkg_plan *plan)
 	if (err)
 		free_page((unsigned long)page);
 	else
-		session->page = page;
+		plan->page = page;
 	return err;
 }
 

@@ -11,9 +11,9 @@
 #include "member.h"
 #include "pmu/arch.h"
 
-static __always_inline void book_base(const struct invpkg_counters *counters, struct invpkg_tally *tally,
-				      const u64 *delta, u64 ticks, enum invpkg_pace pace,
-				      unsigned int width)
+static __always_inline void book_base(const struct invpkg_counters *counters,
+				      struct invpkg_tally *tally, const u64 *delta, u64 ticks,
+				      enum invpkg_pace pace, unsigned int width)
 {
 	/* At a quicker pace, every counter that is wanted is active. */
 	unsigned int own = pace == INVPKG_PACE_ANY ? counters->own & counters->active : counters->own;
@@ -62,13 +62,19 @@ static __always_inline void book_members(struct invpkg_cpu *cpu, const u64 *delt
 		member->turn_ticks += ticks;
 		if (member->guarded && !invpkg_member_allowed(member))
 			continue;
-		/* All of a round or none of it, so that a ratio's terms share their windows. */
+		/*
+		 * A round is added whole or not at all, so that a ratio's terms cover
+		 * the same time.
+		 */
 		if (likely(was_counted(&cpu->counters, member->round)))
 			book_round(member->sums, delta, ticks, width);
 	}
 }
 
-/* @total has the first @width counters' totals at time @now, and is turned into their progress. */
+/*
+ * Adds a slice to the running thread. @total has the totals of the first @width
+ * counters at time @now, and is turned into their progress in the slice.
+ */
 static __always_inline void book_slice(struct invpkg_cpu *cpu, u64 *total, u64 now,
 				       enum invpkg_pace pace, unsigned int width)
 {
@@ -98,8 +104,8 @@ static __always_inline void book_slice(struct invpkg_cpu *cpu, u64 *total, u64 n
 }
 
 /*
- * Does nothing, and returns false, if a counter has lost its counter, or if the
- * quick clock may have a guest's offset, as it does on a KVM host without VHE.
+ * Does nothing, and returns false, if perf has taken a counter away, or if the quick
+ * clock may have a guest's offset, as it does on a KVM host without VHE.
  */
 static __always_inline bool end_slice_directly(struct invpkg_cpu *cpu, enum invpkg_pace pace,
 					       unsigned int width)

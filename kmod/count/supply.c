@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Gets counters for CPUs as they come online, and tries again for those that perf refused. */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/irq_work.h>
@@ -98,7 +99,7 @@ static int cpu_comes(unsigned int nr)
 	return 0;
 }
 
-/* perf would detach our events, and not put them back. */
+/* Gives the counters back first: perf would detach our events, and not put them back. */
 static int cpu_goes(unsigned int nr)
 {
 	mutex_lock(&invpkg_lock);

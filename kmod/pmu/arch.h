@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What an architecture gives the direct path. Without one, every counter is
- * read through the perf driver.
+ * What an architecture provides for the direct path, on which the module reads and
+ * programs the registers itself. Without that, it takes the portable path, and reads
+ * every counter through the perf driver.
  */
 #ifndef INVPKG_PMU_ARCH_H
 #define INVPKG_PMU_ARCH_H
@@ -27,8 +28,9 @@ static inline bool invpkg_arch_identify(struct invpkg_core_type *info) { return 
 static inline bool invpkg_arch_needs_care(void) { return true; }
 
 /*
- * Equal for events that count the same thing, or 0 if the core lacks this one.
- * On the direct path it is also what invpkg_arch_program() takes.
+ * Returns the event's key: a number that is equal for events that count the same
+ * thing, or 0 if the core lacks this one. On the direct path it is also what
+ * invpkg_arch_program() takes.
  */
 static inline u64 invpkg_arch_key(const struct invpkg_core_type *info,
 				  const struct perf_event *event)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sorts CPUs into core types, by asking perf and their registers. */
 #include <linux/cpu.h>
 
 #include "arch.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The kinds of core that the machine has, and which counters each should hold. */
 #ifndef INVPKG_PMU_CORE_TYPE_H
 #define INVPKG_PMU_CORE_TYPE_H
 
@@ -7,18 +8,18 @@
 #include "event.h"
 
 /*
- * The CPUs that share a PMU and a MIDR. Each of them holds the same counters: a
- * counter is one pinned perf event, and so one counter. Counter n belongs to base
- * event n where the core has that event; sessions take the others.
- * All of it is under invpkg_lock.
+ * A core type is the CPUs that share a PMU and a MIDR. Each of them holds the same
+ * counters, which the module numbers itself: the hardware's numbers may differ, and
+ * change. Counter n belongs to base event n where the core has that event, and
+ * sessions take the others. invpkg_lock covers all of it.
  */
 struct invpkg_type {
 	struct invpkg_core_type info;
 	cpumask_t cpus;
 	bool direct;
-	/* @base is worked out: not yet so for a new type, nor while the base set changes. */
+	/* Whether @base is valid. It is not for a new type, nor while the base set changes. */
 	bool base_ready;
-	/* Masks of counters: those to hold, and those of them that are the base set's. */
+	/* Masks of the counters that each CPU should hold, and of the base set's among them. */
 	u8 wanted;
 	u8 base;
 	/* What each counter's perf event is created to count. */
@@ -26,7 +27,10 @@ struct invpkg_type {
 };
 
 extern struct invpkg_type invpkg_types[INVPKG_MAX_CORE_TYPES];
-/* The second is fixed at load, and leaves room for cores that are offline then. */
+/*
+ * The number of types met so far, and the most that there can be. The limit is fixed
+ * at load, and leaves room for cores that are offline then.
+ */
 extern unsigned int invpkg_nr_types, invpkg_max_types;
 
 static inline unsigned int invpkg_type_index(const struct invpkg_type *type)

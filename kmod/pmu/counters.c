@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Programs one CPU's counters between slices, and tracks which of them are counting. */
 #include "arch.h"
 #include "counters.h"
 
@@ -22,7 +23,7 @@ void invpkg_counters_init(struct invpkg_counters *counters)
 }
 
 void invpkg_counters_install(struct invpkg_counters *counters, const struct invpkg_type *type,
-			  struct invpkg_reservation *reservation)
+			     struct invpkg_reservation *reservation)
 {
 	struct perf_event **events = reservation->event;
 
@@ -61,7 +62,7 @@ void invpkg_counters_program(struct invpkg_counters *counters, unsigned long mas
 	}
 }
 
-/* The portable path, and the direct one where an NMI may get in between. */
+/* This serves the portable path, and the direct one where an NMI may rewrite a register. */
 static bool read_through_driver(struct perf_event *event, u64 *total)
 {
 	if (event->state != PERF_EVENT_STATE_ACTIVE)

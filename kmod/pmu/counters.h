@@ -5,29 +5,30 @@
 
 #include "core_type.h"
 
-/* A mask has a bit for each counter. */
+/* Each u8 is a mask, with a bit for each counter. */
 struct invpkg_counters {
-	/* Counting what is wanted of them, since the slice began. */
+	/* These have counted the wanted event since the slice began. */
 	u8 active;
-	/* The base set's, and those of them that no session has borrowed just now. */
+	/* The base set's counters, and those of them that no session has borrowed just now. */
 	u8 base;
 	u8 own;
-	/* Those that the module asks perf for. */
+	/* The counters that the core type wants, whether or not perf has given them. */
 	u8 held;
 	/* A session on the running thread could not have its counters for this slice. */
 	bool contested;
-	/* perf moved these to counters that we cannot program. */
+	/* perf has moved these to fixed-function hardware, which cannot count their event. */
 	u8 misplaced;
-	/* The registers can be programmed. */
+	/* The module programs the registers itself. Otherwise it is on the portable path. */
 	bool direct;
-	/* They must be read through the perf driver. */
+	/* The counters must be read through the perf driver, and not from their registers. */
 	bool careful;
-	/* Without the base set, no slice is fully counted. */
+	/* The base set is in place. While it is not, run time counts as not covered. */
 	bool installed;
 
 	/*
-	 * An active counter's event, and its total when the slice began. The others
-	 * have one that stays at 0, so that a reader need not test each counter.
+	 * An active counter's perf event, and its total when the slice began. The
+	 * others have a dummy event that stays at 0, so that reading needs no test for
+	 * each.
 	 */
 	struct perf_event *counting[INVPKG_MAX_COUNTERS];
 	u64 last[INVPKG_MAX_COUNTERS];
@@ -44,15 +45,21 @@ struct invpkg_reservation {
 };
 
 void invpkg_counters_init(struct invpkg_counters *counters);
-/* A NULL @type is an offline CPU's. @events: in, the ones to use; out, those to release. */
+/*
+ * Makes the CPU use the counters in @reservation, and leaves there the ones that it no
+ * longer needs. @type is NULL for a CPU that is going offline.
+ */
 void invpkg_counters_install(struct invpkg_counters *counters, const struct invpkg_type *type,
-			  struct invpkg_reservation *reservation);
+			     struct invpkg_reservation *reservation);
 
-/* Call between slices: what a counter counted since it was last read is dropped if it changes. */
+/*
+ * Makes the counters in @mask count @key. Call it between slices, since a counter that
+ * changes loses what it has counted since it was last read.
+ */
 void invpkg_counters_program(struct invpkg_counters *counters, unsigned long mask, const u64 *key);
-/* Whether a round can have the counters in @mask count @key, when other rounds have @taken theirs. */
-static inline bool invpkg_counters_available(const struct invpkg_counters *counters, unsigned int mask,
-					  const u64 *key, unsigned int taken)
+/* Whether the counters in @mask can count @key, when other rounds have those in @taken. */
+static inline bool invpkg_counters_available(const struct invpkg_counters *counters,
+					     unsigned int mask, const u64 *key, unsigned int taken)
 {
 	/* On the portable path a counter counts what it was created to count. */
 	const u64 *fixed_key = counters->direct ? counters->key : counters->base_key;
@@ -64,9 +71,9 @@ static inline bool invpkg_counters_available(const struct invpkg_counters *count
 	return !(mask & ~counters->held);
 }
 
-/* Makes @wanted the active counters, as far as they have counters. */
+/* Makes @wanted the active counters. Returns false if some of them could not be had. */
 bool invpkg_counters_activate(struct invpkg_counters *counters, unsigned int wanted);
-/* Reads all through the perf driver. A counter that has lost its counter stops being active. */
+/* Reads through the perf driver. A counter that perf has taken away stops being active. */
 void invpkg_counters_read_carefully(struct invpkg_counters *counters, u64 *total);
 
 #endif /* INVPKG_PMU_COUNTERS_H */

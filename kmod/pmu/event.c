@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the names of events, and asks the perf driver what each is on a core type. */
 #include <linux/ctype.h>
 #include <linux/string.h>
 

@@ -46,7 +46,7 @@ int invpkg_interrupt_is_dead(unsigned int cpu)
 	struct perf_event *event;
 	bool seen = false, dead;
 
-	/* Its counters have 48 bits, and some hypervisors give them no interrupt. */
+	/* x86 counters have 48 bits, and some hypervisors give them no interrupt. */
 	if (IS_ENABLED(CONFIG_X86))
 		return 0;
 	event = invpkg_perf_pin(&attr, cpu, on_overflow, &seen);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Tests whether a CPU's overflow interrupt arrives. */
 #ifndef INVPKG_PMU_INTERRUPT_H
 #define INVPKG_PMU_INTERRUPT_H
 

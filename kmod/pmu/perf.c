@@ -5,7 +5,10 @@
 
 #include "perf.h"
 
-/* perf would ask the caller for the right to count a whole CPU, which only we ever see. */
+/*
+ * perf would ask our caller for the right to count a whole CPU. No caller sees those
+ * raw counts, so events are created with the kernel's credentials.
+ */
 static const struct cred *perf_cred;
 
 struct perf_event *invpkg_perf_pin(struct perf_event_attr *attr, unsigned int cpu,

@@ -40,7 +40,10 @@ void invpkg_reserve_get(struct invpkg_reservation *reservation,
 		if (!event) {
 			event = invpkg_perf_create(&type->code[i], nr, true);
 		} else if (lost & BIT(i)) {
-			/* A pinned event that found no counter stays in error until it is enabled. */
+			/*
+			 * A pinned event that found no counter stays in error until it
+			 * is enabled.
+			 */
 			perf_event_disable(event);
 			perf_event_enable(event);
 		}

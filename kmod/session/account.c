@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Keeps the counts of a session's ended threads until they are read, and then frees them. */
 #include <linux/slab.h>
 
 #include "account.h"
 #include "gpu/gpu.h"
 #include "quota.h"
 
-/* What the sums for other pid namespaces are accounts of. It is never freed. */
+/* The stand-in process of each session's sum for other pid namespaces. It is never freed. */
 static struct invpkg_process outside = {
 	.identity.comm = "outside",
 	.refs = REFCOUNT_INIT(1),
@@ -51,7 +52,7 @@ static void unlink_locked(struct list_head *node)
 	raw_spin_unlock_irq(&invpkg_store_lock);
 }
 
-/* Only its dead thread's list ever led a probe to it, so it needs no grace period. */
+/* Probes reached the member only through its dead thread, so it needs no grace period. */
 void invpkg_member_drop(struct invpkg_member *member)
 {
 	struct invpkg_account *account = member->account;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decides which counters a new session gets, beside the base set and the other sessions. */
 #include <linux/slab.h>
 
 #include "claim.h"
@@ -39,7 +40,7 @@ static bool same_event(const struct invpkg_event *a, const struct invpkg_event *
 	       a->absent[t] != INVPKG_ABSENT_BY_CALLER && b->absent[t] != INVPKG_ABSENT_BY_CALLER;
 }
 
-/* Asking the driver is dear, and most events repeat, or are in the base set. */
+/* Asking the driver is slow, so reuse its answer for the base set or for an earlier event. */
 static int resolve_event(struct claim *claim, unsigned int i)
 {
 	struct invpkg_event *events = claim->request.events;
@@ -80,7 +81,10 @@ static void make_way_for(struct claim *claim, const struct invpkg_session *sessi
 	if (counters & (offer->free | offer->borrowable))
 		claim->rival = session;
 	for_each_set_bit(counter, &counters, INVPKG_MAX_COUNTERS) {
-		/* A base counter keeps its key: only the borrower's rounds say that it is borrowed. */
+		/*
+		 * A base counter keeps its key: only the borrower's rounds say that it
+		 * is borrowed.
+		 */
 		if (offer->free & BIT(counter))
 			offer->key[counter] = other->rounds[0].key[counter];
 		if (!keeps_key(other, counter, offer->key[counter]))
@@ -135,7 +139,8 @@ static int counters_left(const struct invpkg_type *type)
 	if (!type->info.counters)
 		return INVPKG_MAX_COUNTERS;
 	for (int counter = 0; counter < INVPKG_MAX_COUNTERS; counter++)
-		has_cycles |= type->base & BIT(counter) && invpkg_arch_is_cycles(type->code[counter].key);
+		has_cycles |= type->base & BIT(counter) &&
+			      invpkg_arch_is_cycles(type->code[counter].key);
 	/* On the portable path a session's own cycles can take the cycle counter. */
 	return type->info.counters + (has_cycles || !type->direct) - hweight8(type->base);
 }
@@ -145,8 +150,8 @@ static u8 first_extra_counters(const struct invpkg_type *type, int nr)
 {
 	u8 counters = 0;
 
-	for (int counter = 0; counter < INVPKG_MAX_COUNTERS && (int)hweight8(counters) < nr; counter++)
-		counters |= BIT(counter) & ~type->base;
+	for (int i = 0; i < INVPKG_MAX_COUNTERS && (int)hweight8(counters) < nr; i++)
+		counters |= BIT(i) & ~type->base;
 	return counters;
 }
 
@@ -167,7 +172,10 @@ static void lay_out(struct claim *claim, unsigned int spare, bool may_rotate)
 
 static struct invpkg_code first_code(const struct claim *claim, unsigned int counter)
 {
-	/* Event 0 keeps perf from choosing a fixed counter; the first switch programs it. */
+	/*
+	 * Event 0 keeps perf from choosing fixed-function hardware. The first switch
+	 * programs the real event.
+	 */
 	struct invpkg_code code = { .type = claim->type->info.perf_type };
 
 	for (unsigned int i = 0; i < claim->request.nr_events && !claim->type->direct; i++)
@@ -176,8 +184,12 @@ static struct invpkg_code first_code(const struct claim *claim, unsigned int cou
 	return code;
 }
 
-/* Gives up those of @counters whose perf events were created for something other than @code says. */
-static void drop_stale(struct invpkg_type *type, unsigned long counters, const struct invpkg_code *code)
+/*
+ * Gives up those of @counters whose perf events were created for something other than
+ * @code says.
+ */
+static void drop_stale(struct invpkg_type *type, unsigned long counters,
+		       const struct invpkg_code *code)
 {
 	unsigned int counter;
 	u8 stale = 0;
@@ -309,7 +321,7 @@ static bool same_shape(const struct invpkg_round *a, const struct invpkg_round *
 	       !memcmp(a->key, b->key, sizeof(a->key));
 }
 
-/* Lets a switch between threads of like sessions leave the counters alone. */
+/* Gives equal rounds one shape, so that a switch between their threads programs nothing. */
 static void name_shape(struct invpkg_round *round, unsigned int t)
 {
 	static u64 last_shape;

@@ -64,7 +64,7 @@ static void member_link(struct invpkg_member *member, struct invpkg_thread *thre
 	add_to_thread(member, thread);
 }
 
-/* For a thread that joins late, because there was no memory at its birth. */
+/* Finds the account of a thread that joins late, as there was no memory at its birth. */
 static struct invpkg_account *sibling_account(const struct invpkg_thread *thread,
 					      const struct invpkg_session *session)
 {
@@ -75,7 +75,7 @@ static struct invpkg_account *sibling_account(const struct invpkg_thread *thread
 	return member ? member->account : NULL;
 }
 
-/* What joining a session may need. What is used is set to NULL. */
+/* Memory for join(), allocated before it takes its lock. It sets what it uses to NULL. */
 struct parts {
 	struct invpkg_member *member;
 	struct invpkg_account *account;
@@ -150,7 +150,7 @@ int invpkg_member_attach(struct invpkg_session *session, struct invpkg_thread *t
 	if (parts_get(&parts, session, first, invpkg_pool_alloc)) {
 		*account = join(session, thread, *account, &parts,
 				session->target == INVPKG_TARGET_EXEC);
-		/* An account that is ours is for a process that may have used the GPU before. */
+		/* If join() used our new account, leave out the process's earlier GPU work. */
 		err = first && !parts.account ? invpkg_account_mark_gpu(*account) : 0;
 		if (!err && first && *account)
 			adopt_gpu_jobs(session, thread);
@@ -203,7 +203,10 @@ static bool guard_new_program(struct invpkg_member *member)
 
 	if (owner->privileged)
 		return false;
-	/* A thread may count itself, but the new program did not ask to, and others hold the session. */
+	/*
+	 * A thread may count itself, but the new program did not ask to, and others
+	 * hold the session.
+	 */
 	member->guarded = true;
 	member->shape = 0;
 	return !invpkg_may_see_current(owner, current->mm);
@@ -231,7 +234,10 @@ void invpkg_members_exec(struct invpkg_thread *thread)
 	raw_write_seqcount_end(&thread->seq);
 	raw_spin_unlock(&invpkg_store_lock);
 	invpkg_cpu_refresh();
-	/* The slice that has just begun is checked now, as the privileges may be gone by its end. */
+	/*
+	 * The slice that has just begun is checked now, as the privileges may be gone
+	 * by its end.
+	 */
 	if (forbidden)
 		invpkg_cpu_refresh();
 	local_irq_restore(flags);

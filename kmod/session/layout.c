@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Packs a session's groups of events into rounds, and gives each event a counter. */
 #include <linux/bitops.h>
 #include <linux/slab.h>
 #include <linux/string.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counts each user's open sessions, and refuses those past the limit. */
 #include <linux/slab.h>
 
 #include "quota.h"

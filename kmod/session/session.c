@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens and closes sessions. */
 #include <linux/poll.h>
 #include <linux/slab.h>
 

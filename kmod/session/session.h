@@ -10,7 +10,7 @@
 #include "store/package.h"
 #include "util/pool.h"
 
-/* Final rows at which poll() asks for a read. */
+/* When this many ended threads are unread, poll() asks for a read. */
 #define INVPKG_MANY_UNREAD	1024
 
 struct invpkg_session {
@@ -23,7 +23,7 @@ struct invpkg_session {
 	struct invpkg_gpu_session *gpu;
 	enum invpkg_target target;
 	bool inherits;
-	/* Its first member is the opener, who is there only to pass it on. */
+	/* The session's first member is its opener, who only passes it on to a child. */
 	bool spawns;
 
 	/* Under invpkg_store_lock; the list follows the store's rules. */

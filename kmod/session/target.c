@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the threads that a new session names, checks access to them, and attaches it. */
 #include "count/past.h"
 #include "join.h"
 #include "target.h"
@@ -102,8 +103,9 @@ int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *
 }
 
 /*
- * A thread that is born meanwhile either inherits the session or joins the list
- * ahead of us, and a list that has inherited it has done so from its first thread.
+ * A thread that is born meanwhile either inherits the session, or is added to the list
+ * ahead of this walk. If a new process has inherited the session, so has its first
+ * thread, which gives us its account.
  */
 static int attach_process(const struct invpkg_target_set *target, struct invpkg_process *process,
 			  struct invpkg_session *session)

@@ -17,7 +17,10 @@ struct invpkg_target_set {
 int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *session,
 		       struct invpkg_session_open *open);
 int invpkg_target_attach(const struct invpkg_target_set *target, struct invpkg_session *session);
-/* After attaching: -EPERM if the target ran a privileged program before the session could notice. */
+/*
+ * After attaching: -EPERM if the target ran a privileged program before the session
+ * could notice.
+ */
 int invpkg_target_confirm(const struct invpkg_target_set *target,
 			  const struct invpkg_session *session);
 

@@ -87,7 +87,10 @@ static bool cred_has(const struct cred *cred, const struct invpkg_clearance *nee
 	return invpkg_clearance_covers(&own, needed);
 }
 
-/* An unprivileged viewer may still have one privileged half, which then asks for nothing. */
+/*
+ * Both the caller and the opener must pass. In an unprivileged viewer one of the two
+ * may still be privileged, and that one passes whatever is needed.
+ */
 bool invpkg_viewer_has(const struct invpkg_viewer *viewer, const struct invpkg_clearance *needed)
 {
 	if (cred_has(viewer->caller, needed))

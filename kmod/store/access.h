@@ -7,7 +7,10 @@
 #include <linux/fs.h>
 #include <linux/pid_namespace.h>
 
-/* Somebody who reads. It borrows its pointers unless it comes from invpkg_viewer_hold(). */
+/*
+ * A viewer is somebody who reads counts. It borrows its pointers unless it comes from
+ * invpkg_viewer_hold().
+ */
 struct invpkg_viewer {
 	/* Both must pass, so that handing a descriptor up or down gains nothing. */
 	const struct cred *caller;
@@ -20,7 +23,7 @@ void invpkg_viewer_init(struct invpkg_viewer *viewer, const struct file *file);
 /* For a caller whose privilege has been checked another way. */
 void invpkg_viewer_init_privileged(struct invpkg_viewer *viewer);
 void invpkg_viewer_hold(struct invpkg_viewer *copy, const struct invpkg_viewer *viewer);
-/* Also right for a zeroed one. */
+/* Drops what invpkg_viewer_hold() took. It accepts a zeroed viewer too. */
 void invpkg_viewer_release(struct invpkg_viewer *viewer);
 
 /* Whether the caller may have what @file gathered for @owner. */
@@ -28,7 +31,10 @@ bool invpkg_may_inherit(const struct file *file, const struct invpkg_viewer *own
 
 /* What an unprivileged viewer must have, to see a task. */
 struct invpkg_clearance {
-	/* NULL if nothing would do. It is only compared, and the task's present one keeps it alive. */
+	/*
+	 * NULL if only a privileged viewer may see the task. The pointer is only
+	 * compared, and the task's present namespace keeps it alive.
+	 */
 	const struct user_namespace *user_ns;
 	kernel_cap_t caps;
 	kuid_t uid;
@@ -46,7 +52,10 @@ bool invpkg_viewer_has(const struct invpkg_viewer *viewer, const struct invpkg_c
 
 enum invpkg_verdict {
 	INVPKG_DENIED,
-	/* Its credentials pass, but it has no memory left to be dumpable or not. */
+	/*
+	 * The task's credentials pass, but it has lost its mm, which says whether it
+	 * is dumpable.
+	 */
 	INVPKG_UNDECIDED,
 	INVPKG_ALLOWED,
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The life of packages: creating them at birth, ending them, and folding them into sums. */
 #include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/sched/signal.h>
@@ -79,7 +80,7 @@ void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct
 {
 	if (!task->pid)
 		return;
-	/* task->group_leader may be gone by a thread's last switch, so each speaks for itself. */
+	/* task->group_leader may be gone by a thread's last switch, so only it gives the name. */
 	if (thread_group_leader(task))
 		invpkg_copy_comm(identity->comm, task->comm);
 	rcu_read_lock();
@@ -122,7 +123,7 @@ static void process_start(struct invpkg_process *process, struct task_struct *ta
 	process->id = ++invpkg_store.last_id;
 	process->start_ns = task->group_leader->start_time;
 	process->flags = process_flags(task);
-	/* Only a task that is being born is sure to keep its memory. Adoption checks the others. */
+	/* Only a newborn is sure to keep its mm. invpkg_past_adopt() checks the others'. */
 	process->clearance = invpkg_clearance_of(task, newborn ? task->mm : NULL);
 	process->pid = get_pid(task_tgid(task));
 	process->parent = get_pid(task_tgid(rcu_dereference(task->real_parent)));
@@ -453,7 +454,10 @@ void invpkg_store_exit(void)
 			cond_resched();
 		}
 		thread_free(process->exited);
-		/* No reader is left to wait for, and RCU would run thousands of callbacks in one go. */
+		/*
+		 * No reader is left to wait for, and RCU would run thousands of
+		 * callbacks in one go.
+		 */
 		if (refcount_dec_and_test(&process->refs))
 			process_free(&process->rcu);
 		cond_resched();

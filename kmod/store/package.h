@@ -35,7 +35,7 @@ struct invpkg_tally {
 	u64 partial[INVPKG_MAX_BASE_EVENTS];
 };
 
-/* The kernel keeps these itself, so they cost nothing at a switch. */
+/* Software counts. The kernel keeps these itself, so they cost nothing at a switch. */
 struct invpkg_soft {
 	u64 switches;
 	u64 migrations;
@@ -63,9 +63,12 @@ struct invpkg_thread {
 		struct rcu_head rcu;
 	};
 	struct llist_node to_reap;
-	/* The counts that an unprivileged viewer may not see, or NULL: see past.h. Read under RCU. */
+	/*
+	 * The counts that an unprivileged viewer may not see, or NULL: see past.h.
+	 * Read under RCU.
+	 */
 	struct invpkg_thread *baseline;
-	/* Add the task's own figures, while there is a task. */
+	/* While the thread has a task, its figures are these plus the task's own. */
 	struct invpkg_soft soft;
 	struct invpkg_tally tally[];
 };
@@ -78,10 +81,10 @@ struct invpkg_process {
 		struct rcu_head rcu;
 	};
 	struct list_head threads;
-	/* The first thread that was reaped, which then holds the sum of them all. */
+	/* The sum of the reaped threads. The first one's package is reused to hold it. */
 	struct invpkg_thread *exited;
 	struct invpkg_gpu_package *gpu;
-	/* Under invpkg_lock. It is to @gpu what a thread's baseline is to the thread. */
+	/* The GPU counts that an unprivileged viewer may not see. Under invpkg_lock. */
 	struct invpkg_gpu_mark *gpu_baseline;
 	struct pid *pid;
 	struct pid *parent;
@@ -94,7 +97,10 @@ struct invpkg_process {
 	unsigned int nr_alive;
 	u16 flags;
 	u16 kind;
-	/* What it takes to see all that lies above the baselines, and how often exec changed that. */
+	/*
+	 * What a viewer needs, to see the counts above the baselines: see
+	 * count/past.h. @epoch counts the execs that have changed it.
+	 */
 	struct invpkg_clearance clearance;
 	unsigned int epoch;
 	/* A thread has left @threads, so @exited is set or is about to be. */
@@ -122,11 +128,18 @@ struct invpkg_store_ops {
 struct invpkg_store {
 	struct invpkg_store_ops ops;
 	struct list_head processes;
-	/* Not processes, but rows like them. The first two have a thread for each CPU. */
+	/*
+	 * These are not processes, but have rows like them: the idle tasks, the
+	 * threads that have no package, and the sum of all that has exited. The first
+	 * two have a thread for each CPU.
+	 */
 	struct invpkg_process *idle, *untracked, *exited;
-	/* Tallies in a thread. */
+	/* The length of each thread's @tally array. */
 	unsigned int nr_tallies;
-	/* The end of time, until the probes see every birth. */
+	/*
+	 * When the probes began to see every birth, or U64_MAX before that. An older
+	 * task has only been counted since load.
+	 */
 	u64 loaded_ns;
 	/* Under invpkg_store_lock. */
 	u64 last_id;
@@ -184,7 +197,10 @@ static inline void invpkg_subtract_words(void *words, const void *term, size_t s
 		((u64 *)words)[i] -= ((const u64 *)term)[i];
 }
 
-/* @sign is 1 or -1. Under RCU and the thread's seqcount, or under invpkg_store_lock. */
+/*
+ * Adds the thread's software counts to @sum, or with a @sign of -1 subtracts them.
+ * Call under RCU and the thread's seqcount, or under invpkg_store_lock.
+ */
 void invpkg_soft_add(struct invpkg_soft *sum, const struct invpkg_thread *thread, int sign);
 /* Under RCU: one consistent reading, with a tally for each core type. */
 void invpkg_thread_read(struct invpkg_thread *thread, struct invpkg_soft *soft,
@@ -205,7 +221,7 @@ struct invpkg_thread *invpkg_thread_end(struct task_struct *task);
 bool invpkg_thread_retire(struct invpkg_thread *thread);
 /* Under invpkg_lock: moves the counts of a process with no threads to the sum of the exited. */
 void invpkg_process_retire(struct invpkg_process *process);
-/* Under invpkg_lock, after either: frees what was retired, once no probe can see it. */
+/* Under invpkg_lock: frees the packages that were retired, once no probe can see them. */
 void invpkg_retired_flush(void);
 /* Under invpkg_lock: the process that has @pid in the caller's namespace, or NULL. */
 struct invpkg_process *invpkg_process_find(pid_t pid);

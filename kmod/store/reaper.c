@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Retires the packages of dead threads in batches, from a worker or a reader. */
 #include <linux/irq_work.h>
 
 #include "reaper.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sizes the index's hash table, and adds and removes its entries. */
 #include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Keeps a reserve of objects for callers that cannot sleep, which a worker refills. */
 #include <linux/slab.h>
 
 #include "pool.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Pools of objects that a probe can allocate and free. */
 #ifndef INVPKG_UTIL_POOL_H
 #define INVPKG_UTIL_POOL_H
 

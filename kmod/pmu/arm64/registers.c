@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Identifies Arm's PMUv3, and reads and programs its registers directly. */
 #include <linux/bitfield.h>
 #include <asm/arch_timer.h>
 #include <asm/cpufeature.h>
