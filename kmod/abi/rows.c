@@ -92,7 +92,7 @@ int invpkg_rows_add_shared(struct invpkg_rows *rows, const struct invpkg_viewer 
 	const struct invpkg_gpu_package *shared = invpkg_gpu_shared();
 	struct invpkg_row *row;
 
-	if (!shared || !viewer->privileged)
+	if (!viewer->privileged)
 		return 0;
 	row = invpkg_rows_add(rows, nr_events, shared);
 	if (!row)

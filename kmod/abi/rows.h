@@ -28,7 +28,7 @@ struct invpkg_rows {
 /* Appends a zeroed row with its sizes set, or returns NULL. It may move the earlier ones. */
 struct invpkg_row *invpkg_rows_add(struct invpkg_rows *rows, unsigned int nr_events,
 				   const struct invpkg_gpu_package *gpu);
-/* Appends the INVPKG_ROW_GPU_SHARED row, if there is one and @viewer may see it. */
+/* Appends the INVPKG_ROW_GPU_SHARED row, if @viewer may see it. */
 int invpkg_rows_add_shared(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
 			   unsigned int nr_events, const struct invpkg_gpu_mark *since);
 /* Makes room for @size bytes in all, to save growing by steps. */

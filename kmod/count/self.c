@@ -216,7 +216,7 @@ int invpkg_self_create(struct invpkg_plan *plan)
 	if (!page)
 		return -ENOMEM;
 	page->cpu = INVPKG_SELF_NO_CPU;
-	page->step[session->nr_events].action = plan->actions + INVPKG_STEP_DONE;
+	page->step[plan->nr_events].action = plan->actions + INVPKG_STEP_DONE;
 
 	mutex_lock(&probe_lock);
 	if (!nr_pages)
