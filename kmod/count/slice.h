@@ -10,6 +10,7 @@
 #include "cpu.h"
 #include "member.h"
 #include "pmu/arch.h"
+#include "util/compat.h"
 
 static __always_inline void book_base(const struct invpkg_counters *counters,
 				      struct invpkg_tally *tally, const u64 *delta, u64 ticks,
@@ -110,7 +111,8 @@ static __always_inline void book_slice(struct invpkg_cpu *cpu, u64 *total, u64 n
 static __always_inline bool end_slice_directly(struct invpkg_cpu *cpu, enum invpkg_pace pace,
 					       unsigned int width)
 {
-	u64 total[INVPKG_MAX_COUNTERS];
+	/* Only the part that is filled is used, so spare it the memset() of a hardened kernel. */
+	u64 total[INVPKG_MAX_COUNTERS] __uninitialized;
 
 	if (unlikely(invpkg_runs_guest(current) ||
 		     !invpkg_arch_read(cpu->counters.counting, total, width)))

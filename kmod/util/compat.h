@@ -21,6 +21,14 @@
 #error "invpkg needs a kernel with CONFIG_MULTIUSER"
 #endif
 
+#ifndef __uninitialized
+#if __has_attribute(__uninitialized__)
+#define __uninitialized __attribute__((__uninitialized__))
+#else
+#define __uninitialized
+#endif
+#endif
+
 #ifdef INVPKG_HAVE_CLONE_FLAGS_U64
 #define invpkg_clone_flags u64
 #else
