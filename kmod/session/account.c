@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps the counts of a session's ended threads until they are read, and then frees them. */
+#include <linux/poll.h>
 #include <linux/slab.h>
 
 #include "account.h"
@@ -85,6 +86,18 @@ static void overflow(struct invpkg_account *account)
 	sum->flags |= account->flags | (account->process->gpu ? INVPKG_ROW_INCOMPLETE : 0);
 	sum->started = true;
 	sum->changed = true;
+}
+
+__poll_t invpkg_session_poll(struct invpkg_session *session)
+{
+	unsigned int bystanders = session->spawns && READ_ONCE(session->started);
+	__poll_t events = 0;
+
+	if (READ_ONCE(session->nr_unread) >= INVPKG_MANY_UNREAD)
+		events |= EPOLLIN | EPOLLRDNORM;
+	if (READ_ONCE(session->nr_attached) <= bystanders)
+		events |= EPOLLHUP;
+	return events;
 }
 
 static void reap_member(struct invpkg_member *member)

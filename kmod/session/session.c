@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens and closes sessions. */
-#include <linux/poll.h>
 #include <linux/slab.h>
 
 #include "account.h"
@@ -15,8 +14,6 @@
 #define SESSION_FLAGS	(INVPKG_SESSION_NO_INHERIT | INVPKG_SESSION_NO_ROTATE | \
 			 INVPKG_SESSION_GPU | INVPKG_SESSION_GPU_EXCLUSIVE)
 #define RESERVE		(IS_ENABLED(CONFIG_PREEMPT_RT) ? 128 : 4)
-
-LIST_HEAD(invpkg_sessions);
 
 static struct workqueue_struct *free_queue;
 
@@ -136,13 +133,6 @@ static int size_members(struct invpkg_session *session)
 	       invpkg_accounts_init(session);
 }
 
-void invpkg_session_name_holder(struct invpkg_session_open *open,
-				const struct invpkg_session *holder)
-{
-	open->holder_pid = pid_vnr(holder->opener);
-	open->holder_uid = from_kuid_munged(current_user_ns(), holder->owner.caller->uid);
-}
-
 static int start_counting(struct invpkg_session *session, struct invpkg_session_open *open,
 			  struct invpkg_event *events)
 {
@@ -215,18 +205,6 @@ void invpkg_session_close(struct invpkg_session *session)
 	if (session->gpu)
 		invpkg_gpu_session_close(session->gpu);
 	queue_rcu_work(free_queue, &session->free_work);
-}
-
-__poll_t invpkg_session_poll(struct invpkg_session *session)
-{
-	unsigned int bystanders = session->spawns && READ_ONCE(session->started);
-	__poll_t events = 0;
-
-	if (READ_ONCE(session->nr_unread) >= INVPKG_MANY_UNREAD)
-		events |= EPOLLIN | EPOLLRDNORM;
-	if (READ_ONCE(session->nr_attached) <= bystanders)
-		events |= EPOLLHUP;
-	return events;
 }
 
 int invpkg_sessions_init(void)
