@@ -4,6 +4,7 @@
 # board-all: --kernel 6.1 --icount --gpu g31,dvfs=on
 # board-all: --kernel latest --icount --gpu g31,dvfs=on
 # board-all: --kernel rt --icount --gpu g31,dvfs=on
+# board-all: --kernel debug --icount --gpu g31,dvfs=on
 #
 # The GPU's mean clock while devfreq moves it. A job of "--us N" is 500 N cycles.
 # shellcheck disable=SC2016 # The dollars are jq's, and the inner shell's.
