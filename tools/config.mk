@@ -43,14 +43,14 @@ optional	:= $(foreach name,NCURSES LIBDW LIBIBERTY LIBPFM,$(if $(filter 1,$($(na
 with		= $(if $(filter $1,$(optional)),$2)
 
 lib_packages	:= libnl-genl-3.0 libkmod
-packages	:= $(lib_packages) smartcols json-c sqlite3 \
+packages	:= $(lib_packages) json-c sqlite3 \
 		   $(call with,NCURSES,ncursesw) $(call with,LIBDW,libdw libelf)
 static		:= $(if $(filter 1,$(STATIC)),-static)
 
 ifneq ($(filter-out clean uninstall,$(or $(MAKECMDGOALS),all)),)
 ifneq ($(call have,$(packages)),1)
 $(error $(PKG_CONFIG) cannot find all of $(strip $(packages)). On Debian: apt install \
-	pkgconf libnl-genl-3-dev libkmod-dev libsmartcols-dev libjson-c-dev libsqlite3-dev)
+	pkgconf libnl-genl-3-dev libkmod-dev libjson-c-dev libsqlite3-dev)
 endif
 package_cflags	:= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(packages)))
 lib_libs	:= $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(lib_packages))

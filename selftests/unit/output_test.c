@@ -151,6 +151,23 @@ TEST(tables)
 	free(page.text);
 }
 
+TEST(wide_characters_keep_columns_aligned)
+{
+	struct page page;
+	struct table *table = table_new(open_page(&page, OUTPUT_TABLE));
+
+	ASSERT_NE(NULL, setlocale(LC_CTYPE, "C.UTF-8"));
+	table_column(table, "NAME", 0);
+	table_column(table, "N", COLUMN_RIGHT);
+	table_row(table);
+	/* Three characters of two columns each, in nine bytes. */
+	table_text(table, "\u65e5\u672c\u8a9e");
+	table_count(table, 10);
+	table_end(table);
+	EXPECT_STREQ("NAME     N\n\u65e5\u672c\u8a9e  10\n", read_page(&page));
+	free(page.text);
+}
+
 TEST(live_rows_print_at_once_and_are_never_cut)
 {
 	struct page page;

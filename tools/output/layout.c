@@ -1,45 +1,97 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Aligns tables with libsmartcols. The library fits a terminal by cutting cells and
- * breaking words, so that is turned off, and prose and wide tables are split here.
+ * Aligns tables. No cell is ever cut to fit a terminal: prose is wrapped or becomes
+ * footnotes, and a table that is still too wide is printed in bands of columns.
  */
-#include <libsmartcols/libsmartcols.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 
 #include "layout.h"
+#include "util/arena.h"
 #include "util/text.h"
 
-#define COLUMN_GAP	"  "
+#define COLUMN_GAP	2
 /* In less room than this, prose goes under the table. */
 #define MIN_PROSE_WIDTH	24
 
 struct layout {
-	struct libscols_table *table;
-	struct libscols_line *line;
+	FILE *file;
 	struct table_column *columns;
 	unsigned int nr_columns;
+	/* These are the cells, row after row, with the headings first if there are any. */
+	const char **cells;
+	size_t nr_cells, first_of_body;
+	struct arena *texts;
 	char **footnotes;
 	unsigned int nr_footnotes;
-	bool live, wraps;
+	bool live;
 };
 
-static void check(bool done)
+/* Returns the width of a column and the gap after it, or 0 if it is hidden. */
+static size_t room_for(const struct table_column *column)
 {
-	if (!done)
-		fatal("cannot lay out a table");
+	if (column->flags & COLUMN_OPTIONAL && !column->used)
+		return 0;
+	return column->width + COLUMN_GAP;
 }
 
-static void add_column(struct layout *layout, struct table_column *column)
+static void put_blanks(FILE *file, size_t count)
 {
-	/* libsmartcols makes a column at least as wide as its name, even if that is not printed. */
-	char *name = xasprintf("%*s", layout->live ? (int)column->width : 0, column->heading);
+	while (count--)
+		putc_unlocked(' ', file);
+}
 
-	check(scols_table_new_column(layout->table, name, 0,
-				     column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0));
-	column->width = strlen(name);
-	free(name);
+/* A wrapped cell goes on under its own start, which is @indent columns from the left. */
+static void put_text(FILE *file, const char *text, size_t indent)
+{
+	for (; *text; text++) {
+		putc_unlocked(*text, file);
+		if (*text == '\n')
+			put_blanks(file, indent);
+	}
+}
+
+/* Prints the key columns and those from @first up to @end. No line ends in blanks. */
+static void print_row(const struct layout *layout, const char *const *cells, unsigned int first,
+		      unsigned int end)
+{
+	size_t start = 0, owed = 0;
+
+	for (unsigned int i = 0; i < layout->nr_columns; i++) {
+		const struct table_column *column = &layout->columns[i];
+		size_t width = text_width(cells[i]);
+		size_t padding = column->width > width ? column->width - width : 0;
+		size_t before = column->flags & COLUMN_RIGHT ? padding : 0;
+
+		if (!room_for(column) || !(column->flags & COLUMN_KEY || (i >= first && i < end)))
+			continue;
+		owed += before;
+		if (*cells[i]) {
+			put_blanks(layout->file, owed);
+			put_text(layout->file, cells[i], start);
+			owed = 0;
+		}
+		owed += padding - before + COLUMN_GAP;
+		start += room_for(column);
+	}
+	putc_unlocked('\n', layout->file);
+}
+
+void layout_cell(struct layout *layout, const char *text)
+{
+	struct table_column *column = &layout->columns[layout->nr_cells % layout->nr_columns];
+
+	*ARRAY_APPEND(layout->cells, layout->nr_cells) = arena_strdup(&layout->texts, text);
+	if (!layout->live) {
+		column->used |= *text && layout->nr_cells > layout->first_of_body;
+		column->width = MAX(column->width, text_width(text));
+	} else if (layout->nr_cells == layout->nr_columns) {
+		print_row(layout, layout->cells, 0, layout->nr_columns);
+		arena_free(&layout->texts);
+		layout->nr_cells = 0;
+	}
 }
 
 struct layout *layout_new(FILE *file, struct table_column *columns, unsigned int nr_columns,
@@ -48,60 +100,22 @@ struct layout *layout_new(FILE *file, struct table_column *columns, unsigned int
 	struct layout *layout = xcalloc(1, sizeof(*layout));
 
 	*layout = (struct layout){
-		.table = scols_new_table(), .columns = columns, .nr_columns = nr_columns,
-		.live = live,
+		.file = file, .columns = columns, .nr_columns = nr_columns, .live = live,
+		.first_of_body = headings ? nr_columns : 0,
 	};
-	check(layout->table && !scols_table_set_default_symbols(layout->table));
-	scols_table_set_stream(layout->table, file);
-	scols_table_set_column_separator(layout->table, COLUMN_GAP);
-	scols_table_enable_noencoding(layout->table, true);
-	scols_table_enable_noheadings(layout->table, !headings || live);
-	scols_table_enable_minout(layout->table, live);
-	scols_table_set_termforce(layout->table, SCOLS_TERMFORCE_NEVER);
-	for (unsigned int i = 0; i < nr_columns; i++)
-		add_column(layout, &columns[i]);
-	if (live && headings) {
-		layout_row(layout);
-		for (unsigned int i = 0; i < nr_columns; i++)
-			layout_cell(layout, i, columns[i].heading);
-		layout_print_row(layout);
+	for (unsigned int i = 0; i < nr_columns; i++) {
+		/* A live table cannot wait to see which columns stay empty. */
+		columns[i].used = live;
+		columns[i].width = MAX(live ? columns[i].width : 0, text_width(columns[i].heading));
 	}
+	for (unsigned int i = 0; headings && i < nr_columns; i++)
+		layout_cell(layout, columns[i].heading);
 	return layout;
 }
 
-void layout_row(struct layout *layout)
+static char *break_lines(struct layout *layout, const char *prose, size_t width)
 {
-	if (!layout->live || !layout->line)
-		layout->line = scols_table_new_line(layout->table, NULL);
-	check(layout->line);
-}
-
-void layout_cell(struct layout *layout, unsigned int column, const char *text)
-{
-	size_t length = strlen(text);
-
-	layout->columns[column].used |= length > 0;
-	if (length > layout->columns[column].width)
-		layout->columns[column].width = length;
-	check(!scols_line_set_data(layout->line, column, length ? text : NULL));
-}
-
-void layout_print_row(struct layout *layout)
-{
-	check(!scols_print_table(layout->table));
-}
-
-/* Returns the width of a column and the gap after it, or 0 if it is hidden. */
-static size_t room_for(const struct table_column *column)
-{
-	if (column->flags & COLUMN_OPTIONAL && !column->used)
-		return 0;
-	return column->width + strlen(COLUMN_GAP);
-}
-
-static char *break_lines(const char *prose, size_t width)
-{
-	char *text = xstrdup(prose), *line = text;
+	char *text = arena_strdup(&layout->texts, prose), *line = text;
 
 	while (strlen(line) > width) {
 		char *blank = memrchr(line, ' ', width + 1) ?: strchr(line, ' ');
@@ -123,27 +137,32 @@ static char *add_footnote(struct layout *layout, const char *prose)
 		i++;
 	if (i == layout->nr_footnotes)
 		*ARRAY_APPEND(layout->footnotes, layout->nr_footnotes) = xstrdup(prose);
-	return xasprintf("[%u]", i + 1);
+	return arena_printf(&layout->texts, "[%u]", i + 1);
 }
 
-/* Wraps the last column to @width, or with 0 turns all prose into footnotes. */
-static void rewrite_prose(struct layout *layout, size_t width)
+static void wrap_last_column(struct layout *layout, size_t width)
 {
-	struct libscols_iter *lines = scols_new_iter(SCOLS_ITER_FORWARD);
-	struct libscols_line *line;
+	unsigned int last = layout->nr_columns - 1;
 
-	check(lines);
-	while (!scols_table_next_line(layout->table, lines, &line)) {
-		for (unsigned int i = width ? layout->nr_columns - 1 : 0; i < layout->nr_columns; i++) {
-			struct libscols_cell *cell = scols_line_get_cell(line, i);
-			const char *prose = scols_cell_get_data(cell);
+	layout->columns[last].width = width;
+	for (size_t i = layout->first_of_body + last; i < layout->nr_cells; i += layout->nr_columns)
+		layout->cells[i] = break_lines(layout, layout->cells[i], width);
+}
 
-			if (prose && layout->columns[i].flags & COLUMN_WRAP)
-				scols_cell_refer_data(cell, width ? break_lines(prose, width) :
-								    add_footnote(layout, prose));
-		}
+static void make_footnotes(struct layout *layout)
+{
+	for (unsigned int i = 0; i < layout->nr_columns; i++) {
+		if (layout->columns[i].flags & COLUMN_WRAP)
+			layout->columns[i].width = text_width(layout->columns[i].heading);
 	}
-	scols_free_iter(lines);
+	for (size_t i = layout->first_of_body; i < layout->nr_cells; i++) {
+		struct table_column *column = &layout->columns[i % layout->nr_columns];
+
+		if (!(column->flags & COLUMN_WRAP) || !*layout->cells[i])
+			continue;
+		layout->cells[i] = add_footnote(layout, layout->cells[i]);
+		column->width = MAX(column->width, strlen(layout->cells[i]));
+	}
 }
 
 static void fit_prose(struct layout *layout, size_t page)
@@ -155,22 +174,18 @@ static void fit_prose(struct layout *layout, size_t page)
 		before += room_for(&layout->columns[i]);
 	if (before + layout->columns[last].width <= page)
 		return;
-	if (page < before + MIN_PROSE_WIDTH) {
-		rewrite_prose(layout, 0);
-		return;
-	}
-	rewrite_prose(layout, page - before);
-	scols_column_set_wrapfunc(scols_table_get_column(layout->table, last),
-				  scols_wrapnl_chunksize, scols_wrapnl_nextchunk, NULL);
-	layout->wraps = true;
+	if (page < before + MIN_PROSE_WIDTH)
+		make_footnotes(layout);
+	else
+		wrap_last_column(layout, page - before);
 }
 
-static void print_footnotes(struct layout *layout, FILE *file)
+static void print_footnotes(struct layout *layout)
 {
 	for (unsigned int i = 0; i < layout->nr_footnotes; i++) {
 		char *text = xasprintf("[%u] %s", i + 1, layout->footnotes[i]);
 
-		text_paragraph(file, 2, text);
+		text_paragraph(layout->file, 2, text);
 		free(text);
 		free(layout->footnotes[i]);
 	}
@@ -192,34 +207,19 @@ static unsigned int band_end(const struct layout *layout, unsigned int first, si
 	for (unsigned int i = first; keys && i < layout->nr_columns; i++) {
 		size_t room = layout->columns[i].flags & COLUMN_KEY ? 0 : room_for(&layout->columns[i]);
 
-		if (used && room && keys + used + room > page + strlen(COLUMN_GAP))
+		if (used && room && keys + used + room > page + COLUMN_GAP)
 			return i;
 		used += room;
 	}
 	return layout->nr_columns;
 }
 
-static void print_band(struct layout *layout, unsigned int first, unsigned int end)
-{
-	for (unsigned int i = 0; i < layout->nr_columns; i++) {
-		const struct table_column *column = &layout->columns[i];
-		bool shown = room_for(column) && (column->flags & COLUMN_KEY || (i >= first && i < end));
-
-		scols_column_set_flags(scols_table_get_column(layout->table, i),
-				       (shown ? 0 : SCOLS_FL_HIDDEN) |
-				       (column->flags & COLUMN_RIGHT ? SCOLS_FL_RIGHT : 0) |
-				       (layout->wraps && i == layout->nr_columns - 1 ? SCOLS_FL_WRAP : 0));
-	}
-	check(!scols_print_table(layout->table));
-}
-
 static void print_table(struct layout *layout)
 {
-	FILE *file = scols_table_get_stream(layout->table);
 	struct winsize terminal = {};
 	size_t page;
 
-	ioctl(fileno(file), TIOCGWINSZ, &terminal);
+	ioctl(fileno(layout->file), TIOCGWINSZ, &terminal);
 	page = terminal.ws_col;
 	if (page && layout->columns[layout->nr_columns - 1].flags & COLUMN_WRAP)
 		fit_prose(layout, page);
@@ -227,16 +227,19 @@ static void print_table(struct layout *layout)
 	for (unsigned int first = 0, end; first < layout->nr_columns; first = end) {
 		end = band_end(layout, first, page);
 		if (first)
-			fputc('\n', file);
-		print_band(layout, first, end);
+			fputc('\n', layout->file);
+		for (size_t i = 0; i < layout->nr_cells; i += layout->nr_columns)
+			print_row(layout, layout->cells + i, first, end);
 	}
-	print_footnotes(layout, file);
+	print_footnotes(layout);
 }
 
 void layout_end(struct layout *layout)
 {
-	if (!layout->live)
+	/* Headings over no rows would say nothing. */
+	if (!layout->live && layout->nr_cells > layout->first_of_body)
 		print_table(layout);
-	scols_unref_table(layout->table);
+	arena_free(&layout->texts);
+	free(layout->cells);
 	free(layout);
 }

@@ -18,11 +18,8 @@ struct layout;
 /* @columns must outlive the layout. A @live one holds only the latest row. */
 struct layout *layout_new(FILE *file, struct table_column *columns, unsigned int nr_columns,
 			  bool headings, bool live);
-void layout_row(struct layout *layout);
-/* @text needs no escaping. */
-void layout_cell(struct layout *layout, unsigned int column, const char *text);
-/* Prints the row of a live layout. */
-void layout_print_row(struct layout *layout);
+/* Adds the next cell, whose @text needs no escaping. A live row is printed with its last cell. */
+void layout_cell(struct layout *layout, const char *text);
 
 /* Prints whatever has not been printed, and frees the layout. */
 void layout_end(struct layout *layout);

@@ -21,7 +21,7 @@ struct table {
 	struct layout *layout;
 };
 
-/* libsmartcols loops for ever on bytes that the locale cannot decode. */
+/* Text that the locale cannot decode has no known width. */
 static char *escape_for_locale(const char *text)
 {
 	return strcmp(nl_langinfo(CODESET), "UTF-8") != 0 ? text_escape_ascii(text) :
@@ -40,7 +40,7 @@ struct table *table_new(struct output *output)
 void table_column(struct table *table, const char *heading, unsigned int flags)
 {
 	*ARRAY_APPEND(table->columns, table->nr_columns) = (struct table_column){
-		.heading = escape_for_locale(heading), .flags = flags, .width = strlen(heading),
+		.heading = escape_for_locale(heading), .flags = flags,
 	};
 }
 
@@ -65,9 +65,8 @@ void table_live(struct table *table)
 /* @text needs no escaping. */
 static void put(struct table *table, const char *text)
 {
-	layout_cell(table->layout, table->cell++, text);
-	if (table->live && table->cell == table->nr_columns)
-		layout_print_row(table->layout);
+	layout_cell(table->layout, text);
+	table->cell++;
 }
 
 /* Returns the writer for the next cell, or NULL if this is no CSV. */
@@ -103,8 +102,6 @@ static void end_row(struct table *table)
 void table_row(struct table *table)
 {
 	end_row(table);
-	if (table->layout)
-		layout_row(table->layout);
 	table->cell = 0;
 }
 

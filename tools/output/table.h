@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Rows and columns, aligned by libsmartcols or as CSV. Cells are given left to
+ * Rows and columns, aligned for people or as CSV. Cells are given left to
  * right and may be untrusted.
  */
 #ifndef OUTPUT_TABLE_H

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "alloc.h"
 #include "text.h"
@@ -49,6 +50,20 @@ bool text_is_plain(const char *text)
 	while (*text >= ' ' && *text <= '~')
 		text++;
 	return !*text;
+}
+
+size_t text_width(const char *text)
+{
+	size_t width = 0;
+
+	while (*text) {
+		uint32_t code = (unsigned char)*text;
+
+		text += code < 0x80 ? 1 : decode(text, &code) ?: 1;
+		/* A character that the C library does not know gives -1, and takes one column. */
+		width += code < 0x80 ? 1 : abs(wcwidth((wchar_t)code));
+	}
+	return width;
 }
 
 static char *escape(const char *text, uint32_t highest)

@@ -20,6 +20,9 @@ char *text_utf8(const char *text);
 /* Tells whether @text is all printable ASCII, which none of the above changes. */
 bool text_is_plain(const char *text);
 
+/* Returns the columns that escaped @text takes in a terminal. */
+size_t text_width(const char *text);
+
 /* Prints a paragraph, escaped, wrapped at 80 columns and indented by @indent. */
 void text_paragraph(FILE *file, unsigned int indent, const char *text);
 
