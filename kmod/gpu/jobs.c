@@ -12,6 +12,11 @@
 #include "store/package.h"
 #include "util/pool.h"
 
+/* Nothing but the probe's type is taken from this header, which most kernels do not install. */
+#ifdef INVPKG_SCHED_TRACE_H
+#include INVPKG_SCHED_TRACE_H
+#endif
+
 /* A probe cannot allocate on PREEMPT_RT, so there these must last for a whole burst of jobs. */
 #define SPARE_JOBS	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 256 : 16)
 /* Ended jobs are kept for reuse, or the allocator would be the dearest part of a job. */
@@ -269,6 +274,7 @@ static void attach(struct tracepoint *tracepoint, void *data)
 	if (queue_tracepoint || (strcmp(tracepoint->name, "drm_sched_job_queue") &&
 				 strcmp(tracepoint->name, "drm_sched_job")))
 		return;
+	invpkg_check_job_probe(on_queue);
 	if (tracepoint_probe_register(tracepoint, on_queue, NULL))
 		pr_warn("invpkg: no memory to follow GPU jobs\n");
 	else

@@ -119,6 +119,15 @@ static inline bool invpkg_sched_will_run(const struct drm_sched_job *job)
 #define invpkg_sched_unpark(sched)	kthread_unpark((sched)->thread)
 #endif
 
+/* Fails the build if @probe does not fit the tracepoint of a queued job. Needs its header. */
+#if !defined(INVPKG_SCHED_TRACE_H)
+#define invpkg_check_job_probe(probe)	((void)(probe))
+#elif defined(INVPKG_HAVE_SCHED_JOB_QUEUE)
+#define invpkg_check_job_probe(probe)	check_trace_callback_type_drm_sched_job_queue(probe)
+#else
+#define invpkg_check_job_probe(probe)	check_trace_callback_type_drm_sched_job(probe)
+#endif
+
 #ifdef INVPKG_HAVE_SCHED_CREDITS
 #define invpkg_sched_in_flight(sched)	atomic_read(&(sched)->credit_count)
 #else

@@ -14,3 +14,11 @@ $(call probe,VM_FLAGS_CLEAR,linux/mm.h,void vm_flags_clear\b)
 $(call probe,PREPARE_JOB,drm/gpu_scheduler.h,\*prepare_job\b)
 $(call probe,SCHED_CREDITS,drm/gpu_scheduler.h,atomic_t\s+credit_count)
 $(call probe,SCHED_WORKQUEUE,drm/gpu_scheduler.h,work_struct\s+work_run_job)
+
+# Only a whole source tree has the header that declares drm_sched's tracepoints.
+INVPKG_KERNEL_SOURCE ?= $(srctree)
+sched_trace := $(wildcard $(INVPKG_KERNEL_SOURCE)/drivers/gpu/drm/scheduler/gpu_scheduler_trace.h)
+ifneq ($(sched_trace),)
+ccflags-y += -DINVPKG_SCHED_TRACE_H='"$(abspath $(sched_trace))"' \
+	$(shell grep -qw drm_sched_job_queue $(sched_trace) && echo -DINVPKG_HAVE_SCHED_JOB_QUEUE)
+endif
