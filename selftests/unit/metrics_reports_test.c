@@ -205,6 +205,44 @@ TEST(gpu_report)
 	EXPECT_STREQ("texture", line_of(row, "bound", CORE_ALL).text);
 }
 
+/* One core that is active for 1000 cycles, with 600, 100 and 50 instructions in its three pipes. */
+static struct counts *recent_gpu_row(const char *model)
+{
+	struct counts *row = gpu_row(model, 1, 32);
+
+	fill(row, 0, "gpu.exec_core_active", 1000, RUN);
+	fill(row, 0, "gpu.exec_instr_fma", 600, RUN);
+	fill(row, 0, "gpu.exec_instr_cvt", 100, RUN);
+	fill(row, 0, "gpu.exec_instr_sfu", 50, RUN);
+	fill(row, 0, "gpu.vary_slot_32", 800, RUN);
+	fill(row, 0, "gpu.iter_frag_task_completed", 1, RUN);
+	fill(row, 0, "gpu.frag_shader_threads", 1024, RUN);
+	return row;
+}
+
+TEST(each_generation_has_its_own_formulas)
+{
+	struct counts *row = recent_gpu_row("g715");
+
+	fill(row, 0, "gpu.gpu_iter_active", 2000, RUN);
+	EXPECT_VALUE(2000, line_of(row, "gpu_active", CORE_ALL));
+	EXPECT_VALUE(150 + (600 - 150) / 2.0, line_of(row, "arithmetic_cycles", CORE_ALL));
+	EXPECT_VALUE(200, line_of(row, "varying_cycles", CORE_ALL));
+	EXPECT_VALUE(4, line_of(row, "overdraw", CORE_ALL));
+
+	row = recent_gpu_row("g720");
+	fill(row, 0, "gpu.gpu_active", 2000, RUN);
+	fill(row, 0, "gpu.tex_filt_num_operations", 300, RUN);
+	fill(row, 0, "gpu.tex_tidx_num_operations", 700, RUN);
+	EXPECT_VALUE(2000, line_of(row, "gpu_active", CORE_ALL));
+	EXPECT_VALUE(700, line_of(row, "texture_cycles", CORE_ALL));
+	EXPECT_VALUE(1, line_of(row, "overdraw", CORE_ALL));
+
+	row = recent_gpu_row("g1-ultra");
+	fill(row, 0, "gpu.exec_instr_slot_1", 250, RUN);
+	EXPECT_VALUE(750 - 250, line_of(row, "arithmetic_cycles", CORE_ALL));
+}
+
 TEST(gpu_counts_are_never_scaled_or_guessed)
 {
 	struct counts *row = gpu_row("t860", 4, 0);
@@ -234,7 +272,7 @@ TEST(every_gpu_has_the_whole_report)
 	struct catalog gpus = {};
 
 	require(catalog_add_gpus(&gpus));
-	ASSERT_LE(21, gpus.nr);
+	ASSERT_LE(30, gpus.nr);
 	for (unsigned int i = 0; i < gpus.nr; i++) {
 		struct plan *plan = (struct plan *)gpu_row(gpus.items[i].name, 2, 16)->plan;
 		const char *lacks = strstr(gpus.items[i].name, "-t") ? "varying_" :
