@@ -8,8 +8,11 @@ set -euo pipefail
 board=$(realpath "${BASH_SOURCE[0]%/*}/..")
 top=${board%/*/*}
 host_arch=$(dpkg --print-architecture)
+# Debian's and GNU's names for the architecture of user space, and for the kernel's.
 arch=arm64
 triplet=aarch64-linux-gnu
+kernel_arch=$arch
+kernel_triplet=$triplet
 PATH+=:/usr/sbin:/sbin
 # The board's builds are its own, even when a make has started it.
 unset MAKEFLAGS MAKELEVEL MFLAGS O CROSS_COMPILE DESTDIR PREFIX KDIR CC CFLAGS STATIC

@@ -33,7 +33,7 @@ module_files() {
 # Unpacking, checking signatures and parsing BTF are slow under emulation.
 copy_module() {
 	if [[ $1 == *.xz ]]; then xz -dc "$1"; else cat "$1"; fi >"$2"
-	"$triplet-objcopy" -R .BTF -R .BTF.base "$2"
+	"$kernel_triplet-objcopy" -R .BTF -R .BTF.base "$2"
 }
 
 # pick_modules ROOT OUT
@@ -53,39 +53,39 @@ pick_modules() {
 	done
 }
 
-# A kernel from a newer Debian wants that Debian's compiler, and its build tools
+# A kernel from another Debian wants that Debian's compiler, and its build tools
 # want that C library. Unpack both, and point the programs at the library.
 add_toolchain() {
 	local root=$3/root final=${3%.new}/root gcc libs program
 
-	gcc=$(with_apt "$1" "$arch" depends "$2" '^gcc-[0-9]')
+	gcc=$(with_apt "$1" "$kernel_arch" depends "$2" '^gcc-[0-9]')
 	gcc=${gcc%-for-host}
 	# shellcheck disable=SC2046
 	with_apt "$1" "$host_arch" unpack "$root" \
-		$(with_apt "$1" "$host_arch" closure "$gcc-$triplet" "$4")
+		$(with_apt "$1" "$host_arch" closure "$gcc-$kernel_triplet" "$4")
 	libs=$final/usr/lib/$(gcc -dumpmachine)
 	while read -r program; do
 		patchelf --print-interpreter "$program" >/dev/null 2>&1 || continue
 		patchelf --set-interpreter "$libs/$(basename "$(patchelf --print-interpreter "$program")")" \
 			--force-rpath --set-rpath "$libs" "$program"
-	done < <(find "$root"/usr/{bin,libexec,lib/linux-kbuild*} -type f -executable)
-	ln -s "root/usr/bin/$triplet-$gcc" "$3/gcc"
+	done < <(find "$root"/usr/{bin,libexec,lib/gcc-cross,lib/linux-kbuild*} -type f -executable)
+	ln -s "root/usr/bin/$kernel_triplet-$gcc" "$3/gcc"
 }
 
 # stock_kernel SUITE META-PACKAGE OUT
 stock_kernel() {
 	local root=$3/root headers release kbuild
 
-	headers=$(with_apt "$1" "$arch" depends "$2" '^linux-headers-[0-9]')
+	headers=$(with_apt "$1" "$kernel_arch" depends "$2" '^linux-headers-[0-9]')
 	release=${headers#linux-headers-}
 	echo "$release" >"$3/release"
 	mkdir -p "$root/usr/lib"
 	ln -s usr/lib "$root/lib"
 	# shellcheck disable=SC2046
-	with_apt "$1" "$arch" unpack "$root" "$headers" "linux-image-$release" \
-		$(with_apt "$1" "$arch" depends "$headers" '-common') \
-		$(with_apt "$1" "$arch" depends "linux-image-$release" '^linux-(base|binary|modules)-[0-9]')
-	kbuild=$(with_apt "$1" "$arch" depends "$headers" '^linux-kbuild')
+	with_apt "$1" "$kernel_arch" unpack "$root" "$headers" "linux-image-$release" \
+		$(with_apt "$1" "$kernel_arch" depends "$headers" '-common') \
+		$(with_apt "$1" "$kernel_arch" depends "linux-image-$release" '^linux-(base|binary|modules)-[0-9]')
+	kbuild=$(with_apt "$1" "$kernel_arch" depends "$headers" '^linux-kbuild')
 	with_apt "$1" "$host_arch" unpack "$root" "$kbuild"
 	[[ $1 == bookworm ]] || add_toolchain "$1" "$headers" "$3" "$kbuild"
 
@@ -101,7 +101,7 @@ stock_kernel() {
 # own_kernel CONFIG OUT: build Debian's 6.12 source in a tree that stays.
 own_kernel() {
 	local tree=$cache/linux-tree-$kernel_name source=$cache/linux-source option
-	local make=(make -C "$source" "O=$tree" ARCH=arm64 "CROSS_COMPILE=$triplet-" -j "$jobs")
+	local make=(make -C "$source" "O=$tree" ARCH=arm64 "CROSS_COMPILE=$kernel_triplet-" -j "$jobs")
 
 	"${make[@]}" "KCONFIG_ALLCONFIG=$1" allnoconfig
 	while read -r option; do
@@ -123,6 +123,8 @@ need_kernel() {
 	local name=kernel-$kernel_name config=$board/guest/debug.config
 
 	case $kernel_name in
+	5.10) cached "$name" stock_kernel bullseye linux-headers-arm64 ;;
+	armv7) cached "$name" stock_kernel bookworm linux-headers-6.12-armmp ;;
 	6.1) cached "$name" stock_kernel bookworm linux-headers-arm64 ;;
 	6.12) cached "$name" stock_kernel bookworm linux-headers-6.12-arm64 ;;
 	rt) cached "$name" stock_kernel bookworm linux-headers-6.12-rt-arm64 ;;
@@ -135,14 +137,22 @@ need_kernel() {
 		need_linux_source
 		cached "$name" locked "linux-tree-$kernel_name" own_kernel "$config"
 		;;
-	*) die "no kernel \"$kernel_name\": choose 6.1, 6.12, latest, debug, rt or x86-64" ;;
+	*) die "no kernel \"$kernel_name\": choose 5.10, 6.1, 6.12, latest, debug, rt, armv7 or x86-64" ;;
 	esac
 	# shellcheck disable=SC2034
 	kernel=$cache/$name
 }
 
+kbuild_arch() {
+	case $kernel_arch in
+	amd64) echo x86 ;;
+	armhf) echo arm ;;
+	*) echo "$kernel_arch" ;;
+	esac
+}
+
 kernel_compiler() {
-	if [[ -e $kernel/gcc ]]; then echo "$kernel/gcc"; else echo "$triplet-gcc"; fi
+	if [[ -e $kernel/gcc ]]; then echo "$kernel/gcc"; else echo "$kernel_triplet-gcc"; fi
 }
 
 build_initramfs() {
@@ -158,6 +168,7 @@ need_initramfs() {
 	local name
 
 	name=initramfs-${kernel##*/kernel-}-$(digest <"$board/guest/init.c")
+	[[ $arch == "$kernel_arch" ]] || name+=-$arch
 	cached "$name" build_initramfs
 	# shellcheck disable=SC2034
 	initramfs=$cache/$name/cpio

@@ -17,7 +17,7 @@ write_toolchain() {
 	local includes=("$("$triplet-gcc" -print-file-name=include)" "$root"/usr/include{/"$triplet",})
 
 	echo "exec ccache $triplet-gcc $flags -nostdinc ${includes[*]/#/-isystem }" >"$1/gcc"
-	echo "exec $triplet-gfortran $flags" >"$1/gfortran"
+	[[ $arch == armhf ]] || echo "exec $triplet-gfortran $flags" >"$1/gfortran"
 	echo "exec $triplet-ar" >"$1/ar"
 	echo "PKG_CONFIG_SYSROOT_DIR=$root" \
 	     "PKG_CONFIG_LIBDIR=$libs/pkgconfig:$root/usr/share/pkgconfig exec pkg-config" \
@@ -95,7 +95,7 @@ build_module() {
 	find "$kernel/build/" -mindepth 1 -maxdepth 1 -exec ln -st "$work/kernel" {} +
 	(cd "$top" && module_sources | xargs cp -p --parents -t "$work/module")
 	CCACHE_BASEDIR=$work make -s -j "$jobs" -C "$work/kernel" M{,O}"=$work/module" \
-		"ARCH=${arch/amd64/x86}" "CROSS_COMPILE=$triplet-" "CC=ccache $(kernel_compiler)" \
+		"ARCH=$(kbuild_arch)" "CROSS_COMPILE=$kernel_triplet-" "CC=ccache $(kernel_compiler)" \
 		KCFLAGS=-g0 modules
 	cp -r "$kernel/modules" "$work/lib/modules/$release"
 	install -Dm644 -t "$work/lib/modules/$release/updates" "$work/module/invpkg.ko"

@@ -32,10 +32,14 @@ configure_root() {
 		done
 }
 
+guest_packages() {
+	if [[ $arch == armhf ]]; then echo "$board/guest/packages-armhf"; else echo "$board/guest/packages"; fi
+}
+
 build_rootfs() {
 	mmdebstrap --mode=chrootless --variant=extract --skip=check/chrootless \
 		--architectures="$arch" --keyring="$keyring" \
-		--include="$(words "$board/guest/packages")" \
+		--include="$(words "$(guest_packages)")" \
 		trixie "$1/tree" "$(debian_mirror)"
 	cd "$1/tree" || return
 	rm -rf usr/share/{doc,info,locale,man} var/cache/apt var/lib/apt
@@ -48,7 +52,7 @@ need_rootfs() {
 	local name
 
 	name=rootfs-$arch-$({
-		words "$board"/guest/{packages,busybox-tools}
+		words "$(guest_packages)" "$board/guest/busybox-tools"
 		declare -f configure_root
 	} | digest)
 	cached "$name" build_rootfs

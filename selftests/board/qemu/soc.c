@@ -135,6 +135,19 @@ static void add_cluster_pmu(VirtMachineState *machine, int first, enum pmu_core 
 	qemu_fdt_setprop(fdt, node, "interrupt-affinity", affinity, sizeof(affinity));
 }
 
+/* An ARMv7 core keeps QEMU's own PMU, for which the virt machine leaves an empty node. */
+static void describe_armv7_pmu(MachineState *machine)
+{
+	int core = (int)strcspn(machine->cpu_type + strlen("cortex-"), "-");
+	g_autofree char *compatible = g_strdup_printf("arm,cortex-%.*s-pmu", core,
+						      machine->cpu_type + strlen("cortex-"));
+	uint32_t cpus = MAKE_64BIT_MASK(GIC_FDT_IRQ_PPI_CPU_START, machine->smp.cpus);
+
+	qemu_fdt_setprop_string(machine->fdt, "/pmu", "compatible", compatible);
+	qemu_fdt_setprop_cells(machine->fdt, "/pmu", "interrupts", GIC_FDT_IRQ_TYPE_PPI,
+			       VIRTUAL_PMU_IRQ, GIC_FDT_IRQ_FLAGS_LEVEL_HI | cpus);
+}
+
 static void describe_pmus(const BoardSoc *soc, VirtMachineState *machine)
 {
 	bool per_cluster = soc->big_little && !soc->one_pmu && !soc->no_pmu;
@@ -183,8 +196,12 @@ static void board_soc_realize(DeviceState *device, Error **error)
 		error_setg(error, "big-little needs %d CPUs", 2 * CLUSTER_CPUS);
 		return;
 	}
-	CPU_FOREACH(cpu)
-		set_up_cpu(soc, cpu);
+	if (arm_feature(&ARM_CPU(first_cpu)->env, ARM_FEATURE_AARCH64)) {
+		CPU_FOREACH(cpu)
+			set_up_cpu(soc, cpu);
+	} else {
+		describe_armv7_pmu(MACHINE(machine));
+	}
 	describe_pmus(soc, machine);
 	if (soc->idle)
 		describe_power_down(MACHINE(machine));
