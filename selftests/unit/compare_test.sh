@@ -67,7 +67,7 @@ game tlb.db copies reports=gpu,tlb
 check_fails "another CPU is refused" 'other hardware: copies.db has cortex-a76.*a53.db has cortex-a53' \
 	invpkg compare copies.db a53.db
 check_fails "another GPU is refused" 'other hardware: .*Mali-G52.*Mali-G57' invpkg compare copies.db g57.db
-check_fails "other events are refused" 'other events: only tlb.db has .*tlb' invpkg compare copies.db tlb.db
+check_match "events of one side alone are named" 'not compared: only tlb.db has .*tlb' "$(says copies.db tlb.db)"
 check_fails "an input is not overwritten" 'which is to be read' invpkg compare copies.db stalls.db@0-1 -o stalls.db
 head -c 3000 copies.db > cut.db
 check_fails "a truncated recording" 'cut\.db' invpkg compare copies.db cut.db

@@ -214,7 +214,7 @@ static void add_event(struct comparison *comparison, const struct event *event, 
 	};
 
 	if (!event_is(event, "duration_time") && plan_counted(comparison->side[BEFORE]->plan, event) &&
-	    quantities[AFTER].event)
+	    plan_counted(comparison->side[AFTER]->plan, quantities[AFTER].event))
 		add_quantities(comparison, &model, event->key, quantities);
 }
 

@@ -14,6 +14,7 @@ enum basis sides_basis(const struct side *before, const struct side *after)
 struct comparison *comparison_new(struct side *before, struct side *after, enum basis basis)
 {
 	struct comparison *comparison = xcalloc(1, sizeof(*comparison));
+	char *unshared = sides_unshared_events(before, after);
 
 	comparison->side[BEFORE] = before;
 	comparison->side[AFTER] = after;
@@ -23,6 +24,8 @@ struct comparison *comparison_new(struct side *before, struct side *after, enum 
 	judge_changes(comparison);
 	find_stall(comparison);
 	write_findings(comparison);
+	if (unshared)
+		*ARRAY_APPEND(comparison->warnings.text, comparison->warnings.count) = unshared;
 	return comparison;
 }
 
@@ -41,5 +44,8 @@ void comparison_free(struct comparison *comparison)
 	for (size_t i = 0; i < comparison->nr_changes; i++)
 		free(comparison->changes[i].title);
 	free(comparison->changes);
+	for (size_t i = 0; i < comparison->nr_checks; i++)
+		free(comparison->checks[i].text);
+	free(comparison->checks);
 	free(comparison);
 }

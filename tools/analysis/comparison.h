@@ -118,6 +118,12 @@ struct sentences {
 	size_t count;
 };
 
+/* How one figure did against a limit of gate.h. */
+struct check {
+	bool passed;
+	char *text;
+};
+
 #define MAX_MOVERS	5
 
 struct comparison {
@@ -129,11 +135,15 @@ struct comparison {
 	size_t nr_movers;
 	struct stall stall;
 	struct sentences findings, warnings;
+	struct check *checks;
+	size_t nr_checks;
 };
 
 /* Why the sides cannot be compared, to be freed; or NULL. */
 char *sides_mismatch(const struct side *before, const struct side *after);
 
+/* A sentence on the events that only one side has, to be freed; or NULL. */
+char *sides_unshared_events(const struct side *before, const struct side *after);
 /* Chooses frames if both sides have them, else runs if both are whole, else seconds. */
 enum basis sides_basis(const struct side *before, const struct side *after);
 
@@ -162,6 +172,8 @@ struct change *add_change(struct comparison *comparison, const struct change *mo
 /* Whether @event counts cycles or time, as far as its name and unit tell. */
 bool event_counts_time(const struct event *event);
 
+/* How far apart chance alone could put the two values, by their spread and their errors. */
+double change_margin(const struct comparison *comparison, const struct change *change);
 /* By how much @doubt alone could move a figure, as the logarithm of a ratio. */
 double doubt_size(const struct comparison *comparison, const struct change *change,
 		  enum doubt doubt);

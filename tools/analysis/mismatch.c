@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Checks that two sides counted the same events on the same hardware. */
+/* Checks that two sides ran on the same hardware, and names the events that only one has. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,12 +91,13 @@ static char *own_events(const struct side *side, const struct side *other)
 	return text;
 }
 
-static char *other_events(const struct side *a, const struct side *b)
+char *sides_unshared_events(const struct side *before, const struct side *after)
 {
-	char *x = own_events(a, b), *y = own_events(b, a), *text = NULL;
+	char *x = own_events(before, after), *y = own_events(after, before), *text = NULL;
 
 	if (x || y)
-		text = xasprintf("other events: %s%s%s", x ?: "", x && y ? "; " : "", y ?: "");
+		text = xasprintf("Some events are not compared: %s%s%s.", x ?: "",
+				 x && y ? "; " : "", y ?: "");
 	free(x);
 	free(y);
 	return text;
@@ -108,5 +109,5 @@ char *sides_mismatch(const struct side *before, const struct side *after)
 		return other_hardware(before, after, describe_cores);
 	if (!same_gpu(before->plan, after->plan))
 		return other_hardware(before, after, describe_gpu);
-	return other_events(before, after);
+	return NULL;
 }

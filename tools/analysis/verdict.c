@@ -33,7 +33,7 @@ static double student(unsigned int degrees)
 }
 
 /* Welch's test on the fewer degrees of freedom. A single run borrows the other's spread. */
-static bool within_spread(const struct comparison *comparison, const struct change *change)
+static double spread_margin(const struct comparison *comparison, const struct change *change)
 {
 	unsigned int m = comparison->side[BEFORE]->nr_runs, n = comparison->side[AFTER]->nr_runs;
 	double a = change->side[BEFORE].stddev[change->basis];
@@ -41,20 +41,28 @@ static bool within_spread(const struct comparison *comparison, const struct chan
 	unsigned int runs = isnan(a) || (!isnan(b) && n < m) ? n : m;
 
 	if (isnan(a) && isnan(b))
-		return false;
+		return 0;
 	a = isnan(a) ? b : a;
 	b = isnan(b) ? a : b;
-	return fabs(change_value(change, AFTER) - change_value(change, BEFORE)) <=
-	       student(runs - 1) * sqrt(a * a / m + b * b / n);
+	return student(runs - 1) * sqrt(a * a / m + b * b / n);
+}
+
+static double turns_margin(const struct change *change)
+{
+	return ERRORS_APART * hypot(change->side[BEFORE].error[change->basis],
+				    change->side[AFTER].error[change->basis]);
+}
+
+double change_margin(const struct comparison *comparison, const struct change *change)
+{
+	return fmax(spread_margin(comparison, change), turns_margin(change));
 }
 
 /* Like every doubt, this withholds the verdict once it reaches half of the change. */
 static double turns_doubt(const struct change *change)
 {
 	double before = change_value(change, BEFORE), after = change_value(change, AFTER);
-	double margin = ERRORS_APART * hypot(change->side[BEFORE].error[change->basis],
-					     change->side[AFTER].error[change->basis]);
-	double size;
+	double margin = turns_margin(change), size;
 
 	if (margin == 0 || isnan(before) || isnan(after))
 		return 0;
@@ -183,7 +191,7 @@ static enum verdict judge(const struct comparison *comparison, struct change *ch
 		return VERDICT_WITHHELD;
 	if (distance(before, after) < SAME_WITHIN)
 		return VERDICT_SAME;
-	if (within_spread(comparison, change))
+	if (fabs(after - before) <= spread_margin(comparison, change))
 		return VERDICT_NOISE;
 	return after > before ? VERDICT_ROSE : VERDICT_FELL;
 }

@@ -114,6 +114,11 @@ char *words_side(const struct side *side)
 			 *side->target ? ": " : "", side->target);
 }
 
+char *words_check(const struct check *check)
+{
+	return xasprintf("%s: %s", check->passed ? "Passed" : "FAILED", check->text);
+}
+
 struct words words_relative(const struct change *change, enum basis basis)
 {
 	double relative = change_relative(change, basis);

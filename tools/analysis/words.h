@@ -25,6 +25,8 @@ struct words words_verdict(const struct change *change);
 char *words_label(const struct change *change);
 /* Its file, length and target. The text is untrusted; free() it. */
 char *words_side(const struct side *side);
+/* "Passed: ..." or "FAILED: ...". The text is untrusted; free() it. */
+char *words_check(const struct check *check);
 
 /* "run", "second" and "frame"; then "", " per second" and " per frame". */
 extern const char *const basis_names[NR_BASES];

@@ -27,6 +27,18 @@ static void print_side(FILE *file, const struct side *side, char letter)
 	free(text);
 }
 
+static void print_checks(FILE *file, const struct comparison *comparison)
+{
+	for (size_t i = 0; i < comparison->nr_checks; i++) {
+		char *text = words_check(&comparison->checks[i]);
+
+		text_paragraph(file, 0, text);
+		free(text);
+	}
+	if (comparison->nr_checks)
+		fputc('\n', file);
+}
+
 static void print_sentences(FILE *file, const struct sentences *sentences)
 {
 	for (size_t i = 0; i < sentences->count; i++) {
@@ -73,6 +85,7 @@ static void print_table(struct output *output, const struct comparison *comparis
 	const char *section = NULL;
 	struct table *table;
 
+	print_checks(output->file, comparison);
 	for (int side = 0; side < NR_SIDES; side++)
 		print_side(output->file, comparison->side[side], (char)('A' + side));
 	print_sentences(output->file, &comparison->findings);
@@ -228,6 +241,18 @@ static void json_sentences(struct json_stream *stream, const char *key,
 		json_stream_item(stream, json_text(sentences->text[i]));
 }
 
+static void json_checks(struct json_stream *stream, const struct comparison *comparison)
+{
+	json_stream_array(stream, "checks");
+	for (size_t i = 0; i < comparison->nr_checks; i++) {
+		struct json_object *object = json_object_new_object();
+
+		json_set_bool(object, "passed", comparison->checks[i].passed);
+		json_set_text(object, "text", comparison->checks[i].text);
+		json_stream_item(stream, object);
+	}
+}
+
 static void print_json(FILE *file, const struct comparison *comparison)
 {
 	const struct stall *stall = &comparison->stall;
@@ -237,6 +262,7 @@ static void print_json(FILE *file, const struct comparison *comparison)
 	for (int side = 0; side < NR_SIDES; side++)
 		json_stream_member(&stream, side_keys[side], json_side(comparison->side[side]));
 	json_stream_member(&stream, "per", json_text(basis_names[comparison->basis]));
+	json_checks(&stream, comparison);
 	json_sentences(&stream, "findings", &comparison->findings);
 	json_sentences(&stream, "notes", &comparison->warnings);
 	json_stream_member(&stream, "core_rise", json_stall(stall));
