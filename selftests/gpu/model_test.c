@@ -53,6 +53,11 @@ static const struct mali_record *last_chain(void)
 	return &log->records[(log->nr_records - 1) % MALI_LOG_RECORDS];
 }
 
+static bool is_coherent(void)
+{
+	return !access("/sys/firmware/devicetree/base" MALI_NODE "/dma-coherent", F_OK);
+}
+
 static void run(struct gpu_client *client, struct gpu_pass pass)
 {
 	gpu_pass_submit(client, &pass, 1);
@@ -172,7 +177,7 @@ TEST_F(model, a_cached_dump_needs_a_clean_and_a_plain_clean_leaves_stale_lines)
 	start_counters(&self->own);
 	sample(&self->own);
 	/* A coherent GPU has no cache between its dump and the CPU. */
-	if (!access("/sys/firmware/devicetree/base" MALI_NODE "/dma-coherent", F_OK)) {
+	if (is_coherent()) {
 		EXPECT_EQ(0xffffU, self->dump[2]);
 		return;
 	}
@@ -266,7 +271,24 @@ TEST_F(model, overlapping_cleans_and_a_stale_mask_are_violations)
 TEST_F(model, a_suspended_gpu_has_no_registers)
 {
 	driver_power_cycle();
-	EXPECT_VIOLATION("suspended", EXPECT_EQ(0U, get(GPU_ID)));
+	EXPECT_VIOLATION("suspended", EXPECT_EQ(0U, get(GPU_JS_PRESENT)));
+}
+
+/* The steps are kbase's, which finds the GPU as panfrost left it. */
+TEST_F(model, a_probe_wakes_it_and_the_l2_and_the_tiler_follow_each_other)
+{
+	bool coherent = is_coherent() && !self->shape->midgard;
+
+	driver_power_cycle();
+	EXPECT_EQ(self->shape->product, get(GPU_ID) >> 16);
+	EXPECT_EQ(coherent ? COHERENCY_ACE_LITE : 0U, get(GPU_COHERENCY_FEATURES));
+	put(POWER_ON + DOMAIN_TILER, 1);
+	EXPECT_EQ(1U, get(POWER_READY + DOMAIN_L2));
+	put(POWER_OFF + DOMAIN_L2, 1);
+	EXPECT_EQ(0U, get(POWER_READY + DOMAIN_TILER));
+	EXPECT_EQ(7U, get(GPU_JS_PRESENT));
+	/* A resume resets the GPU, and so leaves it as panfrost expects. */
+	driver_keep_awake(true);
 }
 
 static void submit_raw(struct gpu_client *client, unsigned int offset, unsigned int slot)

@@ -128,18 +128,32 @@ static void run_command(struct mali *m, uint32_t command)
 	}
 }
 
+/* The tiler and the cores need the L2, and bring it up with them. */
 static void power_on(struct mali *m, unsigned int domain, uint32_t units)
 {
+	if (units & REG(m, POWER_PRESENT + domain))
+		REG(m, POWER_READY + DOMAIN_L2) = REG(m, POWER_PRESENT + DOMAIN_L2);
 	REG(m, POWER_READY + domain) |= units & REG(m, POWER_PRESENT + domain);
 	REG(m, GPU_INT + INT_RAW) |= GPU_INT_POWER;
 }
 
-/* A board cuts the clock once the L2 is off, until the reset of a resume. */
-static void suspend(struct mali *m)
+/*
+ * panfrost turns the L2 off last, and the board then cuts the clock until the
+ * reset of a resume. kbase lets the L2 take the tiler down, and goes on using
+ * the registers.
+ */
+static void power_off_l2(struct mali *m)
 {
 	mali_dump_abort(m);
 	mali_cache_flush(m);
 	mali_counters_zero(m, MALI_MEMORY);
+	if (REG(m, POWER_READY + DOMAIN_TILER)) {
+		REG(m, POWER_READY + DOMAIN_TILER) = 0;
+		REG(m, POWER_READY + DOMAIN_SHADER) = 0;
+		mali_counters_zero(m, MALI_TILER);
+		mali_counters_zero(m, MALI_SHADER);
+		return;
+	}
 	m->suspended = true;
 	m->log->suspends++;
 	mali_log_line(m, "suspend");
@@ -155,7 +169,7 @@ static void power_off(struct mali *m, unsigned int domain, uint32_t units)
 	REG(m, POWER_READY + domain) &= ~units;
 	REG(m, GPU_INT + INT_RAW) |= GPU_INT_POWER;
 	if (domain == DOMAIN_L2)
-		suspend(m);
+		power_off_l2(m);
 	else
 		mali_counters_zero(m, domain == DOMAIN_TILER ? MALI_TILER : MALI_SHADER);
 }
@@ -192,6 +206,9 @@ static bool begin_access(struct mali *m, hwaddr offset, bool write, uint32_t val
 
 	mali_catch_up(m);
 	m->log->accesses++;
+	/* kbase's probe turns the clock on, unseen by the model, and asks which GPU this is. */
+	if (offset == GPU_ID && !write)
+		m->suspended = false;
 	if (m->suspended && !allowed_in_suspend(offset, write, value)) {
 		mali_violation(m, "%s of register 0x%x while suspended", write ? "write" : "read",
 			       (unsigned int)offset);

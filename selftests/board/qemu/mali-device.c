@@ -44,6 +44,14 @@ static void describe_interrupts(void *fdt)
 	qemu_fdt_setprop(fdt, MALI_NODE, "interrupt-names", names, sizeof(names));
 }
 
+/* kbase knows a Valhall by another name than panfrost does. */
+static void describe_valhall(struct mali *m, void *fdt)
+{
+	char *names[] = { (char *)m->topology->compatible, (char *)"arm,mali-valhall" };
+
+	qemu_fdt_setprop_string_array(fdt, MALI_NODE, "compatible", names, ARRAY_SIZE(names));
+}
+
 static void describe(struct mali *m, VirtMachineState *vms)
 {
 	void *fdt = MACHINE(vms)->fdt;
@@ -51,6 +59,8 @@ static void describe(struct mali *m, VirtMachineState *vms)
 	mali_add_node(fdt, MALI_NODE, m->topology->compatible);
 	qemu_fdt_setprop_string(fdt, MALI_NODE, MALI_NODE_MODEL, m->topology->name);
 	qemu_fdt_setprop_sized_cells(fdt, MALI_NODE, "reg", 2, MALI_REGS_BASE, 2, MALI_REGS_SIZE);
+	if (m->topology->arch >= 9)
+		describe_valhall(m, fdt);
 	if (m->coherent)
 		qemu_fdt_setprop(fdt, MALI_NODE, "dma-coherent", NULL, 0);
 	if (m->aarch64)

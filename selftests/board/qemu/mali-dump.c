@@ -113,11 +113,17 @@ static bool write_block(struct mali *m, unsigned int i)
 	/* For a translation fault in a mapped buffer, panfrost would WARN. */
 	if (i >= SETTING(m, FAULT_BLOCK) && dump->faults)
 		fault = FAULT_ON_WRITE | (FAULT_PERMISSION + 3);
-	if (fault)
+	if (fault) {
 		mali_mmu_fault(m, dump->space, address, fault);
-	else if (m->counters.blocks[i].kind != MALI_BLOCKS || SETTING(m, JUNK_HOLES))
+		return false;
+	}
+	if (m->counters.blocks[i].kind == MALI_BLOCKS && !SETTING(m, JUNK_HOLES))
+		return true;
+	if (mali_mmu_is_cached(m, dump->space, address))
 		mali_cache_store(m, physical, dump->words[i]);
-	return !fault;
+	else
+		cpu_physical_memory_write(physical, dump->words[i], MALI_BLOCK_BYTES);
+	return true;
 }
 
 void mali_dump_abort(struct mali *m)

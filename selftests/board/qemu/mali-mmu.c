@@ -23,6 +23,11 @@
 #define AARCH64_READ_ONLY	BIT(7)
 #define AARCH64_ACCESSED	BIT(10)
 
+/* An entry picks one of the eight bytes of AS_MEMATTR. */
+#define ENTRY_ATTRIBUTE(entry)	((entry) >> 2 & 7)
+#define ATTRIBUTE_TYPE(byte)	((byte) >> 6 & 3)
+#define TYPE_UNCACHED		1
+
 static uint64_t level_span(int level)
 {
 	return PAGE_BYTES << 9 * (LAST_LEVEL - level);
@@ -90,6 +95,17 @@ uint32_t mali_mmu_translate(struct mali *m, unsigned int space, uint64_t address
 	if (!permits(&m->spaces[space], entry, write))
 		return access | (FAULT_PERMISSION + level);
 	return 0;
+}
+
+/* Mali's own table format has no uncached type. */
+bool mali_mmu_is_cached(const struct mali *m, unsigned int space, uint64_t address)
+{
+	const struct mali_space *s = &m->spaces[space];
+	int level;
+	uint64_t entry = walk(m, s, address, &level);
+
+	return !is_aarch64(s) ||
+	       ATTRIBUTE_TYPE(s->attributes >> 8 * ENTRY_ATTRIBUTE(entry)) != TYPE_UNCACHED;
 }
 
 void mali_mmu_fault(struct mali *m, unsigned int space, uint64_t address, uint32_t status)
@@ -160,6 +176,7 @@ static void run_command(struct mali *m, unsigned int space, uint32_t command)
 		m->spaces[space] = (struct mali_space){
 			.table = mali_reg64(m, AS(space) + AS_TRANSTAB),
 			.config = mali_reg64(m, AS(space) + AS_TRANSCFG),
+			.attributes = mali_reg64(m, AS(space) + AS_MEMATTR),
 		};
 	} else if (command == AS_FLUSH_TABLES || command == AS_FLUSH_MEMORY) {
 		mali_cache_flush(m);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The registers of a job-manager Mali, as panfrost uses them. */
+/* The registers of a job-manager Mali, as panfrost and kbase use them. */
 #ifndef MALI_REGS_H
 #define MALI_REGS_H
 
@@ -24,6 +24,8 @@
 #define GPU_JS_FEATURES(n)	(0x0c0 + 4 * (n))
 #define GPU_CYCLE_COUNT		0x090
 #define GPU_TIMESTAMP		0x098
+#define GPU_COHERENCY_FEATURES	0x300
+#define  COHERENCY_ACE_LITE	0x01
 #define GPU_QUIRKS_FIRST	0xf00
 #define GPU_QUIRKS_LAST		0xf0c
 
@@ -99,6 +101,7 @@ enum {
 
 #define AS(n)			(0x2400 + 0x40 * (n))
 #define  AS_TRANSTAB		0x00
+#define  AS_MEMATTR		0x08
 #define  AS_COMMAND		0x18
 #define  AS_FAULT_STATUS	0x1c
 #define  AS_FAULT_ADDRESS	0x20

@@ -59,6 +59,7 @@ void mali_topology_describe(struct mali *m)
 	REG(m, GPU_JS_FEATURES(0)) = SETTING(m, SLOT0_NULL) ? 0x20e : 0x20c;
 	REG(m, GPU_JS_FEATURES(1)) = 0x1fe;
 	REG(m, GPU_JS_FEATURES(2)) = 0x07e;
+	REG(m, GPU_COHERENCY_FEATURES) = m->coherent && t->arch >= 6 ? COHERENCY_ACE_LITE : 0;
 	REG(m, POWER_PRESENT + DOMAIN_SHADER) = t->cores;
 	REG(m, POWER_PRESENT + DOMAIN_TILER) = 1;
 	REG(m, POWER_PRESENT + DOMAIN_L2) = 1;

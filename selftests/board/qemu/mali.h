@@ -90,6 +90,7 @@ struct mali_cache {
 struct mali_space {
 	uint64_t table;		/* as of the last AS_UPDATE */
 	uint64_t config;
+	uint64_t attributes;
 	uint64_t name_address;	/* where its name was last seen */
 	bool ran_work;
 };
@@ -197,6 +198,7 @@ uint64_t mali_cycle_count(const struct mali *m);
 /* mali-mmu.c */
 uint32_t mali_mmu_translate(struct mali *m, unsigned int space, uint64_t address, bool write,
 			    uint64_t *physical);
+bool mali_mmu_is_cached(const struct mali *m, unsigned int space, uint64_t address);
 void mali_mmu_fault(struct mali *m, unsigned int space, uint64_t address, uint32_t status);
 bool mali_mmu_copy(struct mali *m, unsigned int space, uint64_t address, void *data, size_t size,
 		   bool write);
