@@ -5,6 +5,7 @@
  * the device tree. It has no bus, and acts once, before the guest starts.
  */
 #include "qemu/osdep.h"
+#include <libfdt.h>
 #include "qapi/error.h"
 #include "hw/arm/fdt.h"
 #include "hw/arm/virt.h"
@@ -13,6 +14,7 @@
 #include "sysemu/device_tree.h"
 #include "cpu.h"
 #include "cpregs.h"
+#include "internals.h"
 #include "pmu.h"
 #include "power.h"
 
@@ -29,8 +31,12 @@ struct BoardSoc {
 	bool big_little;
 	bool one_pmu;
 	bool no_pmu;
+	bool no_pmu_irq;
 	bool wrong_pmu_irq;
+	bool late_pmu;
+	bool dead_pmu;
 	bool idle;
+	uint8_t counters;
 };
 
 static const struct {
@@ -94,6 +100,28 @@ static void advertise(ARMCPU *cpu, uint64_t events)
 	}
 }
 
+/* A hypervisor hides counters in the same way: by the number that PMCR_EL0 gives. */
+static void limit_counters(ARMCPU *cpu, unsigned int counters)
+{
+	GHashTableIter each;
+	ARMCPRegInfo *info;
+
+	/* These are PMEVCNTR<n>_EL0 and PMEVTYPER<n>_EL0. */
+	for (unsigned int n = counters; n < pmu_num_counters(&cpu->env); n++) {
+		find_register(cpu, 3, 14, 8, n)->type |= ARM_CP_NO_RAW;
+		find_register(cpu, 3, 14, 12, n)->type |= ARM_CP_NO_RAW;
+	}
+	cpu->isar.reset_pmcr_el0 &= ~PMCRN_MASK;
+	cpu->isar.reset_pmcr_el0 |= counters << PMCRN_SHIFT;
+	find_register(cpu, 3, 9, 12, 0)->resetvalue = cpu->isar.reset_pmcr_el0;
+
+	/* MDCR_EL2 starts with the same number, under each of its encodings. */
+	g_hash_table_iter_init(&each, cpu->cp_regs);
+	while (g_hash_table_iter_next(&each, NULL, (void **)&info))
+		if (info->fieldoffset == offsetof(CPUARMState, cp15.mdcr_el2))
+			info->resetvalue = counters;
+}
+
 static void set_up_cpu(const BoardSoc *soc, CPUState *state)
 {
 	enum pmu_core core = core_of(soc, state);
@@ -101,6 +129,11 @@ static void set_up_cpu(const BoardSoc *soc, CPUState *state)
 
 	find_register(cpu, 0, 0, 0, 0)->resetvalue = cores[core].midr;
 	advertise(cpu, common_events(soc, core));
+	if (soc->counters)
+		limit_counters(cpu, soc->counters);
+	/* No counter can be enabled if PMCNTENSET_EL0 ignores writes. */
+	if (soc->dead_pmu)
+		find_register(cpu, 3, 9, 12, 1)->writefn = arm_cp_write_ignore;
 	if (soc->cache_model)
 		pmu_model_attach(&cpu->env, core);
 }
@@ -150,13 +183,21 @@ static void describe_armv7_pmu(MachineState *machine)
 
 static void describe_pmus(const BoardSoc *soc, VirtMachineState *machine)
 {
-	bool per_cluster = soc->big_little && !soc->one_pmu && !soc->no_pmu;
+	/* The first of these drivers to bind keeps the other off, until it is unbound. */
+	static const char late[] = "simple-pm-bus\0arm,armv8-pmuv3";
+	bool per_cluster = soc->big_little && !soc->one_pmu && !soc->no_pmu && !soc->no_pmu_irq &&
+			   !soc->wrong_pmu_irq && !soc->late_pmu;
+	void *fdt = MACHINE(machine)->fdt;
 
+	if (soc->late_pmu)
+		qemu_fdt_setprop(fdt, "/pmu", "compatible", late, sizeof(late));
+	if (soc->no_pmu_irq)
+		fdt_nop_property(fdt, fdt_path_offset(fdt, "/pmu"), "interrupts");
 	if (soc->wrong_pmu_irq)
-		qemu_fdt_setprop_cells(MACHINE(machine)->fdt, "/pmu", "interrupts",
+		qemu_fdt_setprop_cells(fdt, "/pmu", "interrupts",
 				       GIC_FDT_IRQ_TYPE_PPI, UNWIRED_PPI, GIC_FDT_IRQ_FLAGS_LEVEL_HI);
 	if (per_cluster || soc->no_pmu)
-		qemu_fdt_nop_node(MACHINE(machine)->fdt, "/pmu");
+		qemu_fdt_nop_node(fdt, "/pmu");
 	if (per_cluster) {
 		add_cluster_pmu(machine, CLUSTER_CPUS, PMU_A72);
 		add_cluster_pmu(machine, 0, PMU_A53);
@@ -213,6 +254,10 @@ static Property board_soc_properties[] = {
 	DEFINE_PROP_BOOL("one-pmu", BoardSoc, one_pmu, false),
 	DEFINE_PROP_BOOL("no-pmu", BoardSoc, no_pmu, false),
 	DEFINE_PROP_BOOL("wrong-pmu-irq", BoardSoc, wrong_pmu_irq, false),
+	DEFINE_PROP_BOOL("no-pmu-irq", BoardSoc, no_pmu_irq, false),
+	DEFINE_PROP_BOOL("late-pmu", BoardSoc, late_pmu, false),
+	DEFINE_PROP_BOOL("dead-pmu", BoardSoc, dead_pmu, false),
+	DEFINE_PROP_UINT8("counters", BoardSoc, counters, 0),
 	DEFINE_PROP_BOOL("idle", BoardSoc, idle, false),
 	DEFINE_PROP_END_OF_LIST()
 };
