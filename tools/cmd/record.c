@@ -158,6 +158,10 @@ static void open_sampler(struct recorder *recorder)
 		recorder->no_sampler = xstrdup("it was recorded with --no-samples");
 		return;
 	}
+	if (!recorder->host.device) {
+		recorder->no_sampler = xstrdup("the invpkg module was not loaded");
+		return;
+	}
 	plan_sampling(recorder);
 	recorder->sampler = sampler_open(&recorder->host, &recorder->target, recorder->sampled_plan,
 					 &recorder->sampling);
@@ -248,9 +252,9 @@ static void prepare(struct recorder *recorder)
 {
 	struct target *target = &recorder->target;
 
-	host_open(&recorder->host);
+	host_open_partly(&recorder->host);
 	plan_counting(recorder);
-	if (target->argv && !target->nr_ids &&
+	if (recorder->host.device && target->argv && !target->nr_ids &&
 	    regions_open(&recorder->regions, recorder->plan, target->user))
 		recorder->no_regions = xasprintf("Regions were not recorded: %s.", error_message());
 	target_prepare(target);

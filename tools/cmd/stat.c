@@ -349,7 +349,7 @@ int cmd_stat(int argc, char **argv)
 		selection->events = xstrdup(DEFAULT_EVENTS);
 	options->target.divert_stdout = output_is_data_on_stdout(&options->output);
 
-	host_open(&job.host);
+	host_open_partly(&job.host);
 	job.plan = selection_plan(selection, &job.host.machine, NULL);
 	if (selection->gpu_exclusive && !plan_counts_gpu(job.plan) && !job.host.machine.gpu.absent[0])
 		usage_error("--gpu-exclusive needs -M gpu, or a GPU counter in -e");

@@ -257,7 +257,7 @@ int cmd_top(int argc, char **argv)
 	struct host host;
 
 	parse_options(&argp, argc, argv, &options);
-	host_open(&host);
+	host_open_partly(&host);
 	if (selection->events || selection->reports)
 		config.plan = selection_plan(selection, &host.machine, NULL);
 	config.gpu_exclusive = selection->gpu_exclusive;

@@ -3,6 +3,9 @@
  * What a source asks of the back ends that feed it. A back end keeps rows of
  * running totals in a table, and passes each change to backend_report(). Rows of
  * several back ends belong to one task if they have the same process id.
+ *
+ * A back end that knows processes only by their pids has no rows. It is read
+ * after the others, and credits its counts to the tasks that they have reported.
  */
 #ifndef SOURCE_BACKEND_H
 #define SOURCE_BACKEND_H
@@ -13,6 +16,8 @@
 #define BACKEND_NR_FDS	2
 
 struct backend_ops {
+	/* This is called once every back end of the source is open. It may be NULL. */
+	void (*start)(struct backend *backend);
 	/*
 	 * Reports the rows that have changed. @flags holds INVPKG_READ_THREADS and
 	 * INVPKG_READ_SETTLE. Returns the time of the counts, which may be past.
@@ -20,6 +25,8 @@ struct backend_ops {
 	uint64_t (*read)(struct backend *backend, unsigned int flags);
 	/* Answers the events in @backend->fds. */
 	void (*wake)(struct backend *backend, unsigned int flags);
+	/* This is for backend_meet(), and NULL if the back end misses no process anyway. */
+	bool (*meet)(struct backend *backend, pid_t pid);
 	/* Overwrites @counts with those of one of the back end's rows. */
 	void (*to_counts)(const struct backend *backend, const struct invpkg_row *row,
 			  struct counts *counts);
@@ -31,6 +38,8 @@ struct backend {
 	const struct backend_ops *ops;
 	struct source *source;
 	struct invpkg_table *rows;
+	/* It has no @rows and no @ops->to_counts, and never ends. */
+	bool by_pid;
 	/* The source polls these while it waits. A negative descriptor is passed over. */
 	struct pollfd fds[BACKEND_NR_FDS];
 	/* The process or thread that it was opened for has ended. */
@@ -45,6 +54,8 @@ struct backend {
 
 /* A session of the module, on the target's id number @index or else on the whole target. */
 struct backend *session_open(struct source *source, const struct host *host, unsigned int index);
+/* The target's processes, with no counts, where there is no module. */
+struct backend *procs_open(struct source *source);
 /* The module's base set. It makes the source's plan. */
 struct backend *base_set_open(struct source *source, const struct host *host);
 
@@ -57,5 +68,24 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 		    void *backend);
 /* Lets go of the task that backend_report() put in a cookie. */
 void backend_release(void *cookie);
+
+/* The rest is for the back ends that know processes by pid, and for the source itself. */
+
+/*
+ * Call it as soon as a process is seen, so that it can be placed while it lives.
+ * Returns false if it is too late to tell whether the process is the target's.
+ */
+bool backend_meet(struct source *source, pid_t pid);
+/* Returns the process that had @pid at @seen_ns, or NULL if that is not one of the target's. */
+struct task *backend_find_process(struct source *source, pid_t pid, uint64_t seen_ns);
+/* Returns the sum for work whose process is unknown. */
+struct task *backend_untracked(struct source *source);
+/* Returns empty counts to fill in, which last until the next call of any function here. */
+struct counts *backend_blank(struct source *source);
+/* Adds @gain to @task and the total. Its shared amounts are the caller's to add to the total. */
+void backend_credit(struct source *source, struct task *task, struct counts *gain);
+
+/* Ends the processes that were kept open for these back ends, or with @all lets go of all. */
+void source_end_processes(struct source *source, bool all);
 
 #endif

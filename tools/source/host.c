@@ -99,7 +99,17 @@ static void tell_loaded(const struct invpkg_info *info)
 	free(events);
 }
 
-void host_open(struct host *host)
+/* Describes a machine that has no module, and returns whether anything can be counted on it. */
+static bool host_counts_without_module(struct host *host)
+{
+	sysfs_machine(&host->machine);
+	/* No CPU event is counted, so none has to take turns. */
+	for (unsigned int i = 0; i < host->machine.nr_core_types; i++)
+		host->machine.core_types[i].counters = INVPKG_MAX_EVENTS;
+	return host->machine.gpu.product_id;
+}
+
+static void open_module(struct host *host, bool optional)
 {
 	int err, loaded = 1;
 	bool told = false;
@@ -110,6 +120,8 @@ void host_open(struct host *host)
 		loaded = invpkg_load(NULL);
 		err = invpkg_open(&host->device);
 	}
+	if (err && optional && host_counts_without_module(host))
+		return;
 	if (err) {
 		invpkg_diagnose(loaded < 0 ? loaded : 0, tell_fault, &told);
 		if (!told)
@@ -119,6 +131,16 @@ void host_open(struct host *host)
 	host_refresh(host);
 	if (!loaded)
 		tell_loaded(&host->info);
+}
+
+void host_open(struct host *host)
+{
+	open_module(host, false);
+}
+
+void host_open_partly(struct host *host)
+{
+	open_module(host, true);
 }
 
 void host_close(struct host *host)

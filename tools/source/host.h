@@ -28,6 +28,11 @@ struct host {
 
 /* As root, loads the module if need be. Exits with the cause and the fix. */
 void host_open(struct host *host);
+/*
+ * Likewise, but if the GPU can be counted without the module it goes on, and leaves
+ * @host->device NULL. A source then needs a plan that counts the GPU.
+ */
+void host_open_partly(struct host *host);
 void host_close(struct host *host);
 
 /* Asks the module again, and returns whether the base set or the cores changed. */

@@ -200,7 +200,7 @@ struct backend *session_open(struct source *source, const struct host *host, uns
 	int err, pidfd = -1;
 
 	choose_target(&request, source->target, index);
-	if (plan_counts_gpu(map->plan))
+	if (plan_counts_gpu(map->plan) && !source->gpu_by_pid)
 		request.flags |= INVPKG_SESSION_GPU |
 				 (config->gpu_exclusive ? INVPKG_SESSION_GPU_EXCLUSIVE : 0);
 	err = invpkg_session_open(&request, sizeof(request), &session->handle);

@@ -13,7 +13,8 @@ static void add_backend(struct source *source, struct backend *backend)
 		last = &(*last)->next;
 	*last = backend;
 	backend->source = source;
-	backend->rows->release = backend_release;
+	if (!backend->by_pid)
+		backend->rows->release = backend_release;
 }
 
 struct source *source_open(const struct host *host, struct target *target,
@@ -24,7 +25,11 @@ struct source *source_open(const struct host *host, struct target *target,
 	source->config = *config;
 	source->plan = config->plan;
 	source->target = target;
-	if (config->plan) {
+	if (!host->device) {
+		if (!source->gpu_by_pid)
+			fatal("without the invpkg module only the GPU can be counted: add -M gpu, or see \"invpkg doctor\"");
+		add_backend(source, procs_open(source));
+	} else if (config->plan) {
 		for (unsigned int i = 0; i < (target->nr_ids ?: 1); i++)
 			add_backend(source, session_open(source, host, i));
 	} else {
@@ -33,6 +38,10 @@ struct source *source_open(const struct host *host, struct target *target,
 	source->total = counts_new(source->plan);
 	source->gain = counts_new(source->plan);
 	source->earlier = counts_new(source->plan);
+	source->blank = counts_new(source->plan);
+	for_each_backend(source, backend)
+		if (backend->ops->start)
+			backend->ops->start(backend);
 	source->time_ns = now_ns();
 	/* A command is counted from its start, and anything else from now. */
 	source->start_ns = target_is_command(target) ? 0 : source->time_ns;
@@ -45,6 +54,8 @@ void source_close(struct source *source)
 		next = backend->next;
 		backend->ops->close(backend);
 	}
+	source_end_processes(source, true);
+	free(source->blank);
 	free(source->total);
 	free(source->gain);
 	free(source->earlier);
@@ -62,7 +73,12 @@ uint64_t source_read(struct source *source)
 	const struct target *target = source->target;
 
 	for_each_backend(source, backend)
-		source->time_ns = backend->ops->read(backend, read_flags(source));
+		if (!backend->by_pid)
+			source->time_ns = backend->ops->read(backend, read_flags(source));
+	for_each_backend(source, backend)
+		if (backend->by_pid)
+			backend->ops->read(backend, read_flags(source));
+	source_end_processes(source, false);
 	/* Waiting for a command's last row is no part of its time. */
 	if (target->end_ns && target_is_command(target))
 		source->time_ns = target->end_ns;
@@ -119,7 +135,7 @@ enum target_event source_wait(struct source *source, struct pollfd *fds, unsigne
 		for_each_backend(source, backend) {
 			if (any_ready(backend->fds, BACKEND_NR_FDS))
 				backend->ops->wake(backend, read_flags(source));
-			ended &= backend->ended;
+			ended &= backend->ended || backend->by_pid;
 		}
 		if (ended && !target->child && !target->end_ns)
 			target->end_ns = now_ns();

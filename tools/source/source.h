@@ -72,6 +72,14 @@ struct source {
 	struct target *target;
 	struct backend *backends;
 	struct counts *gain, *earlier;
+	/* No counts, with the reason of each event that no back end counts. */
+	struct counts *blank;
+	/* A back end that knows processes by pid counts the GPU, and the module must not. */
+	bool gpu_by_pid;
+	/* If this is set, it is why no process's GPU work can be told from another's. */
+	const char *gpu_unknown;
+	/* The processes that such a back end may still credit, and the sum for unknown ones. */
+	struct shared_task *open_processes, *untracked;
 	uint64_t start_ns, last_id;
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns the back ends' rows of running totals into tasks, their gains and the total. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "backend.h"
 
@@ -13,12 +14,18 @@ struct shared_task {
 	/* Its counts at source_rebase(), and whether it had ended by then. */
 	struct counts *base;
 	bool gone;
+	/* All that backend_credit() has given it, or NULL. */
+	struct counts *credited;
+	/* It is among the source's open processes, and its rows have ended. */
+	bool open, ending;
+	struct shared_task *next_open;
 };
 
 /* Returns the entry that @backend has for a process or a sum, or NULL. */
 static struct invpkg_entry *entry_in(const struct backend *backend, const struct shared_task *task)
 {
-	struct invpkg_entry *entry = invpkg_table_find(backend->rows, NULL, &task->task.row);
+	struct invpkg_entry *entry =
+		backend->by_pid ? NULL : invpkg_table_find(backend->rows, NULL, &task->task.row);
 
 	return entry && entry->cookie == task ? entry : NULL;
 }
@@ -27,8 +34,8 @@ static struct invpkg_entry *entry_in(const struct backend *backend, const struct
 static struct shared_task *find_task(const struct backend *backend, const struct invpkg_row *row)
 {
 	for_each_backend(backend->source, other) {
-		struct invpkg_entry *entry =
-			other == backend ? NULL : invpkg_table_find(other->rows, NULL, row);
+		struct invpkg_entry *entry = other == backend || other->by_pid ?
+					     NULL : invpkg_table_find(other->rows, NULL, row);
 
 		if (entry && !(entry->row->flags & INVPKG_ROW_FINAL))
 			return entry->cookie;
@@ -58,6 +65,7 @@ void backend_release(void *cookie)
 
 	if (--task->nr_rows)
 		return;
+	free(task->credited);
 	free(task->base);
 	free(task);
 }
@@ -75,6 +83,99 @@ static void describe_task(struct shared_task *task, const struct backend *backen
 		if (entry && !(entry->row->flags & INVPKG_ROW_FINAL))
 			task->task.row.flags &= ~INVPKG_ROW_FINAL;
 	}
+}
+
+/* A process's last change waits until the back ends that know it by pid have been read. */
+static void keep_open(struct source *source, struct shared_task *task)
+{
+	task->ending = task->task.row.flags & INVPKG_ROW_FINAL;
+	task->task.row.flags &= ~INVPKG_ROW_FINAL;
+	if (task->open)
+		return;
+	task->open = true;
+	task->nr_rows++;
+	task->next_open = source->open_processes;
+	source->open_processes = task;
+}
+
+void source_end_processes(struct source *source, bool all)
+{
+	struct shared_task **link = &source->open_processes, *task;
+
+	while ((task = *link)) {
+		if (!all && !task->ending) {
+			link = &task->next_open;
+			continue;
+		}
+		*link = task->next_open;
+		task->open = false;
+		task->task.row.flags |= INVPKG_ROW_FINAL;
+		if (!all && source->config.changed)
+			source->config.changed(&task->task, source->blank, source->config.data);
+		backend_release(task);
+	}
+	if (all && source->untracked)
+		backend_release(source->untracked);
+}
+
+bool backend_meet(struct source *source, pid_t pid)
+{
+	for_each_backend(source, backend)
+		if (backend->ops->meet)
+			return backend->ops->meet(backend, pid);
+	return true;
+}
+
+struct task *backend_find_process(struct source *source, pid_t pid, uint64_t seen_ns)
+{
+	struct task *found = NULL;
+
+	for (struct shared_task *open = source->open_processes; open; open = open->next_open) {
+		const struct invpkg_row *row = &open->task.row;
+
+		if (row->pid == pid && row->start_ns <= seen_ns &&
+		    (!found || row->start_ns > found->row.start_ns))
+			found = &open->task;
+	}
+	return found;
+}
+
+struct task *backend_untracked(struct source *source)
+{
+	struct shared_task *sum = source->untracked;
+
+	if (!sum) {
+		sum = xcalloc(1, sizeof(*sum));
+		sum->task.id = ++source->last_id;
+		sum->task.process_id = sum->task.id;
+		sum->task.row.kind = INVPKG_ROW_UNTRACKED;
+		sum->nr_rows = 1;
+		source->untracked = sum;
+	}
+	return &sum->task;
+}
+
+struct counts *backend_blank(struct source *source)
+{
+	return memcpy(source->gain, source->blank, counts_size(source->plan));
+}
+
+static void drop_shared(struct counts *counts)
+{
+	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++)
+		counts_cell(counts, slot, 0)->shared = 0;
+}
+
+void backend_credit(struct source *source, struct task *task, struct counts *gain)
+{
+	struct shared_task *shared = (struct shared_task *)task;
+
+	shared->credited = shared->credited ?: counts_new(source->plan);
+	counts_add(shared->credited, gain);
+	if (source->config.changed)
+		source->config.changed(task, gain, source->config.data);
+	drop_shared(gain);
+	counts_add(source->total, gain);
 }
 
 /* From @submitted on, a GPU block's header is all sums, but for the word that locates the queues. */
@@ -108,13 +209,19 @@ static void add_to_total(const struct backend *backend, const struct invpkg_row 
 
 	if (whole_gpu && !backend->sees_whole_gpu)
 		return;
-	if (whole_gpu == backend->sees_whole_gpu) {
+	if (whole_gpu == backend->sees_whole_gpu)
 		add_gpu_times(&source->gpu, before, row);
-	} else {
-		for (unsigned int slot = 0; slot < gain->plan->nr_slots; slot++)
-			counts_cell(gain, slot, 0)->shared = 0;
-	}
+	else
+		drop_shared(gain);
 	counts_add(source->total, gain);
+}
+
+/* Where GPU work cannot be told apart, a row that has none must not read as 0. */
+static void mark_unknown_gpu(const struct source *source, struct counts *counts)
+{
+	for (unsigned int slot = 0; source->gpu_unknown && slot < counts->plan->nr_slots; slot++)
+		if (event_needs_gpu_session(counts->plan->slots[slot].event))
+			counts_cell(counts, slot, 0)->reason = source->gpu_unknown;
 }
 
 static void find_gain(const struct backend *backend, const struct invpkg_row *before,
@@ -144,9 +251,12 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 
 	*cookie = task;
 	describe_task(task, backend, row);
+	if (source->gpu_by_pid && row->kind == INVPKG_ROW_PROCESS)
+		keep_open(source, task);
 	source->flags |= row->flags;
 	if (adds || source->config.changed)
 		find_gain(backend, before, row);
+	mark_unknown_gpu(source, source->gain);
 	if (is_task && source->config.changed)
 		source->config.changed(&task->task, source->gain, source->config.data);
 	if (adds)
@@ -170,6 +280,9 @@ static void visit_process(struct source *source, struct shared_task *process, vi
 			counts_add(source->gain, source->earlier);
 		}
 	}
+	mark_unknown_gpu(source, source->gain);
+	if (process->credited)
+		counts_add(source->gain, process->credited);
 	visit(process, source->gain, data);
 
 	for_each_backend(source, backend) {
@@ -202,6 +315,8 @@ static void visit_tasks(struct source *source, visit_fn *visit, void *data)
 		const struct invpkg_entry *entry;
 		size_t count = 0;
 
+		if (backend->by_pid)
+			continue;
 		TAILQ_FOREACH(entry, &backend->rows->processes, link) {
 			struct shared_task *task = entry->cookie;
 
@@ -213,6 +328,10 @@ static void visit_tasks(struct source *source, visit_fn *visit, void *data)
 		for (size_t i = 0; i < count; i++)
 			visit_process(source, processes[i], visit, data);
 		free(processes);
+	}
+	if (source->untracked && source->untracked->credited) {
+		counts_add(backend_blank(source), source->untracked->credited);
+		visit(source->untracked, source->gain, data);
 	}
 }
 
