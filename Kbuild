@@ -7,6 +7,7 @@ include $(invpkg_root)kmod/util/probes.mk
 obj-m := invpkg.o
 invpkg-y := $(call invpkg_objects,kmod/main.c \
 		$(patsubst %,kmod/%/*.c,util pmu store count session abi))
+invpkg-$(CONFIG_ARM) += $(call invpkg_objects,kmod/pmu/arm/*.c)
 invpkg-$(CONFIG_ARM64) += $(call invpkg_objects,kmod/pmu/arm64/*.c)
 invpkg-y += $(filter-out kmod/gpu/jobs.o,$(call invpkg_objects,kmod/gpu/*.c))
 ccflags-y += -I$(invpkg_root) -I$(invpkg_root)kmod

@@ -124,6 +124,8 @@ struct invpkg_core_type {
  * @nr_threads: likewise.
  * @core_types: in the order that events and rows use.
  * @events: the base set, named as in the "events" parameter.
+ * @programmed: for each of @events and each core type, the number of the Arm
+ *	event that the kernel's driver chose for it; 0 if absent, and elsewhere.
  */
 struct invpkg_info {
 	__u64 loaded_ns;
@@ -136,6 +138,7 @@ struct invpkg_info {
 	__u32 nr_threads;
 	struct invpkg_core_type core_types[INVPKG_MAX_CORE_TYPES];
 	struct invpkg_event events[INVPKG_MAX_BASE_EVENTS];
+	__u16 programmed[INVPKG_MAX_BASE_EVENTS][INVPKG_MAX_CORE_TYPES];
 };
 
 /*

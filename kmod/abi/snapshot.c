@@ -5,6 +5,7 @@
 #include "count/past.h"
 #include "count/supply.h"
 #include "gpu/gpu.h"
+#include "pmu/arch.h"
 #include "snapshot.h"
 #include "store/reaper.h"
 #include "walk.h"
@@ -175,6 +176,9 @@ static void describe(struct invpkg_info *info, const struct invpkg_viewer *viewe
 		info->core_types[t] = type->info;
 		info->core_types[t].held = hweight8(invpkg_supply_held(type).everywhere);
 		info->core_types[t].wanted = hweight8(type->wanted);
+		for (unsigned int i = 0; i < invpkg_base.nr_events; i++)
+			if (type->base & BIT(i))
+				info->programmed[i][t] = invpkg_arch_code(type->code[i].key);
 		if (!type->direct && !type->info.absent)
 			info->flags |= INVPKG_INFO_PORTABLE;
 	}

@@ -22,6 +22,10 @@ static inline u64 invpkg_clock(void) { return local_clock(); }
 static inline u64 invpkg_clock_quick(void) { return local_clock(); }
 static inline u64 invpkg_clock_hz(void) { return NSEC_PER_SEC; }
 
+#ifdef CONFIG_ARM
+#include "pmu/arm/registers.h"
+#else
+
 /* On the CPU itself: fills in what its registers tell. True if it can take the direct path. */
 static inline bool invpkg_arch_identify(struct invpkg_core_type *info) { return false; }
 /* On the CPU itself: whether it needs the slower, safer way to read counters and the clock. */
@@ -44,6 +48,8 @@ static inline u64 invpkg_arch_key(const struct invpkg_core_type *info,
 	       (u64)attr->exclude_kernel << 62 | BIT_ULL(63);
 }
 
+/* The number of the Arm event that a key counts, or 0. */
+static inline u16 invpkg_arch_code(u64 key) { return 0; }
 static inline bool invpkg_arch_is_cycles(u64 key) { return false; }
 static inline bool invpkg_arch_is_instructions(u64 key) { return false; }
 /* Whether the event is on a counter that can count anything else. */
@@ -61,6 +67,8 @@ static inline bool invpkg_arch_read(struct perf_event * const *events, u64 *tota
 static inline bool invpkg_arch_program(struct perf_event *event, u64 key) { return false; }
 /* Call between programming counters and reading them. */
 static inline void invpkg_arch_sync(void) {}
+
+#endif /* CONFIG_ARM */
 
 /* What lets user space read the counters; INVPKG_SELF_GRANT is our pattern. */
 static inline u64 invpkg_arch_user_access(void) { return 0; }

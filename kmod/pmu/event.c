@@ -126,6 +126,11 @@ static int ask_driver(const struct invpkg_type *type, struct invpkg_code *code)
 		return invpkg_perf_lacks(event) ? INVPKG_ABSENT_UNSUPPORTED : PTR_ERR(event);
 	code->key = invpkg_arch_key(&type->info, event);
 	perf_event_release_kernel(event);
+	/* Under their number, ARMv7's cycles take a general counter: arm/registers.c says why. */
+	if (IS_ENABLED(CONFIG_ARM) && type->info.counters && invpkg_arch_is_cycles(code->key)) {
+		code->type = type->info.perf_type;
+		code->config = invpkg_arch_code(code->key);
+	}
 	return code->key ? INVPKG_PRESENT : INVPKG_ABSENT_UNSUPPORTED;
 }
 

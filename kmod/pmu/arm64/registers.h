@@ -40,6 +40,11 @@ bool invpkg_arch_is_instructions(u64 key);
 bool invpkg_arch_is_cycles(u64 key);
 bool invpkg_arch_program(struct perf_event *event, u64 key);
 
+static inline u16 invpkg_arch_code(u64 key)
+{
+	return key;
+}
+
 static inline void invpkg_arch_sync(void)
 {
 	isb();
