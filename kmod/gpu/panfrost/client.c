@@ -249,8 +249,10 @@ int invpkg_mali_client_wait(struct mali_client *client, unsigned int queue)
 
 int invpkg_mali_client_finish(struct mali_client *client)
 {
+	/* A queue has no fence after a submission that failed. */
 	for (int queue = 0; queue < MALI_QUEUES; queue++)
-		if (invpkg_mali_client_wait(client, queue) == -EINPROGRESS)
+		if (client->chain[queue].job.finished &&
+		    invpkg_mali_client_wait(client, queue) == -EINPROGRESS)
 			return -EINPROGRESS;
 	return 0;
 }
