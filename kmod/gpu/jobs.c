@@ -4,6 +4,7 @@
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/tracepoint.h>
+#include <linux/workqueue.h>
 
 #include "backend.h"
 #include "count/member.h"
@@ -23,6 +24,8 @@
 #define MAX_RECYCLED	32
 /* What a measured job that cannot be followed is taken to cost in coverage. */
 #define UNKNOWN_JOB_NS	NSEC_PER_MSEC
+/* This is well within the time for which an exited process's last row waits for its jobs. */
+#define SWEEP_PERIOD	HZ
 
 static const struct invpkg_gpu_backend *backend;
 static struct invpkg_pool pool;
@@ -45,6 +48,67 @@ static struct invpkg_job *first_job(const struct hlist_head *list)
 {
 	return hlist_entry_safe(list->first, struct invpkg_job, hashed);
 }
+
+static void free_jobs(struct hlist_head *list)
+{
+	struct hlist_node *next;
+	struct invpkg_job *job;
+
+	hlist_for_each_entry_safe(job, next, list, hashed)
+		invpkg_pool_put(&pool, job);
+}
+
+/* Returns a reference to an unsignalled fence in @bucket that only we hold, or NULL. */
+static struct dma_fence *get_dropped(struct hlist_head *bucket)
+{
+	struct dma_fence *dropped = NULL;
+	struct invpkg_job *job;
+
+	raw_spin_lock_irq(&table_lock);
+	hlist_for_each_entry(job, bucket, hashed) {
+		if (kref_read(&job->finished->refcount) == 1 &&
+		    !test_bit(DMA_FENCE_FLAG_SIGNALED_BIT, &job->finished->flags)) {
+			dropped = dma_fence_get(job->finished);
+			break;
+		}
+	}
+	raw_spin_unlock_irq(&table_lock);
+	return dropped;
+}
+
+/*
+ * A driver that destroys a scheduler may free its jobs without signalling them.
+ * Their fences are then ours alone, and we end them as cancelled.
+ *
+ * This repeats for as long as the table has jobs. When it stops it takes the
+ * recycled jobs away, so that create() restarts it from its slow path.
+ */
+static void sweep(struct work_struct *work)
+{
+	struct dma_fence *dropped;
+	HLIST_HEAD(spare);
+	bool idle;
+
+	for (size_t i = 0; i < HASH_SIZE(table); i++) {
+		while (!hlist_empty(&table[i]) && (dropped = get_dropped(&table[i]))) {
+			dma_fence_set_error(dropped, -ECANCELED);
+			dma_fence_signal(dropped);
+			dma_fence_put(dropped);
+		}
+	}
+	raw_spin_lock_irq(&table_lock);
+	idle = hash_empty(table);
+	if (idle) {
+		hlist_move_list(&recycled, &spare);
+		nr_recycled = 0;
+	}
+	raw_spin_unlock_irq(&table_lock);
+	free_jobs(&spare);
+	if (!idle)
+		queue_delayed_work(system_power_efficient_wq, to_delayed_work(work), SWEEP_PERIOD);
+}
+
+static DECLARE_DELAYED_WORK(sweep_work, sweep);
 
 /* Puts a recycled job, or else @fresh, in the table. NULL if there is neither. */
 static struct invpkg_job *insert(struct dma_fence *finished, struct invpkg_job *fresh)
@@ -74,7 +138,11 @@ static struct invpkg_job *create(struct drm_sched_job *sched_job)
 	if (job)
 		return job;
 	job = invpkg_pool_get(&pool);
-	return job ? insert(finished, job) : NULL;
+	if (!job)
+		return NULL;
+	insert(finished, job);
+	queue_delayed_work(system_power_efficient_wq, &sweep_work, SWEEP_PERIOD);
+	return job;
 }
 
 static void release(struct invpkg_job *job)
@@ -242,12 +310,12 @@ static bool book_submit(struct drm_sched_job *sched_job, struct invpkg_process *
 	return true;
 }
 
-/* panthor's VM_BIND jobs change a page table on the CPU, and never reach the GPU. */
-static bool is_vm_bind(const struct drm_sched_job *sched_job)
+/* panthor's VM_BIND jobs and v3d's CPU jobs never reach the GPU. */
+static bool runs_on_cpu(const struct drm_sched_job *sched_job)
 {
 	const char *name = sched_job->sched->name;
 
-	return name && !strcmp(name, "panthor-vm-bind");
+	return name && !strcmp(name, *name == 'v' ? "v3d_cpu" : "panthor-vm-bind");
 }
 
 /* Runs in the submitter, before the scheduler can see the job. */
@@ -260,7 +328,7 @@ static void on_queue(void *data, struct drm_sched_job *sched_job, struct drm_sch
 		tag_own(sched_job);
 		return;
 	}
-	if (is_vm_bind(sched_job))
+	if (runs_on_cpu(sched_job))
 		return;
 	invpkg_driver_saw_job();
 	process = invpkg_process_get_current(&measured);
@@ -307,6 +375,19 @@ static int on_module(struct notifier_block *block, unsigned long event, void *da
 
 static struct notifier_block module_notifier = { .notifier_call = on_module };
 
+/* Releasing a fence runs its driver's code, so a dropped one cannot wait for the next sweep. */
+static int on_unload(struct notifier_block *block, unsigned long event, void *data)
+{
+	if (event == MODULE_STATE_GOING) {
+		irq_work_sync(&watch_work);
+		mod_delayed_work(system_power_efficient_wq, &sweep_work, 0);
+		flush_delayed_work(&sweep_work);
+	}
+	return NOTIFY_OK;
+}
+
+static struct notifier_block unload_notifier = { .notifier_call = on_unload };
+
 bool invpkg_jobs_traced(void)
 {
 	return READ_ONCE(queue_tracepoint);
@@ -338,16 +419,12 @@ static bool forget_one(struct hlist_head *bucket)
 
 static void forget_all(void)
 {
-	struct hlist_node *next;
-	struct invpkg_job *job;
-
 	for (size_t i = 0; i < HASH_SIZE(table); i++)
 		while (forget_one(&table[i]))
 			cond_resched();
 	/* Callbacks run under a spinlock, so this outlasts the last of them. */
 	synchronize_rcu();
-	hlist_for_each_entry_safe(job, next, &recycled, hashed)
-		invpkg_pool_put(&pool, job);
+	free_jobs(&recycled);
 }
 
 int invpkg_jobs_init(const struct invpkg_gpu_backend *gpu_backend)
@@ -358,7 +435,8 @@ int invpkg_jobs_init(const struct invpkg_gpu_backend *gpu_backend)
 		return err;
 	backend = gpu_backend;
 	for_each_kernel_tracepoint(attach, NULL);
-	err = register_tracepoint_module_notifier(&module_notifier);
+	err = register_module_notifier(&unload_notifier) ?:
+	      register_tracepoint_module_notifier(&module_notifier);
 	if (err)
 		invpkg_jobs_exit();
 	return err;
@@ -369,6 +447,8 @@ void invpkg_jobs_exit(void)
 	unregister_tracepoint_module_notifier(&module_notifier);
 	detach(queue_tracepoint);
 	tracepoint_synchronize_unregister();
+	unregister_module_notifier(&unload_notifier);
+	cancel_delayed_work_sync(&sweep_work);
 	irq_work_sync(&watch_work);
 	forget_all();
 	invpkg_pool_destroy(&pool);

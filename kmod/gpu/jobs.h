@@ -12,7 +12,7 @@
 #include <linux/llist.h>
 #include <drm/gpu_scheduler.h>
 
-/* A job lives until its finished fence signals, which it does even for a killed job. */
+/* A job lives until its finished fence signals. If its driver drops it, we signal it. */
 struct invpkg_job {
 	struct hlist_node hashed;
 	struct llist_node unwatched;

@@ -80,25 +80,41 @@ need_user() {
 	locked "${product##*/}-user-$arch" refresh_user "$stamp"
 }
 
-module_sources() {
-	find Kbuild kmod uapi -type f \( -name '*.[ch]' -o -name '*.mk' -o -name Kbuild \) | sort
+# The folders of the tests' own drivers that this kernel gets.
+test_drivers() {
+	[[ $kernel_name != @(debug|rt) ]] || echo selftests/board/drm-sim
 }
 
+module_sources() {
+	# shellcheck disable=SC2046
+	find Kbuild kmod uapi $(test_drivers) -type f \
+		\( -name '*.[ch]' -o -name '*.mk' -o -name Kbuild \) | sort
+}
+
+# kbuild WORK FOLDER
 # kbuild runs in the kernel's directory. From a stand-in for that, a copy of the
 # sources has the same relative path in every build, which is what ccache needs.
 # Without MO, Linux 6.13 and later would write through the stand-in's links.
+kbuild() {
+	CCACHE_BASEDIR=$1 make -s -j "$jobs" -C "$1/kernel" M{,O}"=$2" \
+		"ARCH=$(kbuild_arch)" "CROSS_COMPILE=$kernel_triplet-" "CC=ccache $(kernel_compiler)" \
+		KCFLAGS=-g0 modules
+}
+
 build_module() {
-	local release work=$1/work
+	local release driver work=$1/work
 
 	release=$(<"$kernel/release")
 	mkdir -p "$work"/{kernel,module,lib/modules}
 	find "$kernel/build/" -mindepth 1 -maxdepth 1 -exec ln -st "$work/kernel" {} +
 	(cd "$top" && module_sources | xargs cp -p --parents -t "$work/module")
-	CCACHE_BASEDIR=$work make -s -j "$jobs" -C "$work/kernel" M{,O}"=$work/module" \
-		"ARCH=$(kbuild_arch)" "CROSS_COMPILE=$kernel_triplet-" "CC=ccache $(kernel_compiler)" \
-		KCFLAGS=-g0 modules
+	kbuild "$work" "$work/module"
 	cp -r "$kernel/modules" "$work/lib/modules/$release"
 	install -Dm644 -t "$work/lib/modules/$release/updates" "$work/module/invpkg.ko"
+	for driver in $(test_drivers); do
+		kbuild "$work" "$work/module/$driver"
+		install -m644 -t "$work/lib/modules/$release/updates" "$work/module/$driver"/*.ko
+	done
 	depmod -b "$work" "$release"
 	make_image "$work/lib/modules" "$1/image" 64M
 	mv "$work/module/invpkg.ko" "$1"
