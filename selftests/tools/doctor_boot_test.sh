@@ -22,6 +22,11 @@ stat_json -- sleep 0.01
 check_json "stat still has time and switches, and no cycles" '.total.counts |
 	.["task-clock"].value > 0 and .["context-switches"].value > 0 and
 	.cycles.value == null and (.cycles.reason | test("PMU"))'
+invpkg record -o "$scratch/run" -- two-functions 20000 2> /dev/null
+invpkg report "$scratch/run" --by function --json > "$json"
+check_json "record samples time instead, and says so" '
+	any(.functions[]; .name == "compute" and .counts["task-clock"].samples > 0) and
+	any(.notes[]; test("samples are of task-clock and page-faults"))'
 unload_module
 
 echo 1 > /sys/module/module/parameters/sig_enforce

@@ -12,8 +12,8 @@ cd "$scratch" || exit
 check "a recording of ten frames, and a rest" invpkg record -o frames -- \
 	sh -c 'gpu-jobs --frames 10 --rate 60 --slot 0 --us 4000 --read-bytes 640000; sleep 0.3'
 invpkg report frames --json -I 1 > report.json
-check_equal "it has both reports, and the jobs' bytes" "true 6400000" \
-	"$(jq -r '.total.metrics | "\(has("l1_mpki")) \(.external_read_bytes.value | round)"' report.json)"
+check_equal "it has the base set, and the jobs' bytes" "true 6400000" \
+	"$(jq -r '.total.metrics | "\(has("branch_mpki")) \(.external_read_bytes.value | round)"' report.json)"
 check_equal "the intervals sum to them" 6400000 \
 	"$(jq '[.intervals[].metrics.external_read_bytes.value] | add' report.json)"
 check_between "each job spans four or five intervals" 36 52 \

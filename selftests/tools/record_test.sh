@@ -22,6 +22,9 @@ check "a recording with stacks" \
 # First on an A53, then two threads on an A72.
 check "more events than counters" invpkg record -I 20 -M dcache:u -o dcache -- \
 	sh -c "taskset 2 two-functions 3000; taskset 4 two-functions 1500 2"
+invpkg record -o default -- true
+check_equal "the default samples cycles and cache misses" "cycles cache-misses" \
+	"$(sqlite3 default "SELECT group_concat(event, ' ') FROM slots WHERE plan = 1")"
 # The board runs much faster with no counter on.
 unload_module
 
@@ -44,9 +47,13 @@ for core in cortex-a53 cortex-a72; do
 	check_equal "$core: every event that the core has is a column, with its coverage" true \
 		"$(jq --arg core $core '.total.core_types[$core].counts as $counted |
 		.functions[] | select(.name == "wander").core_types[$core].counts | to_entries |
-		map(select($counted[.key].value != null).value | .coverage > 0 and .coverage < 1) |
+		map(select(.key != "cycles" and $counted[.key].value != null).value |
+			.coverage > 0 and .coverage < 1) |
 		length >= 10 and all' functions.json)"
 done
+check_between "cycles take no turns" 0.99 1 \
+	"$(sqlite3 dcache "SELECT 1.0 * sum(sampled_ns) / sum(run_ns) FROM exposures
+		JOIN slots USING (slot) WHERE plan = 1 AND event = 'cycles'")"
 check_equal "ratios of few samples are marked" true \
 	"$(jq '[.functions[].metrics[] | select(.value != null) |
 		.few_samples == (.samples < 30)] | length > 0 and all' functions.json)"

@@ -38,7 +38,7 @@ struct cell_sum {
 
 static inline bool is_sampled(const struct counts *counts, const struct event *event)
 {
-	return counts->sampled && event_is_cpu_counter(event);
+	return counts->sampled && event->scope != SCOPE_GPU;
 }
 
 /* The core types that @counts ran on, or only @core if that is not CORE_ALL. */

@@ -51,6 +51,27 @@ static void sum_coverage(struct capture_table *table, const struct capture_windo
 	}
 }
 
+/* A slot that has no coverage at all must not read as one whose event never happened. */
+static void mark_other_runs(struct capture_table *table, const struct capture_window *window)
+{
+	unsigned int first = table->capture->reader->first_run_slots;
+	unsigned int nr_cores = table->plan->machine.nr_core_types;
+
+	for (unsigned int slot = first; first && slot < table->plan->nr_slots; slot++) {
+		struct cell *cells = counts_cell(table->sampled, slot, 0);
+		const char *reason = "the recording ended before its run";
+
+		for (unsigned int core = 0; core < nr_cores; core++)
+			reason = cells[core].run ? NULL : reason;
+		if (!window_has_slot(table->capture, window, slot))
+			reason = "it was sampled in a later run, which only the whole recording has";
+		for (unsigned int core = 0; reason && core < nr_cores; core++)
+			cells[core] = (struct cell){
+				.run = !core || counts_cell(table->sampled, 0, core)->run, .reason = reason,
+			};
+	}
+}
+
 static void count_sample(const struct stored_sample *sample, void *data)
 {
 	((struct counts *)data)->cells[sample->cell].samples++;
@@ -63,6 +84,7 @@ void load_sampled(struct capture_table *table, const struct capture_window *wind
 
 	table->sampled = counts_new(table->plan);
 	sum_coverage(table, window);
+	mark_other_runs(table, window);
 	if (!histogram)
 		walk_samples(table->capture, window, count_sample, table->sampled);
 	for (size_t i = 0; i < nr_cells(table->plan); i++) {

@@ -14,6 +14,11 @@ uint64_t *row_histogram(const struct capture_table *table, struct capture_row *r
 	return row->sums;
 }
 
+static bool is_per_core(const struct capture_table *table, size_t cell)
+{
+	return event_is_per_core(table->plan->slots[cell / table->plan->machine.nr_core_types].event);
+}
+
 static void expand_histogram(struct capture_table *table, const struct capture_row *row)
 {
 	size_t nr_cores = table->plan->machine.nr_core_types, cells = nr_cells(table->plan);
@@ -26,10 +31,12 @@ static void expand_histogram(struct capture_table *table, const struct capture_r
 		bool ran = false;
 
 		for (size_t i = core; i < cells; i += nr_cores)
-			ran |= histogram[i] != 0;
-		for (size_t i = core; ran && i < cells; i += nr_cores) {
+			ran |= histogram[i] && (nr_cores == 1 || is_per_core(table, i));
+		for (size_t i = core; i < cells; i += nr_cores) {
 			struct cell *cell = &table->scratch->cells[i];
 
+			if (!ran && is_per_core(table, i))
+				continue;
 			*cell = table->sampled->cells[i];
 			if (histogram[i])
 				cell->value = (uint64_t)llround((double)cell->value / (double)cell->samples *
@@ -41,13 +48,13 @@ static void expand_histogram(struct capture_table *table, const struct capture_r
 	}
 }
 
-/* The first event that was asked for orders the rows; failing that, cycles do. */
+/* The first of the PMU's events that was asked for orders the rows; failing that, time does. */
 static const struct event *leading_event(const struct plan *plan)
 {
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
-		if (plan->slots[i].event->asked)
+		if (plan->slots[i].event->asked && plan->slots[i].event->hardware)
 			return plan->slots[i].event;
-	return plan_find_event(plan, "cycles");
+	return plan->nr_slots ? plan_main_event(plan) : NULL;
 }
 
 /* Add the row "[not sampled]". It is ranked by the number of samples that it would have had. */

@@ -43,6 +43,8 @@ struct reader {
 	unsigned int nr_names;
 	/* The sampling period of each slot of the sampled plan. */
 	uint64_t *periods;
+	/* With --rerun, the sampled slots from this one on come from later runs. Otherwise 0. */
+	unsigned int first_run_slots;
 	/* The id of the TASK_GPU_SHARED, or 0. */
 	unsigned int gpu_shared;
 	/* The kernel could not be sampled, whatever the events' filters say. */
@@ -86,6 +88,16 @@ static inline bool window_has_task(const struct capture *capture,
 
 	return (!window->process || process == window->process) &&
 	       !(window->without_idle && capture->tasks[process].kind == TASK_IDLE);
+}
+
+/* A later run has its own times and tasks, so its samples belong to no part of the first. */
+static inline bool window_has_slot(const struct capture *capture,
+				   const struct capture_window *window, unsigned int slot)
+{
+	unsigned int first_run_slots = capture->reader->first_run_slots;
+
+	return !first_run_slots || slot < first_run_slots ||
+	       (!window->from_ns && window->to_ns == INT64_MAX && !window->process);
 }
 
 static inline bool window_has(const struct capture *capture, const struct capture_window *window,

@@ -15,6 +15,9 @@ struct capture_table *capture_query(struct capture *capture, const struct captur
 	struct capture_window part = reader_window(window);
 	struct capture_table *table = query_table_new(capture, plan_for(capture, by), &part);
 
+	/* Only the first run of several has regions. */
+	if (by == BY_SAMPLED_REGION)
+		part.to_ns = MIN(part.to_ns, INT64_MAX - 1);
 	if (by < BY_REGION)
 		query_tasks(table, &part, by);
 	else if (by == BY_REGION)

@@ -41,6 +41,7 @@ static void load_header(struct capture *capture)
 	reader->resolved = meta_number(reader, "resolved");
 	reader->unnamed_kernel = meta_text(reader, "unnamed_kernel", NULL);
 	reader->user_samples = meta_number(reader, "user_samples");
+	reader->first_run_slots = meta_number(reader, "first_run_slots");
 	capture->cut_short = meta_text(reader, "cut_short", NULL);
 	if (capture->cut_short && reader->live)
 		capture->cut_short = "The recording is cut short: its recorder is still running.";
@@ -157,6 +158,10 @@ static void load_notes(struct capture *capture)
 		reader_note(capture, "%s", capture->cut_short);
 	if (capture->no_samples)
 		reader_note(capture, "There are no samples: %s.", capture->no_samples);
+	if (meta_number(capture->reader, "runs") > 1)
+		reader_note(capture,
+			    "The command ran %" PRId64 " times, to sample each event for a whole run. All but the samples come from the first run.",
+			    meta_number(capture->reader, "runs"));
 	for (query = db_query(db, "SELECT text FROM notes", ""); db_next(db, query);)
 		reader_note(capture, "%s", db_text(query, 0));
 

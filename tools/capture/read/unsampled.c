@@ -79,11 +79,12 @@ void load_unsampled(struct capture_table *table, const struct capture_window *wi
 							    table->plan->slots[slot].event->key);
 
 		for (unsigned int core = 0; event && core < table->plan->machine.nr_core_types; core++) {
-			struct figure count = counts_read(counted->total, event, (int)core);
+			bool per_core = event_is_per_core(event);
+			struct figure count = counts_read(counted->total, event, per_core ? (int)core : CORE_ALL);
 			struct cell *cell = counts_cell(table->sampled, slot, core);
 			struct cell *rest = counts_cell(table->unsampled, slot, core);
 
-			if (!counts_ran_on(counted->total, core))
+			if (per_core ? !counts_ran_on(counted->total, core) : core)
 				continue;
 			if (count.absent) {
 				*rest = (struct cell){ .run = 1, .reason = count.absent };

@@ -61,7 +61,7 @@ void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
 {
 	unsigned int nr_cores = sampler->plan->machine.nr_core_types;
 	uint64_t end_ns = MAX(task_table_time(sampler->tasks, until_ns), sampler->covered_ns + 1);
-	uint64_t run_ns[MACHINE_MAX_CORE_TYPES] = {}, lost = 0;
+	uint64_t run_ns[MACHINE_MAX_CORE_TYPES] = {}, all_run_ns = 0, lost = 0;
 
 	for (unsigned int i = 0; i < sampler->nr_rings; i++)
 		sampler->rings[i].run_ns = 0;
@@ -82,9 +82,10 @@ void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
 		}
 		/* A tracker needs no counter, so it runs whenever the target does on its CPU. */
 		run_ns[sfd->core] += change.running_ns;
+		all_run_ns += change.running_ns;
 		sfd->ring->run_ns += change.running_ns;
 	}
-	for (unsigned int i = 0; i < sampler->plan->nr_slots * nr_cores; i++) {
+	for (unsigned int i = sampler->first_slot * nr_cores; i < sampler->end_slot * nr_cores; i++) {
 		struct sample_coverage coverage = {
 			.start_ns = sampler->covered_ns,
 			.end_ns = end_ns,
@@ -94,6 +95,8 @@ void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
 			.run_ns = run_ns[i % nr_cores],
 		};
 
+		if (!event_is_per_core(sampler->plan->slots[coverage.slot].event))
+			coverage.run_ns = coverage.core ? 0 : all_run_ns;
 		if (coverage.run_ns || coverage.sampled_ns)
 			writer_coverage(sampler->writer, &coverage);
 		sampler->usage[i] = (struct usage){};

@@ -29,7 +29,7 @@ struct perf_event_attr sampler_attr(const struct sampler *sampler)
 	return (struct perf_event_attr){
 		.size = sizeof(struct perf_event_attr),
 		.sample_type = SAMPLE_TYPE,
-		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST,
+		.read_format = READ_FORMAT,
 		.disabled = 1,
 		.enable_on_exec = target_is_command(target),
 		.inherit = !target->all && !target->no_inherit,

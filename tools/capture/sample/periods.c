@@ -8,11 +8,26 @@
  * round number, so that a loop does not keep overflowing at one address, and
  * they differ, so that two events do not keep overflowing together.
  */
+#include <math.h>
+
 #include "private.h"
 
-#define PERIOD_CYCLES	618000	/* 4 kHz at 2.5 GHz */
+/* These periods give USUAL_FREQUENCY samples of a busy CPU each second, at USUAL_HZ. */
+#define USUAL_FREQUENCY	4000
+#define PERIOD_CYCLES	618000
 #define PERIOD_COMMON	161800
 #define PERIOD_RARE	6180
+#define PERIOD_CLOCK_NS	(NSEC_PER_SEC / USUAL_FREQUENCY)
+#define MIN_CLOCK_PERIOD_NS	10000
+#define PERIOD_FAULTS	16
+#define USUAL_HZ	((double)PERIOD_CYCLES * USUAL_FREQUENCY)
+
+/*
+ * Code that streams through memory can miss a cache in every eighth cycle. Even then a
+ * rare event must not interrupt a core more often than this.
+ */
+#define CYCLES_PER_MISS	8
+#define MAX_RARE_RATE	16000
 
 static bool is_prime(uint64_t number)
 {
@@ -62,16 +77,36 @@ static uint64_t rough_period(const struct event *event)
 	return event->fixed ? PERIOD_CYCLES : PERIOD_COMMON;
 }
 
-uint64_t *choose_periods(const struct plan *plan, uint64_t asked)
+/* Returns the event's period at USUAL_FREQUENCY. */
+static double usual_period(const struct event *event, bool to_frequency, double hz)
+{
+	double period;
+
+	if (!event->hardware)
+		return event_is(event, "task-clock") ? PERIOD_CLOCK_NS : PERIOD_FAULTS;
+	period = (double)rough_period(event);
+	if (period == PERIOD_RARE)
+		return fmax(period, hz / CYCLES_PER_MISS / MAX_RARE_RATE);
+	/* A slow core is sampled less often, as it has less time to spare, unless the user says. */
+	return hz > USUAL_HZ || (to_frequency && hz > 0) ? period * hz / USUAL_HZ : period;
+}
+
+uint64_t *choose_periods(const struct plan *plan, const struct sampler_config *config, uint64_t hz)
 {
 	uint64_t *periods = xcalloc(plan->nr_slots, sizeof(*periods));
+	double stretch = config->frequency ? (double)USUAL_FREQUENCY / config->frequency : 1;
 
 	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
-		uint64_t period = rough_period(plan->slots[slot].event);
+		const struct event *event = plan->slots[slot].event;
+		uint64_t period = (uint64_t)(stretch * usual_period(event, config->frequency, (double)hz));
 
+		period = MAX(period, 1);
 		for (unsigned int skip = slot + 1; skip;)
 			skip -= is_prime(++period);
-		periods[slot] = asked ?: period;
+		periods[slot] = config->period ?: period;
+		/* The kernel's timer would run slower than we believed. */
+		if (event_is(event, "task-clock"))
+			periods[slot] = MAX(periods[slot], MIN_CLOCK_PERIOD_NS);
 	}
 	return periods;
 }

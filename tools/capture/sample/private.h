@@ -9,6 +9,7 @@
 #include "sampler.h"
 
 #define SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
+#define READ_FORMAT	(PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST)
 /*
  * A tracker has this for its slot. It is a software event that reports the target's
  * mappings, forks and exits, and measures its run time.
@@ -35,6 +36,7 @@ struct ring {
 /* One perf event: it samples a slot on one CPU, for a thread and its later children. */
 struct sampled_fd {
 	int fd;
+	/* An event that is not kept by core type has the core type 0. */
 	unsigned int slot, core;
 	struct ring *ring;
 	/* Its totals when coverage was last written. */
@@ -59,6 +61,13 @@ struct sampler {
 	const struct plan *plan;
 	struct sampler_config config;
 	uint64_t *periods;
+	/* The slots that this run of the target samples. Only --rerun leaves any out. */
+	unsigned int first_slot, end_slot;
+	/* The slot that keeps its counter while the others take turns, or TRACKER for none. */
+	unsigned int pinned_slot;
+	/* The runs so far, and the command's pid in the first and in a later one. */
+	unsigned int nr_runs;
+	pid_t first_child, child;
 	size_t ring_size;
 	bool user_only;
 	/* Samples end with the user's link register. */
@@ -119,7 +128,7 @@ int sampler_visit_tasks(struct sampler *sampler, pid_t pid,
 
 /*
  * Start to follow code that others than the target load. With @kernel, this also reads
- * the kernel's symbols into @sampler->kernel.
+ * the kernel's symbols into @sampler->kernel, unless they are there.
  */
 void sampler_watch(struct sampler *sampler, bool kernel);
 void sampler_unwatch(struct sampler *sampler);
@@ -131,7 +140,10 @@ void sampler_check_losses(struct sampler *sampler);
 /* Leave the time up to now out of the coverage. */
 void sampler_skip_time(struct sampler *sampler);
 
-/* A sampling period for each slot of @plan. */
-uint64_t *choose_periods(const struct plan *plan, uint64_t asked);
+/* A sampling period for each slot of @plan, on CPUs that run at up to @hz, or 0 if unknown. */
+uint64_t *choose_periods(const struct plan *plan, const struct sampler_config *config, uint64_t hz);
+/* The fastest CPU's highest clock, and the present clock of the one that we run on; or 0. */
+uint64_t cpufreq_top_hz(void);
+uint64_t measure_hz(void);
 
 #endif

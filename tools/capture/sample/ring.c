@@ -120,14 +120,23 @@ static unsigned int chain_stack(struct sampler *sampler, const struct sample_rec
 	return stack;
 }
 
+/* Only the first run has tasks. Of a later one, the command is sure to be the same program. */
+static unsigned int task_of(const struct sampler *sampler, const struct sample_record *record,
+			    uint64_t time_ns)
+{
+	if (sampler->nr_runs == 1)
+		return task_table_find(sampler->tasks, (pid_t)record->pid, (pid_t)record->tid, time_ns);
+	return (pid_t)record->pid == sampler->child ?
+	       task_table_find(sampler->tasks, sampler->first_child, 0, time_ns) : 0;
+}
+
 static void take_sample(struct sampler *sampler, const struct sample_record *record)
 {
 	unsigned int mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	pid_t pid = space_of(record, mode == PERF_RECORD_MISC_USER, mode == PERF_RECORD_MISC_KERNEL);
 	const struct sampled_fd *sfd = fd_by_id(sampler, record->id);
 	uint64_t time_ns = task_table_time(sampler->tasks, record->time_ns);
-	unsigned int thread = task_table_find(sampler->tasks, (pid_t)record->pid, (pid_t)record->tid,
-					      time_ns);
+	unsigned int thread = task_of(sampler, record, time_ns);
 	unsigned int stack;
 
 	if (!sfd)

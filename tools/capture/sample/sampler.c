@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens, starts, stops and closes the perf events that take samples. */
+#include <limits.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -7,6 +8,9 @@
 
 #include "private.h"
 #include "turns.h"
+#include "util/number.h"
+
+#define RING_BYTES	(512 * 1024)
 
 static int map_ring(struct sampler *sampler, struct ring *ring, int fd)
 {
@@ -26,13 +30,14 @@ static int map_ring(struct sampler *sampler, struct ring *ring, int fd)
 static int open_fd(struct sampler *sampler, struct perf_event_attr *attr, pid_t tid,
 		       struct ring *ring, unsigned int slot)
 {
+	bool per_core = slot == TRACKER || event_is_per_core(sampler->plan->slots[slot].event);
 	int fd = ring_open_event(ring, attr, tid);
 	uint64_t id;
 
 	if (fd < 0)
 		return -errno;
 	*ARRAY_APPEND(sampler->fds, sampler->nr_fds) = (struct sampled_fd){
-		.fd = fd, .slot = slot, .core = ring->core, .ring = ring,
+		.fd = fd, .slot = slot, .core = per_core ? ring->core : 0, .ring = ring,
 	};
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
 		return -errno;
@@ -50,17 +55,33 @@ static int open_tracker(struct sampler *sampler, pid_t tid, struct ring *ring)
 	return open_fd(sampler, &attr, tid, ring, TRACKER);
 }
 
+static void set_event(struct perf_event_attr *attr, const struct event *event, pid_t tid,
+		      const struct ring *ring)
+{
+	const struct event_code *code = &event->code[ring->core];
+
+	if (event->hardware) {
+		/* A generic event finds its PMU from the CPU; a raw one must name it. */
+		attr->type = code->type == PERF_TYPE_RAW ? ring->perf_type ?: code->type : code->type;
+		attr->config = code->config;
+		return;
+	}
+	attr->type = PERF_TYPE_SOFTWARE;
+	if (event_is(event, "page-faults"))
+		attr->config = PERF_COUNT_SW_PAGE_FAULTS;
+	else
+		attr->config = tid < 0 ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_TASK_CLOCK;
+}
+
 static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsigned int slot)
 {
 	const struct event *event = sampler->plan->slots[slot].event;
-	const struct event_code *code = &event->code[ring->core];
 	struct perf_event_attr attr = sampler_attr(sampler);
 
-	if (code->absent || (sampler->user_only && !event->user))
+	if (event->code[ring->core].absent || (sampler->user_only && !event->user))
 		return 0;
-	/* A generic event finds its PMU from the CPU; a raw one must name it. */
-	attr.type = code->type == PERF_TYPE_RAW ? ring->perf_type : code->type;
-	attr.config = code->config;
+	set_event(&attr, event, tid, ring);
+	attr.pinned = slot == sampler->pinned_slot;
 	if (tid < 0) {
 		attr.inherit = 0;
 		attr.enable_on_exec = 0;
@@ -80,7 +101,7 @@ static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsi
 
 int sampler_open_slots(struct sampler *sampler, pid_t tid, struct ring *ring)
 {
-	for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++) {
+	for (unsigned int slot = sampler->first_slot; slot < sampler->end_slot; slot++) {
 		int error = open_slot(sampler, tid, ring, slot);
 
 		/* If the PMU lacks it, its column will be absent. */
@@ -149,7 +170,7 @@ static const char *refusal(int error)
 	case EOPNOTSUPP:
 		return "the PMU has no interrupt to sample with";
 	case ENOENT:
-		return "no PMU here has any of the events";
+		return "perf has no PMU here with any of the events";
 	case EMFILE:
 		return "the target has too many threads for the limit on open files";
 	default:
@@ -163,6 +184,29 @@ static bool samples_anything(const struct sampler *sampler)
 		if (sampler->fds[i].slot != TRACKER)
 			return true;
 	return false;
+}
+
+/* Returns the end of the slots, from @first on, that fit so many counters. */
+static unsigned int fitting_end(const struct plan *plan, unsigned int first, unsigned int counters)
+{
+	while (first < plan->nr_slots && (counters || !plan->slots[first].event->hardware))
+		counters -= plan->slots[first++].event->hardware;
+	return first;
+}
+
+static void choose_first_slots(struct sampler *sampler)
+{
+	const struct plan *plan = sampler->plan;
+	unsigned int fitting = fitting_end(plan, 0, SAMPLING_COUNTERS);
+
+	sampler->nr_runs = 1;
+	sampler->first_child = sampler->target->child;
+	sampler->end_slot = sampler->config.rerun ? fitting : plan->nr_slots;
+	sampler->pinned_slot = TRACKER;
+	/* Cycles say where the time goes, which every other figure is read against. */
+	for (unsigned int slot = 0; fitting < sampler->end_slot && slot < plan->nr_slots; slot++)
+		if (plan->slots[slot].event == plan_find_event(plan, "cycles"))
+			sampler->pinned_slot = slot;
 }
 
 struct sampler *sampler_open(const struct host *host, const struct target *target,
@@ -180,8 +224,10 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	sampler->plan = plan;
 	sampler->config = *config;
 	sampler->link_register = config->stacks && plan->machine.core_types[0].arch == CORE_ARCH_ARM64;
-	sampler->periods = choose_periods(plan, config->period);
-	sampler->ring_size = (size_t)config->pages * getpagesize();
+	sampler->periods = choose_periods(plan, config,
+					  cpufreq_top_hz() ?: config->frequency ? measure_hz() : 0);
+	sampler->ring_size = config->pages ? (size_t)config->pages * getpagesize() : RING_BYTES;
+	choose_first_slots(sampler);
 	sampler->usage = xcalloc((size_t)plan->nr_slots * plan->machine.nr_core_types,
 				    sizeof(*sampler->usage));
 	/*
@@ -201,6 +247,13 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	return NULL;
 }
 
+static void write_fact(struct sampler *sampler, const char *key, unsigned int value)
+{
+	char number[NUMBER_LEN];
+
+	writer_meta(sampler->writer, key, text_digits(number, value));
+}
+
 void sampler_attach(struct sampler *sampler, struct writer *writer, const struct task_table *tasks)
 {
 	bool kernel = false;
@@ -211,6 +264,8 @@ void sampler_attach(struct sampler *sampler, struct writer *writer, const struct
 		writer_period(writer, slot, sampler->periods[slot]);
 		kernel |= sampler->plan->slots[slot].event->kernel;
 	}
+	if (sampler_wants_run(sampler))
+		write_fact(sampler, "first_run_slots", sampler->end_slot);
 	if (sampler->user_only)
 		writer_meta(writer, "user_samples", "1");
 	if (sampler->user_only && kernel)
@@ -263,16 +318,58 @@ void sampler_forget(struct sampler *sampler, pid_t pid)
 	locator_forget(sampler->locator, pid);
 }
 
+static void close_events(struct sampler *sampler)
+{
+	sampler_unwatch(sampler);
+	for (struct ring *ring = sampler->rings; ring < sampler->rings + sampler->nr_rings; ring++) {
+		if (ring->page)
+			munmap(ring->page, sampler->ring_size + getpagesize());
+		*ring = (struct ring){ .cpu = ring->cpu, .core = ring->core, .perf_type = ring->perf_type };
+	}
+	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+		close(sampler->fds[i].fd);
+	sampler->nr_fds = 0;
+}
+
+bool sampler_wants_run(const struct sampler *sampler)
+{
+	return sampler->end_slot < sampler->plan->nr_slots;
+}
+
+/* With no session open, only the base set holds counters. One of its events has the cycle counter. */
+static unsigned int free_counters(const struct sampler *sampler)
+{
+	struct invpkg_info info = {};
+	int least = INT_MAX;
+
+	invpkg_get_info(sampler->device, &info, sizeof(info));
+	for (const struct invpkg_core_type *type = info.core_types;
+	     type < info.core_types + info.nr_core_types; type++)
+		least = MIN(least, type->counters - MAX(type->wanted - 1, 0));
+	return least > 0 && least < INT_MAX ? least : 1;
+}
+
+void sampler_next_run(struct sampler *sampler)
+{
+	int error;
+
+	close_events(sampler);
+	sampler->child = sampler->target->child;
+	sampler->first_slot = sampler->end_slot;
+	sampler->end_slot = fitting_end(sampler->plan, sampler->first_slot, free_counters(sampler));
+	write_fact(sampler, "runs", ++sampler->nr_runs);
+	error = open_target(sampler);
+	if (error)
+		notice("run %u has no samples: %s", sampler->nr_runs, refusal(error));
+	sampler_watch(sampler, sampler->kernel);
+}
+
 void sampler_close(struct sampler *sampler)
 {
 	if (sampler->locator)
 		locator_finish(sampler->locator);
-	sampler_unwatch(sampler);
-	for (unsigned int i = 0; i < sampler->nr_rings; i++)
-		if (sampler->rings[i].page)
-			munmap(sampler->rings[i].page, sampler->ring_size + getpagesize());
-	for (unsigned int i = 0; i < sampler->nr_fds; i++)
-		close(sampler->fds[i].fd);
+	close_events(sampler);
+	kernel_code_close(sampler->kernel);
 	index_free(&sampler->fd_by_id);
 	free(sampler->rings);
 	free(sampler->fds);

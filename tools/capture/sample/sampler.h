@@ -12,12 +12,20 @@
 #include "source/host.h"
 #include "source/target.h"
 
+/* Of a Cortex-A's six counters instructions take one, so this leaves three for the timeline. */
+#define SAMPLING_COUNTERS	2
+
+/* A member that is 0 has its usual value. */
 struct sampler_config {
-	/* Events for each sample, or 0 for a period that suits each event. */
+	/* Events for each sample, rather than a period that suits each event. */
 	uint64_t period;
+	/* Samples of a busy CPU's cycles in a second. The other events keep in proportion. */
+	unsigned int frequency;
 	/* The size of each CPU's ring buffer, which must be a power of two. */
 	unsigned int pages;
 	bool stacks;
+	/* Events that do not fit the counters wait for sampler_next_run(), and take no turns. */
+	bool rerun;
 };
 
 struct sampler;
@@ -32,6 +40,11 @@ void sampler_attach(struct sampler *sampler, struct writer *writer, const struct
 void sampler_start(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);
 void sampler_close(struct sampler *sampler);
+
+/* Whether some events have yet to be sampled. */
+bool sampler_wants_run(const struct sampler *sampler);
+/* Sample as many of those as fit, in the command that has just been prepared again. */
+void sampler_next_run(struct sampler *sampler);
 
 /*
  * Catch the files that have just been mapped, before their processes or their

@@ -22,7 +22,7 @@ struct sampler_turns {
 	/* An eventfd that tells the thread to end. */
 	int stop_fd;
 	unsigned short seed[3];
-	/* The slots for which an event is open. */
+	/* The slots that take turns on the counters. */
 	unsigned int *slots, nr_slots;
 };
 
@@ -67,13 +67,16 @@ static void *rest_events(void *data)
 		control_slot(turns->sampler, slot, PERF_EVENT_IOC_DISABLE);
 		running = wait_at_random(turns);
 		control_slot(turns->sampler, slot, PERF_EVENT_IOC_ENABLE);
+		/* perf gives up on a pinned event that once found no counter, until it is enabled. */
+		if (slot == turns->slots[0] && turns->sampler->pinned_slot != TRACKER)
+			control_slot(turns->sampler, turns->sampler->pinned_slot, PERF_EVENT_IOC_ENABLE);
 	}
 	return NULL;
 }
 
-static bool has_fd(const struct sampler *sampler, unsigned int slot, int core)
+static bool takes_counter(const struct sampler *sampler, unsigned int slot, int core)
 {
-	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+	for (unsigned int i = 0; sampler->plan->slots[slot].event->hardware && i < sampler->nr_fds; i++)
 		if (sampler->fds[i].slot == slot &&
 		    (core == CORE_ALL || sampler->fds[i].core == (unsigned int)core))
 			return true;
@@ -91,7 +94,7 @@ static bool outnumber_counters(const struct sampler *sampler)
 		unsigned int wanted = type->wanted;
 
 		for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++)
-			wanted += has_fd(sampler, slot, (int)core);
+			wanted += takes_counter(sampler, slot, (int)core);
 		/*
 		 * The cycle counter is one more. Where the number of counters is
 		 * unknown, assume 4.
@@ -110,7 +113,7 @@ struct sampler_turns *sampler_turns_start(const struct sampler *sampler)
 	turns->sampler = sampler;
 	memcpy(turns->seed, &seed, sizeof(turns->seed));
 	for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++)
-		if (has_fd(sampler, slot, CORE_ALL))
+		if (takes_counter(sampler, slot, CORE_ALL) && slot != sampler->pinned_slot)
 			*ARRAY_APPEND(turns->slots, turns->nr_slots) = slot;
 	if (turns->nr_slots > 1 && outnumber_counters(sampler)) {
 		turns->stop_fd = eventfd(0, EFD_CLOEXEC);

@@ -64,7 +64,8 @@ static void watch_kernel(struct sampler *sampler)
 	attr.ksymbol = 1;
 	if (!open_watchers(sampler, watchers, &attr, -1))
 		close_watchers(watchers);
-	sampler->kernel = kernel_code_open("", watchers->count);
+	if (!sampler->kernel)
+		sampler->kernel = kernel_code_open("", watchers->count);
 }
 
 static int watch_thread(struct sampler *sampler, pid_t tid)
@@ -141,7 +142,6 @@ void sampler_unwatch(struct sampler *sampler)
 	close_watchers(&sampler->watch->of_threads);
 	index_free(&sampler->watch->processes);
 	free(sampler->watch);
-	kernel_code_close(sampler->kernel);
 }
 
 /*

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Takes record's options for sampling, chooses the events to sample, and reruns the command. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "record_sampling.h"
+
+#define MAX_FREQUENCY	100000
+/* How often the rings are drained in a run that keeps no timeline. */
+#define RERUN_DRAIN_NS	(10 * NSEC_PER_MSEC)
+
+enum { OPTION_NO_SAMPLES = 0x300, OPTION_RERUN };
+
+static const struct argp_option options[] = {
+	{ "call-graph", 'g', NULL, 0, "Keep each sample's call stack", 0 },
+	{ "freq", 'F', "HZ", 0, "Sample a busy CPU's cycles this often a second", 0 },
+	{ "count", 'c', "N", 0, "Sample every Nth event, rather than as suits each", 0 },
+	{ "mmap-pages", 'm', "N", 0, "Pages of samples to buffer per CPU: a power of two", 0 },
+	{ "rerun", OPTION_RERUN, NULL, 0, "Run the command until each event has had a whole run", 0 },
+	{ "no-samples", OPTION_NO_SAMPLES, NULL, 0, "Give every counter to the timeline", 0 },
+	{}
+};
+
+static void check_options(const struct record_sampling *sampling)
+{
+	const struct sampler_config *config = &sampling->config;
+
+	if (sampling->off && (config->stacks || config->period || config->frequency || config->rerun))
+		usage_error("-g, -F, -c and --rerun need samples");
+	if (config->period && config->frequency)
+		usage_error("choose one of -F and -c");
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+	struct record_sampling *sampling = state->input;
+	struct sampler_config *config = &sampling->config;
+
+	switch (key) {
+	case 'g':
+		config->stacks = true;
+		return 0;
+	case 'F':
+		config->frequency = parse_number("-F", arg, 1, MAX_FREQUENCY);
+		return 0;
+	case 'c':
+		config->period = parse_number("-c", arg, 1, INT32_MAX);
+		return 0;
+	case 'm':
+		config->pages = parse_number("-m", arg, 1, 1 << 18);
+		if (!powerof2(config->pages))
+			usage_error("-m takes a power of two, not %s", arg);
+		return 0;
+	case OPTION_RERUN:
+		config->rerun = true;
+		return 0;
+	case OPTION_NO_SAMPLES:
+		sampling->off = true;
+		return 0;
+	case ARGP_KEY_SUCCESS:
+		check_options(sampling);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp sampling_argp = { .options = options, .parser = parse_option };
+
+char *record_sampling_default_events(const struct host *host)
+{
+	struct plan *plan = plan_new(&host->machine);
+	char *events = xstrdup("cycles,instructions,cache-misses");
+
+	plan_add_events(plan, events);
+	for (unsigned int i = 0; i < host->info.nr_events; i++) {
+		const char *name = host->info.events[i].name;
+
+		if (!plan_find_event(plan, name) && !plan_add_events(plan, name))
+			append(&events, ",", "%s", name);
+	}
+	append(&events, ",", "context-switches,cpu-migrations,page-faults");
+	if (host->gpu.flags & INVPKG_GPU_INFO_JOBS)
+		append(&events, ",", "gpu.jobs");
+	plan_free(plan);
+	return events;
+}
+
+static void add_slot(struct plan *plan, const char *key)
+{
+	if (plan_add_slot(plan, key, GROUP_ALWAYS) < 0)
+		fatal("%s", error_message());
+}
+
+/* With -e alone, cycles and instructions are sampled only if they were named. */
+static bool wants_samples(const struct record_sampling *sampling, const struct event *event)
+{
+	if (sampling->by_default)
+		return !strcmp(event->key, "cycles") || !strcmp(event->key, "cache-misses");
+	if (event_is_cpu_counter(event))
+		return event->asked || sampling->for_reports;
+	return event->asked && (event_is(event, "task-clock") || event_is(event, "page-faults"));
+}
+
+/* Returns whether any of the PMU's events was wanted, be it there or not. */
+static bool plan_samples(struct record_sampling *sampling, const struct plan *counted)
+{
+	bool wants_pmu = false;
+
+	sampling->plan = plan_new(&counted->machine);
+	for (unsigned int i = 0; i < counted->nr_events; i++) {
+		const struct event *event = counted->events[i];
+
+		if (!wants_samples(sampling, event))
+			continue;
+		wants_pmu |= event->hardware;
+		if (!event->absent)
+			add_slot(sampling->plan, event->key);
+	}
+	return wants_pmu;
+}
+
+static void plan_fallback(struct record_sampling *sampling, const struct machine *machine)
+{
+	sampling->fallback = xasprintf("The samples are of task-clock and page-faults, as %s.",
+				       error_message());
+	plan_free(sampling->plan);
+	sampling->plan = plan_new(machine);
+	add_slot(sampling->plan, "task-clock");
+	add_slot(sampling->plan, "page-faults");
+}
+
+void record_sampling_open(struct record_sampling *sampling, const struct host *host,
+			  const struct target *target, const struct plan *counted)
+{
+	bool wants_pmu;
+
+	if (sampling->off) {
+		sampling->absent = xstrdup("it was recorded with --no-samples");
+		return;
+	}
+	if (!host->device) {
+		sampling->absent = xstrdup("the invpkg module was not loaded");
+		return;
+	}
+	wants_pmu = plan_samples(sampling, counted);
+	sampling->sampler = sampler_open(host, target, sampling->plan, &sampling->config);
+	if (!sampling->sampler && wants_pmu) {
+		plan_fallback(sampling, &counted->machine);
+		sampling->sampler = sampler_open(host, target, sampling->plan, &sampling->config);
+	}
+	if (sampling->sampler && sampling->fallback)
+		notice("%s", sampling->fallback);
+	if (sampling->sampler)
+		return;
+	sampling->absent = xstrdup(error_message());
+	notice("recording without samples: %s", sampling->absent);
+}
+
+static void run_again(struct sampler *sampler, struct target *target)
+{
+	target_prepare(target);
+	sampler_next_run(sampler);
+	target_start(target);
+	while (target_wait(target, NULL, 0, now_ns() + RERUN_DRAIN_NS) != TARGET_ENDED) {
+		sampler_hold_files(sampler);
+		sampler_drain(sampler, now_ns());
+	}
+	sampler_stop(sampler);
+	sampler_drain(sampler, now_ns());
+	sampler_write_coverage(sampler, now_ns());
+}
+
+void record_sampling_rerun(struct record_sampling *sampling, struct target *target)
+{
+	int status = target->exit_status;
+
+	while (sampling->sampler && sampler_wants_run(sampling->sampler) && !target_interrupted()) {
+		run_again(sampling->sampler, target);
+		status = status ?: target->exit_status;
+	}
+	target->exit_status = status;
+}
+
+void record_sampling_free(struct record_sampling *sampling)
+{
+	plan_free(sampling->plan);
+	free(sampling->absent);
+	free(sampling->fallback);
+}
