@@ -11,6 +11,7 @@
 #define SOURCE_BACKEND_H
 
 #include "lib/table.h"
+#include "notes.h"
 #include "source.h"
 
 #define BACKEND_NR_FDS	2
@@ -30,6 +31,8 @@ struct backend_ops {
 	/* Overwrites @counts with those of one of the back end's rows. */
 	void (*to_counts)(const struct backend *backend, const struct invpkg_row *row,
 			  struct counts *counts);
+	/* This is for source_notes(), and may be NULL. */
+	void (*notes)(struct backend *backend, source_note_fn *fn, void *data);
 	void (*close)(struct backend *backend);
 };
 
@@ -56,6 +59,8 @@ struct backend {
 struct backend *session_open(struct source *source, const struct host *host, unsigned int index);
 /* The target's processes, with no counts, where there is no module. */
 struct backend *procs_open(struct source *source);
+/* The GPU's counters, where its driver is kbase. */
+struct backend *kbase_open(struct source *source);
 /* The module's base set. It makes the source's plan. */
 struct backend *base_set_open(struct source *source, const struct host *host);
 

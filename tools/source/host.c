@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "host.h"
+#include "lib/kbase.h"
 #include "util/util.h"
 
 static void describe_core_type(struct core_type *type, const struct invpkg_core_type *from)
@@ -34,6 +35,16 @@ static void describe_gpu(struct gpu_type *gpu, const struct invpkg_gpu_info *fro
 	/* After a failed self-check, a new session tries again. */
 	if (from->absent && from->absent != INVPKG_GPU_ABSENT_SELF_CHECK)
 		snprintf(gpu->absent, sizeof(gpu->absent), "%s", from->reason);
+}
+
+/* kbase gives every user the whole GPU's counts, so there is nothing to withhold. */
+static void look_for_kbase(struct host *host)
+{
+	if ((host->device && !host->gpu.absent) || invpkg_kbase_info(&host->gpu))
+		return;
+	host->kbase = true;
+	host->machine.gpu = (struct gpu_type){};
+	describe_gpu(&host->machine.gpu, &host->gpu);
 }
 
 static int query(struct host *host)
@@ -106,7 +117,10 @@ static bool host_counts_without_module(struct host *host)
 	/* No CPU event is counted, so none has to take turns. */
 	for (unsigned int i = 0; i < host->machine.nr_core_types; i++)
 		host->machine.core_types[i].counters = INVPKG_MAX_EVENTS;
-	return host->machine.gpu.product_id;
+	look_for_kbase(host);
+	if (host->kbase && host->gpu.absent)
+		notice("cannot count the GPU: %s", host->gpu.reason);
+	return host->kbase && !host->gpu.absent;
 }
 
 static void open_module(struct host *host, bool optional)
@@ -129,6 +143,8 @@ static void open_module(struct host *host, bool optional)
 		exit(EXIT_FAILURE);
 	}
 	host_refresh(host);
+	if (optional)
+		look_for_kbase(host);
 	if (!loaded)
 		tell_loaded(&host->info);
 }
@@ -155,6 +171,7 @@ void host_machine(struct machine *machine)
 
 	if (invpkg_open(&host.device) || query(&host))
 		sysfs_machine(&host.machine);
+	look_for_kbase(&host);
 	*machine = host.machine;
 	host_close(&host);
 }

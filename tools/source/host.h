@@ -22,6 +22,8 @@ struct host {
 	struct invpkg *device;
 	struct invpkg_info info;
 	struct invpkg_gpu_info gpu;
+	/* The GPU's driver is kbase, so @gpu comes from that and not from the module. */
+	bool kbase;
 	/* Its core types are in the order of @info's. */
 	struct machine machine;
 };

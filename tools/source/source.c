@@ -25,6 +25,7 @@ struct source *source_open(const struct host *host, struct target *target,
 	source->config = *config;
 	source->plan = config->plan;
 	source->target = target;
+	source->gpu_by_pid = host->kbase && config->plan && plan_counts_gpu(config->plan);
 	if (!host->device) {
 		if (!source->gpu_by_pid)
 			fatal("without the invpkg module only the GPU can be counted: add -M gpu, or see \"invpkg doctor\"");
@@ -35,6 +36,8 @@ struct source *source_open(const struct host *host, struct target *target,
 	} else {
 		add_backend(source, base_set_open(source, host));
 	}
+	if (source->gpu_by_pid)
+		add_backend(source, kbase_open(source));
 	source->total = counts_new(source->plan);
 	source->gain = counts_new(source->plan);
 	source->earlier = counts_new(source->plan);
@@ -60,6 +63,13 @@ void source_close(struct source *source)
 	free(source->gain);
 	free(source->earlier);
 	free(source);
+}
+
+void source_notes(struct source *source, source_note_fn *fn, void *data)
+{
+	for_each_backend(source, backend)
+		if (backend->ops->notes)
+			backend->ops->notes(backend, fn, data);
 }
 
 static unsigned int read_flags(const struct source *source)

@@ -1,0 +1,101 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# board: --kernel 6.12 --icount --kbase jm
+# board-all: --icount --kbase jm
+#
+# Counts on kbase's job manager. A job of N us on the two cores of a G52 is 1000 * N
+# active cycles, and a texture job also 500 * N texture cycles.
+# shellcheck disable=SC2016
+
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+# shellcheck source=selftests/lib/command.sh
+. "$(dirname "$0")/../lib/command.sh"
+# shellcheck source=selftests/lib/kbase.sh
+. "$(dirname "$0")/../lib/kbase.sh"
+
+load_module
+policy=$(setting power_policy)
+stat_json -I 5 -e "$units,gpu.js0_jobs,instructions" -- kbase-jobs texture 0 20 1000 3000
+check_gpu "one process is exact, with pauses between its jobs" '
+	(.total, jobs[0] | (core | exactly(20e6)) and (texture | exactly(10e6)) and
+	 (.counts["gpu.js0_jobs"] | exactly(20)) and .counts.instructions.value > 0)'
+check_gpu "its intervals add up to that" '([.intervals[] | core.value] | add) == 20e6'
+check_gpu "its busy time and the clock are known" '.clocks.gpu_hz == 500e6 and
+	(.total.counts["gpu.busy_time"].value | near(20.5e6; 0.5e6))'
+check_equal "the power policy is put back" "$policy" "$(setting power_policy)"
+
+# The game's 8 ms frames and the compositor's 1 ms jobs drift through each other.
+start kbase-jobs texture 1 100000 1000 15300
+compositor=$!
+wait_until has_device $compositor
+game='kbase-jobs arithmetic 0 30 8000 16667'
+# shellcheck disable=SC2086
+stat_json -e "$units" -- $game
+check_gpu "a game beside a compositor has 75% coverage, and none of its work" '.total |
+	(core | bounds(240e6) and .coverage >= 0.75 and .coverage < 1) and texture.value == 0'
+# shellcheck disable=SC2086
+stat_json --gpu-exclusive -e "$units" -- $game
+check_gpu "and 95% with --gpu-exclusive" '.total |
+	(core | bounds(240e6) and .coverage >= 0.95) and texture.value == 0'
+check "which is put back too" is_set scheduling/serialize_jobs none
+stat_json -e "$units" -- sleep 0.1
+check_gpu "a command that does not use the GPU is given none of it" '.total | core | exactly(0)'
+stat_json -e "$units" -p $compositor -- sleep 0.1
+check_gpu "a running process can be counted" '.total | core.value > 4e6 and
+	(2 * texture.value - core.value | near(0; 100))'
+stop_all
+
+for slots in "0 1" "1 1"; do
+	stat_json -e "$units" -- sh -c "kbase-jobs arithmetic ${slots% *} 20 3000 5000 &
+		kbase-jobs texture ${slots#* } 30 2000 4100; wait"
+	check_gpu "two processes on slots $slots: own and shared make up the truth" '
+		(.total | core.value + core.shared == 120e6 and texture.value + texture.shared == 30e6) and
+		(jobs | length == 2 and all(core | bounds(60e6) and .shared > 0)) and
+		([jobs[] | texture.value // 0] | min == 0)'
+done
+
+# The stream does not tell of a job that is older than itself.
+start kbase-jobs texture 0 1 400000 0
+wait_until has_device $!
+stat_json -e "$units" -- kbase-jobs arithmetic 1 5 2000 0
+check_gpu "a job from before the start is not credited to the target" '.total |
+	(texture.value // 0) == 0 and texture.shared > 0 and (core | bounds(10e6))'
+stop_all
+
+start invpkg stat --gpu-exclusive -e "$units" -a -o /dev/null
+wait_until is_set scheduling/serialize_jobs full
+check "always_on is held while counting" is_set power_policy always_on
+check_fails "a second reader cannot have --gpu-exclusive" "another program is reading" \
+	invpkg stat --gpu-exclusive -e "$units" -- true
+stop_all
+check "after SIGKILL the power policy is put back" wait_until is_set power_policy "$policy"
+check "and so is serialize_jobs" wait_until is_set scheduling/serialize_jobs none
+
+recording=$scratch/game.db
+invpkg record -o "$recording" -M gpu -- kbase-jobs texture 0 10 4000 0 2> /dev/null
+invpkg report --json -o "$json" "$recording"
+check_gpu "a recording has the same counts" '.total | (core | exactly(40e6)) and (texture | exactly(20e6))'
+check_lacks "and no kernel address of kbase's" 'ffff[0-9a-f]{12}' \
+	"$(invpkg record -f --no-samples -o "$recording" -M gpu -- kbase-jobs texture 0 10 4000 0 2> /dev/null
+	   sqlite3 "$recording" .dump | grep -v '^CREATE')"
+invpkg record --no-samples -o "$scratch/less.db" -M gpu -- kbase-jobs texture 0 10 2000 0 2> /dev/null
+check_match "compare sees half the work" '[Tt]exture.*-50' "$(invpkg compare "$recording" "$scratch/less.db")"
+
+start kbase-jobs texture 0 100000 1000 4000
+wait_until has_device $!
+invpkg top --json -n 1 -I 200 -e "$units" -o "$json"
+check_gpu "top has the process" 'jobs[0] | core.value | near(50e6; 3e6)'
+stop_all
+
+unload_module
+as_on_a_phone invpkg stat --json -o "$json" -M gpu -- sh -c '(kbase-jobs texture 0 10 4000 0 &); sleep 0.2'
+check_gpu "with no module and no debugfs, even an orphan is exact" '
+	(.total, jobs[0] | core | exactly(40e6))'
+check_gpu "and the CPU's counts are absent, with the reason" '
+	(.total, jobs[0] | .counts.cycles | .value == null and (.reason | test("module is not loaded")))'
+as_on_a_phone invpkg record -f -o "$recording" -- kbase-jobs texture 0 10 4000 0 2> /dev/null
+invpkg report --json -o "$json" "$recording"
+check_gpu "record works there too" '.total | (core | exactly(40e6)) and .counts.cycles.value == null'
+check_fails "there, counting only the CPU is refused" "add -M gpu" as_on_a_phone invpkg stat -- true
+finish

@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/*
+ * Books a sample. A process is present if it had work in a slot at any time that
+ * the sample can cover, and the counts are its own if nobody else was.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "accounts.h"
+
+/* The counters are off from some time before a reset until some time after it. */
+#define SAMPLES_PER_RESET	2
+/* A longer search would cost more than a second overlap of the same processes does. */
+#define OVERLAPS_SEARCHED	16
+#define MAX_STALE_SAMPLES	2
+#define NOT_LOST		KBASE_LOSSES
+
+/* A group's slot says nothing of the queues that it uses. */
+static bool feeds(const struct kbase_accounts *accounts, unsigned int slot, unsigned int time)
+{
+	return !time || accounts->state.csf || time == 1 + !!slot;
+}
+
+/* A process that is given counts must have a time for them, so it starts with a nanosecond. */
+static void add_present(struct kbase_accounts *accounts, struct kbase_process *process,
+			unsigned int slot)
+{
+	if (!process->present) {
+		process->present = true;
+		memset(process->window_ns, 0, sizeof(process->window_ns));
+		accounts->present[accounts->nr_present++] = process;
+	}
+	for (unsigned int queue = 0; queue < KBASE_TIMES; queue++)
+		process->window_ns[queue] |= feeds(accounts, slot, queue);
+	accounts->held_slots |= 1U << slot;
+}
+
+static void find_present(struct kbase_accounts *accounts, uint64_t latest_ns)
+{
+	unsigned int nr_slots = accounts->state.csf ? KBASE_MAX_SLOTS : KBASE_JOB_SLOTS;
+
+	accounts->held_slots = accounts->doubtful_slots;
+	for (unsigned int slot = 0; slot < nr_slots; slot++)
+		for (unsigned int i = 0; i < accounts->slots[slot].depth; i++)
+			add_present(accounts, accounts->slots[slot].stays[i].context->process, slot);
+	for (size_t i = accounts->first; i < accounts->nr_changes; i++) {
+		const struct kbase_change *change = &accounts->changes[i];
+
+		if (change->time_ns > latest_ns)
+			break;
+		if (change->type == KBASE_JOB_IN || change->type == KBASE_GROUP_IN)
+			add_present(accounts, change->context->process, change->slot);
+		if (change->type == KBASE_GPU_RESET && accounts->state.stays_on)
+			accounts->after_reset = SAMPLES_PER_RESET;
+	}
+}
+
+static void pass_time(struct kbase_accounts *accounts, uint64_t time_ns)
+{
+	if (time_ns <= accounts->time_ns)
+		return;
+	for (unsigned int i = 0; i < accounts->nr_present; i++) {
+		struct kbase_process *process = accounts->present[i];
+
+		for (unsigned int queue = 0; queue < KBASE_TIMES; queue++)
+			if (process->running[queue])
+				process->window_ns[queue] += time_ns - accounts->time_ns;
+	}
+	accounts->time_ns = time_ns;
+}
+
+/* Only the first job of a slot runs. */
+static void count_running(struct kbase_accounts *accounts, unsigned int number, int step)
+{
+	const struct kbase_slot *slot = &accounts->slots[number];
+	struct kbase_process *process = slot->depth ? slot->stays[0].context->process : NULL;
+
+	for (unsigned int queue = 0; process && queue < KBASE_TIMES; queue++)
+		if (feeds(accounts, number, queue))
+			process->running[queue] += step;
+}
+
+static void lose(struct kbase_process *process, enum kbase_loss loss, uint64_t ns)
+{
+	for (unsigned int queue = 0; queue < KBASE_TIMES; queue++)
+		process->usage.times[queue].busy_ns += ns;
+	process->usage.lost_ns[loss] += ns;
+}
+
+static void leave(struct kbase_accounts *accounts, const struct kbase_change *change)
+{
+	struct kbase_slot *slot = &accounts->slots[change->slot];
+	unsigned int i = 0;
+
+	while (i < slot->depth && slot->stays[i].job != change->job)
+		i++;
+	if (i < slot->depth) {
+		slot->depth--;
+		memmove(slot->stays + i, slot->stays + i + 1, (slot->depth - i) * sizeof(*slot->stays));
+	} else if (change->context && change->time_ns > accounts->stream_start_ns) {
+		/* The job is older than the stream, so only now do we learn whose it was. */
+		lose(change->context->process, KBASE_LOST_EARLIER_JOB,
+		     change->time_ns - accounts->stream_start_ns);
+	}
+}
+
+/* Jobs leave a slot in order, so once a known job has left, no earlier one is there. */
+static int apply(struct kbase_accounts *accounts, const struct kbase_change *change,
+		 unsigned int *cleared)
+{
+	struct kbase_slot *slot = &accounts->slots[change->slot];
+	bool enters = change->type == KBASE_JOB_IN || change->type == KBASE_GROUP_IN;
+	unsigned int depth = slot->depth;
+
+	if (change->type == KBASE_GPU_RESET)
+		return 0;
+	if ((!accounts->state.csf && change->slot >= KBASE_JOB_SLOTS) ||
+	    (enters && depth == (accounts->state.csf ? 1 : KBASE_SLOT_DEPTH)))
+		return -EPROTO;
+	count_running(accounts, change->slot, -1);
+	if (enters)
+		slot->stays[slot->depth++] = *change;
+	else
+		leave(accounts, change);
+	count_running(accounts, change->slot, 1);
+	if (slot->depth < depth)
+		*cleared |= 1U << change->slot;
+	return 0;
+}
+
+static int replay(struct kbase_accounts *accounts, uint64_t end_ns, unsigned int *cleared)
+{
+	for (; accounts->first < accounts->nr_changes; accounts->first++) {
+		const struct kbase_change *change = &accounts->changes[accounts->first];
+		int err;
+
+		if (change->time_ns > end_ns)
+			break;
+		pass_time(accounts, change->time_ns);
+		err = apply(accounts, change, cleared);
+		if (err)
+			return err;
+	}
+	if (accounts->first && accounts->first >= accounts->nr_changes / 2) {
+		accounts->nr_changes -= accounts->first;
+		memmove(accounts->changes, accounts->changes + accounts->first,
+			accounts->nr_changes * sizeof(*accounts->changes));
+		accounts->first = 0;
+	}
+	pass_time(accounts, end_ns);
+	return 0;
+}
+
+static void add_counts(uint64_t *sums, const uint64_t *counts, unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++)
+		sums[i] += counts[i];
+}
+
+static bool is_of_present(const struct kbase_accounts *accounts, const struct kbase_overlap *overlap)
+{
+	for (unsigned int i = 0; i < overlap->nr_processes; i++)
+		if (!overlap->processes[i]->present)
+			return false;
+	return overlap->nr_processes == accounts->nr_present;
+}
+
+static struct kbase_overlap *find_overlap(struct kbase_accounts *accounts)
+{
+	size_t list_size = accounts->nr_present * sizeof(struct kbase_process *);
+	struct kbase_overlap *overlap = accounts->state.overlaps;
+
+	for (unsigned int i = 0; overlap && i < OVERLAPS_SEARCHED; i++, overlap = overlap->next)
+		if (is_of_present(accounts, overlap))
+			return overlap;
+	overlap = calloc(1, sizeof(*overlap) + accounts->nr_counters * sizeof(uint64_t) + list_size);
+	if (!overlap)
+		return NULL;
+	overlap->processes = memcpy(overlap->counts + accounts->nr_counters, accounts->present, list_size);
+	overlap->nr_processes = accounts->nr_present;
+	overlap->next = accounts->state.overlaps;
+	accounts->state.overlaps = overlap;
+	return overlap;
+}
+
+static uint64_t scale(uint64_t value, uint64_t by, uint64_t over)
+{
+	double result = (double)value * (double)by / (double)over + 0.5;
+
+	return result < (double)INT64_MAX ? (uint64_t)result : 0;
+}
+
+/*
+ * A job in a slot is work, but a group keeps its slot while it is idle. So on CSF
+ * only the GPU's own count of active cycles tells how long it worked.
+ */
+static void time_work(const struct kbase_accounts *accounts, const struct kbase_sample *sample,
+		      struct kbase_process *process, bool alone)
+{
+	uint64_t length_ns = sample->end_ns - sample->start_ns, *ns = process->window_ns;
+	bool clocked = accounts->state.stays_on && sample->clock_cycles && length_ns;
+	struct kbase_usage *usage = &process->usage;
+
+	if (accounts->state.csf && (clocked || !sample->active_cycles)) {
+		ns[0] = clocked ? scale(length_ns, sample->active_cycles, sample->clock_cycles) ?: 1 : 1;
+		ns[1] = ns[0];
+		ns[2] = ns[0];
+	}
+	if (process == accounts->state.unknown)
+		return;
+	if (accounts->state.csf && !alone) {
+		usage->shared_cycles += clocked ? sample->active_cycles : 0;
+		return;
+	}
+	if (accounts->state.csf && !clocked && sample->active_cycles)
+		return;
+	usage->worked_ns += ns[0];
+	if (clocked || ns[0] == 1) {
+		usage->clocked_ns += ns[0];
+		usage->clock_cycles += accounts->state.csf ? sample->active_cycles :
+				       clocked ? scale(sample->clock_cycles, ns[0], length_ns) : 0;
+	}
+}
+
+static void book_process(const struct kbase_accounts *accounts, const struct kbase_sample *sample,
+			 struct kbase_process *process, bool alone, enum kbase_loss loss)
+{
+	struct kbase_usage *usage = &process->usage;
+
+	if (loss == NOT_LOST)
+		time_work(accounts, sample, process, alone);
+	process->active_ns = sample->end_ns;
+	for (unsigned int queue = 0; queue < KBASE_TIMES; queue++) {
+		uint64_t ns = process->window_ns[queue];
+
+		usage->times[queue].busy_ns += ns;
+		if (loss == NOT_LOST)
+			*(alone ? &usage->times[queue].counted_ns : &usage->times[queue].shared_ns) += ns;
+	}
+	if (loss != NOT_LOST) {
+		usage->lost_ns[loss] += process->window_ns[0];
+		return;
+	}
+	add_counts(alone ? process->own : process->shared, sample->counts, accounts->nr_counters);
+	if (!accounts->state.stays_on)
+		lose(process, KBASE_LOST_POWER, 1);
+}
+
+static enum kbase_loss find_loss(struct kbase_accounts *accounts, const struct kbase_sample *sample)
+{
+	if (accounts->after_reset) {
+		accounts->after_reset--;
+		return KBASE_LOST_RESET;
+	}
+	if (sample->damaged)
+		return KBASE_LOST_SAMPLE;
+	return sample->protected_mode ? KBASE_LOST_PROTECTED : NOT_LOST;
+}
+
+static int book_present(struct kbase_accounts *accounts, const struct kbase_sample *sample, bool alone)
+{
+	enum kbase_loss loss = find_loss(accounts, sample);
+	struct kbase_overlap *overlap;
+
+	for (unsigned int i = 0; i < accounts->nr_present; i++)
+		book_process(accounts, sample, accounts->present[i], alone, loss);
+	if (alone || loss != NOT_LOST || !accounts->nr_present)
+		return 0;
+	overlap = find_overlap(accounts);
+	if (!overlap)
+		return -ENOMEM;
+	add_counts(overlap->counts, sample->counts, accounts->nr_counters);
+	return 0;
+}
+
+/* r50p0 reads its dumps through a stale cache on a GPU that is not coherent, and sets no flag. */
+static bool is_stale(const struct kbase_accounts *accounts, const struct kbase_sample *sample)
+{
+	return !accounts->state.stream_error && accounts->state.stays_on && !sample->damaged &&
+	       !accounts->after_reset && sample->active_slots & ~accounts->held_slots;
+}
+
+/* kbase runs a job of its own at rare times, so one such sample does not condemn the others. */
+static int book_stale(struct kbase_accounts *accounts, const struct kbase_sample *sample)
+{
+	for (struct kbase_process *process = accounts->state.processes; process; process = process->next)
+		if (process->present || (process->active_ns && process->nr_contexts) ||
+		    process->usage.times[0].busy_ns)
+			lose(process, KBASE_LOST_STALE, sample->end_ns - sample->start_ns ?: 1);
+	return ++accounts->nr_stale > MAX_STALE_SAMPLES ? -ESTALE : 0;
+}
+
+int invpkg_kbase_accounts_book(struct kbase_accounts *accounts, const struct kbase_sample *sample)
+{
+	struct kbase_process *unknown = accounts->state.unknown;
+	bool stranger = accounts->state.stream_error || accounts->doubtful_slots & sample->active_slots;
+	unsigned int cleared = 0;
+	int err = 0;
+
+	if (accounts->state.stream_error) {
+		add_present(accounts, unknown, 0);
+		for (unsigned int queue = 0; queue < KBASE_TIMES; queue++)
+			unknown->window_ns[queue] = sample->end_ns - sample->start_ns ?: 1;
+	} else {
+		find_present(accounts, sample->latest_ns);
+		err = replay(accounts, sample->end_ns, &cleared);
+	}
+	if (!err && is_stale(accounts, sample))
+		err = book_stale(accounts, sample);
+	else if (!err)
+		err = book_present(accounts, sample, accounts->nr_present == 1 && !stranger);
+	/* A slot that was idle for a whole sample has no earlier job either. */
+	if (sample->counting && !sample->damaged && sample->end_ns > sample->start_ns)
+		accounts->doubtful_slots &= sample->active_slots;
+	accounts->doubtful_slots &= ~cleared;
+	while (accounts->nr_present)
+		accounts->present[--accounts->nr_present]->present = false;
+	return err;
+}
+
+void invpkg_kbase_accounts_lose(struct kbase_accounts *accounts, uint64_t ns)
+{
+	for (struct kbase_process *process = accounts->state.processes; process; process = process->next)
+		if (process->nr_contexts)
+			lose(process, KBASE_LOST_STREAM, ns);
+}

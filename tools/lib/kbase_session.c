@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Decides when to sample and when to read the stream, and brings the two together. */
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "accounts.h"
+#include "names.h"
+#include "proc.h"
+#include "settings.h"
+
+/* Each change of process costs the sample that holds it, so samples are close if there are two. */
+#define ALONE_PERIOD_NS		10000000
+#define SHARED_PERIOD_NS	500000
+#define EXCLUSIVE_PERIOD_NS	200000
+/* A process counts as a user of the GPU for this long after its last work. */
+#define ACTIVE_NS		1000000000
+/* After the device is opened, the stream is read at each sample for this long. */
+#define WATCHFUL_NS		20000000
+/* Otherwise samples are booked in batches, as reading the stream costs more than a sample. */
+#define BATCH			20
+#define START_TRIES		200
+#define START_RETRY_US		1000
+
+struct invpkg_kbase {
+	struct kbase_device device;
+	struct kbase_sampler sampler;
+	struct kbase_settings settings;
+	struct kbase_names names;
+	struct kbase_accounts accounts;
+	int timer_fd, stream_fd;
+	bool exclusive;
+	uint64_t period_ns, watchful_until_ns;
+	/* The samples that are not yet booked, and the end of the last one that is. */
+	struct kbase_sample batch[BATCH];
+	unsigned int nr_samples;
+	uint64_t booked_ns;
+	struct kbase_stream stream;
+	uint64_t counts[];
+};
+
+static pid_t find_name(uint32_t id, pid_t told, void *data)
+{
+	return invpkg_kbase_name(data, id, told);
+}
+
+/* A read would wait if there were no packet. */
+static int read_stream(struct invpkg_kbase *kbase)
+{
+	struct pollfd ready = { kbase->stream_fd, POLLIN, 0 };
+	struct kbase_stream *stream = &kbase->stream;
+	int err = 0;
+
+	if (kbase->stream_fd < 0)
+		return 0;
+	ioctl(kbase->device.fd, KBASE_STREAM_FLUSH, 0);
+	while (!err && poll(&ready, 1, 0) > 0) {
+		ssize_t size = read(ready.fd, stream->data + stream->size,
+				    sizeof(stream->data) - stream->size);
+
+		if (size <= 0)
+			return -EPROTO;
+		stream->size += size;
+		err = invpkg_kbase_parse(stream, invpkg_kbase_accounts_take, &kbase->accounts);
+	}
+	return err;
+}
+
+static void close_stream(struct invpkg_kbase *kbase)
+{
+	if (kbase->stream_fd >= 0)
+		close(kbase->stream_fd);
+	kbase->stream_fd = -1;
+}
+
+/* A stream begins with the contexts and the groups that there are. */
+static void open_stream(struct invpkg_kbase *kbase)
+{
+	uint32_t flags = kbase->device.csf ? KBASE_STREAM_CSF : 0;
+	int *error = &kbase->accounts.state.stream_error;
+
+	memset(&kbase->stream, 0, offsetof(struct kbase_stream, data));
+	invpkg_kbase_accounts_restart(&kbase->accounts, 0);
+	kbase->stream_fd = ioctl(kbase->device.fd, KBASE_STREAM_ACQUIRE, &flags);
+	*error = kbase->stream_fd < 0 ? errno : -read_stream(kbase);
+	if (*error)
+		close_stream(kbase);
+}
+
+/*
+ * Drops all that was counted so far. The counters start a while after they are asked
+ * to, or after the GPU has power, and until then kbase gives empty samples.
+ */
+static int begin(struct invpkg_kbase *kbase)
+{
+	struct kbase_accounts *accounts = &kbase->accounts;
+	int tries = accounts->state.stays_on || kbase->device.csf ? START_TRIES : 1, err;
+	struct kbase_sample *sample = kbase->batch;
+
+	while (!(err = invpkg_kbase_sample(&kbase->sampler, sample)) && !sample->counting && --tries)
+		usleep(START_RETRY_US);
+	accounts->state.stays_on &= sample->counting;
+	accounts->stream_start_ns = sample->end_ns;
+	accounts->time_ns = sample->end_ns;
+	kbase->booked_ns = sample->end_ns;
+	kbase->nr_samples = 0;
+	return err;
+}
+
+/* After a gap nobody knows who is on the GPU, and only a new stream says. */
+static int recover(struct invpkg_kbase *kbase)
+{
+	uint64_t known_ns = kbase->booked_ns;
+	int err;
+
+	close_stream(kbase);
+	open_stream(kbase);
+	err = begin(kbase);
+	invpkg_kbase_accounts_lose(&kbase->accounts, kbase->booked_ns - known_ns);
+	return err;
+}
+
+/* Returns whether two processes have used the GPU of late. One that is new is about to. */
+static bool survey(struct invpkg_kbase *kbase)
+{
+	unsigned int nr_active = 0;
+	struct invpkg_row row;
+
+	for (struct kbase_process *process = kbase->accounts.state.processes; process;
+	     process = process->next) {
+		if (process->pid && !*process->comm) {
+			strcpy(process->comm, invpkg_proc_read(process->pid, &row) || !*row.comm ?
+			       "?" : row.comm);
+			if (process->pid != getpid())
+				process->active_ns = kbase->booked_ns;
+		}
+		nr_active += process->active_ns && process->active_ns + ACTIVE_NS > kbase->booked_ns;
+	}
+	return nr_active > 1;
+}
+
+static void set_timer(struct invpkg_kbase *kbase, uint64_t period_ns)
+{
+	struct timespec period = { .tv_nsec = (long)period_ns };
+
+	if (period_ns != kbase->period_ns)
+		timerfd_settime(kbase->timer_fd, 0, &(struct itimerspec){ period, period }, NULL);
+	kbase->period_ns = period_ns;
+}
+
+static int book_batch(struct invpkg_kbase *kbase)
+{
+	int err = read_stream(kbase);
+
+	for (unsigned int i = 0; !err && i < kbase->nr_samples; i++) {
+		err = invpkg_kbase_accounts_book(&kbase->accounts, &kbase->batch[i]);
+		if (!err)
+			kbase->booked_ns = kbase->batch[i].end_ns;
+	}
+	kbase->nr_samples = 0;
+	if (err == -EPIPE || err == -EPROTO)
+		err = recover(kbase);
+	invpkg_kbase_accounts_tidy(&kbase->accounts);
+	if (survey(kbase) || kbase->booked_ns < kbase->watchful_until_ns)
+		set_timer(kbase, kbase->exclusive ? EXCLUSIVE_PERIOD_NS : SHARED_PERIOD_NS);
+	else
+		set_timer(kbase, ALONE_PERIOD_NS);
+	return err;
+}
+
+static int take_sample(struct invpkg_kbase *kbase)
+{
+	kbase->accounts.state.nr_samples++;
+	return invpkg_kbase_sample(&kbase->sampler, &kbase->batch[kbase->nr_samples++]);
+}
+
+int invpkg_kbase_update(struct invpkg_kbase *kbase)
+{
+	return take_sample(kbase) ?: book_batch(kbase);
+}
+
+int invpkg_kbase_wake(struct invpkg_kbase *kbase, bool noticed)
+{
+	uint64_t expiries;
+	int err;
+
+	if (noticed) {
+		invpkg_kbase_names_update(&kbase->names);
+		kbase->watchful_until_ns = kbase_clock_ns(CLOCK_MONOTONIC_RAW) + WATCHFUL_NS;
+	} else if (read(kbase->timer_fd, &expiries, sizeof(expiries)) < 0) {
+		return 0;
+	}
+	err = take_sample(kbase);
+	if (err || (kbase->nr_samples < BATCH && kbase->period_ns != ALONE_PERIOD_NS &&
+		    kbase->booked_ns >= kbase->watchful_until_ns))
+		return err;
+	return book_batch(kbase) ?: 1;
+}
+
+/* The stream has one reader at a time, so only one run at a time changes the settings. */
+static int start(struct invpkg_kbase *kbase, const struct kbase_counter *counters)
+{
+	struct kbase_state *state = &kbase->accounts.state;
+	int err = invpkg_kbase_sampler_open(&kbase->sampler, &kbase->device, counters,
+					    kbase->accounts.nr_counters);
+
+	if (err)
+		return err;
+	kbase->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+	if (kbase->timer_fd < 0)
+		return -errno;
+	state->csf = kbase->device.csf;
+	invpkg_kbase_names_open(&kbase->names);
+	open_stream(kbase);
+	if (state->stream_error && kbase->exclusive)
+		return -state->stream_error;
+	if (!state->stream_error)
+		invpkg_kbase_settings_change(&kbase->settings, kbase->exclusive && !state->csf, state);
+	if (kbase->exclusive && !state->csf && !state->serialized)
+		return -EACCES;
+	return begin(kbase) ?: invpkg_kbase_update(kbase);
+}
+
+int invpkg_kbase_open(const struct kbase_counter *counters, unsigned int nr_counters,
+		      bool exclusive, struct invpkg_kbase **kbase)
+{
+	struct invpkg_kbase *new = calloc(1, sizeof(*new) + sizeof(uint64_t) * BATCH * nr_counters);
+	int err;
+
+	if (!new)
+		return -ENOMEM;
+	new->timer_fd = -1;
+	new->stream_fd = -1;
+	new->sampler.fd = -1;
+	new->names.fd = -1;
+	new->exclusive = exclusive;
+	new->accounts.nr_counters = nr_counters;
+	new->accounts.name = find_name;
+	new->accounts.data = &new->names;
+	for (size_t i = 0; i < BATCH; i++)
+		new->batch[i].counts = new->counts + i * nr_counters;
+	err = invpkg_kbase_device_open(&new->device) ?: invpkg_kbase_accounts_init(&new->accounts) ?:
+	      start(new, counters);
+	if (err) {
+		invpkg_kbase_close(new);
+		return err;
+	}
+	invpkg_kbase_forget(new);
+	*kbase = new;
+	return 0;
+}
+
+void invpkg_kbase_close(struct invpkg_kbase *kbase)
+{
+	invpkg_kbase_settings_restore(&kbase->settings);
+	invpkg_kbase_sampler_close(&kbase->sampler);
+	close_stream(kbase);
+	invpkg_kbase_names_close(&kbase->names);
+	if (kbase->timer_fd >= 0)
+		close(kbase->timer_fd);
+	invpkg_kbase_device_close(&kbase->device);
+	invpkg_kbase_accounts_free(&kbase->accounts);
+	free(kbase);
+}
+
+void invpkg_kbase_forget(struct invpkg_kbase *kbase)
+{
+	invpkg_kbase_accounts_forget(&kbase->accounts);
+}
+
+const struct kbase_state *invpkg_kbase_state(const struct invpkg_kbase *kbase)
+{
+	return &kbase->accounts.state;
+}
+
+int invpkg_kbase_timer_fd(const struct invpkg_kbase *kbase)
+{
+	return kbase->timer_fd;
+}
+
+int invpkg_kbase_notice_fd(const struct invpkg_kbase *kbase)
+{
+	return kbase->stream_fd < 0 ? -1 : kbase->names.fd;
+}
+
+const char *invpkg_kbase_loss_text(enum kbase_loss loss)
+{
+	static const char *const texts[KBASE_LOSSES] = {
+		[KBASE_LOST_POWER]	 = "kbase's power policy may have dropped some counts",
+		[KBASE_LOST_RESET]	 = "the GPU was reset",
+		[KBASE_LOST_SAMPLE]	 = "kbase gave a failed or malformed sample",
+		[KBASE_LOST_PROTECTED]	 = "the GPU was in protected mode, where it does not count",
+		[KBASE_LOST_STREAM]	 = "packets of kbase's timeline were lost or malformed",
+		[KBASE_LOST_STALE]	 = "kbase's samples showed work where there was none",
+		[KBASE_LOST_EARLIER_JOB] = "a job was on the GPU before counting began",
+	};
+
+	return texts[loss];
+}

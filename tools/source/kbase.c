@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The back end for a Mali on kbase: credits the library's processes to the target's tasks. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backend.h"
+#include "lib/kbase.h"
+#include "lib/proc.h"
+
+#define MAX_OTHERS	6
+#define SHARED_JM	"it shared the GPU with another process; try --gpu-exclusive"
+#define SHARED_CSF	"it shared the GPU with another process"
+#define UNNAMED		"a process ended before it could be identified"
+
+enum { FD_TIMER, FD_NOTICE };
+
+struct kbase {
+	struct backend backend;
+	struct invpkg_kbase *handle;
+	const struct kbase_state *state;
+	/* For each of the plan's slots that is a GPU counter, its place among the library's. */
+	unsigned int *places;
+	/* These are for the notes, and cover the target since the source was opened. */
+	uint64_t lost_ns[KBASE_LOSSES], unnamed_ns;
+	pid_t other_pids[MAX_OTHERS];
+	unsigned int nr_others;
+	char *others;
+};
+
+static _Noreturn void refuse(int err, bool exclusive)
+{
+	if (err == -EPERM && exclusive)
+		fatal("--gpu-exclusive needs CAP_PERFMON: run it under sudo");
+	if (err == -EBUSY && exclusive)
+		fatal("--gpu-exclusive needs kbase's timeline, and another program is reading that");
+	if (err == -EACCES && exclusive)
+		fatal("--gpu-exclusive cannot set kbase's serialize_jobs in sysfs; that needs root");
+	if (err == -ERANGE)
+		fatal("cannot count the GPU: kbase offers fewer counters than its table has");
+	if (err == -ESTALE)
+		fatal("cannot count the GPU: kbase's samples are stale, as r50p0's are on a GPU that is not coherent");
+	fatal("cannot count the GPU: %s", err == -EPROTO ? "kbase's reply is malformed" : strerror(-err));
+}
+
+static const char *why_unknown(int stream_error)
+{
+	if (stream_error == EPERM || stream_error == EACCES)
+		return "without CAP_PERFMON kbase does not say whose work it is";
+	if (stream_error == EBUSY)
+		return "another program is reading kbase's timeline, which says whose work it is";
+	return "kbase's timeline, which says whose work it is, cannot be read";
+}
+
+static void meet_processes(const struct kbase *kbase)
+{
+	for (struct kbase_process *process = kbase->state->processes; process; process = process->next) {
+		if (process->pid && !process->met)
+			process->missed = !backend_meet(kbase->backend.source, process->pid);
+		process->met = process->pid;
+	}
+}
+
+static void add_other(struct kbase *kbase, pid_t pid, const char *comm)
+{
+	for (unsigned int i = 0; i < MAX_OTHERS; i++)
+		if (kbase->other_pids[i] == pid)
+			return;
+	if (kbase->nr_others > MAX_OTHERS)
+		return;
+	if (kbase->nr_others++ == MAX_OTHERS) {
+		append(&kbase->others, " ", "and more");
+		return;
+	}
+	kbase->other_pids[kbase->nr_others - 1] = pid;
+	append(&kbase->others, ", ", "%s (%d)", comm, pid);
+}
+
+static void add_client(pid_t pid, void *data)
+{
+	struct kbase *kbase = data;
+	struct source *source = kbase->backend.source;
+	struct invpkg_row row;
+
+	if (pid == getpid() || invpkg_proc_read(pid, &row))
+		return;
+	backend_meet(source, pid);
+	if (source->target->all || !backend_find_process(source, pid, now_ns()))
+		add_other(kbase, pid, row.comm);
+}
+
+static const char *loss_of(const struct kbase_usage *usage)
+{
+	unsigned int worst = 0;
+
+	for (unsigned int i = 1; i < KBASE_LOSSES; i++)
+		if (usage->lost_ns[i] > usage->lost_ns[worst])
+			worst = i;
+	return usage->lost_ns[worst] ? invpkg_kbase_loss_text(worst) : NULL;
+}
+
+static void fill_counter(const struct kbase *kbase, const struct kbase_process *process,
+			 unsigned int slot, struct cell *cell)
+{
+	const struct event *event = kbase->backend.source->plan->slots[slot].event;
+	const struct kbase_usage *usage = &process->usage;
+	const struct invpkg_gpu_queue *time = &usage->times[event->has_gpu_queue ? 1 + !!event->gpu_queue : 0];
+
+	cell->value = process->own[kbase->places[slot]];
+	cell->shared = process->shared[kbase->places[slot]];
+	cell->counted = time->counted_ns;
+	cell->run = time->busy_ns;
+	if (time->busy_ns - time->counted_ns > 2 * time->shared_ns)
+		cell->reason = loss_of(usage);
+	else if (time->shared_ns)
+		cell->reason = kbase->state->csf || kbase->state->serialized ? SHARED_CSF : SHARED_JM;
+}
+
+/* The shared amounts of these two are what counts_whole_gpu() needs. */
+static void fill_time(const struct kbase_usage *usage, bool clock, bool csf, struct cell *cell)
+{
+	cell->value = clock ? usage->clock_cycles : usage->worked_ns;
+	cell->counted = clock ? usage->clocked_ns : usage->worked_ns;
+	cell->shared = clock ? usage->shared_cycles : usage->times[0].shared_ns;
+	cell->run = usage->times[0].busy_ns - usage->lost_ns[KBASE_LOST_POWER];
+	if (cell->counted < cell->run)
+		cell->reason = csf && usage->times[0].shared_ns ? SHARED_CSF :
+			       loss_of(usage) ?: "kbase does not give the GPU's clock";
+}
+
+/* The work may or may not be the target's, so all of it is shared. */
+static void doubt(struct cell *cell, const struct event *event, bool csf, const char *reason)
+{
+	/* On a job manager the busy time and its cycles include the shared time already. */
+	if (event->kind == EVENT_GPU || csf)
+		cell->shared += cell->value;
+	else if (cell->value)
+		cell->shared = cell->value;
+	cell->value = 0;
+	cell->counted = 0;
+	cell->reason = cell->run ? reason : NULL;
+}
+
+/* Overlaps stand once in the total, so kbase_read() adds the rest of its shared counts. */
+static void credit(struct kbase *kbase, const struct kbase_process *process, struct task *task)
+{
+	struct source *source = kbase->backend.source;
+	bool unknown = process == kbase->state->unknown;
+	bool doubtful = !task && (unknown || !source->target->all);
+	const char *reason = unknown ? source->gpu_unknown ?: loss_of(&process->usage) : UNNAMED;
+	struct counts *gain = backend_blank(source);
+
+	for (unsigned int slot = 0; slot < source->plan->nr_slots; slot++) {
+		const struct event *event = source->plan->slots[slot].event;
+		struct cell *cell = counts_cell(gain, slot, 0), *sum = counts_cell(source->total, slot, 0);
+
+		if (!event_needs_gpu_session(event))
+			continue;
+		if (event->kind == EVENT_GPU)
+			fill_counter(kbase, process, slot, cell);
+		else
+			fill_time(&process->usage, event->kind == EVENT_GPU_CLOCK, kbase->state->csf, cell);
+		if (doubtful && event->kind == EVENT_GPU)
+			sum->shared += cell->value;
+		if (doubtful)
+			doubt(cell, event, kbase->state->csf, reason);
+		if (event->kind != EVENT_GPU)
+			sum->shared += cell->shared;
+	}
+	backend_credit(source, task ?: backend_untracked(source), gain);
+
+	source->gpu.busy_ns += process->usage.times[0].busy_ns;
+	source->gpu.counted_ns += doubtful ? 0 : process->usage.times[0].counted_ns;
+	source->gpu.shared_ns += process->usage.times[0].shared_ns +
+				 (doubtful ? process->usage.times[0].counted_ns : 0);
+	kbase->unnamed_ns += task || unknown ? 0 : process->usage.times[0].busy_ns;
+	for (unsigned int i = 0; i < KBASE_LOSSES; i++)
+		kbase->lost_ns[i] += process->usage.lost_ns[i];
+}
+
+static void take_overlap(struct kbase *kbase, const struct kbase_overlap *overlap)
+{
+	struct source *source = kbase->backend.source;
+	bool measured = false;
+
+	for (unsigned int i = 0; i < overlap->nr_processes; i++)
+		measured |= overlap->processes[i]->measured;
+	if (!measured)
+		return;
+	for (unsigned int slot = 0; slot < source->plan->nr_slots; slot++)
+		if (source->plan->slots[slot].event->kind == EVENT_GPU)
+			counts_cell(source->total, slot, 0)->shared += overlap->counts[kbase->places[slot]];
+	for (unsigned int i = 0; i < overlap->nr_processes; i++)
+		if (!overlap->processes[i]->measured)
+			add_other(kbase, overlap->processes[i]->pid, overlap->processes[i]->comm);
+}
+
+static void follow_stream(struct kbase *kbase)
+{
+	int error = kbase->state->stream_error;
+
+	kbase->backend.source->gpu_unknown = error ? why_unknown(error) : NULL;
+	kbase->backend.fds[FD_NOTICE].fd = invpkg_kbase_notice_fd(kbase->handle);
+}
+
+static uint64_t kbase_read(struct backend *backend, unsigned int flags)
+{
+	struct kbase *kbase = (struct kbase *)backend;
+	int err = invpkg_kbase_update(kbase->handle);
+
+	if (err)
+		refuse(err, false);
+	follow_stream(kbase);
+	meet_processes(kbase);
+	for (struct kbase_process *process = kbase->state->processes; process; process = process->next) {
+		struct task *task = NULL;
+
+		if (!process->usage.times[0].busy_ns || process->pid == getpid())
+			continue;
+		if (process->pid)
+			task = backend_find_process(backend->source, process->pid, process->seen_ns);
+		process->measured = task || !process->pid || process->missed || backend->source->target->all;
+		if (process->measured)
+			credit(kbase, process, task);
+	}
+	for (const struct kbase_overlap *overlap = kbase->state->overlaps; overlap; overlap = overlap->next)
+		take_overlap(kbase, overlap);
+	invpkg_kbase_forget(kbase->handle);
+	return now_ns();
+}
+
+static void kbase_wake(struct backend *backend, unsigned int flags)
+{
+	struct kbase *kbase = (struct kbase *)backend;
+	int news = invpkg_kbase_wake(kbase->handle, backend->fds[FD_NOTICE].revents);
+
+	if (news < 0)
+		refuse(news, false);
+	if (news) {
+		follow_stream(kbase);
+		meet_processes(kbase);
+	}
+}
+
+struct listener {
+	source_note_fn *fn;
+	void *data;
+};
+
+static __printf(2, 3) void note(const struct listener *listener, const char *format, ...)
+{
+	char *sentence;
+	va_list args;
+
+	va_start(args, format);
+	sentence = xvasprintf(format, args);
+	va_end(args);
+	listener->fn(sentence, listener->data);
+	free(sentence);
+}
+
+static void describe_losses(const struct kbase *kbase, const struct listener *listener)
+{
+	if (kbase->lost_ns[KBASE_LOST_POWER])
+		note(listener, "The GPU's counts may be too low: kbase drops some unless its power policy is always_on, and this run could not hold that.");
+	for (unsigned int i = KBASE_LOST_POWER + 1; i < KBASE_LOSSES; i++)
+		if (kbase->lost_ns[i])
+			note(listener, "Up to %.3f ms of GPU work went uncounted: %s.",
+			     (double)kbase->lost_ns[i] / NSEC_PER_MSEC, invpkg_kbase_loss_text(i));
+	if (kbase->unnamed_ns)
+		note(listener, "%.3f ms of GPU work is untracked, and may be missing from a process: " UNNAMED ". Mounting debugfs and loading the module prevent that.",
+		     (double)kbase->unnamed_ns / NSEC_PER_MSEC);
+}
+
+static void kbase_notes(struct backend *backend, source_note_fn *fn, void *data)
+{
+	const struct listener *listener = &(struct listener){ fn, data };
+	struct kbase *kbase = (struct kbase *)backend;
+	const struct kbase_state *state = kbase->state;
+
+	if (state->stream_error) {
+		invpkg_kbase_each_client(add_client, kbase);
+		note(listener, "Only the whole GPU was counted: %s.", why_unknown(state->stream_error));
+		note(listener, "Other processes that have it open, of those that this user may inspect: %s.",
+		     kbase->others ?: "none");
+	} else if (kbase->others) {
+		note(listener, "Also on the GPU: %s.", kbase->others);
+	}
+	describe_losses(kbase, listener);
+	if (*state->old_policy)
+		note(listener, "The GPU's power policy was always_on in place of %s, which raises its power use.",
+		     state->old_policy);
+	if (state->serialized)
+		note(listener, "kbase ran one job at a time.");
+}
+
+static void kbase_start(struct backend *backend)
+{
+	follow_stream((struct kbase *)backend);
+}
+
+static void kbase_close(struct backend *backend)
+{
+	struct kbase *kbase = (struct kbase *)backend;
+
+	invpkg_kbase_close(kbase->handle);
+	free(kbase->places);
+	free(kbase->others);
+	free(kbase);
+}
+
+static const struct backend_ops kbase_ops = {
+	.start = kbase_start,
+	.read = kbase_read,
+	.wake = kbase_wake,
+	.notes = kbase_notes,
+	.close = kbase_close,
+};
+
+struct backend *kbase_open(struct source *source)
+{
+	const struct plan *plan = source->plan;
+	struct kbase_counter *counters = xcalloc(plan->nr_slots, sizeof(*counters));
+	struct kbase *kbase = xcalloc(1, sizeof(*kbase));
+	unsigned int count = 0;
+	int err;
+
+	kbase->places = xcalloc(plan->nr_slots, sizeof(*kbase->places));
+	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
+		const struct event *event = plan->slots[slot].event;
+
+		if (event->kind != EVENT_GPU)
+			continue;
+		kbase->places[slot] = count;
+		counters[count++] = (struct kbase_counter){
+			(enum invpkg_gpu_unit)event->gpu_block, event->gpu_index
+		};
+	}
+	err = invpkg_kbase_open(counters, count, source->config.gpu_exclusive, &kbase->handle);
+	if (err)
+		refuse(err, source->config.gpu_exclusive);
+	free(counters);
+	kbase->state = invpkg_kbase_state(kbase->handle);
+	kbase->backend = (struct backend){
+		.ops = &kbase_ops,
+		.by_pid = true,
+		.fds = { { invpkg_kbase_timer_fd(kbase->handle), POLLIN, 0 }, { -1, POLLIN, 0 } },
+	};
+	return &kbase->backend;
+}
