@@ -3,8 +3,8 @@
 #ifndef INVPKG_KBASE_ACCOUNTS_H
 #define INVPKG_KBASE_ACCOUNTS_H
 
-#include "device.h"
-#include "stream.h"
+#include "kbase_device.h"
+#include "kbase_stream.h"
 
 /* A job slot holds the job that runs, and one that waits. */
 #define KBASE_SLOT_DEPTH	2

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "accounts.h"
+#include "kbase_accounts.h"
 
 /* The counters are off from some time before a reset until some time after it. */
 #define SAMPLES_PER_RESET	2

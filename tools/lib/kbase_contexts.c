@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "accounts.h"
+#include "kbase_accounts.h"
 
 static struct kbase_process *new_process(struct kbase_accounts *accounts)
 {

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "kbase_device.h"
 
 #define MAX_LIST_ITEMS	64
 #define MIN_COUNTERS	64

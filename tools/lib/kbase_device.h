@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-#include "abi.h"
+#include "kbase_abi.h"
 #include "kbase.h"
 
 #define KBASE_MAX_COUNTERS	128

@@ -14,8 +14,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "abi.h"
-#include "names.h"
+#include "kbase_abi.h"
+#include "kbase_names.h"
 #include "proc.h"
 
 #define FIRST_PID_NAMESPACE	0xeffffffc

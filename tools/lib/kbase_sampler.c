@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "kbase_device.h"
 
 /* These counters of the front end have the same numbers on every GPU of their kind. */
 #define JM_GPU_ACTIVE		6

@@ -7,10 +7,10 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "accounts.h"
-#include "names.h"
+#include "kbase_accounts.h"
+#include "kbase_names.h"
 #include "proc.h"
-#include "settings.h"
+#include "kbase_settings.h"
 
 /* Each change of process costs the sample that holds it, so samples are close if there are two. */
 #define ALONE_PERIOD_NS		10000000

@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "abi.h"
-#include "settings.h"
+#include "kbase_abi.h"
+#include "kbase_settings.h"
 
 #define LOCK_TRIES	100
 #define LOCK_RETRY_US	10000

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "stream.h"
+#include "kbase_stream.h"
 
 #define PACKET_STREAM(word)	((word) & 0xff)
 #define PACKET_TYPE(word)	((word) >> 16 & 0x7)
