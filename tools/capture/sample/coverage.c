@@ -57,12 +57,29 @@ static void write_gap(struct sampler *sampler, enum gap_kind kind, uint64_t end_
 			   &(struct capture_gap){ kind, sampler->covered_ns, end_ns, count });
 }
 
+/* Takes a core type's events to have lost records in proportion to their samples. */
+static uint64_t share_ring_losses(struct sampler *sampler, unsigned int core)
+{
+	unsigned int nr_cores = sampler->plan->machine.nr_core_types;
+	struct usage *usage, *end = sampler->usage + (size_t)sampler->plan->nr_slots * nr_cores;
+	uint64_t lost = sampler->ring_losses[core], samples = 0;
+
+	sampler->ring_losses[core] = 0;
+	for (usage = sampler->usage + core; usage < end; usage += nr_cores)
+		samples += usage->samples;
+	for (usage = sampler->usage + core; lost && usage < end; usage += nr_cores)
+		usage->lost += samples ? howmany(lost * usage->samples, samples) : lost;
+	return lost;
+}
+
 void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
 {
 	unsigned int nr_cores = sampler->plan->machine.nr_core_types;
 	uint64_t end_ns = MAX(task_table_time(sampler->tasks, until_ns), sampler->covered_ns + 1);
 	uint64_t run_ns[MACHINE_MAX_CORE_TYPES] = {}, all_run_ns = 0, lost = 0;
 
+	for (unsigned int core = 0; core < nr_cores; core++)
+		lost += share_ring_losses(sampler, core);
 	for (unsigned int i = 0; i < sampler->nr_rings; i++)
 		sampler->rings[i].run_ns = 0;
 	/*

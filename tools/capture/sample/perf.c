@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the sampling events, the trackers and the watchers have in common when they are opened. */
+#include <errno.h>
 #include <glob.h>
+#include <stddef.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -56,12 +58,39 @@ struct perf_event_attr sampler_dummy_attr(const struct sampler *sampler, bool ma
 	return attr;
 }
 
+bool perf_is_old(void)
+{
+	static enum { UNKNOWN, OLD, NEW } age;
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.read_format = READ_FORMAT,
+		.exclude_kernel = 1,
+		.build_id = 1,
+	};
+
+	if (age == UNKNOWN) {
+		int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+		age = fd < 0 && errno == EINVAL ? OLD : NEW;
+		if (fd >= 0)
+			close(fd);
+	}
+	return age == OLD;
+}
+
 int ring_open_event(const struct ring *ring, struct perf_event_attr *attr, pid_t tid)
 {
+	if (perf_is_old()) {
+		attr->read_format &= ~PERF_FORMAT_LOST;
+		attr->build_id = 0;
+	}
 	return (int)syscall(SYS_perf_event_open, attr, tid, ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
 bool perf_read_totals(int fd, struct perf_totals *totals)
 {
-	return read(fd, totals, sizeof(*totals)) == sizeof(*totals);
+	totals->lost = 0;
+	return read(fd, totals, sizeof(*totals)) >= (ssize_t)offsetof(struct perf_totals, lost);
 }

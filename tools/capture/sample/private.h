@@ -89,6 +89,8 @@ struct sampler {
 	struct sampler_turns *turns;
 	struct usage *usage;
 	uint64_t covered_ns, throttles;
+	/* Records that each core type's rings have lost, where the events cannot tell. */
+	uint64_t ring_losses[MACHINE_MAX_CORE_TYPES];
 	/* The target's samples and ended threads so far, for sampler_widen(). */
 	uint64_t nr_samples, nr_exits;
 	/*
@@ -121,6 +123,11 @@ struct perf_event_attr sampler_attr(const struct sampler *sampler);
 struct perf_event_attr sampler_dummy_attr(const struct sampler *sampler, bool mappings);
 /* Open an event on the ring's CPU. Returns its descriptor, or -1 with errno set. */
 int ring_open_event(const struct ring *ring, struct perf_event_attr *attr, pid_t tid);
+/*
+ * Whether the kernel lacks build ids in mappings (5.12) or each event's count of lost
+ * records (6.0). Events then go without both, and only a ring tells what it has lost.
+ */
+bool perf_is_old(void);
 bool perf_read_totals(int fd, struct perf_totals *totals);
 /* Call @visit for each thread of @pid, or for each process if @pid is 0, until it fails. */
 int sampler_visit_tasks(struct sampler *sampler, pid_t pid,

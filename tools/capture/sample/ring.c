@@ -54,6 +54,11 @@ struct ksymbol_record {
 };
 
 /* This is how a fork's record starts. Those of mappings and new names start with a pid too. */
+struct lost_record {
+	struct perf_event_header header;
+	uint64_t id, count;
+};
+
 struct task_record {
 	struct perf_event_header header;
 	uint32_t pid, parent;
@@ -387,6 +392,8 @@ void sampler_drain(struct sampler *sampler, uint64_t until_ns)
 		ring->taken_ns = ring->next_ns;
 		locator_set_time(sampler->locator, ring->taken_ns);
 		take_record(sampler, header);
+		if (header->type == PERF_RECORD_LOST && perf_is_old())
+			sampler->ring_losses[ring->core] += ((const struct lost_record *)header)->count;
 		/* Our reads of the record end before the kernel may write over it. */
 		__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
 		find_next_time(sampler, ring);

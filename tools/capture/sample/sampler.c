@@ -223,7 +223,9 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	sampler->may_widen = !target->all && !target->threads;
 	sampler->plan = plan;
 	sampler->config = *config;
-	sampler->link_register = config->stacks && plan->machine.core_types[0].arch == CORE_ARCH_ARM64;
+	/* A 32-bit command may be on a 32-bit kernel, which would refuse that register. */
+	sampler->link_register = config->stacks && sizeof(long) == 8 &&
+				 plan->machine.core_types[0].arch == CORE_ARCH_ARM64;
 	sampler->periods = choose_periods(plan, config,
 					  cpufreq_top_hz() ?: config->frequency ? measure_hz() : 0);
 	sampler->ring_size = config->pages ? (size_t)config->pages * getpagesize() : RING_BYTES;

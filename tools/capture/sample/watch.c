@@ -169,8 +169,9 @@ void sampler_check_losses(struct sampler *sampler)
 		if (sampler->fds[i].slot == TRACKER &&
 		    perf_read_totals(sampler->fds[i].fd, &totals))
 			lost += totals.lost;
-	if (have_lost(&sampler->watch->of_threads, lost))
+	/* An old kernel cannot say whose records a full ring has lost, so they may be anybody's. */
+	if (have_lost(&sampler->watch->of_threads, lost) || perf_is_old())
 		sampler->mappings_lost_ns = now_ns();
-	if (have_lost(&sampler->watch->of_kernel, 0))
+	if (have_lost(&sampler->watch->of_kernel, 0) || perf_is_old())
 		sampler->bpf_lost_ns = now_ns();
 }
