@@ -69,7 +69,7 @@ clean:
 ifdef KERNEL_SRC
 	+$(kbuild) clean
 else
-	$(RM) -r $(addprefix $(out)/,module tools selftests deb lint static)
+	$(RM) -r $(addprefix $(out)/,module tools host selftests deb lint static)
 endif
 
 setup:

@@ -14,7 +14,7 @@ GENERATED	:= $(O)/metrics/builtin.c
 include $(wildcard */local.mk */*/local.mk)
 
 sources		= $(sort $(wildcard $(addsuffix /*.c,$1) $(addsuffix /*/*.c,$1)))
-lib_objects	:= $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c))
+lib_objects	:= $(patsubst %.c,$(O)/%.o,$(wildcard lib/*.c)) $(O)/lib/event_table.o
 main_object	:= $(O)/cmd/main.o
 tool_objects	:= $(patsubst %.c,$(O)/%.o,$(call sources,$(folders))) \
 		   $(patsubst %.c,%.o,$(filter %.c,$(GENERATED)))

@@ -75,18 +75,21 @@ static bool is_finished_worker(const struct invpkg_row *row, pid_t pid)
 
 TEST(every_function_is_exported_under_its_version)
 {
-	char names[] = "absence_text check_gpu close diagnose dump get_gpu_info get_info gpu_loss_text "
-		"load open read region_begin region_end region_print rows_free rows_next "
-		"rows_time_ns self_close self_is_direct self_missed_ns self_open self_read "
-		"session_close session_cookie session_fd session_next session_open session_time_ns "
-		"session_update unload watch_close watch_fd watch_lost watch_next watch_open "
-		"watch_stop";
+	static const char *const names[] = {
+		"absence_text", "check_gpu", "close", "diagnose", "dump", "get_gpu_info",
+		"get_info", "gpu_loss_text", "load", "open", "read", "region_begin", "region_end",
+		"region_print", "rows_free", "rows_next", "rows_time_ns", "self_close",
+		"self_is_direct", "self_missed_ns", "self_open", "self_read", "session_close",
+		"session_cookie", "session_fd", "session_next", "session_open", "session_time_ns",
+		"session_update", "unload", "watch_close", "watch_fd", "watch_lost", "watch_next",
+		"watch_open", "watch_stop",
+	};
 	Dl_info place;
 
-	for (char *rest = names, *name; (name = strsep(&rest, " "));) {
+	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
 		char symbol[64];
 
-		snprintf(symbol, sizeof(symbol), "invpkg_%s", name);
+		snprintf(symbol, sizeof(symbol), "invpkg_%s", names[i]);
 		EXPECT_NE(NULL, dlvsym(RTLD_DEFAULT, symbol, "INVPKG_0"))
 			TH_LOG("%s is missing", symbol);
 	}

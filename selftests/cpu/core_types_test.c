@@ -82,4 +82,38 @@ TEST_F(core_types, self_read_says_when_a_core_lacked_the_event)
 	EXPECT_LT(0, missed_ns);
 }
 
+TEST_F(core_types, self_read_takes_the_names_of_the_command)
+{
+	struct invpkg_self *counter;
+	uint64_t before[2], after[2];
+
+	pin_to_cpu(BIG_CPU);
+	EXPECT_EQ(-EOPNOTSUPP, invpkg_self_open("stall_slot", &counter));
+	EXPECT_EQ(-ENOENT, invpkg_self_open("inst_retired:x", &counter));
+	ASSERT_EQ(0, invpkg_self_open("INST_RETIRED:u,l1d_cache_refill:u", &counter));
+	ASSERT_EQ(0, invpkg_self_read(counter, before));
+	spin(MILLION);
+	ASSERT_EQ(0, invpkg_self_read(counter, after));
+	EXPECT_BETWEEN(MILLION, MILLION + 1000, after[0] - before[0]);
+	EXPECT_GT(10, after[1] - before[1]);
+
+	/* Both cores mean the same by both events. */
+	pin_to_cpu(LITTLE_CPU);
+	spin(MILLION);
+	EXPECT_EQ(0, invpkg_self_read(counter, after));
+}
+
+TEST_F(core_types, self_read_adds_no_event_that_differs_between_them)
+{
+	struct invpkg_self *counter;
+	uint64_t value;
+
+	/* Both have this code. No table says that it counts the same on both, though the model's does. */
+	pin_to_cpu(BIG_CPU);
+	ASSERT_EQ(0, invpkg_self_open("r3f0", &counter));
+	EXPECT_EQ(0, invpkg_self_read(counter, &value));
+	pin_to_cpu(LITTLE_CPU);
+	EXPECT_EQ(-ENODATA, invpkg_self_read(counter, &value));
+}
+
 TEST_HARNESS_MAIN

@@ -13,7 +13,9 @@ struct invpkg_self;
 
 /*
  * Starts counting @events for the calling thread: up to eight of perf's generic
- * names or rNNN, each with an optional :u or :k, with commas between them.
+ * names, Arm's names or rNNN, each with an optional :u or :k, with commas between them.
+ * An event that means different things on two kinds of core is counted only on the
+ * kind that the thread is on now.
  *
  * -ENODEV: the module is not loaded. -ENOENT: no event has such a name.
  * -EOPNOTSUPP: no core here has one of the events. -ENOSPC: they do not fit on

@@ -118,7 +118,7 @@ static const char *cause(int error)
 		return "there are more events than counters";
 	case ENOENT:
 	case EINVAL:
-		return "an event is neither one of perf's generic names nor rNNN";
+		return "an event has no such name (see \"invpkg list\")";
 	case EOPNOTSUPP:
 		return "no core here has one of the events";
 	case EDQUOT:

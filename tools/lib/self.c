@@ -9,23 +9,23 @@
 #include "private.h"
 #include "self_private.h"
 
-/* The module parses each name, so that it means here what it means in the base set. */
-static int split_events(const char *list, struct invpkg_event *events)
+static int split_events(const struct invpkg_info *info, const char *list, struct invpkg_event *events)
 {
 	int nr = 0;
 
 	do {
 		size_t length;
+		int err;
 
 		list += strspn(list, " \t");
 		length = strcspn(list, ", \t");
 		if (!length)
 			return -EINVAL;
-		if (length >= INVPKG_NAME_LEN)
-			return -ENOENT;
 		if (nr == INVPKG_MAX_COUNTERS)
 			return -ENOSPC;
-		memcpy(events[nr++].name, list, length);
+		err = invpkg_event_from_name(info, list, length, &events[nr++]);
+		if (err)
+			return err;
 		list += length + strspn(list + length, " \t");
 	} while (*list++ == ',');
 	return list[-1] ? -EINVAL : nr;
@@ -47,15 +47,17 @@ static int open_session(struct invpkg_self *self, const char *list)
 		.target = INVPKG_TARGET_SELF,
 		.actions = (uintptr_t)invpkg_self_actions,
 	};
-	int nr = split_events(list, events);
+	struct invpkg_info info;
+	int nr;
 
+	self->fd = invpkg_open_fd();
+	if (self->fd < 0)
+		return self->fd;
+	nr = invpkg_ioctl(self->fd, INVPKG_IOC_INFO, &info, sizeof(info)) ?: split_events(&info, list, events);
 	if (nr < 0)
 		return nr;
 	self->nr_events = nr;
 	request.nr_events = nr;
-	self->fd = invpkg_open_fd();
-	if (self->fd < 0)
-		return self->fd;
 	if (ioctl(self->fd, INVPKG_IOC_SESSION_OPEN, &request))
 		return -errno;
 	for (int i = 0; i < nr; i++)

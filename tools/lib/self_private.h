@@ -41,6 +41,10 @@ static inline char *invpkg_self_memory(struct invpkg_self *self)
 /* The direct reader's table of code, and its struct rseq_cs. */
 extern const char invpkg_self_actions[], invpkg_self_section[];
 
+/* Fills in @event, which is zeroed, from the first @length bytes of @text. */
+int invpkg_event_from_name(const struct invpkg_info *info, const char *text, size_t length,
+			   struct invpkg_event *event);
+
 int invpkg_self_read_ioctl(struct invpkg_self *self, uint64_t *values);
 /* Maps the page if this thread may read the registers. */
 void invpkg_self_go_direct(struct invpkg_self *self);
