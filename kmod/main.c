@@ -5,11 +5,13 @@
 #include "abi/chardev.h"
 #include "abi/netlink.h"
 #include "abi/param.h"
+#include "abi/rows.h"
 #include "abi/subscriber.h"
 #include "count/adopt.h"
 #include "count/cpu.h"
 #include "count/hooks.h"
 #include "count/self.h"
+#include "count/stage.h"
 #include "count/supply.h"
 #include "gpu/gpu.h"
 #include "gpu/panfrost/backend.h"
@@ -30,6 +32,8 @@ static const struct invpkg_store_ops store_ops __initconst = {
 	.gpu_mark = invpkg_gpu_mark,
 	.gpu_pending = invpkg_gpu_pending,
 	.gpu_free = invpkg_gpu_package_free,
+	.gpu_jobs = invpkg_rows_gpu_jobs,
+	.before_reaping = invpkg_subscribers_send_stages,
 	.process_ended = invpkg_subscribers_send,
 };
 
@@ -38,6 +42,7 @@ static void stop_counting(void)
 {
 	invpkg_adopt_exit();
 	invpkg_reaper_exit();
+	invpkg_stages_exit();
 	invpkg_self_exit();
 	invpkg_supply_exit();
 }
@@ -50,7 +55,7 @@ static int __init start_counting(void)
 	err = invpkg_cpus_init() ?: invpkg_supply_init();
 	if (err)
 		return err;
-	err = invpkg_hooks_init();
+	err = invpkg_stages_init() ?: invpkg_hooks_init();
 	if (err)
 		goto stop;
 	WRITE_ONCE(invpkg_store.loaded_ns, ktime_get_ns());

@@ -34,6 +34,8 @@
 #define INVPKG_MAX_USER_RECORDS		32768	/* exited threads kept for one user */
 #define INVPKG_NAME_LEN			32
 #define INVPKG_COMM_LEN			16
+#define INVPKG_COMMAND_LEN		252	/* a command line is cut to this, with its NUL */
+#define INVPKG_MAX_RECENT		4096	/* exited processes that are remembered */
 
 /* Why an event is not counted on a core type. */
 enum invpkg_absence {
@@ -195,6 +197,12 @@ enum invpkg_row_kind {
  * @withheld_ns: with INVPKG_ROW_WITHHELD, the run time at the start of its life
  *	that the counts leave out, because the reader could not see it then. If
  *	this differs between two readings, the counts have started again.
+ * @end_ns: CLOCK_MONOTONIC when the module closed the base set's counts of a
+ *	process that had ended, or of a stage (invpkg_netlink.h). That is some
+ *	20 ms after the event. 0 in every other row.
+ * @command_offset: from the row's start to a process's command line; 0 if it
+ *	has none. See invpkg_row_command().
+ * @reserved: zero.
  */
 struct invpkg_row {
 	__u32 size;
@@ -219,7 +227,22 @@ struct invpkg_row {
 	__u32 gpu_offset;
 	char comm[INVPKG_COMM_LEN];
 	__u64 withheld_ns;
+	__u64 end_ns;
+	__u32 command_offset;
+	__u32 reserved;
 };
+
+/*
+ * The arguments of a process's last exec, joined by spaces, or NULL if that was
+ * before the module's load. Like @comm, they are not to be trusted.
+ */
+static inline const char *invpkg_row_command(const struct invpkg_row *row)
+{
+	if (row->counts_offset <= __builtin_offsetof(struct invpkg_row, command_offset) ||
+	    !row->command_offset)
+		return (const char *)0;
+	return (const char *)row + row->command_offset;
+}
 
 /*
  * A count is never scaled. It is exact if @counted_ns equals the block's
@@ -264,6 +287,7 @@ static inline __u64 *invpkg_row_variances(const struct invpkg_row *row, unsigned
 #define INVPKG_READ_THREADS	(1 << 0)	/* add the threads' rows */
 #define INVPKG_READ_CHANGES	(1 << 1)	/* see INVPKG_IOC_SESSION_READ */
 #define INVPKG_READ_SETTLE	(1 << 2)	/* likewise */
+#define INVPKG_READ_EXITED	(1 << 4)	/* see INVPKG_IOC_READ */
 
 /**
  * struct invpkg_read - a request for rows. Running threads are current.
@@ -396,6 +420,11 @@ struct invpkg_self_page {
 /*
  * The base set's packages, of live processes and threads. With CAP_PERFMON in
  * the first pid namespace, the idle row and the sums come first.
+ *
+ * INVPKG_READ_EXITED appends the final rows of the last INVPKG_MAX_RECENT
+ * processes to end, oldest first, and takes them out of the INVPKG_ROW_EXITED
+ * sum. They have no command line, and their GPU block has only the jobs and
+ * their latency. A change of the base set forgets them.
  */
 #define INVPKG_IOC_READ		_IOWR(INVPKG_IOC_TYPE, 0x01, struct invpkg_read)
 

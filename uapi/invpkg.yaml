@@ -115,6 +115,20 @@ attribute-sets:
         type: string
         multi-attr: true
         doc: The PMU of each core type; empty for one that has none.
+      -
+        name: end-ns
+        type: u64
+        doc: CLOCK_MONOTONIC when a notification's counts were closed.
+      -
+        name: command
+        type: string
+        doc: The arguments of its last exec, joined by spaces. They need not be UTF-8.
+      -
+        name: stages
+        type: flag
+        doc: >-
+          Also send a package that is not final whenever a process runs exec or
+          changes its name or cgroup, with the old ones and the counts until then.
   -
     name: counts
     name-prefix: invpkg-a-counts-
@@ -157,12 +171,14 @@ operations:
         reply:
           attributes: [kind, flags, id, start-ns, cgroup, switches, migrations,
                        faults, pid, tid, ppid, uid, nr-threads, exit-status,
-                       generation, comm, counts, gpu]
+                       generation, comm, counts, gpu, command]
     -
       name: subscribe
       doc: Send this socket package-ntf until it unsubscribes or closes.
       attribute-set: invpkg
-      do: {}
+      do:
+        request:
+          attributes: [stages]
     -
       name: unsubscribe
       doc: Send what has ended so far, and then stop.
@@ -177,7 +193,7 @@ operations:
       event:
         attributes: [kind, flags, id, start-ns, cgroup, switches, migrations,
                      faults, pid, tid, ppid, uid, nr-threads, exit-status,
-                     generation, comm, counts, gpu, lost]
+                     generation, comm, counts, gpu, lost, end-ns, command]
     -
       name: lost-ntf
       doc: Sent once a socket that overflowed has room again.

@@ -17,11 +17,16 @@ enum {
 	INVPKG_CMD_INFO_GET = 1,
 	/* dump: a message for each package. Takes PID and THREADS. */
 	INVPKG_CMD_PACKAGE_GET,
-	/* do: send this socket INVPKG_CMD_PACKAGE_NTF until it unsubscribes or closes. */
+	/* do: send this socket INVPKG_CMD_PACKAGE_NTF until it unsubscribes or closes. Takes STAGES. */
 	INVPKG_CMD_SUBSCRIBE,
 	/* do: first sends what has ended so far; the reply carries LOST. */
 	INVPKG_CMD_UNSUBSCRIBE,
-	/* A process's final package, with LOST. */
+	/*
+	 * A process's final package, with LOST. After STAGES there is also one that is
+	 * not final whenever a process runs exec or changes its name or cgroup. It has
+	 * the old ones, and the counts from birth until then. It is sent before any
+	 * read returns that shows the change.
+	 */
 	INVPKG_CMD_PACKAGE_NTF,
 	/* LOST alone, as soon as a socket that overflowed has room again. */
 	INVPKG_CMD_LOST_NTF,
@@ -54,6 +59,9 @@ enum {
 	INVPKG_A_THREADS,	/* flag: add the threads' packages */
 	INVPKG_A_EVENT,		/* string, repeated */
 	INVPKG_A_PMU,		/* string, repeated */
+	INVPKG_A_END_NS,	/* u64, in a notification */
+	INVPKG_A_COMMAND,	/* string, if it is known */
+	INVPKG_A_STAGES,	/* flag: see INVPKG_CMD_PACKAGE_NTF */
 
 	__INVPKG_A_MAX,
 	INVPKG_A_MAX = __INVPKG_A_MAX - 1

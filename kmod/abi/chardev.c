@@ -105,9 +105,9 @@ static int read_store(const struct invpkg_viewer *viewer, unsigned int cmd, void
 
 	if (err)
 		return err;
-	if (read.flags & ~INVPKG_READ_THREADS || read.pid < 0)
+	if (read.flags & ~(INVPKG_READ_THREADS | INVPKG_READ_EXITED) || read.pid < 0)
 		return -EINVAL;
-	err = invpkg_snapshot(&rows, viewer, read.pid, read.flags & INVPKG_READ_THREADS, NULL);
+	err = invpkg_snapshot(&rows, viewer, read.pid, read.flags, NULL);
 	if (!err) {
 		err = invpkg_rows_to_user(&rows, &read);
 		err = invpkg_copy_out(cmd, arg, &read, sizeof(read)) ?: err;

@@ -21,9 +21,11 @@ size_t invpkg_netlink_row_size(const struct invpkg_row *row)
 {
 	size_t u64_size = nla_total_size_64bit(sizeof(u64));
 	size_t counts = nla_total_size((1 + 2 * row->nr_events) * u64_size);
+	const char *command = invpkg_row_command(row);
 
-	return 6 * u64_size + 9 * nla_total_size(sizeof(u32)) + nla_total_size(INVPKG_COMM_LEN) +
-	       row->nr_core_types * counts + nla_total_size(gpu_size(row));
+	return 7 * u64_size + 9 * nla_total_size(sizeof(u32)) + nla_total_size(INVPKG_COMM_LEN) +
+	       row->nr_core_types * counts + nla_total_size(gpu_size(row)) +
+	       (command ? nla_total_size(strlen(command) + 1) : 0);
 }
 
 static int put_counts(struct sk_buff *skb, const struct invpkg_counts *counts, unsigned int nr)
@@ -45,6 +47,8 @@ static int put_counts(struct sk_buff *skb, const struct invpkg_counts *counts, u
 
 int invpkg_netlink_put_row(struct sk_buff *skb, const struct invpkg_row *row)
 {
+	const char *command = invpkg_row_command(row);
+
 	if (nla_put_u32(skb, INVPKG_A_KIND, row->kind) ||
 	    nla_put_u32(skb, INVPKG_A_FLAGS, row->flags) ||
 	    nla_put_u64_64bit(skb, INVPKG_A_ID, row->id, INVPKG_A_PAD) ||
@@ -60,7 +64,9 @@ int invpkg_netlink_put_row(struct sk_buff *skb, const struct invpkg_row *row)
 	    nla_put_u32(skb, INVPKG_A_NR_THREADS, row->nr_threads) ||
 	    nla_put_u32(skb, INVPKG_A_EXIT_STATUS, row->exit_status) ||
 	    nla_put_u32(skb, INVPKG_A_GENERATION, row->generation) ||
-	    nla_put_string(skb, INVPKG_A_COMM, row->comm))
+	    nla_put_string(skb, INVPKG_A_COMM, row->comm) ||
+	    (row->end_ns && nla_put_u64_64bit(skb, INVPKG_A_END_NS, row->end_ns, INVPKG_A_PAD)) ||
+	    (command && nla_put_string(skb, INVPKG_A_COMMAND, command)))
 		return -EMSGSIZE;
 	for (unsigned int t = 0; t < row->nr_core_types; t++)
 		if (put_counts(skb, invpkg_row_counts(row, t), row->nr_events))
@@ -153,7 +159,8 @@ static int dump_start(struct netlink_callback *cb)
 	/* The largest message has a GPU block, and does not fit the default page. */
 	cb->min_dump_alloc = SZ_8K;
 	invpkg_viewer_init_privileged(&viewer);
-	err = invpkg_snapshot(&dump->rows, &viewer, pid, attrs && attrs[INVPKG_A_THREADS], NULL);
+	err = invpkg_snapshot(&dump->rows, &viewer, pid,
+			      attrs && attrs[INVPKG_A_THREADS] ? INVPKG_READ_THREADS : 0, NULL);
 	if (err)
 		dump_done(cb);
 	return err;
@@ -180,7 +187,8 @@ static int dump_rows(struct sk_buff *skb, struct netlink_callback *cb)
 
 static int subscribe(struct sk_buff *skb, struct genl_info *request)
 {
-	int err = check_access(skb, request->extack) ?: invpkg_subscribe(NETLINK_CB(skb).sk);
+	int err = check_access(skb, request->extack) ?:
+		  invpkg_subscribe(NETLINK_CB(skb).sk, request->attrs[INVPKG_A_STAGES]);
 
 	if (err == -EDQUOT)
 		NL_SET_ERR_MSG(request->extack, "too many subscribers");
@@ -208,6 +216,10 @@ static const struct nla_policy package_get_policy[INVPKG_A_THREADS + 1] = {
 	[INVPKG_A_THREADS] = { .type = NLA_FLAG },
 };
 
+static const struct nla_policy subscribe_policy[INVPKG_A_STAGES + 1] = {
+	[INVPKG_A_STAGES] = { .type = NLA_FLAG },
+};
+
 /* An operation with no policy takes no attributes. */
 static const struct genl_ops ops[] = {
 	{ .cmd = INVPKG_CMD_INFO_GET, .doit = info_get },
@@ -219,7 +231,12 @@ static const struct genl_ops ops[] = {
 		.policy = package_get_policy,
 		.maxattr = INVPKG_A_THREADS,
 	},
-	{ .cmd = INVPKG_CMD_SUBSCRIBE, .doit = subscribe },
+	{
+		.cmd = INVPKG_CMD_SUBSCRIBE,
+		.doit = subscribe,
+		.policy = subscribe_policy,
+		.maxattr = INVPKG_A_STAGES,
+	},
 	{ .cmd = INVPKG_CMD_UNSUBSCRIBE, .doit = unsubscribe },
 };
 

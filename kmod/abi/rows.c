@@ -8,11 +8,12 @@
 #include "gpu/gpu.h"
 #include "pmu/core_type.h"
 #include "rows.h"
+#include "store/recent.h"
 
 static_assert(sizeof(struct invpkg_event) == 72);
 static_assert(sizeof(struct invpkg_core_type) == 128);
 static_assert(sizeof(struct invpkg_info) == 1112);
-static_assert(sizeof(struct invpkg_row) == 120);
+static_assert(sizeof(struct invpkg_row) == 136);
 static_assert(sizeof(struct invpkg_read) == 32);
 static_assert(sizeof(struct invpkg_session_open) == 56);
 static_assert(sizeof(struct invpkg_self_page) == 160);
@@ -49,13 +50,15 @@ int invpkg_rows_reserve(struct invpkg_rows *rows, size_t size)
 	return 0;
 }
 
-struct invpkg_row *invpkg_rows_add(struct invpkg_rows *rows, unsigned int nr_events,
-				   const struct invpkg_gpu_package *gpu)
+static __always_inline struct invpkg_row *add_row(struct invpkg_rows *rows, unsigned int nr_events,
+						  const struct invpkg_gpu_package *gpu,
+						  const char *command, size_t length)
 {
 	size_t variances = rows->variances ? nr_events * sizeof(u64) : 0;
 	size_t counts_end = sizeof(struct invpkg_row) +
 			    invpkg_nr_types * (INVPKG_COUNTS_SIZE(nr_events) + variances);
-	size_t size = counts_end + (gpu ? invpkg_gpu_block_size(gpu) : 0);
+	size_t command_end = counts_end + (length ? ALIGN(length + 1, sizeof(u64)) : 0);
+	size_t size = command_end + (gpu ? invpkg_gpu_block_size(gpu) : 0);
 	struct invpkg_row *row;
 
 	if (invpkg_rows_reserve(rows, rows->size + size))
@@ -66,8 +69,25 @@ struct invpkg_row *invpkg_rows_add(struct invpkg_rows *rows, unsigned int nr_eve
 	row->nr_core_types = invpkg_nr_types;
 	row->nr_events = nr_events;
 	row->counts_offset = sizeof(*row);
-	row->gpu_offset = size > counts_end ? counts_end : 0;
+	row->gpu_offset = size > command_end ? command_end : 0;
+	if (length) {
+		row->command_offset = counts_end;
+		memcpy(rows->data + rows->size - size + counts_end, command, length);
+	}
 	return row;
+}
+
+struct invpkg_row *invpkg_rows_add(struct invpkg_rows *rows, unsigned int nr_events,
+				   const struct invpkg_gpu_package *gpu)
+{
+	return add_row(rows, nr_events, gpu, NULL, 0);
+}
+
+struct invpkg_row *invpkg_rows_add_process(struct invpkg_rows *rows, unsigned int nr_events,
+					   const struct invpkg_gpu_package *gpu,
+					   const char *command)
+{
+	return add_row(rows, nr_events, gpu, command, strlen(command));
 }
 
 void invpkg_rows_free(struct invpkg_rows *rows)
@@ -84,6 +104,28 @@ void invpkg_row_fill_gpu(struct invpkg_row *row, const struct invpkg_viewer *vie
 	if (row->gpu_offset)
 		invpkg_gpu_block_fill(gpu, since, viewer->privileged, (void *)row + row->gpu_offset,
 				      row->size - row->gpu_offset);
+}
+
+void invpkg_rows_gpu_jobs(const struct invpkg_process *process, const struct invpkg_gpu_mark *since,
+			  struct invpkg_recent_gpu *jobs)
+{
+	size_t size = invpkg_gpu_block_size(process->gpu);
+	struct invpkg_gpu_block *block = kmalloc(size, GFP_KERNEL | __GFP_NOWARN);
+
+	if (!block) {
+		*jobs = (struct invpkg_recent_gpu){ .untracked = 1, .counted = true };
+		return;
+	}
+	invpkg_gpu_block_fill(process->gpu, since, false, block, size);
+	*jobs = (struct invpkg_recent_gpu){
+		.submitted = block->submitted,
+		.jobs = block->jobs,
+		.failed = block->failed,
+		.untracked = block->untracked,
+		.latency_ns = block->latency_ns,
+		.counted = invpkg_gpu_jobs_counted(process->gpu, process->start_ns),
+	};
+	kfree(block);
 }
 
 int invpkg_rows_add_shared(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,

@@ -28,6 +28,10 @@ struct invpkg_rows {
 /* Appends a zeroed row with its sizes set, or returns NULL. It may move the earlier ones. */
 struct invpkg_row *invpkg_rows_add(struct invpkg_rows *rows, unsigned int nr_events,
 				   const struct invpkg_gpu_package *gpu);
+/* The same with a command line, unless @command is empty. */
+struct invpkg_row *invpkg_rows_add_process(struct invpkg_rows *rows, unsigned int nr_events,
+					   const struct invpkg_gpu_package *gpu,
+					   const char *command);
 /* Appends the INVPKG_ROW_GPU_SHARED row, if @viewer may see it. */
 int invpkg_rows_add_shared(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
 			   unsigned int nr_events, const struct invpkg_gpu_mark *since);
@@ -38,6 +42,10 @@ void invpkg_rows_free(struct invpkg_rows *rows);
 /* @gpu is what invpkg_rows_add() was given. */
 void invpkg_row_fill_gpu(struct invpkg_row *row, const struct invpkg_viewer *viewer,
 			 const struct invpkg_gpu_package *gpu, const struct invpkg_gpu_mark *since);
+
+/* Gives what the ring of exited processes keeps of a GPU block. */
+void invpkg_rows_gpu_jobs(const struct invpkg_process *process, const struct invpkg_gpu_mark *since,
+			  struct invpkg_recent_gpu *jobs);
 
 /* Answers a struct invpkg_read. */
 int invpkg_rows_to_user(const struct invpkg_rows *rows, struct invpkg_read *read);

@@ -8,6 +8,7 @@
 #include "pmu/arch.h"
 #include "snapshot.h"
 #include "store/reaper.h"
+#include "store/recent.h"
 #include "walk.h"
 
 static void fill_counts(struct invpkg_walk *walk, struct invpkg_row *row,
@@ -88,13 +89,18 @@ static struct invpkg_walk walk_packages(struct invpkg_rows *rows,
 static int add_process(struct invpkg_walk *walk, const struct invpkg_process *process)
 {
 	const struct invpkg_gpu_package *gpu = READ_ONCE(process->gpu);
+	const struct invpkg_identity *identity = &process->identity;
 	struct invpkg_row *row;
 
+	if (walk->stage) {
+		gpu = walk->stage->gpu;
+		identity = &walk->stage->identity;
+	}
 	if (process->exited)
 		read_package(walk, process->exited, invpkg_walk_total());
 	else
 		memset(invpkg_walk_total(), 0, walk->sums_size);
-	row = invpkg_walk_process(walk, process, &process->identity, &process->threads, gpu);
+	row = invpkg_walk_process(walk, process, identity, &process->threads, gpu);
 	if (!row)
 		return -ENOMEM;
 	row->flags |= READ_ONCE(process->flags);
@@ -161,6 +167,95 @@ static int add_one(struct invpkg_walk *walk, pid_t pid)
 	return process ? add_if_visible(walk, process) : -ESRCH;
 }
 
+static void fill_recent_gpu(struct invpkg_walk *walk, struct invpkg_row *row,
+			    const struct invpkg_recent_gpu *jobs)
+{
+	struct invpkg_gpu_block *block = invpkg_row_gpu(row);
+
+	invpkg_row_fill_gpu(row, walk->viewer, block ? invpkg_gpu_hidden() : NULL, NULL);
+	if (!block)
+		return;
+	row->flags = (row->flags & ~INVPKG_ROW_GPU_JOBS) | (jobs->counted ? INVPKG_ROW_GPU_JOBS : 0);
+	block->submitted = jobs->submitted;
+	block->jobs = jobs->jobs;
+	block->failed = jobs->failed;
+	block->untracked = jobs->untracked;
+	block->latency_ns = jobs->latency_ns;
+}
+
+static struct invpkg_row *add_recent(struct invpkg_walk *walk, const struct invpkg_recent *recent,
+				     int view)
+{
+	struct invpkg_row *row = invpkg_rows_add(walk->rows, walk->nr_events,
+						 recent->has_gpu ? invpkg_gpu_hidden() : NULL);
+	struct invpkg_sums *sums = invpkg_walk_total();
+
+	if (!row)
+		return NULL;
+	sums->soft = recent->soft;
+	sums->withheld = recent->withheld;
+	memcpy(sums->tally, recent->tally, invpkg_nr_types * sizeof(*sums->tally));
+	invpkg_walk_fill_row(walk, row, &recent->identity, sums);
+	row->flags |= recent->flags | INVPKG_ROW_FINAL;
+	row->id = recent->id;
+	row->start_ns = recent->start_ns;
+	row->end_ns = recent->end_ns;
+	row->pid = recent->pid[view];
+	row->ppid = recent->ppid[view];
+	fill_recent_gpu(walk, row, &recent->gpu);
+	return row;
+}
+
+/* No count may stand in two rows, so what @row has leaves the sum of the exited, if that is there. */
+static void take_from_sum(struct invpkg_rows *rows, const struct invpkg_row *row)
+{
+	struct invpkg_row *sum;
+
+	invpkg_for_each_row(sum, rows) {
+		if (sum->kind == INVPKG_ROW_PROCESS)
+			return;
+		if (sum->kind == INVPKG_ROW_EXITED)
+			break;
+	}
+	sum->switches -= row->switches;
+	sum->migrations -= row->migrations;
+	sum->faults -= row->faults;
+	invpkg_subtract_words(invpkg_row_counts(sum, 0), invpkg_row_counts(row, 0),
+			      row->nr_core_types * INVPKG_COUNTS_SIZE(row->nr_events));
+}
+
+/* Appends the exited processes that had @pid, or with 0 all. Returns how many. */
+static int add_exited(struct invpkg_walk *walk, pid_t pid)
+{
+	const struct invpkg_recent *recent;
+	int nr = 0;
+
+	for (unsigned int i = 0; (recent = invpkg_recent_at(i)); i++) {
+		int view = invpkg_recent_view(recent, walk->viewer);
+		const struct invpkg_row *row;
+
+		if (view < 0 || (pid && recent->pid[view] != pid))
+			continue;
+		row = add_recent(walk, recent, view);
+		if (!row)
+			return -ENOMEM;
+		take_from_sum(walk->rows, row);
+		nr++;
+		cond_resched();
+	}
+	return nr;
+}
+
+static int add_rows(struct invpkg_walk *walk, pid_t pid, bool exited)
+{
+	int err = pid ? add_one(walk, pid) : add_all(walk), nr;
+
+	if (!exited || err == -ENOMEM)
+		return err;
+	nr = add_exited(walk, pid);
+	return nr ? min(nr, 0) : err;
+}
+
 static void describe(struct invpkg_info *info, const struct invpkg_viewer *viewer)
 {
 	memset(info, 0, sizeof(*info));
@@ -197,7 +292,7 @@ void invpkg_snapshot_info(struct invpkg_info *info, const struct invpkg_viewer *
 }
 
 int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer, pid_t pid,
-		    bool threads, struct invpkg_info *info)
+		    u32 flags, struct invpkg_info *info)
 {
 	struct invpkg_walk walk;
 	int err;
@@ -207,25 +302,62 @@ int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer
 	invpkg_reap();
 	invpkg_cpus_refresh();
 	rows->time_ns = ktime_get_ns();
-	walk = walk_packages(rows, viewer, threads);
-	err = pid ? add_one(&walk, pid) : add_all(&walk);
+	walk = walk_packages(rows, viewer, flags & INVPKG_READ_THREADS);
+	err = add_rows(&walk, pid, flags & INVPKG_READ_EXITED);
+	/* A reader must have the end of a stage before it has a row of the next. */
+	invpkg_store.ops.before_reaping();
 	if (info)
 		describe(info, viewer);
 	mutex_unlock(&invpkg_lock);
 	return err;
 }
 
+/* Writes the one row of a notification. */
+static int add_closed(struct invpkg_walk *walk, const struct invpkg_process *process, u16 flags)
+{
+	struct invpkg_row *row;
+	int err;
+
+	walk->rows->size = 0;
+	if (!invpkg_process_in_namespace(process, walk->viewer))
+		return -ESRCH;
+	err = add_process(walk, process);
+	if (err)
+		return err;
+	row = walk->rows->data;
+	row->flags |= flags;
+	row->end_ns = ktime_get_ns();
+	return 0;
+}
+
+static struct task_struct *read_stage_thread(struct invpkg_walk *walk, struct list_head *node,
+					     struct invpkg_walk_thread *thread,
+					     struct invpkg_sums *sums)
+{
+	struct invpkg_thread *package = list_entry(node, struct invpkg_thread, sibling);
+	const struct invpkg_stage *stage = walk->stage;
+
+	if ((int)(package->stage - stage->number) > 0)
+		memset(sums, 0, walk->sums_size);
+	else
+		read_package(walk, package == stage->thread ? stage->counts : package, sums);
+	return NULL;
+}
+
+int invpkg_snapshot_stage(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
+			  const struct invpkg_stage *stage)
+{
+	struct invpkg_walk walk = walk_packages(rows, viewer, false);
+
+	walk.read_thread = read_stage_thread;
+	walk.stage = stage;
+	return add_closed(&walk, stage->process, 0);
+}
+
 int invpkg_snapshot_final(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
 			  const struct invpkg_process *process)
 {
 	struct invpkg_walk walk = walk_packages(rows, viewer, false);
-	int err;
 
-	rows->size = 0;
-	if (!invpkg_process_in_namespace(process, viewer))
-		return -ESRCH;
-	err = add_process(&walk, process);
-	if (!err)
-		((struct invpkg_row *)rows->data)->flags |= INVPKG_ROW_FINAL;
-	return err;
+	return add_closed(&walk, process, INVPKG_ROW_FINAL);
 }

@@ -3,17 +3,21 @@
 #ifndef INVPKG_ABI_SNAPSHOT_H
 #define INVPKG_ABI_SNAPSHOT_H
 
+#include "count/stage.h"
 #include "rows.h"
 
 /*
  * What @viewer may see of process @pid, or with 0 of all. @info, if given, is of the
- * same instant.
+ * same instant. @flags holds INVPKG_READ_THREADS and INVPKG_READ_EXITED.
  */
 int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer, pid_t pid,
-		    bool threads, struct invpkg_info *info);
+		    u32 flags, struct invpkg_info *info);
 /* Under invpkg_lock: the last row of a process that has no threads left. */
 int invpkg_snapshot_final(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
 			  const struct invpkg_process *process);
+/* Under invpkg_lock, for a privileged viewer: the row of a process as of the end of a stage. */
+int invpkg_snapshot_stage(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
+			  const struct invpkg_stage *stage);
 void invpkg_snapshot_info(struct invpkg_info *info, const struct invpkg_viewer *viewer);
 
 #endif /* INVPKG_ABI_SNAPSHOT_H */

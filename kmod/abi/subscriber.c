@@ -14,17 +14,21 @@ struct subscriber {
 	struct invpkg_viewer viewer;
 	u64 lost;
 	u64 lost_told;
+	bool stages;
 };
 
-/* Both are under invpkg_lock. */
+/* These are under invpkg_lock. */
 static LIST_HEAD(subscribers);
 static struct invpkg_rows final_row;
+static unsigned int nr_following_stages;
 
 static void lost_work_fn(struct work_struct *work);
 static DECLARE_DELAYED_WORK(lost_work, lost_work_fn);
 
 static void subscriber_free(struct subscriber *subscriber)
 {
+	nr_following_stages -= subscriber->stages;
+	invpkg_stages_follow(nr_following_stages);
 	list_del(&subscriber->node);
 	sock_put(subscriber->sock);
 	invpkg_viewer_release(&subscriber->viewer);
@@ -124,7 +128,24 @@ void invpkg_subscribers_send(const struct invpkg_process *process)
 	}
 }
 
-static int add(struct sock *sock)
+/* A stage that does not fit loses no counts: they arrive with the process's next row. */
+static void send_stage(const struct invpkg_stage *stage)
+{
+	struct subscriber *subscriber;
+
+	list_for_each_entry(subscriber, &subscribers, node)
+		if (subscriber->stages &&
+		    !invpkg_snapshot_stage(&final_row, &subscriber->viewer, stage))
+			deliver(subscriber, final_row.data);
+}
+
+void invpkg_subscribers_send_stages(void)
+{
+	lockdep_assert_held(&invpkg_lock);
+	invpkg_stages_flush(send_stage);
+}
+
+static int add(struct sock *sock, bool stages)
 {
 	struct subscriber *subscriber;
 	struct invpkg_viewer viewer;
@@ -138,20 +159,23 @@ static int add(struct sock *sock)
 		return -ENOMEM;
 	sock_hold(sock);
 	subscriber->sock = sock;
+	subscriber->stages = stages;
+	nr_following_stages += stages;
+	invpkg_stages_follow(nr_following_stages);
 	invpkg_viewer_init_privileged(&viewer);
 	invpkg_viewer_hold(&subscriber->viewer, &viewer);
 	list_add_tail(&subscriber->node, &subscribers);
 	return 0;
 }
 
-int invpkg_subscribe(struct sock *sock)
+int invpkg_subscribe(struct sock *sock, bool stages)
 {
 	int err;
 
 	mutex_lock(&invpkg_lock);
 	/* What has ended already is not news. */
 	invpkg_reap();
-	err = add(sock);
+	err = add(sock, stages);
 	mutex_unlock(&invpkg_lock);
 	return err;
 }

@@ -13,18 +13,10 @@ struct invpkg_sums *invpkg_walk_total(void)
 	return &process_sums;
 }
 
-static void fill_row(struct invpkg_walk *walk, struct invpkg_row *row,
-		     const struct invpkg_process *process, const struct invpkg_identity *identity,
-		     const struct invpkg_sums *sums)
+void invpkg_walk_fill_row(struct invpkg_walk *walk, struct invpkg_row *row,
+			  const struct invpkg_identity *identity, const struct invpkg_sums *sums)
 {
-	const struct invpkg_viewer *viewer = walk->viewer;
-
-	row->kind = process->kind;
-	row->id = process->id;
-	row->start_ns = process->start_ns;
-	row->pid = pid_nr_ns(process->pid, viewer->pid_ns);
-	row->ppid = pid_nr_ns(process->parent, viewer->pid_ns);
-	row->uid = from_kuid_munged(viewer->caller->user_ns, identity->uid);
+	row->uid = from_kuid_munged(walk->viewer->caller->user_ns, identity->uid);
 	row->cgroup = identity->cgroup;
 	row->exit_status = identity->exit_status;
 	invpkg_copy_comm(row->comm, identity->comm);
@@ -32,6 +24,18 @@ static void fill_row(struct invpkg_walk *walk, struct invpkg_row *row,
 	row->migrations = sums->soft.migrations;
 	row->faults = sums->soft.faults;
 	walk->fill_counts(walk, row, sums);
+}
+
+static void fill_row(struct invpkg_walk *walk, struct invpkg_row *row,
+		     const struct invpkg_process *process, const struct invpkg_identity *identity,
+		     const struct invpkg_sums *sums)
+{
+	row->kind = process->kind;
+	row->id = process->id;
+	row->start_ns = process->start_ns;
+	row->pid = pid_nr_ns(process->pid, walk->viewer->pid_ns);
+	row->ppid = pid_nr_ns(process->parent, walk->viewer->pid_ns);
+	invpkg_walk_fill_row(walk, row, identity, sums);
 }
 
 static int add_thread(struct invpkg_walk *walk, const struct invpkg_process *process,
@@ -65,6 +69,24 @@ static int add_thread(struct invpkg_walk *walk, const struct invpkg_process *pro
 	return 0;
 }
 
+/* Returns a copy, as an exec may free the command line while we sleep. */
+static const char *command_of(const struct invpkg_walk *walk, const struct invpkg_process *process)
+{
+	static char text[INVPKG_COMMAND_LEN];
+	const struct invpkg_command *command;
+
+	if (!walk->stage && !READ_ONCE(process->command))
+		return "";
+	text[0] = 0;
+	raw_spin_lock_irq(&invpkg_store_lock);
+	command = walk->stage ? walk->stage->command : process->command;
+	if (command &&
+	    (walk->viewer->privileged || invpkg_viewer_has(walk->viewer, &process->clearance)))
+		strscpy(text, command->text, sizeof(text));
+	raw_spin_unlock_irq(&invpkg_store_lock);
+	return text;
+}
+
 struct invpkg_row *invpkg_walk_process(struct invpkg_walk *walk,
 				       const struct invpkg_process *process,
 				       const struct invpkg_identity *identity,
@@ -76,7 +98,7 @@ struct invpkg_row *invpkg_walk_process(struct invpkg_walk *walk,
 	struct invpkg_row *row;
 	struct list_head *node;
 
-	if (!invpkg_rows_add(walk->rows, walk->nr_events, gpu))
+	if (!invpkg_rows_add_process(walk->rows, walk->nr_events, gpu, command_of(walk, process)))
 		return NULL;
 	/* A probe may add a thread at the tail meanwhile. */
 	for (node = READ_ONCE(threads->next); node != threads; node = READ_ONCE(node->next)) {

@@ -8,6 +8,7 @@
 #define INVPKG_ABI_WALK_H
 
 #include "count/member.h"
+#include "count/stage.h"
 #include "rows.h"
 
 /* The counts of a thread, or the sum of several. It is added up as an array of 64-bit words. */
@@ -53,6 +54,8 @@ struct invpkg_walk {
 	size_t sums_size;
 	/* Whether the reader asked for threads' rows too. */
 	bool threads;
+	/* If this is set, the row describes the process as it was in that stage. */
+	const struct invpkg_stage *stage;
 };
 
 /*
@@ -60,6 +63,9 @@ struct invpkg_walk {
  * of the threads that are no longer on the list, and then calls invpkg_walk_process().
  */
 struct invpkg_sums *invpkg_walk_total(void);
+/* Writes @identity and @sums into @row. */
+void invpkg_walk_fill_row(struct invpkg_walk *walk, struct invpkg_row *row,
+			  const struct invpkg_identity *identity, const struct invpkg_sums *sums);
 /*
  * Appends the row of @process, with room for @gpu, and then the rows of @threads.
  * Returns the process's row, or NULL if there is no memory. The caller adds the

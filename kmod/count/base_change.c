@@ -3,7 +3,7 @@
 #include <linux/slab.h>
 
 #include "base.h"
-#include "store/package.h"
+#include "store/recent.h"
 #include "supply.h"
 
 /* A new base set, worked out before anything is disturbed. */
@@ -83,6 +83,7 @@ static int carry_out(struct change *change)
 		invpkg_supply_update(type);
 	}
 	convert_store(change);
+	invpkg_recent_clear();
 	invpkg_base = change->base;
 	for (type = invpkg_types; type < end; type++) {
 		/* A type with no CPU online is worked out when one comes. */

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The probes for a thread's birth and exec and for system sleep, and the switch hook's
- * registration.
+ * The probes for the events of a thread's life and for system sleep, and the switch
+ * hook's registration.
  */
 #include <linux/binfmts.h>
+#include <linux/cgroup.h>
 #include <trace/events/power.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
@@ -12,6 +13,7 @@
 #include "cpu.h"
 #include "hooks.h"
 #include "past.h"
+#include "stage.h"
 #include "util/compat.h"
 #include "util/probe.h"
 
@@ -39,6 +41,7 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	thread = invpkg_thread_find(task);
 	if (thread) {
 		invpkg_past_exec(thread);
+		invpkg_process_exec(thread->process);
 		if (rcu_access_pointer(thread->members))
 			invpkg_store.ops.members_exec(thread);
 	} else {
@@ -46,6 +49,38 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	}
 	rcu_read_unlock();
 }
+
+static void on_rename(void *data, struct task_struct *task, const char *comm)
+{
+	invpkg_stage_rename(task, comm);
+}
+
+#ifdef CONFIG_CGROUPS
+#include <trace/events/cgroup.h>
+
+/* The tracepoint serves every hierarchy, and rows name the unified one. */
+static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path,
+			     struct task_struct *task, bool threadgroup)
+{
+	if (!cgroup->root->hierarchy_id)
+		invpkg_stage_move(task, cgroup_id(cgroup));
+}
+
+static INVPKG_PROBE(cgroup_probe, cgroup_attach_task, on_cgroup_attach);
+#endif
+
+#ifdef INVPKG_HAVE_EXIT_MMAP
+#include <trace/events/mmap.h>
+
+static void on_exit_mmap(void *data, struct mm_struct *mm)
+{
+	rcu_read_lock();
+	invpkg_past_exit(this_cpu_read(invpkg_cpus.thread)->process, mm);
+	rcu_read_unlock();
+}
+
+static INVPKG_PROBE(memory_probe, exit_mmap, on_exit_mmap);
+#endif
 
 /* The clock may run on, stop or start again while the system sleeps. */
 static void on_suspend_resume(void *data, const char *action, int val, bool start)
@@ -57,11 +92,18 @@ static void on_suspend_resume(void *data, const char *action, int val, bool star
 static INVPKG_PROBE(switch_probe, sched_switch, invpkg_cpu_switch);
 static INVPKG_PROBE(exec_probe, sched_process_exec, on_exec);
 static INVPKG_PROBE(birth_probe, task_newtask, on_new_task);
+static INVPKG_PROBE(rename_probe, task_rename, on_rename);
 static INVPKG_PROBE(sleep_probe, suspend_resume, on_suspend_resume);
 
 /* Deaths must be seen for as long as births are, so the switch comes first and goes last. */
 static struct invpkg_probe *const probes[] = {
-	&switch_probe, &exec_probe, &birth_probe, &sleep_probe,
+	&switch_probe, &exec_probe, &birth_probe, &sleep_probe, &rename_probe,
+#ifdef CONFIG_CGROUPS
+	&cgroup_probe,
+#endif
+#ifdef INVPKG_HAVE_EXIT_MMAP
+	&memory_probe,
+#endif
 };
 
 static void unregister_first(unsigned int nr)

@@ -71,6 +71,21 @@ void invpkg_past_exec(struct invpkg_thread *thread)
 	raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);
 }
 
+/*
+ * This is the last chance to learn whether the process made itself undumpable. If it
+ * never comes, as for a child of vfork(), only a privileged viewer sees it afterwards.
+ */
+void invpkg_past_exit(struct invpkg_process *process, struct mm_struct *mm)
+{
+	struct invpkg_clearance now;
+
+	/* Between these two steps of exit, the only address space that ends is the task's own. */
+	if (!(current->flags & PF_EXITING) || !current->files)
+		return;
+	now = invpkg_clearance_of(current, mm);
+	process->cleared_at_exit = invpkg_clearance_covers(&process->clearance, &now);
+}
+
 /* Raises the clearance to what @task needs, or if @first sets it. False if @task is exiting. */
 static bool note_task(struct invpkg_process *process, struct task_struct *task, bool first)
 {

@@ -15,6 +15,8 @@
 
 /* From the probe of the running thread's exec, under RCU. */
 void invpkg_past_exec(struct invpkg_thread *thread);
+/* From the probe of the end of an address space, under RCU. */
+void invpkg_past_exit(struct invpkg_process *process, struct mm_struct *mm);
 /* For a thread that got its package after its birth. Under RCU. */
 void invpkg_past_adopt(struct invpkg_process *process, struct task_struct *task);
 

@@ -7,6 +7,7 @@
 
 #include "package.h"
 #include "pmu/core_type.h"
+#include "recent.h"
 #include "util/pool.h"
 
 /* On PREEMPT_RT every fork draws on the reserve; elsewhere only a failed allocation does. */
@@ -76,6 +77,22 @@ void invpkg_sum_free(struct invpkg_thread *sum)
 		call_rcu(&sum->rcu, sum_free);
 }
 
+void invpkg_sum_put(struct invpkg_thread *sum)
+{
+	thread_free(sum);
+}
+
+void invpkg_process_exec(struct invpkg_process *process)
+{
+	struct invpkg_command *command = invpkg_command_of_current();
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&invpkg_store_lock, flags);
+	swap(process->command, command);
+	raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);
+	invpkg_command_put(command);
+}
+
 void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct *task)
 {
 	if (!task->pid)
@@ -120,6 +137,10 @@ static u16 process_flags(struct task_struct *task)
 
 static void process_start(struct invpkg_process *process, struct task_struct *task, bool newborn)
 {
+	const struct invpkg_process *parent = newborn ? process_of(current) : NULL;
+
+	if (parent)
+		process->command = invpkg_command_get(parent->command);
 	process->id = ++invpkg_store.last_id;
 	process->start_ns = task->group_leader->start_time;
 	process->flags = process_flags(task);
@@ -138,6 +159,7 @@ static void thread_link(struct invpkg_thread *thread, struct invpkg_process *pro
 {
 	seqcount_init(&thread->seq);
 	thread->process = process;
+	thread->stage = process->stage;
 	process->nr_alive++;
 	list_add_tail_rcu(&thread->sibling, &process->threads);
 }
@@ -260,6 +282,7 @@ static void process_free(struct rcu_head *rcu)
 		invpkg_store.ops.gpu_free(process->gpu);
 		kfree(process->gpu_baseline);
 	}
+	invpkg_command_put(process->command);
 	put_pid(process->pid);
 	put_pid(process->parent);
 	invpkg_pool_put(&process_pool, process);
@@ -436,7 +459,7 @@ int invpkg_store_init(const struct invpkg_store_ops *ops)
 			       struct_size(thread, tally, invpkg_store.nr_tallies), RESERVE) ?:
 	      invpkg_pool_init(&process_pool, "invpkg_process", sizeof(struct invpkg_process),
 			       RESERVE) ?:
-	      pseudo_processes_create();
+	      invpkg_commands_init() ?: invpkg_recent_init() ?: pseudo_processes_create();
 	if (err)
 		invpkg_store_exit();
 	return err;
@@ -463,6 +486,8 @@ void invpkg_store_exit(void)
 		cond_resched();
 	}
 	rcu_barrier();
+	invpkg_recent_exit();
+	invpkg_commands_exit();
 	invpkg_pool_destroy(&process_pool);
 	invpkg_pool_destroy(&thread_pool);
 }

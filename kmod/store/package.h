@@ -16,6 +16,7 @@
 #include <linux/seqlock.h>
 
 #include "access.h"
+#include "command.h"
 #include "uapi/invpkg.h"
 #include "util/index.h"
 #include "util/lock.h"
@@ -57,6 +58,8 @@ struct invpkg_thread {
 	/* Written by the CPU that runs the thread. Covers its members' counts too. */
 	seqcount_t seq;
 	bool dead;
+	/* Its process's @stage at its birth. */
+	unsigned int stage;
 	struct invpkg_process *process;
 	union {
 		struct list_head sibling;
@@ -91,6 +94,8 @@ struct invpkg_process {
 	u64 id;
 	u64 start_ns;
 	struct invpkg_identity identity;
+	/* NULL if it is not known. Under invpkg_store_lock. */
+	struct invpkg_command *command;
 	/* The store holds one; sessions and GPU jobs hold others. */
 	refcount_t refs;
 	/* Under invpkg_store_lock. */
@@ -105,7 +110,14 @@ struct invpkg_process {
 	unsigned int epoch;
 	/* A thread has left @threads, so @exited is set or is about to be. */
 	bool lost_threads;
+	/* @clearance still sufficed when it gave up its memory, which says if it is dumpable. */
+	bool cleared_at_exit;
+	/* Under invpkg_store_lock: its stages that wait to be sent, and all that were queued. */
+	u8 nr_queued_stages;
+	unsigned int stage;
 };
+
+struct invpkg_recent_gpu;
 
 /*
  * Higher layers attach members and GPU counts to packages, and must hear of what
@@ -121,6 +133,10 @@ struct invpkg_store_ops {
 	struct invpkg_gpu_mark *(*gpu_mark)(const struct invpkg_gpu_package *package);
 	bool (*gpu_pending)(struct invpkg_process *process);
 	void (*gpu_free)(struct invpkg_gpu_package *package);
+	void (*gpu_jobs)(const struct invpkg_process *process, const struct invpkg_gpu_mark *since,
+			 struct invpkg_recent_gpu *jobs);
+	/* The reaper is about to retire the threads that have ended so far. */
+	void (*before_reaping)(void);
 	/* The process's counts are final, and it is about to leave the store. */
 	void (*process_ended)(const struct invpkg_process *process);
 };
@@ -208,6 +224,10 @@ void invpkg_thread_read(struct invpkg_thread *thread, struct invpkg_soft *soft,
 /* Room for a thread's counts, zeroed. Freeing it waits for RCU readers, and takes NULL. */
 struct invpkg_thread *invpkg_sum_alloc(bool may_sleep);
 void invpkg_sum_free(struct invpkg_thread *sum);
+/* Frees one that nobody else has seen. */
+void invpkg_sum_put(struct invpkg_thread *sum);
+/* From the probe of an exec: the process takes the running task's command line. */
+void invpkg_process_exec(struct invpkg_process *process);
 void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct *task);
 
 /* Gives @task a package: at its birth, unless @may_sleep. -EEXIST if it has one or is exiting. */

@@ -7,6 +7,9 @@
 
 /* From sched_switch. NULL is allowed. */
 void invpkg_reap_later(struct invpkg_thread *thread);
+/* From a probe: make the reaper run with the next batch of exits, or without waiting for that. */
+void invpkg_reap_soon(void);
+void invpkg_reap_at_once(void);
 /* Under invpkg_lock. Readers call it first, so that what has ended is final. */
 void invpkg_reap(void);
 /* Once the probes are gone. */

@@ -8,6 +8,7 @@ probe = $(eval ccflags-y += \
 $(call probe,CLONE_FLAGS_U64,trace/events/task.h,u64 clone_flags)
 $(call probe,CYCLE_IDX_31,linux/perf/arm_pmuv3.h,ARMV8_PMU_CYCLE_IDX)
 $(call probe,EXEC_STATE,linux/sched/exec_state.h,dumpable)
+$(call probe,EXIT_MMAP,trace/events/mmap.h,exit_mmap)
 $(call probe,GENL_INFO_DUMP,net/genetlink.h,genl_info_dump)
 $(call probe,HRTIMER_SETUP,linux/hrtimer.h,void hrtimer_setup\b)
 $(call probe,VM_FLAGS_CLEAR,linux/mm.h,void vm_flags_clear\b)

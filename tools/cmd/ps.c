@@ -13,6 +13,7 @@
 enum {
 	OPT_NETLINK = 0x100,
 	OPT_SORT,
+	OPT_EXITED,
 };
 
 struct ps_options {
@@ -20,7 +21,7 @@ struct ps_options {
 	struct selection selection;
 	const char *sort;
 	pid_t pid;
-	bool threads, netlink;
+	bool threads, netlink, exited;
 };
 
 struct process {
@@ -46,6 +47,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPT_SORT:
 		options->sort = arg;
 		return 0;
+	case OPT_EXITED:
+		options->exited = true;
+		return 0;
 	case OPT_NETLINK:
 		options->netlink = true;
 		return 0;
@@ -59,6 +63,7 @@ static const struct argp ps_argp = {
 	.options = (const struct argp_option[]){
 		{ "pid", 'p', "PID", 0, "Only this process", 0 },
 		{ "threads", 'T', NULL, 0, "Add a row for each thread; JSON always has them", 0 },
+		{ "exited", OPT_EXITED, NULL, 0, "Add the processes that ended recently", 0 },
 		{ "sort", OPT_SORT, "KEY", 0, "Greatest first by an event or a metric, not by pid", 0 },
 		{ "netlink", OPT_NETLINK, NULL, 0, "Read by netlink, not from the device", 0 },
 		{}
@@ -74,6 +79,10 @@ static int read_rows(struct host *host, const struct ps_options *options, struct
 	bool threads = options->threads || options->output.format == OUTPUT_JSON;
 	unsigned int flags = threads ? INVPKG_READ_THREADS : 0;
 
+	if (options->exited && options->netlink)
+		usage_error("--exited cannot go with --netlink");
+	if (options->exited)
+		flags |= INVPKG_READ_EXITED;
 	if (options->netlink)
 		return invpkg_dump(options->pid, flags, rows);
 	return invpkg_read(host->device, options->pid, flags, rows);
@@ -110,6 +119,9 @@ static int compare_processes(const void *left, const void *right)
 
 	if (a->key != b->key)
 		return a->key > b->key ? -1 : 1;
+	/* The living have no end, and so come first. The last to end is at the bottom. */
+	if (a->row->kind == b->row->kind && a->row->end_ns != b->row->end_ns)
+		return a->row->end_ns < b->row->end_ns ? -1 : 1;
 	return a->row->kind - b->row->kind ?: a->row->pid - b->row->pid;
 }
 

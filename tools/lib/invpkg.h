@@ -49,8 +49,9 @@ struct invpkg_rows;
 
 /*
  * Reads process @pid, or with 0 every process that the caller may see. @flags
- * is 0 or INVPKG_READ_THREADS. *@rows is NULL, or an earlier reading to reuse,
- * which a failure leaves empty. invpkg_dump() does the same over netlink.
+ * holds INVPKG_READ_THREADS and INVPKG_READ_EXITED. *@rows is NULL, or an earlier
+ * reading to reuse, which a failure leaves empty. invpkg_dump() does the same over
+ * netlink, for live processes only.
  */
 int invpkg_read(struct invpkg *device, pid_t pid, unsigned int flags, struct invpkg_rows **rows);
 int invpkg_dump(pid_t pid, unsigned int flags, struct invpkg_rows **rows);
@@ -106,6 +107,11 @@ void **invpkg_session_cookie(const struct invpkg_row *row);
 struct invpkg_watch;
 
 int invpkg_watch_open(struct invpkg_watch **watch);
+/*
+ * This also gives a row that is not final whenever a process runs exec or changes its
+ * name or cgroup. The row has the old ones, and the counts from birth until then.
+ */
+int invpkg_watch_open_stages(struct invpkg_watch **watch);
 void invpkg_watch_close(struct invpkg_watch *watch);
 
 /* For poll(). Call invpkg_watch_next() until it gives -EAGAIN before polling again. */

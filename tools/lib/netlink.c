@@ -152,22 +152,17 @@ static int link_await(struct link *link, int sent)
 	return err;
 }
 
-static int link_command(struct link *link, int command)
-{
-	return link_await(link, genl_send_simple(link->sock, link->family, command,
-						 INVPKG_FAMILY_VERSION, 0));
-}
-
-static int link_dump(struct link *link, pid_t pid, unsigned int flags)
+/* @pid and @flag, the type of an attribute, are left out if they are 0. */
+static int link_request(struct link *link, int command, int nlmsg_flags, pid_t pid, int flag)
 {
 	struct nl_msg *request = nlmsg_alloc();
 	int err = -ENOMEM;
 
 	if (request &&
-	    genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, link->family, 0, NLM_F_DUMP,
-			INVPKG_CMD_PACKAGE_GET, INVPKG_FAMILY_VERSION) &&
+	    genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, link->family, 0, nlmsg_flags,
+			command, INVPKG_FAMILY_VERSION) &&
 	    (!pid || !nla_put_u32(request, INVPKG_A_PID, pid)) &&
-	    (!(flags & INVPKG_READ_THREADS) || !nla_put_flag(request, INVPKG_A_THREADS)))
+	    (!flag || !nla_put_flag(request, flag)))
 		err = link_await(link, nl_send_auto(link->sock, request));
 	nlmsg_free(request);
 	return err;
@@ -190,7 +185,8 @@ int invpkg_dump(pid_t pid, unsigned int flags, struct invpkg_rows **rows)
 
 	err = link_open(&link);
 	if (!err)
-		err = link_dump(&link, pid, flags);
+		err = link_request(&link, INVPKG_CMD_PACKAGE_GET, NLM_F_DUMP, pid,
+				   flags & INVPKG_READ_THREADS ? INVPKG_A_THREADS : 0);
 	if (err)
 		link.rows->used = 0;
 	link_close(&link);
@@ -209,7 +205,7 @@ static int prepare_queue(int fd)
 	return setsockopt(fd, SOL_NETLINK, NETLINK_NO_ENOBUFS, &on, sizeof(on)) ? -errno : 0;
 }
 
-int invpkg_watch_open(struct invpkg_watch **watch)
+static int watch_open(struct invpkg_watch **watch, int flag)
 {
 	struct invpkg_watch *new = calloc(1, sizeof(*new));
 	int err;
@@ -222,13 +218,23 @@ int invpkg_watch_open(struct invpkg_watch **watch)
 	if (!err)
 		err = prepare_queue(invpkg_watch_fd(new));
 	if (!err)
-		err = link_command(&new->link, INVPKG_CMD_SUBSCRIBE);
+		err = link_request(&new->link, INVPKG_CMD_SUBSCRIBE, 0, 0, flag);
 	if (err) {
 		invpkg_watch_close(new);
 		return err;
 	}
 	*watch = new;
 	return 0;
+}
+
+int invpkg_watch_open(struct invpkg_watch **watch)
+{
+	return watch_open(watch, 0);
+}
+
+int invpkg_watch_open_stages(struct invpkg_watch **watch)
+{
+	return watch_open(watch, INVPKG_A_STAGES);
 }
 
 void invpkg_watch_close(struct invpkg_watch *watch)
@@ -273,7 +279,7 @@ int invpkg_watch_stop(struct invpkg_watch *watch)
 	while (!err && watch->link.rows->used < 2 * (size_t)QUEUE_SIZE);
 	if (err && err != -EAGAIN)
 		return err;
-	return link_command(&watch->link, INVPKG_CMD_UNSUBSCRIBE);
+	return link_request(&watch->link, INVPKG_CMD_UNSUBSCRIBE, 0, 0, 0);
 }
 
 uint64_t invpkg_watch_lost(const struct invpkg_watch *watch)

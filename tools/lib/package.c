@@ -26,6 +26,7 @@ static const struct field {
 	[INVPKG_A_NR_THREADS]	= FIELD(nr_threads),
 	[INVPKG_A_EXIT_STATUS]	= FIELD(exit_status),
 	[INVPKG_A_GENERATION]	= FIELD(generation),
+	[INVPKG_A_END_NS]	= FIELD(end_ns),
 };
 
 static int parse_u64(const struct nlattr *attr, void *to)
@@ -79,6 +80,16 @@ static int parse_counts(struct nlattr *nest, struct invpkg_row *row)
 	return 0;
 }
 
+static void parse_command(const struct nlattr *attr, struct invpkg_row *row)
+{
+	size_t length = strnlen(nla_data(attr), nla_len(attr));
+	size_t size = (length / sizeof(uint64_t) + 1) * sizeof(uint64_t);
+
+	memcpy(memset((char *)row + row->size, 0, size), nla_data(attr), length);
+	row->command_offset = row->size;
+	row->size += size;
+}
+
 static int parse_gpu(const struct nlattr *attr, struct invpkg_row *row)
 {
 	size_t size = nla_len(attr);
@@ -94,12 +105,12 @@ static int parse_gpu(const struct nlattr *attr, struct invpkg_row *row)
 int invpkg_parse_package(struct nlattr *head, int length, struct invpkg_rows *rows,
 			 uint64_t *lost)
 {
-	struct nlattr *attr, *kind = NULL, *gpu = NULL;
+	struct nlattr *attr, *kind = NULL, *command = NULL, *gpu = NULL;
 	struct invpkg_row *row;
 	int left, err;
 
-	/* What follows the header is no larger than the attributes that carry it. */
-	err = invpkg_rows_reserve(rows, sizeof(*row) + length);
+	/* What follows the header is no larger than the attributes that carry it, and padding. */
+	err = invpkg_rows_reserve(rows, sizeof(*row) + length + sizeof(uint64_t));
 	if (err)
 		return err;
 	row = (struct invpkg_row *)(rows->data + rows->used);
@@ -114,6 +125,8 @@ int invpkg_parse_package(struct nlattr *head, int length, struct invpkg_rows *ro
 			err = parse_counts(attr, row);
 		else if (type == INVPKG_A_GPU)
 			gpu = attr;
+		else if (type == INVPKG_A_COMMAND)
+			command = attr;
 		else if (type == INVPKG_A_COMM)
 			nla_strlcpy(row->comm, attr, sizeof(row->comm));
 		else if (type == INVPKG_A_LOST)
@@ -123,6 +136,8 @@ int invpkg_parse_package(struct nlattr *head, int length, struct invpkg_rows *ro
 		if (err)
 			return err;
 	}
+	if (command)
+		parse_command(command, row);
 	if (gpu)
 		err = parse_gpu(gpu, row);
 	if (kind && !err)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The back end for the module's base set. Each reading is a snapshot of all live
- * tasks, and the final rows of the processes that exit come over netlink.
+ * tasks, and a row comes over netlink when a process exits or takes another name.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -41,10 +41,11 @@ static void report(const struct invpkg_row *before, const struct invpkg_row *row
 	backend_report(before, row, cookie, &set->backend);
 }
 
-/* A snapshot that was taken before a process ended can be read after its final row. */
-static bool is_news(const struct invpkg_row *before, const struct invpkg_row *row)
+/* A snapshot that was taken before a process or its stage ended is read after the row of that end. */
+static bool is_news(const struct base_set *set, const struct invpkg_row *before,
+		    const struct invpkg_row *row)
 {
-	return !(before->flags & INVPKG_ROW_FINAL) &&
+	return !(before->flags & INVPKG_ROW_FINAL) && (row->end_ns || before->end_ns < set->time_ns) &&
 	       (before->size != row->size || memcmp(before, row, row->size) != 0);
 }
 
@@ -53,7 +54,7 @@ static struct invpkg_entry *take_row(struct base_set *set, struct invpkg_entry *
 {
 	struct invpkg_entry *entry = invpkg_table_find(&set->rows, process, row);
 
-	if (!entry || is_news(entry->row, row))
+	if (!entry || is_news(set, entry->row, row))
 		entry = invpkg_table_store(&set->rows, process, row, report, set);
 	if (!entry)
 		fatal("out of memory");
@@ -147,9 +148,10 @@ static uint64_t base_set_read(struct backend *backend, unsigned int flags)
 		set->threads_since_ns = start_ns;
 
 	set->time_ns = err ? start_ns : invpkg_rows_time_ns(set->snapshot);
+	/* The counts of a stage that has ended must not go to the name in the snapshot. */
+	take_exits(backend, flags);
 	if (!err)
 		take_snapshot(set);
-	take_exits(backend, flags);
 	expire_all(set);
 	return set->time_ns;
 }
@@ -189,7 +191,7 @@ struct backend *base_set_open(struct source *source, const struct host *host)
 	source->plan = set->map->plan;
 	source->misses_thread_exits = true;
 	if (!source->config.from_load)
-		source->exits_error = -invpkg_watch_open(&set->watch);
+		source->exits_error = -invpkg_watch_open_stages(&set->watch);
 	set->backend = (struct backend){
 		.ops = &base_set_ops,
 		.rows = &set->rows,

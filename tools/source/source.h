@@ -19,6 +19,8 @@ struct task {
 	uint64_t id, process_id;
 	/* The header of its latest row. INVPKG_ROW_FINAL is set in its last change. */
 	struct invpkg_row row;
+	/* Its command line or NULL, during a call of source_config.changed. It is untrusted. */
+	const char *command;
 	/* This belongs to the source's user, and is NULL at first. */
 	void *data;
 };

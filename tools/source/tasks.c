@@ -75,6 +75,8 @@ static void describe_task(struct shared_task *task, const struct backend *backen
 			  const struct invpkg_row *row)
 {
 	task->task.row = *row;
+	task->task.row.command_offset = 0;
+	task->task.command = invpkg_row_command(row);
 	if (task->nr_rows == 1)
 		return;
 	for_each_backend(backend->source, other) {
@@ -259,6 +261,7 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 	mark_unknown_gpu(source, source->gain);
 	if (is_task && source->config.changed)
 		source->config.changed(&task->task, source->gain, source->config.data);
+	task->task.command = NULL;
 	if (adds)
 		add_to_total(backend, before, row, source->gain);
 }

@@ -1,0 +1,89 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# board: --gpu t860 --icount
+# shellcheck disable=SC2016,SC2317
+#
+# What the module remembers of exited processes, and of their earlier names.
+. "$(dirname "$0")/../lib/ktap.sh"
+. "$(dirname "$0")/../lib/command.sh"
+load_module events=cycles,instructions:u
+chmod 666 /dev/invpkg
+
+# named NAME [COMMAND...]: $json gets the rows with that name, as the command's user sees them.
+named() {
+	name=$1
+	shift
+	"$@" invpkg ps --exited --json | jq --arg name "$name" '[.processes[] | select(.comm == $name)]' > "$json"
+}
+
+for name in first mine other inner; do
+	ln -s "$(command -v loop)" "$scratch/$name"
+done
+
+"$scratch/first" 10000000
+named first
+check_json "an exited process keeps its counts" \
+	'length == 1 and (.[0] | .exited and .exit_status == 0 and (user | near(10010000; 10000)))'
+invpkg ps --json > "$json"
+check_json "but only for --exited" 'all(.processes[]; .comm != "first")'
+invpkg ps --exited --json > "$json"
+check_json "and they leave the sum of the exited" \
+	'.processes[] | select(.kind == "exited") | user == 0'
+gpu-jobs --frames 7 --quiet
+named gpu-jobs
+check_json "its GPU jobs stay too" '.[0].counts["gpu.jobs"].value == 7'
+
+as_user 1000 "$scratch/mine" 2000000
+as_user 1001 "$scratch/other" 2000000
+named mine as_user 1000
+check_json "a user sees its own, without their time as root" \
+	'length == 1 and (.[0] | .withheld and (user | near(2010000; 10000)))'
+named mine
+check_json "root sees them once, and whole" 'length == 1 and (.[0] | user > 2050000)'
+named other as_user 1000
+check_json "nobody sees another user's" 'length == 0'
+named first as_user 1000
+check_json "nor root's" 'length == 0'
+as_user 1000 stages undumpable
+named stages as_user 1000
+check_json "nor one that made itself undumpable" 'length == 0'
+
+unshare --pid --fork sh -c '"$0" 1000; invpkg ps --exited --json' "$scratch/inner" > "$json"
+check_json "a pid namespace sees only its own, by its numbers" \
+	'[.processes[] | select(.exited) | [.comm, .pid, .ppid]] == [["inner", 2, 1]]'
+unshare --pid --fork invpkg ps --exited --json > "$json"
+check_json "and none of an earlier namespace" 'all(.processes[]; .exited | not)'
+
+file=$scratch/invpkg.prom
+instructions() {
+	grep -F "invpkg_cpu_events_total{$1," "$file" | grep -F instructions:u | awk '{ printf "%.0f\n", $NF }'
+}
+# exported BY COMMAND...: the exporter takes no reading while the command runs.
+exported() {
+	rm -f "$file"
+	start invpkg export --prometheus -o "$file" -I 600000 --by "$1"
+	exporter=$!
+	shift
+	wait_until test -s "$file"
+	"$@"
+	kill "$exporter"
+	wait "$exporter"
+}
+
+exported comm stages spin 3000000 name second spin 5000000 exec "$scratch/first" 7000000
+check_between "counts stay with the name before a rename" 3000000 3300000 "$(instructions 'comm="stages"')"
+check_between "and before an exec" 5000000 5050000 "$(instructions 'comm="second"')"
+check_between "and the new program has only its own" 7000000 7020000 "$(instructions 'comm="first"')"
+
+mkdir /sys/fs/cgroup/one /sys/fs/cgroup/two
+exported cgroup stages join /sys/fs/cgroup/one spin 3000000 join /sys/fs/cgroup/two spin 5000000
+check_between "counts stay with the cgroup that made them" 3000000 3050000 "$(instructions 'cgroup="/one"')"
+check_between "and the next has only its own" 5000000 5050000 "$(instructions 'cgroup="/two"')"
+rmdir /sys/fs/cgroup/one /sys/fs/cgroup/two
+
+if [ -n "${INVPKG_TEST_FULL-}" ]; then
+	stages name many children 4200
+	invpkg ps --exited --csv > "$scratch/csv"
+	check_equal "the last 4096 are kept" 4096 "$(grep -c ',1,many,' "$scratch/csv")"
+fi
+finish

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * stages STEP...: a process that changes its identity between loops of known length.
+ * The steps are "spin N", "name NAME", "join CGROUP-DIRECTORY", "undumpable",
+ * "children N", which start and end one after another, and lastly "exec PROGRAM...".
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/spin.h"
+
+static void join(const char *path)
+{
+	int directory = open(path, O_PATH | O_CLOEXEC);
+	int fd = openat(directory, "cgroup.procs", O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0 || write(fd, "0", 1) != 1)
+		err(1, "%s", path);
+	close(fd);
+	close(directory);
+}
+
+static void children(unsigned long count)
+{
+	while (count--) {
+		if (!fork())
+			_exit(0);
+		wait(NULL);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++) {
+		const char *step = argv[i];
+
+		if (!strcmp(step, "undumpable"))
+			prctl(PR_SET_DUMPABLE, 0);
+		else if (++i == argc)
+			errx(2, "%s needs an argument", step);
+		else if (!strcmp(step, "spin"))
+			spin(strtoull(argv[i], NULL, 10));
+		else if (!strcmp(step, "name"))
+			prctl(PR_SET_NAME, argv[i]);
+		else if (!strcmp(step, "join"))
+			join(argv[i]);
+		else if (!strcmp(step, "children"))
+			children(strtoul(argv[i], NULL, 10));
+		else if (strcmp(step, "exec") != 0 || execvp(argv[i], argv + i))
+			errx(2, "cannot %s %s", step, argv[i]);
+	}
+	return 0;
+}
