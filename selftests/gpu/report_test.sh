@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --gpu g52
 # board: --icount --gpu t860
+# board-all: --kernel 6.12 --icount --gpu g31
 # board-all: --kernel 6.12 --icount --gpu g57
 # board-all: --kernel 6.12 --icount --gpu g57-mp2
 #

@@ -20,8 +20,17 @@ check_match "the work fell while the core's cycles rose" \
 	"The work fell \(External reads -39\.0%, External writes -56\.1%, Pixels -66\.7%, Fragments -5[0-9.]+%\) while the execution core's cycles rose from 270 M to 287 M \(\+6\.3%\)" \
 	"$text"
 check_match "no unit accounts for it" 'No unit accounts for the rise .* so the core was stalled' "$text"
+# Midgard counts neither latency nor starvation.
+case $INVPKG_BOARD in
+*t860*) cause=unknown ;;
+*) cause=latency ;;
+esac
+check_match "the cause is named" "The cause is $cause" "$text"
 
 invpkg compare --json before.db after.db > result
+invpkg report --json after.db > report
+check_equal "report has the same stalls" "$(jq -c .stalls result)" "$(jq -c .stalls report)"
+check_equal "and calls the recording stalled" stalled "$(jq -r .total.metrics.bound.value report)"
 # 20 frames at 50 Hz, of 14.7 ms each; an interval that holds an end counts whole.
 check_equal "each stalled frame is found" 20 "$(jq '.stalls | length' result)"
 check_between "for as long as it stalled" 294 334 "$(jq '[.stalls[] | .end_ns - .start_ns] | add / 1e6' result)"

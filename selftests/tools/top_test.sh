@@ -102,7 +102,7 @@ invpkg top -n 2 -I 400 --csv -M gpu --filter gpu-jobs > "$scratch/gpu"
 check_between "-M gpu gives the arithmetic unit's use" 69 71 "$(cell arithmetic_utilisation < "$scratch/gpu")"
 check_between "and the texture unit's" 19 21 "$(cell texture_utilisation < "$scratch/gpu")"
 term new-session -d -x 200 -y 10 'invpkg top -M gpu -I 400 -s arithmetic_utilisation'
-sees "and shows them in a terminal" first_row_has 'gpu-jobs .* (69\.[0-9]|70\.[0-9]) .* arithmetic'
+sees "and shows them in a terminal" first_row_has 'gpu-jobs .* arithmetic .* (69\.[0-9]|70\.[0-9]) '
 term kill-server
 stop_all
 wait_until unload_module 2> /dev/null

@@ -25,9 +25,15 @@ check_match "no unit accounts for them" 'No unit accounts .* the core was stalle
 check_match "power is mentioned" 'Power at vdd_gpu did not drop' "$text"
 check_equal "the stalls are the 15 ms of frames 20 to 39" true \
 	"$(ask '[.stalls[] | [.start_ns, .end_ns]] == [range(20; 40) | [. * 2e7, . * 2e7 + 15e6]]' copies.db stalls.db)"
+check_match "their cause is named" 'The cause is latency.* Slow reads from 0(\.0+)?% to 33\.3%' "$text"
+check_equal "report finds the same stalls" "$(ask .stalls copies.db stalls.db)" \
+	"$(invpkg report --json stalls.db | jq -c .stalls)"
+check_equal "and gives its total and its process the same verdict" '["stalled","latency","stalled","latency"]' \
+	"$(invpkg report --json stalls.db | jq -c '[.total, .processes[0] | .metrics | .bound.value, .stall_cause.value]')"
 check_equal "an amount in all, per second and per frame" '[270000000,225000000,4500000]' \
 	"$(ask 'row("execution_core_cycles").a | [.value, .per_second, .per_frame] | map(round)' copies.db stalls.db)"
-check_equal "what moved most comes first" cycles_per_pixel "$(ask '.moved_most[0].name' copies.db stalls.db)"
+check_equal "what moved most comes first" "slow_reads cycles_per_pixel" \
+	"$(ask '[.moved_most[0, 1].name] | join(" ")' copies.db stalls.db)"
 check_equal "a unit that did more is named" '{"verdict":"unit","unit":"arithmetic_cycles"}' \
 	"$(ask .core_rise copies.db heavy.db)"
 check_equal "a fall is no stall" null "$(ask .core_rise stalls.db copies.db)"

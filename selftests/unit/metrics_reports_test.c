@@ -176,6 +176,7 @@ static struct counts *gpu_row(const char *model, unsigned int cores, unsigned in
 	require(machine_set_gpu(&machine, model));
 	machine.gpu.cores = cores;
 	machine.gpu.bus_bytes = bus_bytes;
+	machine.gpu.l2_slices = 2;
 	return counts_new(packed(machine, NULL, "gpu"));
 }
 
@@ -203,6 +204,65 @@ TEST(gpu_report)
 	EXPECT_STREQ("varying", line_of(row, "bound", CORE_ALL).text);
 	fill(row, 0, "gpu.tex_filt_num_operations", 3600, RUN);
 	EXPECT_STREQ("texture", line_of(row, "bound", CORE_ALL).text);
+}
+
+#define EXPECT_WORD(word, name) EXPECT_STREQ(word, line_of(row, name, CORE_ALL).text ?: "absent")
+
+TEST(the_verdict_goes_from_the_top_down)
+{
+	struct counts *row = gpu_row("g715", 1, 16);
+
+	fill(row, 0, "gpu.gpu_iter_active", 1000, RUN);
+	fill(row, 0, "gpu.iter_frag_active", 300, RUN);
+	fill(row, 0, "gpu.iter_comp_active", 900, RUN);
+	fill(row, 0, "gpu.exec_core_active", 400, RUN);
+	fill(row, 0, "gpu.rt_ray_box_issued", 390, RUN);
+	EXPECT_WORD("compute", "busiest_queue");
+	EXPECT_WORD("fixed function", "bound");
+	fill(row, 0, "gpu.tiler_active", 930, RUN);
+	EXPECT_WORD("tiler", "bound");
+	/* The tiler now waits for the core. */
+	fill(row, 0, "gpu.exec_core_active", 700, RUN);
+	EXPECT_WORD("ray tracing", "bound");
+
+	row->elapsed_ns = 10000;
+	fill(row, 0, "gpu.busy_time", 3000, RUN);
+	EXPECT_VALUE(30, line_of(row, "gpu_busy", CORE_ALL));
+	EXPECT_WORD("ray tracing", "bound");
+	row->summary.busiest_thread_ns = 9500;
+	EXPECT_VALUE(95, line_of(row, "busiest_thread", CORE_ALL));
+	EXPECT_WORD("CPU", "bound");
+	row->summary.busiest_thread_ns = 100;
+	fill(row, 0, "gpu.busy_time", 50, RUN);
+	EXPECT_WORD("not the GPU", "bound");
+}
+
+TEST(a_stall_has_a_cause)
+{
+	struct counts *row = gpu_row("g57", 1, 16);
+
+	fill(row, 0, "gpu.gpu_active", 1000, RUN);
+	fill(row, 0, "gpu.exec_core_active", 1000, RUN);
+	EXPECT_WORD("unknown", "stall_cause");
+	fill(row, 0, "gpu.exec_starve_arith", 4 * 600, RUN);
+	EXPECT_VALUE(60, line_of(row, "core_starvation", CORE_ALL));
+	EXPECT_WORD("starvation", "stall_cause");
+	fill(row, 0, "gpu.l2_ext_read_beats", 100, RUN);
+	fill(row, 0, "gpu.l2_ext_rresp_0_127", 50, RUN);
+	fill(row, 0, "gpu.l2_ext_rresp_256_319", 25, RUN);
+	EXPECT_VALUE(50, line_of(row, "slow_reads", CORE_ALL));
+	EXPECT_VALUE(32 + 72 + 112, line_of(row, "read_latency", CORE_ALL));
+	EXPECT_WORD("latency", "stall_cause");
+	fill(row, 0, "gpu.l2_ext_w_stall", 2 * 300, RUN);
+	EXPECT_VALUE(30, line_of(row, "write_stalls", CORE_ALL));
+	EXPECT_WORD("bandwidth", "stall_cause");
+
+	/* A timeline with no stalled interval overrules the sums. */
+	fill(row, 0, "gpu.tex_filt_num_operations", 400, RUN);
+	EXPECT_WORD("stalled", "bound");
+	row->summary.judged_cycles = 1000;
+	EXPECT_WORD("texture", "bound");
+	EXPECT_WORD("nothing", "stall_cause");
 }
 
 /* One core that is active for 1000 cycles, with 600, 100 and 50 instructions in its three pipes. */
@@ -247,10 +307,10 @@ TEST(gpu_counts_are_never_scaled_or_guessed)
 {
 	struct counts *row = gpu_row("t860", 4, 0);
 
-	*cell_of(row, 0, "gpu.js0_tasks") = (struct cell){ .value = 2, .counted = 1, .run = 2, .shared = 5 };
-	EXPECT_VALUE(512, line_of(row, "pixels", CORE_ALL));
+	*cell_of(row, 0, "gpu.frag_num_tiles") = (struct cell){ .value = 2, .counted = 1, .run = 2, .shared = 5 };
+	EXPECT_VALUE(2048, line_of(row, "pixels", CORE_ALL));
 	EXPECT_TRUE(line_of(row, "pixels", CORE_ALL).state == FIGURE_PARTIAL);
-	EXPECT_EQ(5, reading_of(row, "gpu.js0_tasks", CORE_ALL).shared);
+	EXPECT_EQ(5, reading_of(row, "gpu.frag_num_tiles", CORE_ALL).shared);
 	EXPECT_SAYS(line_of(row, "external_read_bytes", CORE_ALL).absent, "not known");
 	EXPECT_SAYS(line_of(row, "varying_cycles", CORE_ALL).absent, "load/store unit");
 }

@@ -6,7 +6,8 @@
  * each with a main pass of 7 ms that keeps the core active throughout. Scenes:
  *
  *	copies	two copy passes of 1 ms follow: 270 M core cycles in all
- *	stalls	none do, but in frames 20 to 39 the same pass takes 15 ms: 287 M
+ *	stalls	none do, but in frames 20 to 39 the same pass takes 15 ms, as reads
+ *		are slow: 287 M
  *	heavy	the main pass takes 10 ms because it does more of everything: 300 M
  *	gaps	as "copies", but the GPU is shared at 100-103 ms, loses its counts at
  *		200-202 ms and is off at 310-320 ms, and samples are lost at 500-501 ms
@@ -99,6 +100,10 @@ static void run_gpu(const struct pass *pass, uint64_t ms)
 	set("gpu.ls_mem_read_full", CORES * part(pass->load_store, pass, ms));
 	set("gpu.tex_filt_num_operations", CORES * part(pass->texture, pass, ms));
 	set("gpu.l2_ext_read_beats", part(pass->read_bytes / BUS_BYTES, pass, ms));
+	set(pass->core > 2 * pass->arithmetic && pass->ms > 1 ? "gpu.l2_ext_rresp_320_383" : "gpu.l2_ext_rresp_0_127",
+	    part(pass->read_bytes / BUS_BYTES, pass, ms));
+	set("gpu.busy_time", MS);
+	set("gpu.clock_cycles", 1000 * number("mhz", "500"));
 	set("gpu.l2_ext_write_beats", part(pass->write_bytes / BUS_BYTES, pass, ms));
 	set("gpu.js0_tasks", part(pass->pixels / 1024, pass, ms));
 	set("gpu.frag_warps", part(pass->pixels / 8, pass, ms));

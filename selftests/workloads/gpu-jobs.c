@@ -27,6 +27,9 @@ static const char usage[] =
 "       --core, --arithmetic, --load-store, --varying, --texture, --tiler N\n"
 "                      cycles per job and core, or N% of the run time at 500 MHz\n"
 "       --read-bytes, --write-bytes, --pixels, --fragments N\n"
+"       --starved, --read-stalls, --write-stalls N\n"
+"                      cycles of waiting, on each core or slice, or N% as above\n"
+"       --latency N    cycles that each read takes\n"
 "       --other N      each remaining counter gains N times its number\n"
 "       With no cost given, every unit is busy; otherwise the rest are 0.\n"
 "Also   --canary BYTES memory to watch at 32 MiB (16384); exit 1 if it changes\n"
@@ -45,6 +48,10 @@ static const struct option options[] = {
 	{ "write-bytes", required_argument, NULL, MALI_COST_WRITE_BYTES },
 	{ "pixels",	 required_argument, NULL, MALI_COST_PIXELS },
 	{ "fragments",	 required_argument, NULL, MALI_COST_FRAGMENTS },
+	{ "starved",	 required_argument, NULL, MALI_COST_STARVED },
+	{ "read-stalls", required_argument, NULL, MALI_COST_READ_STALLS },
+	{ "write-stalls", required_argument, NULL, MALI_COST_WRITE_STALLS },
+	{ "latency",	 required_argument, NULL, MALI_COST_LATENCY },
 	{ "other",	 required_argument, NULL, MALI_COST_OTHER },
 	{ "slot",	 required_argument, NULL, 'S' },
 	{ "us",		 required_argument, NULL, 'u' },
@@ -98,7 +105,8 @@ static uint64_t parse_cost(enum mali_cost cost, const char *text, uint64_t us)
 {
 	if (!text)
 		return 0;
-	if (cost <= MALI_COST_TILER && strchr(text, '%'))
+	if (strchr(text, '%') &&
+	    (cost <= MALI_COST_TILER || (cost >= MALI_COST_STARVED && cost <= MALI_COST_WRITE_STALLS)))
 		return (uint64_t)(real(text, "%", 0, 100) * (double)us * MALI_CYCLES_PER_US / 100);
 	return whole(text, 0, 1e15);
 }

@@ -40,7 +40,8 @@ void comparison_free(struct comparison *comparison)
 {
 	sentences_free(&comparison->findings);
 	sentences_free(&comparison->warnings);
-	free(comparison->stall.stretches);
+	for (int side = 0; side < NR_SIDES; side++)
+		free(comparison->stall.side[side].stretches);
 	for (size_t i = 0; i < comparison->nr_changes; i++)
 		free(comparison->changes[i].title);
 	free(comparison->changes);

@@ -13,6 +13,7 @@
 #define ANALYSIS_COMPARISON_H
 
 #include "side.h"
+#include "summary.h"
 
 enum { BEFORE, AFTER, NR_SIDES };
 
@@ -94,23 +95,17 @@ enum stall_verdict {
 	STALL_FOUND,
 };
 
-struct stretch {
-	uint64_t from_ns, to_ns;
-};
-
 struct stall {
 	enum stall_verdict verdict;
 	/* The core's cycles, and the unit that accounts for most of their rise. */
 	const struct change *core, *unit;
 	/* A unit that this GPU does not count, or NULL. */
 	const struct change *uncounted;
-	/*
-	 * When, in the recording after, the core ran with every unit less than
-	 * @below percent busy, and each side's cycles of that kind.
-	 */
-	struct stretch *stretches;
-	size_t nr_stretches;
-	double below, cycles[NR_SIDES];
+	/* Each side's stalls, if both are recordings. */
+	bool located;
+	struct stalls side[NR_SIDES];
+	/* What the core waited for in the side after. */
+	struct figure cause;
 };
 
 struct sentences {

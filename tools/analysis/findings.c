@@ -6,8 +6,6 @@
 
 #include "words.h"
 
-#define MAX_LISTED	6
-
 #define for_each_change(change, comparison)					\
 	for (const struct change *change = (comparison)->changes;		\
 	     change < (comparison)->changes + (comparison)->nr_changes; change++)
@@ -100,24 +98,28 @@ static void tell_cause(struct comparison *comparison)
 	fclose(file);
 }
 
-static double in_ms(uint64_t ns)
+static void tell_why(struct comparison *comparison)
 {
-	return (double)ns / NSEC_PER_MSEC;
+	FILE *file = sentence(&comparison->findings);
+	bool listed = false;
+
+	stalls_put_cause(file, &comparison->stall.cause);
+	for_each_change(change, comparison) {
+		if (!change->metric || change->metric->role != ROLE_WAIT ||
+		    change->verdict != VERDICT_ROSE)
+			continue;
+		fprintf(file, "%s%s from %s to %s", listed ? ", " : " These rose: ", change->title,
+			words_measure(change, BEFORE).text, words_measure(change, AFTER).text);
+		listed = true;
+	}
+	fputs(listed ? "." : "", file);
+	fclose(file);
 }
 
-static void put_stretches(FILE *file, const struct stall *stall)
+static struct words stalled_cycles(const struct comparison *comparison, int side)
 {
-	size_t count = stall->nr_stretches;
-
-	fprintf(file, "The stalls are from %.0f to %.0f ms of B", in_ms(stall->stretches[0].from_ns),
-		in_ms(stall->stretches[count - 1].to_ns));
-	if (count == 1)
-		return;
-	fprintf(file, ", in %zu stretches (", count);
-	for (size_t i = 0; i < count && i < MAX_LISTED; i++)
-		fprintf(file, "%s%.0f-%.0f", i ? ", " : "", in_ms(stall->stretches[i].from_ns),
-			in_ms(stall->stretches[i].to_ns));
-	fputs(count > MAX_LISTED ? " ms, ...)" : " ms)", file);
+	return words_number(comparison->stall.side[side].cycles /
+			    side_divisor(comparison->side[side], comparison->basis), "");
 }
 
 static void tell_when(struct comparison *comparison)
@@ -125,12 +127,13 @@ static void tell_when(struct comparison *comparison)
 	const struct stall *stall = &comparison->stall;
 	FILE *file = sentence(&comparison->findings);
 
-	if (stall->nr_stretches) {
-		put_stretches(file, stall);
-		fprintf(file, ". In them every unit was under %.0f%% busy. They hold %s cycles%s, against %s in A.",
-			stall->below, words_number(stall->cycles[AFTER], "").text,
-			basis_suffixes[comparison->basis],
-			words_number(stall->cycles[BEFORE], "").text);
+	if (stall->side[AFTER].nr_stretches) {
+		stalls_put_times(file, &stall->side[AFTER], " of B");
+		fprintf(file, ". In them every unit was under %d%% busy. They hold %s cycles%s, against %s in A.",
+			STALL_UNITS_BELOW, stalled_cycles(comparison, AFTER).text,
+			basis_suffixes[comparison->basis], stalled_cycles(comparison, BEFORE).text);
+	} else if (stall->located) {
+		fputs("The waiting is spread out: no interval of B is stalled as a whole.", file);
 	} else {
 		fputs("To see in which milliseconds, compare two recordings.", file);
 	}
@@ -283,8 +286,10 @@ void write_findings(struct comparison *comparison)
 		tell_rise(comparison);
 		tell_cause(comparison);
 	}
-	if (verdict == STALL_FOUND)
+	if (verdict == STALL_FOUND) {
+		tell_why(comparison);
 		tell_when(comparison);
+	}
 	tell_power(comparison);
 	if (!failed && !comparison->nr_movers && !has_moved_function(comparison))
 		tell(&comparison->findings, "Nothing is shown to have moved.");

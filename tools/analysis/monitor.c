@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gathers each task's gains into intervals, and keeps the list of tasks to show. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "monitor.h"
 
@@ -43,6 +44,20 @@ static void turn_task(struct monitor *monitor, struct monitor_task *task)
 	task->exited = task->row.flags & INVPKG_ROW_FINAL;
 }
 
+/* Only a GPU's verdict needs this, and few processes use the GPU, so a search for each is cheap. */
+static void find_busiest_thread(const struct monitor *monitor, struct monitor_task *process)
+{
+	const struct event *clock = plan_find_event(monitor->plan, "task-clock");
+	uint64_t *busiest = &process->gained->summary.busiest_thread_ns;
+
+	for (size_t i = 0; i < monitor->nr_tasks; i++) {
+		const struct monitor_task *task = monitor->tasks[i];
+
+		if (task->row.kind == INVPKG_ROW_THREAD && task->row.pid == process->row.pid)
+			*busiest = MAX(*busiest, counts_read(task->counts, clock, CORE_ALL).count);
+	}
+}
+
 /* A task that has exited is shown for one interval. Nothing else points to it by then. */
 static void turn_tasks(struct monitor *monitor)
 {
@@ -59,6 +74,12 @@ static void turn_tasks(struct monitor *monitor)
 	monitor->nr_tasks = count;
 	for (size_t i = 0; i < count; i++)
 		turn_task(monitor, monitor->tasks[i]);
+	for (size_t i = 0; i < count; i++) {
+		struct monitor_task *task = monitor->tasks[i];
+
+		if (task->gained && task->row.kind == INVPKG_ROW_PROCESS && counts_gpu_hz(task->gained))
+			find_busiest_thread(monitor, task);
+	}
 }
 
 static void restart(struct monitor *monitor)

@@ -7,6 +7,7 @@
 #include "capture/format/outcome.h"
 #include "capture/input.h"
 #include "side.h"
+#include "summary.h"
 #include "util/progress.h"
 
 /* Counts are cut at whole intervals, which would swamp the figures of a shorter stretch. */
@@ -58,8 +59,8 @@ static void read_levels(struct side *side)
 	free(levels);
 }
 
-/* Cuts @window to the intervals that were summed. */
-static struct counts *read_total(struct capture *capture, struct capture_window *window)
+/* Cuts @window to the intervals that were summed. Verdicts are drawn only from @judged counts. */
+static struct counts *read_total(struct capture *capture, struct capture_window *window, bool judged)
 {
 	struct capture_table *table;
 	struct counts *total;
@@ -67,6 +68,8 @@ static struct counts *read_total(struct capture *capture, struct capture_window 
 	/* The idle task gains any time that a program saves, which would hide the change. */
 	window->without_idle = true;
 	table = input_query(capture, window, BY_TOTAL);
+	if (judged)
+		summarise(table, capture, window, NULL);
 	total = counts_dup(table->total);
 	window->from_ns = table->from_ns;
 	window->to_ns = table->to_ns;
@@ -89,8 +92,8 @@ static void open_recording(struct side *side, const char *path, const char *repo
 		fatal("%s", error_message());
 	if (side->frames.count && side->frames.window.to_ns - side->frames.window.from_ns >=
 				  MIN_FRAMED_INTERVALS * capture->header.interval_ns)
-		side->framed = read_total(capture, &side->frames.window);
-	total = read_total(capture, &side->window);
+		side->framed = read_total(capture, &side->frames.window, false);
+	total = read_total(capture, &side->window, true);
 	if (side->window.to_ns <= side->window.from_ns)
 		fatal("%s: there is nothing in that time; the recording lasts %.3f s", side->label,
 		      (double)capture->duration_ns / NSEC_PER_SEC);

@@ -235,6 +235,7 @@ static void print(struct report_job *job)
 	enum capture_by by = job->grouping->by;
 	struct capture_table *table = report_query(job, by <= BY_THREAD ? BY_PROCESS : BY_TOTAL);
 
+	report_judge(job, table);
 	if (by <= BY_THREAD || job->output.format != OUTPUT_CSV)
 		print_total(job, table);
 	if (by <= BY_THREAD)
@@ -244,6 +245,7 @@ static void print(struct report_job *job)
 	else
 		report_locations(job);
 	capture_table_free(table);
+	report_stalls(job);
 	report_frames(job);
 	report_sensors(job);
 

@@ -3,6 +3,7 @@
 #ifndef CMD_REPORT_H
 #define CMD_REPORT_H
 
+#include "analysis/summary.h"
 #include "capture/input.h"
 #include "output/result.h"
 
@@ -30,6 +31,7 @@ struct report_job {
 	/* It is begun on the plan of the rows that are being printed. */
 	struct result *result;
 	bool printed;
+	struct stalls stalls;
 };
 
 static inline bool for_people(const struct report_job *job)
@@ -57,6 +59,9 @@ void report_regions(struct report_job *job);
 
 /* report_context.c */
 void report_header(struct report_job *job, const struct capture_table *total);
+/* Fills in @table's summaries, and must come before it is printed. */
+void report_judge(struct report_job *job, struct capture_table *table);
+void report_stalls(struct report_job *job);
 void report_frames(struct report_job *job);
 void report_sensors(struct report_job *job);
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What stands around a report's rows: the recording itself, its frames and its sensors. */
+/* What stands around a report's rows: the recording itself, its stalls, frames and sensors. */
 #include <stdlib.h>
 
+#include "analysis/words.h"
+#include "output/json_stalls.h"
 #include "output/table.h"
 #include "report.h"
 
@@ -24,6 +26,39 @@ void report_header(struct report_job *job, const struct capture_table *total)
 	result_json(job->result, "recording", object);
 	result_json(job->result, "from_ns", json_object_new_uint64(total->from_ns));
 	result_json(job->result, "to_ns", json_object_new_uint64(total->to_ns));
+}
+
+void report_judge(struct report_job *job, struct capture_table *table)
+{
+	summarise(table, job->capture, &job->window, &job->stalls);
+}
+
+static void note_stalls(struct report_job *job, const struct stalls *stalls)
+{
+	size_t length;
+	char *text;
+	FILE *file = open_memstream(&text, &length);
+
+	if (!file)
+		fatal("out of memory");
+	fprintf(file, "The GPU's execution core was stalled for %s of its %s cycles. ",
+		words_number(stalls->cycles, "").text, words_number(stalls->all_cycles, "").text);
+	stalls_put_times(file, stalls, "");
+	fputs(". ", file);
+	stalls_put_cause(file, &stalls->cause);
+	fclose(file);
+	report_use_plan(job, job->capture->plan);
+	result_note(job->result, "%s", text);
+	free(text);
+}
+
+void report_stalls(struct report_job *job)
+{
+	if (job->stalls.nr_stretches)
+		note_stalls(job, &job->stalls);
+	if (job->output.format == OUTPUT_JSON && job->stalls.all_cycles > 0)
+		result_json(job->result, "stalls", json_stalls(&job->stalls));
+	free(job->stalls.stretches);
 }
 
 /* One figure per frame, as a row of the table or a member of the JSON object. */

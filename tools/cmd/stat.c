@@ -108,7 +108,8 @@ static struct source *open_source(struct stat_job *job, unsigned int group)
 		.plan = job->plan,
 		.group = group,
 		.gpu_exclusive = options->selection.gpu_exclusive,
-		.threads = options->per_thread || options->output.format == OUTPUT_JSON,
+		.threads = options->per_thread || options->output.format == OUTPUT_JSON ||
+			   plan_find_metric(job->plan, "busiest_thread"),
 		.keep_ended = true,
 	};
 

@@ -2,6 +2,7 @@
 /* What stat prints once it has measured. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "output/writer.h"
 #include "stat.h"
@@ -156,36 +157,37 @@ static void note_gaps(struct stat_job *job, const struct counts *mean)
 		note_gpu(job, mean);
 }
 
-struct listing {
-	struct stat_job *job;
-	size_t processes, seen, shown, running;
-	/* The greatest run times, in falling order. */
-	uint64_t busiest[MAX_PROCESSES];
+struct process {
+	struct invpkg_row row;
+	struct counts *counts;
+	double rank;
+	size_t index;
 };
 
-static uint64_t run_ns(const struct counts *counts)
-{
-	return counts_read(counts, plan_find_event(counts->plan, "task-clock"), CORE_ALL).count;
-}
+struct listing {
+	struct stat_job *job;
+	/* The run time of each process's busiest thread, and of the busiest of all. */
+	uint64_t *thread_ns, busiest_thread_ns;
+	size_t processes, seen, running;
+	/* The busiest processes, in falling order, and room for one that is being ranked. */
+	struct process busiest[MAX_PROCESSES + 1];
+	size_t nr_busiest;
+};
 
 static void survey_task(struct task *task, const struct counts *counts, void *data)
 {
 	const struct invpkg_row *row = &task->row;
 	struct listing *listing = data;
-	uint64_t ns = run_ns(counts);
+	uint64_t ns;
 
-	if (row->kind == INVPKG_ROW_THREAD)
+	if (row->kind != INVPKG_ROW_THREAD) {
+		*ARRAY_APPEND(listing->thread_ns, listing->processes) = 0;
+		listing->running += row->kind == INVPKG_ROW_PROCESS && !(row->flags & INVPKG_ROW_FINAL);
 		return;
-	listing->processes++;
-	listing->running += row->kind == INVPKG_ROW_PROCESS && !(row->flags & INVPKG_ROW_FINAL);
-	for (size_t i = 0; i < MAX_PROCESSES; i++) {
-		uint64_t other = listing->busiest[i];
-
-		if (ns > other) {
-			listing->busiest[i] = ns;
-			ns = other;
-		}
 	}
+	ns = counts_read(counts, plan_find_event(counts->plan, "task-clock"), CORE_ALL).count;
+	listing->thread_ns[listing->processes - 1] = MAX(listing->thread_ns[listing->processes - 1], ns);
+	listing->busiest_thread_ns = MAX(listing->busiest_thread_ns, ns);
 }
 
 static bool lists_all(const struct stat_options *options)
@@ -193,43 +195,71 @@ static bool lists_all(const struct stat_options *options)
 	return options->per_thread || options->output.format != OUTPUT_TABLE;
 }
 
-static bool is_among_busiest(const struct listing *listing, uint64_t ns)
+/* The listing takes over @process's counts. */
+static void rank_process(struct listing *listing, struct process process)
 {
-	return ns && ns >= listing->busiest[MAX_PROCESSES - 1] && listing->shown < MAX_PROCESSES;
+	size_t place = listing->nr_busiest++;
+
+	for (; place && listing->busiest[place - 1].rank < process.rank; place--)
+		listing->busiest[place] = listing->busiest[place - 1];
+	listing->busiest[place] = process;
+	if (listing->nr_busiest > MAX_PROCESSES || process.rank <= 0)
+		free(listing->busiest[--listing->nr_busiest].counts);
 }
 
-static void print_task(struct task *task, const struct counts *counts, void *data)
+static void list_task(struct task *task, const struct counts *counts, void *data)
 {
 	struct listing *listing = data;
 	struct stat_job *job = listing->job;
+	struct process process = { .row = task->row, .index = listing->seen };
 
-	if (!listing->seen++ && job->first_process)
-		counts = job->first_process;
-	if (!lists_all(&job->options) && !is_among_busiest(listing, run_ns(counts)))
+	if (task->row.kind == INVPKG_ROW_THREAD) {
+		if (job->options.per_thread || job->options.output.format == OUTPUT_JSON)
+			result_task(job->result, &task->row, counts);
 		return;
-	listing->shown++;
-	result_task(job->result, &task->row, counts);
+	}
+	process.counts = counts_dup(!listing->seen && job->first_process ? job->first_process : counts);
+	process.counts->summary.busiest_thread_ns = listing->thread_ns[listing->seen++];
+	if (lists_all(&job->options)) {
+		result_task(job->result, &task->row, process.counts);
+		free(process.counts);
+		return;
+	}
+	process.rank = counts_rank(process.counts);
+	rank_process(listing, process);
 }
 
-static void print_processes(struct stat_job *job)
+static int by_birth(const void *left, const void *right)
 {
-	struct listing listing = { .job = job };
+	const struct process *a = left, *b = right;
+
+	return (a->index > b->index) - (a->index < b->index);
+}
+
+static void print_processes(struct stat_job *job, struct listing *listing)
+{
 	char number[NUMBER_LEN];
 
-	source_for_each(job->source, survey_task, &listing);
-	if (listing.running && target_is_command(&job->options.target))
+	if (listing->running && target_is_command(&job->options.target))
 		result_note(job->result, "Processes still running, and counted until now: %zu.",
-			    listing.running);
-	if (!lists_all(&job->options) && (listing.processes < 2 || job->nr_runs > 1))
+			    listing->running);
+	if (!lists_all(&job->options) && (listing->processes < 2 || job->nr_runs > 1))
 		return;
 
 	result_section(job->result, "processes", "process");
-	source_for_each(job->source, print_task, &listing);
+	source_for_each(job->source, list_task, listing);
+	/* Where the GPU is counted, its users come first. Otherwise the order is that of the run. */
+	if (!plan_counts_gpu(job->plan))
+		qsort(listing->busiest, listing->nr_busiest, sizeof(*listing->busiest), by_birth);
+	for (size_t i = 0; i < listing->nr_busiest; i++) {
+		result_task(job->result, &listing->busiest[i].row, listing->busiest[i].counts);
+		free(listing->busiest[i].counts);
+	}
 	if (job->nr_runs > 1)
 		result_note(job->result, "The processes are those of the last run.");
-	if (listing.shown < listing.processes)
+	if (!lists_all(&job->options) && listing->nr_busiest < listing->processes)
 		result_note(job->result, "These are the %zu busiest of %s processes; --per-thread lists all.",
-			    listing.shown, text_count(number, listing.processes));
+			    listing->nr_busiest, text_count(number, listing->processes));
 }
 
 void stat_print(struct stat_job *job)
@@ -237,7 +267,12 @@ void stat_print(struct stat_job *job)
 	char *target = target_describe(&job->options.target), *title;
 	char *failure = outcome_describe(job->failures, job->nr_runs);
 	struct counts *mean = mean_of_runs(job);
+	struct listing listing = { .job = job };
 
+	source_for_each(job->source, survey_task, &listing);
+	/* Only the last run's threads are kept, so its share of the time stands for all runs. */
+	mean->summary.busiest_thread_ns = (uint64_t)((double)listing.busiest_thread_ns *
+		(double)mean->elapsed_ns / (double)(source_elapsed_ns(job->source) ?: 1));
 	title = xasprintf("%s: %.6f s elapsed", target, (double)mean_elapsed_ns(job) / NSEC_PER_SEC);
 	if (job->nr_runs > 1)
 		append(&title, ", ", "mean of %u runs", job->nr_runs);
@@ -250,7 +285,8 @@ void stat_print(struct stat_job *job)
 	result_mean(job->result, title, mean, job->runs, job->nr_runs);
 	if (job->options.output.format == OUTPUT_JSON)
 		print_context(job, target, mean);
-	print_processes(job);
+	print_processes(job, &listing);
+	free(listing.thread_ns);
 	note_gaps(job, mean);
 	free(mean);
 	free(failure);

@@ -72,7 +72,7 @@ static const struct argp_option option_table[] = {
 	{ "pid", 'p', "PID", 0, "Only this process", 0 },
 	{ "threads", 'H', NULL, 0, "A row for each thread", 0 },
 	{ "cgroups", OPTION_CGROUPS, NULL, 0, "A row for each cgroup", 0 },
-	{ "sort", 's', "COLUMN", 0, "Sort by this column (cpu%)", 0 },
+	{ "sort", 's', "COLUMN", 0, "Sort by this column (cpu%, or gpu_busy with -M gpu)", 0 },
 	{ "filter", OPTION_FILTER, "TEXT", 0, "Only names that hold TEXT, or this id", 0 },
 	{ "batch", 'b', NULL, 0, "Print one table after another", 0 },
 	{ "count", 'n', "N", 0, "Print N of them and exit", 0 },
@@ -264,7 +264,7 @@ int cmd_top(int argc, char **argv)
 	config.threads = view->by == VIEW_THREADS;
 	monitor_open(&monitor, &host, &config, options.pid);
 	view_set_columns(view, monitor.plan);
-	view->sort = find_column(view, options.sort ?: "cpu");
+	view->sort = options.sort ? find_column(view, options.sort) : view_default_sort(view);
 	if (!wants_screen(&options) || !screen_run(view, &monitor, options.interval_ns))
 		run_batch(&options, &monitor);
 	view_free(view);

@@ -54,6 +54,9 @@ void counts_add(struct counts *sum, const struct counts *more)
 
 	sum->sampled |= more->sampled;
 	sum->elapsed_ns += more->elapsed_ns;
+	sum->summary.busiest_thread_ns += more->summary.busiest_thread_ns;
+	sum->summary.judged_cycles += more->summary.judged_cycles;
+	sum->summary.stalled_cycles += more->summary.stalled_cycles;
 	for (size_t i = 0; i < nr; i++) {
 		const struct cell *from = &more->cells[i];
 		struct cell *cell = &sum->cells[i];
@@ -76,6 +79,7 @@ void counts_subtract(struct counts *later, const struct counts *earlier)
 	size_t nr = nr_cells(later->plan);
 
 	later->elapsed_ns -= earlier->elapsed_ns;
+	later->summary = (struct summary){};
 	for (size_t i = 0; i < nr; i++) {
 		const struct cell *less = &earlier->cells[i];
 		struct cell *cell = &later->cells[i];

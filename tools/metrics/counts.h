@@ -40,12 +40,21 @@ struct cell {
 	const char *reason;
 };
 
+/* What no sum of cells can tell. Whoever has the threads or the timeline fills it in. */
+struct summary {
+	/* The run time of the thread that ran longest, or 0 if that is unknown. */
+	uint64_t busiest_thread_ns;
+	/* A GPU core's cycles in the intervals that were judged one by one, and in the stalled ones. */
+	double judged_cycles, stalled_cycles;
+};
+
 struct counts {
 	const struct plan *plan;
 	/* Values are sums of sampling periods, and so estimates. */
 	bool sampled;
 	/* The elapsed time that the counts cover at most, or 0 if that is unknown. */
 	uint64_t elapsed_ns;
+	struct summary summary;
 	struct cell cells[];
 };
 

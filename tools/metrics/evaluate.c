@@ -63,6 +63,28 @@ static struct operand read_term(struct evaluation *e, unsigned int program, unsi
 	return (struct operand){ term.value, term.error };
 }
 
+static struct operand read_number(struct evaluation *e, const struct step *step)
+{
+	const struct counts *counts = e->counts;
+
+	switch (step->context) {
+	case CONTEXT_ELAPSED:
+		if (!counts->elapsed_ns)
+			e->figure.absent = "it has no elapsed time of its own";
+		return (struct operand){ .value = (double)counts->elapsed_ns };
+	case CONTEXT_BUSIEST_THREAD:
+		if (!counts->summary.busiest_thread_ns)
+			e->figure.absent = "its threads' times are not known";
+		return (struct operand){ .value = (double)counts->summary.busiest_thread_ns };
+	case CONTEXT_JUDGED:
+		return (struct operand){ .value = counts->summary.judged_cycles };
+	case CONTEXT_STALLED:
+		return (struct operand){ .value = counts->summary.stalled_cycles };
+	default:
+		return (struct operand){ .value = step->number };
+	}
+}
+
 static double apply(enum op op, double left, double right)
 {
 	switch (op) {
@@ -165,7 +187,7 @@ static double run(struct evaluation *e, unsigned int index)
 		if (step->op == OP_NAME)
 			top = read_term(e, index, i);
 		else if (step->op == OP_NUMBER)
-			top = (struct operand){ .value = step->number };
+			top = read_number(e, step);
 		else if (step->op == OP_DIVIDE && value == 0)
 			e->figure.absent = step->text;
 		else
@@ -192,8 +214,14 @@ static double run(struct evaluation *e, unsigned int index)
 static void judge(struct evaluation *e)
 {
 	for (unsigned int i = 0; i < e->binding->nr_programs && !e->figure.absent; i++) {
-		if (run(e, i) != 0) {
-			e->figure.text = e->binding->programs[i].choice->verdict;
+		const struct choice *choice = e->binding->programs[i].choice;
+		struct figure before = e->figure;
+		bool holds = run(e, i) != 0;
+
+		if (e->figure.absent && choice->optional) {
+			e->figure = before;
+		} else if (holds) {
+			e->figure.text = choice->verdict;
 			return;
 		}
 	}

@@ -33,11 +33,25 @@ static const struct {
 	{ "gpu_bus_bytes", offsetof(struct gpu_type, bus_bytes) },
 };
 
+static const char *const context_names[NR_CONTEXTS] = {
+	[CONTEXT_ELAPSED]	 = "elapsed_time",
+	[CONTEXT_BUSIEST_THREAD] = "busiest_thread_time",
+	[CONTEXT_JUDGED]	 = "gpu_judged_cycles",
+	[CONTEXT_STALLED]	 = "gpu_stalled_cycles",
+};
+
 static int expand(struct expansion *x, const struct recipe_metric *scope,
 		  const struct formula *formula);
 
-static bool find_property(const struct plan *plan, const char *name, double *value)
+/* Makes @step push the number that @name stands for, if it stands for one. */
+static bool find_property(const struct plan *plan, const char *name, struct step *step)
 {
+	for (enum context context = CONTEXT_NONE + 1; context < NR_CONTEXTS; context++) {
+		if (!strcmp(name, context_names[context])) {
+			step->context = context;
+			return true;
+		}
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(properties); i++) {
 		unsigned int number;
 
@@ -45,7 +59,7 @@ static bool find_property(const struct plan *plan, const char *name, double *val
 			continue;
 		memcpy(&number, (const char *)&plan->machine.gpu + properties[i].offset,
 		       sizeof(number));
-		*value = number ? (double)number : NAN;
+		step->number = number ? (double)number : NAN;
 		return true;
 	}
 	return false;
@@ -76,12 +90,12 @@ static int check_name(struct plan *plan, const struct recipe_metric *scope, cons
 	const struct recipe_metric *earlier = recipe_find(scope->owner, scope->index, name);
 	struct nearest nearest = { .typed = name };
 	struct event *event;
-	double value;
+	struct step step;
 	int ret;
 
 	if (earlier && earlier->metric.kind == METRIC_VERDICT)
 		return failure("'%s' is a verdict, not a number", name);
-	if (earlier || is_x86_name(name) || find_property(plan, name, &value) ||
+	if (earlier || is_x86_name(name) || find_property(plan, name, &step) ||
 	    find_gpu_define(plan, name))
 		return 0;
 	ret = event_resolve(plan, name, &event);
@@ -232,8 +246,7 @@ static int expand_name(struct expansion *x, const struct recipe_metric *scope, c
 		metric = recipe_find(scope->owner, scope->index, name);
 	define = find_gpu_define(x->plan, name);
 	if (!metric && !define)
-		return find_property(x->plan, name, &step.number) ? emit(x, step) :
-								    expand_event(x, name);
+		return find_property(x->plan, name, &step) ? emit(x, step) : expand_event(x, name);
 	if (++x->nesting > PROGRAM_MAX_NESTING)
 		return too_large();
 	ret = metric ? expand_metric(x, metric) : expand(x, NULL, define);
@@ -333,11 +346,13 @@ int binding_choose(const struct supplier *supplier, const struct report *report,
 
 	*binding = (struct binding){};
 	*missing = NULL;
-	/* A number needs its first formula that works; a verdict needs every case. */
+	/* A number needs its first formula that works; a verdict needs every case but the optional. */
 	for (unsigned int i = 0; i < recipe->nr_choices; i++) {
 		if (!applies(&x, &recipe->choices[i]))
 			continue;
 		ret = compile(&x, recipe, &recipe->choices[i], binding);
+		if (ret == LACKING && recipe->choices[i].optional && binding->nr_programs)
+			ret = 0;
 		if (verdict ? ret : ret != LACKING)
 			break;
 	}

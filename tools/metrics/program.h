@@ -13,6 +13,16 @@
 #define PROGRAM_MAX_STEPS	512
 #define PROGRAM_MAX_NESTING	16
 
+/* Numbers that belong to a set of counts as a whole, and so take no slot. */
+enum context {
+	CONTEXT_NONE,
+	CONTEXT_ELAPSED,
+	CONTEXT_BUSIEST_THREAD,
+	CONTEXT_JUDGED,
+	CONTEXT_STALLED,
+	NR_CONTEXTS
+};
+
 struct step {
 	/* OP_NAME pushes @event's count. */
 	enum op op;
@@ -22,6 +32,8 @@ struct step {
 	unsigned int slot;
 	/* NaN for a property of the machine that is not known. */
 	double number;
+	/* If it is set, OP_NUMBER pushes this in place of @number. */
+	enum context context;
 	/* The name of such a property, or what to say of a division by 0. */
 	const char *text;
 	/* A metric with bounds whose formula this step completes, and its whole; or NULL. */

@@ -36,6 +36,22 @@ struct figure quantity_read_rate(const struct quantity *quantity, const struct c
 	return figure;
 }
 
+static double value_of(const struct counts *counts, const char *key)
+{
+	const struct event *event = plan_find_event(counts->plan, key);
+
+	return event ? counts_read(counts, event, CORE_ALL).value : 0;
+}
+
+double counts_rank(const struct counts *counts)
+{
+	/* Older recordings have only the cycles. */
+	double gpu = value_of(counts, "gpu.busy_time") ?: value_of(counts, "gpu.gpu_active");
+
+	/* No task has run for 2^64 ns, so any GPU work outranks any CPU time. */
+	return gpu > 0 ? gpu * 0x1p64 : value_of(counts, "task-clock");
+}
+
 uint64_t counts_gpu_hz(const struct counts *counts)
 {
 	const struct event *cycles = plan_find_event(counts->plan, "gpu.clock_cycles");

@@ -44,6 +44,9 @@ struct figure quantity_read_on(const struct quantity *quantity, const struct cou
 struct figure quantity_read_rate(const struct quantity *quantity, const struct counts *counts,
 				 uint64_t ns);
 
+/* What to rank tasks by: GPU use where that is counted, and then CPU time. */
+double counts_rank(const struct counts *counts);
+
 /* Returns the GPU's mean clock, weighted by busy time; 0 if it was idle or not measured. */
 uint64_t counts_gpu_hz(const struct counts *counts);
 

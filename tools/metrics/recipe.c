@@ -168,6 +168,7 @@ static int parse_show(struct scanner *scanner)
 	*copy = *original;
 	copy->metric.depth = 0;
 	copy->metric.beside = false;
+	copy->headline = false;
 	return 0;
 }
 
@@ -281,7 +282,7 @@ static int set_trait(struct recipe_metric *metric, const char *word)
 {
 	static const char *const roles[] = {
 		[ROLE_WORK] = "work", [ROLE_ACTIVE] = "active",
-		[ROLE_CORE] = "core", [ROLE_UNIT] = "unit",
+		[ROLE_CORE] = "core", [ROLE_UNIT] = "unit", [ROLE_WAIT] = "wait",
 	};
 
 	for (enum metric_role role = ROLE_WORK; role < ARRAY_SIZE(roles); role++) {
@@ -298,11 +299,13 @@ static int set_trait(struct recipe_metric *metric, const char *word)
 		metric->metric.better = -1;
 	else if (!strcmp(word, "beside"))
 		metric->metric.beside = true;
+	else if (!strcmp(word, "headline"))
+		metric->headline = true;
 	else if (!strcmp(word, "optional"))
 		metric->optional = true;
 	else
 		return failure("unknown trait '%.80s'; there are %s", word,
-			       "amount, better-high, better-low, beside, optional, work, active, core and unit");
+			       "amount, better-high, better-low, beside, headline, optional, work, active, core, unit and wait");
 	return 0;
 }
 
@@ -341,6 +344,18 @@ static int parse_estimate(struct scanner *scanner)
 		return -EINVAL;
 	choice->estimate = true;
 	return add_text(scanner, &choice->note);
+}
+
+static int parse_optional(struct scanner *scanner)
+{
+	struct choice *choice = last_choice(scanner);
+
+	if (!choice)
+		return -EINVAL;
+	if (!choice->verdict || choice == last_metric(scanner)->choices)
+		return failure("'optional' belongs under a 'case' line other than the first");
+	choice->optional = true;
+	return 0;
 }
 
 static int parse_above(struct scanner *scanner)
@@ -441,6 +456,7 @@ static const struct keyword keywords[] = {
 	{ .name = "define",	.parse = parse_define },
 	{ .name = "show",	.parse = parse_show },
 	{ .name = "footer",	.parse = parse_footer },
+	{ .name = "optional",	.parse = parse_optional, .bare = true },
 	{ .name = "passive",	.parse = parse_passive, .bare = true },
 	{}
 };

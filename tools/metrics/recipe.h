@@ -22,6 +22,8 @@ struct choice {
 	const char *above;
 	unsigned int limit;
 	bool estimate;
+	/* A case that is passed over where its formula has no value. */
+	bool optional;
 };
 
 /* What a metric's value keeps to whenever its counts are right. */
@@ -50,6 +52,8 @@ struct recipe_metric {
 	const char *otherwise;
 	/* A "define": other formulas use it, and it is not shown. */
 	bool hidden;
+	/* Shown before the metrics that are not. */
+	bool headline;
 	/* Left out where the hardware cannot supply it. */
 	bool optional;
 };

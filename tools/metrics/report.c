@@ -6,6 +6,23 @@
 #include "program.h"
 #include "scanner.h"
 
+static void add_metrics(struct plan *plan, struct report *report, bool headlines)
+{
+	const struct recipe *recipe = report->recipe;
+
+	for (unsigned int i = 0; i < recipe->nr_metrics; i++) {
+		struct metric *metric;
+
+		if (recipe->metrics[i].hidden || recipe->metrics[i].headline != headlines)
+			continue;
+		metric = arena_push(&plan->arena, report->metrics, report->nr_metrics);
+		*metric = recipe->metrics[i].metric;
+		metric->recipe = &recipe->metrics[i];
+		if (*report->filter)
+			metric->name = arena_printf(&plan->arena, "%s%s", metric->name, report->filter);
+	}
+}
+
 static struct report *new_report(struct plan *plan, const struct recipe *recipe,
 				 const char *filter)
 {
@@ -19,17 +36,8 @@ static struct report *new_report(struct plan *plan, const struct recipe *recipe,
 	if (*filter)
 		report->title = arena_printf(&plan->arena, "%s (%s mode only)", recipe->title,
 					     filter[1] == 'u' ? "user" : "kernel");
-	for (unsigned int i = 0; i < recipe->nr_metrics; i++) {
-		struct metric *metric;
-
-		if (recipe->metrics[i].hidden)
-			continue;
-		metric = arena_push(&plan->arena, report->metrics, report->nr_metrics);
-		*metric = recipe->metrics[i].metric;
-		metric->recipe = &recipe->metrics[i];
-		if (*filter)
-			metric->name = arena_printf(&plan->arena, "%s%s", metric->name, filter);
-	}
+	add_metrics(plan, report, true);
+	add_metrics(plan, report, false);
 	return report;
 }
 

@@ -27,6 +27,7 @@ enum metric_role {
 	ROLE_ACTIVE,		/* something was running: GPU, queue */
 	ROLE_CORE,		/* the shader core was running; units are shares of it */
 	ROLE_UNIT,		/* one unit's use; units run in parallel */
+	ROLE_WAIT,		/* a sign of what a stalled core waits for */
 };
 
 struct metric {

@@ -8,6 +8,7 @@
 #include "comparison.h"
 #include "csv.h"
 #include "json.h"
+#include "json_stalls.h"
 #include "table.h"
 #include "util/text.h"
 
@@ -228,8 +229,10 @@ static struct json_object *json_stall(const struct stall *stall)
 	json_set_text(object, "verdict", verdicts[stall->verdict]);
 	if (stall->verdict == STALL_EXPLAINED)
 		json_set_text(object, "unit", stall->unit->name);
-	if (stall->nr_stretches)
-		json_set_real(object, "units_below_percent", stall->below);
+	if (stall->verdict == STALL_FOUND)
+		json_set_text(object, "cause", stall->cause.text);
+	if (stall->side[AFTER].nr_stretches)
+		json_set_real(object, "units_below_percent", STALL_UNITS_BELOW);
 	return object;
 }
 
@@ -266,14 +269,7 @@ static void print_json(FILE *file, const struct comparison *comparison)
 	json_sentences(&stream, "findings", &comparison->findings);
 	json_sentences(&stream, "notes", &comparison->warnings);
 	json_stream_member(&stream, "core_rise", json_stall(stall));
-	json_stream_array(&stream, "stalls");
-	for (size_t i = 0; i < stall->nr_stretches; i++) {
-		struct json_object *object = json_object_new_object();
-
-		json_set_u64(object, "start_ns", stall->stretches[i].from_ns);
-		json_set_u64(object, "end_ns", stall->stretches[i].to_ns);
-		json_stream_item(&stream, object);
-	}
+	json_stream_member(&stream, "stalls", json_stalls(&stall->side[AFTER]));
 	json_stream_array(&stream, "moved_most");
 	for (size_t i = 0; i < comparison->nr_movers; i++)
 		json_stream_item(&stream, json_change(comparison->movers[i]));

@@ -33,8 +33,8 @@ static void add_column(struct view *view, char *name, struct quantity quantity, 
 }
 
 /*
- * A screen has room for only a few GPU metrics: how long and how fast the GPU ran, and
- * how busy its units were.
+ * A screen has room for only a few GPU metrics: the verdict, how long and how fast the
+ * GPU ran, and how busy its units were.
  */
 static bool is_wanted(const struct report *report, const struct metric *metric)
 {
@@ -42,8 +42,10 @@ static bool is_wanted(const struct report *report, const struct metric *metric)
 		return metric->kind != METRIC_AMOUNT;
 	if (metric->kind == METRIC_AMOUNT)
 		return metric->role == ROLE_ACTIVE && !metric->depth;
-	return metric->kind == METRIC_VERDICT || !strcmp(metric->unit, "Hz") ||
-	       (metric->kind == METRIC_PERCENT && metric->role >= ROLE_CORE);
+	return !strcmp(metric->name, "bound") || !strcmp(metric->name, "gpu_busy") ||
+	       !strcmp(metric->unit, "Hz") ||
+	       (metric->kind == METRIC_PERCENT &&
+		(metric->role == ROLE_CORE || metric->role == ROLE_UNIT));
 }
 
 static void add_report(struct view *view, const struct report *report)
@@ -82,6 +84,14 @@ void view_set_columns(struct view *view, const struct plan *plan)
 	}
 	if (view->sort >= view->nr_columns)
 		view->sort = COLUMN_CPU;
+}
+
+unsigned int view_default_sort(const struct view *view)
+{
+	for (unsigned int i = 0; i < view->nr_columns; i++)
+		if (!strcmp(view->columns[i].name, "gpu_busy"))
+			return i;
+	return COLUMN_CPU;
 }
 
 static int busiest_core(const struct view *view, const struct counts *counts)
@@ -173,6 +183,7 @@ static void group_rows(struct view *view)
 		}
 		counts_add(sum, task->counts);
 		sum->elapsed_ns = view->interval_ns;
+		sum->summary = (struct summary){};
 		view->rows[count - 1].id++;
 	}
 	view->nr_rows = count;

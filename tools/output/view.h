@@ -54,6 +54,8 @@ extern const char *const view_nouns[];
 
 void view_set_columns(struct view *view, const struct plan *plan);
 /* The rows last until the monitor turns. */
+/* GPU use where that is shown, and otherwise CPU use. */
+unsigned int view_default_sort(const struct view *view);
 void view_set_rows(struct view *view, const struct monitor *monitor);
 void view_free(struct view *view);
 

@@ -7,7 +7,9 @@
 
 #define TRIVIAL_JOB_CYCLES	MALI_US(1)
 #define LONGEST_JOB_CYCLES	UINT32_MAX	/* what a descriptor's progress word holds */
-#define TILE_PIXELS		(16 * 16)
+#define TASK_PIXELS		(32 * 32)
+#define TILES_ACROSS_TASK	2
+#define VALHALL_FETCH_UNITS	4
 #define FLUSH_BEATS		4
 
 #define TILER(i)		MALI_COUNTER(MALI_TILER, i)
@@ -17,13 +19,15 @@
 #define FRAGMENT_ACTIVE		SHADER(4)
 #define COMPUTE_ACTIVE		SHADER(22)
 #define CORE_ACTIVE		SHADER(26)
+#define MIDGARD_TILES		SHADER(20)
+#define LATENCY_RANGES		MEMORY(37)
 
 /* Where a family counts each cost. A cost is divided among a run of counters. */
 struct family {
 	struct {
 		unsigned int first, count;
 	} at[MALI_COSTS];
-	unsigned int task_pixels;
+	unsigned int triangles;
 };
 
 static const struct family midgard = {
@@ -36,8 +40,10 @@ static const struct family midgard = {
 		[MALI_COST_READ_BYTES]	= { MEMORY(31), 1 },
 		[MALI_COST_WRITE_BYTES]	= { MEMORY(30), 1 },
 		[MALI_COST_FRAGMENTS]	= { SHADER(12), 1 },
+		[MALI_COST_READ_STALLS]	= { MEMORY(54), 1 },
+		[MALI_COST_WRITE_STALLS] = { MEMORY(58), 1 },
 	},
-	.task_pixels = 16 * 16,
+	.triangles = TILER(4),
 };
 
 static const struct family bifrost = {
@@ -51,8 +57,11 @@ static const struct family bifrost = {
 		[MALI_COST_READ_BYTES]	= { MEMORY(32), 1 },
 		[MALI_COST_WRITE_BYTES]	= { MEMORY(47), 1 },
 		[MALI_COST_FRAGMENTS]	= { SHADER(9), 1 },
+		[MALI_COST_STARVED]	= { SHADER(30), 1 },
+		[MALI_COST_READ_STALLS]	= { MEMORY(33), 1 },
+		[MALI_COST_WRITE_STALLS] = { MEMORY(48), 1 },
 	},
-	.task_pixels = 32 * 32,
+	.triangles = TILER(6),
 };
 
 static const struct family valhall = {
@@ -66,8 +75,11 @@ static const struct family valhall = {
 		[MALI_COST_READ_BYTES]	= { MEMORY(32), 1 },
 		[MALI_COST_WRITE_BYTES]	= { MEMORY(47), 1 },
 		[MALI_COST_FRAGMENTS]	= { SHADER(9), 1 },
+		[MALI_COST_STARVED]	= { SHADER(33), 1 },
+		[MALI_COST_READ_STALLS]	= { MEMORY(33), 1 },
+		[MALI_COST_WRITE_STALLS] = { MEMORY(48), 1 },
 	},
-	.task_pixels = 32 * 32,
+	.triangles = TILER(6),
 };
 
 static const struct family *family_of(const struct mali *m)
@@ -85,6 +97,12 @@ static uint64_t in_counter_units(const struct mali *m, enum mali_cost cost, uint
 	switch (cost) {
 	case MALI_COST_CORE ... MALI_COST_TEXTURE:
 		return value * m->counters.instances[MALI_SHADER];
+	case MALI_COST_STARVED:
+		return value * m->counters.instances[MALI_SHADER] *
+		       (family_of(m) == &valhall ? VALHALL_FETCH_UNITS : 1);
+	case MALI_COST_READ_STALLS:
+	case MALI_COST_WRITE_STALLS:
+		return value * m->counters.instances[MALI_MEMORY];
 	case MALI_COST_READ_BYTES:
 	case MALI_COST_WRITE_BYTES:
 		return DIV_ROUND_UP(value, beat_bytes);
@@ -103,6 +121,15 @@ static void price_other(unsigned int slot, uint64_t scale, uint64_t *cost)
 	for (unsigned int i = TILER(0); i < MALI_COUNTERS; i++)
 		if (i % MALI_BLOCK_WORDS >= MALI_HEADER_WORDS)
 			cost[i] = scale * i;
+}
+
+/* Beats are counted by their latency: under 128 cycles, then in ranges of 64 up to 384. */
+static void price_latency(uint64_t beats, uint64_t latency, uint64_t *cost)
+{
+	uint64_t range = latency < 128 ? 0 : latency / 64 - 1;
+
+	for (unsigned int i = 0; i < 5; i++)
+		cost[LATENCY_RANGES + i] = i == range ? beats : 0;
 }
 
 static void price_work(struct mali *m, unsigned int slot, const struct mali_work *work)
@@ -130,15 +157,20 @@ static void price_work(struct mali *m, unsigned int slot, const struct mali_work
 	core_cycles = in_counter_units(m, MALI_COST_CORE, s->cycles);
 	s->cost[FRAGMENT_ACTIVE] = slot == 0 ? core_cycles : 0;
 	s->cost[COMPUTE_ACTIVE] = slot == 0 ? 0 : core_cycles;
-	s->cost[MALI_JS_TASKS(slot)] = DIV_ROUND_UP(work->cost[MALI_COST_PIXELS],
-						    family->task_pixels);
+	s->cost[MALI_JS_TASKS(slot)] = DIV_ROUND_UP(work->cost[MALI_COST_PIXELS], TASK_PIXELS);
+	if (family == &midgard)
+		s->cost[MIDGARD_TILES] = slot == 0 ? s->cost[MALI_JS_TASKS(slot)] : 0;
+	else
+		price_latency(s->cost[family->at[MALI_COST_READ_BYTES].first],
+			      work->cost[MALI_COST_LATENCY], s->cost);
+	s->cost[family->triangles] = 0;
 }
 
 /* How many tasks a fragment job's bounds span along one axis. */
-static uint64_t tasks_across(const uint32_t *payload, int shift, unsigned int tiles_per_task)
+static uint64_t tasks_across(const uint32_t *payload, int shift)
 {
-	unsigned int first = (payload[0] >> shift & 0xfff) / tiles_per_task;
-	unsigned int last = (payload[1] >> shift & 0xfff) / tiles_per_task;
+	unsigned int first = (payload[0] >> shift & 0xfff) / TILES_ACROSS_TASK;
+	unsigned int last = (payload[1] >> shift & 0xfff) / TILES_ACROSS_TASK;
 
 	return last < first ? 0 : last - first + 1;
 }
@@ -146,10 +178,7 @@ static uint64_t tasks_across(const uint32_t *payload, int shift, unsigned int ti
 /* A pass that shades each pixel 1.5 times, at 4 cycles, bound by arithmetic. */
 static struct mali_work fragment_work(const struct mali *m, const uint32_t *payload)
 {
-	unsigned int task_pixels = family_of(m)->task_pixels;
-	unsigned int side = task_pixels == TILE_PIXELS ? 1 : 2;
-	uint64_t pixels = tasks_across(payload, 0, side) * tasks_across(payload, 16, side) *
-			  task_pixels;
+	uint64_t pixels = tasks_across(payload, 0) * tasks_across(payload, 16) * TASK_PIXELS;
 	uint64_t core = 6 * pixels / m->counters.instances[MALI_SHADER];
 
 	return (struct mali_work){
@@ -188,6 +217,12 @@ static struct mali_work geometry_work(unsigned int type)
 	};
 }
 
+/* Every draw is taken to be a list of triangles. Before Valhall, its count is stored less 1. */
+static uint64_t triangles_of(const struct mali *m, const uint32_t *payload)
+{
+	return (family_of(m) == &valhall ? payload[3] : payload[5] + 1ULL) / 3;
+}
+
 /* Sets the run time and the costs of the job in hand. */
 void mali_costs_price(struct mali *m, unsigned int slot)
 {
@@ -206,6 +241,8 @@ void mali_costs_price(struct mali *m, unsigned int slot)
 	else
 		return;
 	price_work(m, slot, &work);
+	if (type >= MALI_JOB_TILER && type != MALI_JOB_FRAGMENT)
+		s->cost[family_of(m)->triangles] = triangles_of(m, s->job.payload);
 }
 
 /* Counts the running slots before @limit that do, or do not, belong to @owner. */

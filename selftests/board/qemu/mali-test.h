@@ -92,6 +92,12 @@ enum mali_cost {
 	MALI_COST_WRITE_BYTES,
 	MALI_COST_PIXELS,
 	MALI_COST_FRAGMENTS,
+	/* Cycles that each core is starved, and that each slice's reads and writes are stalled. */
+	MALI_COST_STARVED,	/* Midgard has no such counter */
+	MALI_COST_READ_STALLS,
+	MALI_COST_WRITE_STALLS,
+	/* The cycles that every read takes. Midgard does not count them. */
+	MALI_COST_LATENCY,
 	/* Every other counter gains this times its MALI_COUNTER() number. */
 	MALI_COST_OTHER,
 	MALI_COSTS

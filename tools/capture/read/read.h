@@ -97,6 +97,8 @@ struct capture_row {
 	bool unsampled;
 	/* What rows are ordered by. */
 	double weight;
+	/* This goes into the row's counts. It is empty until the caller fills it in. */
+	struct summary summary;
 
 	/* private: */
 	void *sums;

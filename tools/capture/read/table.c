@@ -36,6 +36,7 @@ const struct counts *capture_row_counts(struct capture_table *table, const struc
 {
 	counts_init(table->scratch, table->plan);
 	table->expand(table, row);
+	table->scratch->summary = row->summary;
 	return table->scratch;
 }
 

@@ -207,7 +207,6 @@ void query_tasks(struct capture_table *table, const struct capture_window *windo
 		 enum capture_by by)
 {
 	struct capture *capture = table->capture;
-	const struct event *clock = plan_find_event(table->plan, "task-clock");
 	struct summing summing = {
 		.walk = { capture, *window, by, UINT64_MAX, sum_interval, sum_point, 0 },
 		.table = table,
@@ -228,9 +227,7 @@ void query_tasks(struct capture_table *table, const struct capture_window *windo
 		row->task = &capture->tasks[id];
 		row->name = row->task->comm;
 		row->sums = summing.sums[id];
-		if (clock)
-			row->weight = counts_read(capture_row_counts(table, row), clock,
-						  CORE_ALL).value;
+		row->weight = counts_rank(capture_row_counts(table, row));
 	}
 	free(summing.sums);
 }

@@ -322,6 +322,8 @@ static void write_breakdowns(FILE *file, struct capture *capture, const struct c
 		if ((by == BY_REGION && !capture->nr_spans) || (by > BY_REGION && !capture->nr_samples))
 			continue;
 		table = input_query(capture, window, by);
+		if (by == BY_PROCESS)
+			summarise(table, capture, window, NULL);
 		if (table->nr_rows)
 			write_rows(file, &breakdowns[i], table);
 		/* The query tells why its rows have no names. */
@@ -340,6 +342,7 @@ void html_report(FILE *file, struct capture *capture, const struct capture_windo
 		.total = table->total,
 	};
 
+	summarise(table, capture, window, NULL);
 	page_begin(file, capture->header.target);
 	write_summary(file, &input);
 	for (unsigned int i = 0; i < capture->plan->nr_reports; i++)

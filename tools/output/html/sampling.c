@@ -209,8 +209,9 @@ void sampling_take(struct sampling *sampling, const struct page_input *input, ui
 	take_tracks(sampling);
 	take_sensors(sampling);
 	mark_gaps(sampling);
-	for (size_t i = 0; stall && i < stall->nr_stretches; i++)
-		mark(sampling, LANE_STALLS, stall->stretches[i], ACTIVITY_NONE, ACTIVITY_MARKED);
+	for (size_t i = 0; stall && i < stall->side[AFTER].nr_stretches; i++)
+		mark(sampling, LANE_STALLS, stall->side[AFTER].stretches[i], ACTIVITY_NONE,
+		     ACTIVITY_MARKED);
 }
 
 void sampling_free(struct sampling *sampling)
