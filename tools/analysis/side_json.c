@@ -126,6 +126,8 @@ static void read_core_type(struct parser *parser, struct json_object *object,
 	snprintf(type->model, sizeof(type->model), "%s", optional_text(object, "model"));
 	type->arch = get_u32(parser, object, "arch");
 	type->midr = get_u32(parser, object, "midr");
+	if (json_object_object_get(object, "revision"))
+		type->revision = get_u32(parser, object, "revision") + 1;
 	type->counters = get_u32(parser, object, "counters");
 	if (type->arch > CORE_ARCH_X86)
 		fail(parser, "\"arch\" names no known architecture");

@@ -43,9 +43,7 @@ static error_t parse_output(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case OPT_JSON:
 	case OPT_CSV:
-		if (output->format != OUTPUT_TABLE && output->format != format)
-			usage_error("choose one of --json and --csv");
-		output->format = format;
+		output_choose(output, format);
 		return 0;
 	case 'o':
 		output->path = arg;
@@ -88,7 +86,7 @@ static const struct argp_option select_options[] = {
 	{ "event", 'e', "EVENTS", 0, "Count these events, as in cycles,r11:u,l1d_cache", 0 },
 	{ "gpu-exclusive", OPT_GPU_EXCLUSIVE, NULL, 0,
 	  "Exact GPU counts, however long other clients must wait", 0 },
-	{ "metrics", 'M', "REPORTS", 0, "dcache, tlb, branch, eta10, gpu, or a file", 0 },
+	{ "metrics", 'M', "REPORTS", 0, "topdown, dcache, gpu and others of \"invpkg list\", or a file", 0 },
 	{}
 };
 

@@ -15,6 +15,8 @@ struct stat_options {
 	uint64_t interval_ns, delay_ns;
 	/* With 0 it repeats until it is interrupted. */
 	unsigned int repeats;
+	/* How often -d was given. */
+	unsigned int detail;
 	bool rerun, per_thread;
 };
 

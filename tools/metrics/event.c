@@ -13,8 +13,11 @@
 
 size_t event_name_length(const char *key)
 {
-	const char *colon = strrchr(key, ':');
+	const char *colon = strrchr(key, ':'), *slash = strrchr(key, '/');
 
+	/* After "PMU/TERM/", perf takes the filter without a colon. */
+	if (slash && !slash[1 + strspn(slash + 1, "ukUK")])
+		return slash + 1 - key;
 	if (colon && colon[1] && !colon[1 + strspn(colon + 1, "ukUK")])
 		return colon - key;
 	return strlen(key);
@@ -154,13 +157,17 @@ static void sum_up_absence(struct plan *plan, struct event *event)
 
 static int resolve_cpu(struct plan *plan, struct event *event, const char *name)
 {
-	const struct generic_event *generic = generic_find(name);
 	const struct hwtables *all = hwtables_get(HW_CORE);
+	const struct generic_event *generic;
+	unsigned int cores = ~0U;
 	bool known = false;
 	uint64_t config;
 
-	if (!all)
+	if (!all || (strchr(name, '/') && pmu_event_parse(plan, name, &name, &cores)))
 		return -EINVAL;
+	generic = generic_find(name);
+	if (generic && generic->kind != EVENT_CPU)
+		return failure("'%s' belongs to no PMU: give it alone", name);
 	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++) {
 		if (generic)
 			resolve_generic(plan, event, core, generic);
@@ -174,6 +181,9 @@ static int resolve_cpu(struct plan *plan, struct event *event, const char *name)
 		return -ENOENT;
 	event->foreign = !known && plan->machine.core_types[0].arch != CORE_ARCH_ARM64;
 	event->fixed = is_fixed(event, generic);
+	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
+		if (!(cores & 1U << core))
+			event->code[core].absent = "it names another core type's PMU";
 	sum_up_absence(plan, event);
 	return 0;
 }

@@ -25,6 +25,9 @@ bool event_takes_counter(const struct event *event, unsigned int core);
 size_t event_name_length(const char *key);
 const char *event_gpu_name(const char *name);
 
+/* pmu_event.c: gives the plain name in "PMU/TERM/", and a mask of that PMU's core types. */
+int pmu_event_parse(struct plan *plan, const char *text, const char **name, unsigned int *cores);
+
 /* generic.c: perf's names, which are the same on every machine. */
 
 struct generic_event {

@@ -66,7 +66,7 @@ const struct generic_event generic_events[] = {
 	CACHE("node-store-misses", NODE, WRITE, MISS, "Writes that missed local memory"),
 	CACHE("node-prefetches", NODE, PREFETCH, ACCESS, "Prefetches into local memory"),
 	CACHE("node-prefetch-misses", NODE, PREFETCH, MISS, "Prefetches that missed local memory"),
-	SOFTWARE("task-clock", NULL, EVENT_TASK_CLOCK, "Nanoseconds spent running"),
+	SOFTWARE("task-clock", "cpu-clock", EVENT_TASK_CLOCK, "Nanoseconds spent running"),
 	SOFTWARE("context-switches", "cs", EVENT_SWITCHES, "Times switched out"),
 	SOFTWARE("cpu-migrations", "migrations", EVENT_MIGRATIONS, "Moves to another CPU"),
 	SOFTWARE("page-faults", "faults", EVENT_FAULTS, "Page faults, minor and major"),

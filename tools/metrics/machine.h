@@ -27,6 +27,8 @@ struct core_type {
 	char model[MACHINE_NAME_LEN];
 	enum core_arch arch;
 	uint32_t midr;
+	/* As core_revision() gives it, or 0 if unknown. @midr is without it. */
+	unsigned int revision;
 	/* PMCEID0_EL0 and PMCEID1_EL0 as read, or both 0 if unknown. */
 	uint64_t pmceid[2];
 	/* Counters that a session can fill beside cycles and instructions. */
@@ -52,6 +54,12 @@ struct machine {
 	struct core_type core_types[MACHINE_MAX_CORE_TYPES];
 	struct gpu_type gpu;
 };
+
+/* Revision rNpM is 16 N + M. One is added, so that 0 can stand for none. */
+static inline unsigned int core_revision(uint32_t whole_midr)
+{
+	return 1 + ((whole_midr >> 16 & 0xf0) | (whole_midr & 0xf));
+}
 
 /*
  * Fill in @name and @model wherever they are empty, from @arch, @pmu and @midr.

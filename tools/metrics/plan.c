@@ -88,6 +88,20 @@ static int add_event(struct plan *plan, const char *key, unsigned int braces)
 	return event_list(plan, event);
 }
 
+/* As strsep() at commas, but for those between the slashes of "PMU/TERM,TERM/". */
+static char *next_name(char **list)
+{
+	char *start = *list;
+	bool in_terms = false;
+
+	if (!start)
+		return NULL;
+	for (; **list && (**list != ',' || in_terms); ++*list)
+		in_terms ^= **list == '/';
+	strsep(list, ",");
+	return start;
+}
+
 /* @list is what stood in braces, and @filter what followed them. */
 static int add_braces(struct plan *plan, char *list, const char *filter)
 {
@@ -97,7 +111,7 @@ static int add_braces(struct plan *plan, char *list, const char *filter)
 	if (event_name_length(filter))
 		return failure("expected :u, :k or a comma after '}'");
 	plan->nr_braces++;
-	while (!ret && (name = strsep(&list, ","))) {
+	while (!ret && (name = next_name(&list))) {
 		name = trim_blanks(name);
 		if (*name && !name[event_name_length(name)])
 			name = arena_printf(&plan->arena, "%s%s", name, filter);
@@ -116,7 +130,7 @@ int plan_add_events(struct plan *plan, const char *list)
 
 		rest += strspn(rest, " ");
 		if (*rest != '{') {
-			ret = add_event(plan, trim_blanks(strsep(&rest, ",")), 0);
+			ret = add_event(plan, trim_blanks(next_name(&rest)), 0);
 			continue;
 		}
 		inner = strsep(&rest, "}") + 1;

@@ -69,6 +69,8 @@ static struct json_object *json_core_type(const struct core_type *type)
 	json_set_text(object, "model", type->model);
 	json_set_int(object, "arch", type->arch);
 	json_set_int(object, "midr", type->midr);
+	if (type->revision)
+		json_set_int(object, "revision", type->revision - 1);
 	json_set(object, "pmceid", json_u64_array(type->pmceid, ARRAY_SIZE(type->pmceid)));
 	json_set_int(object, "counters", type->counters);
 	return object;

@@ -10,8 +10,18 @@ static bool is_file(const struct output *output)
 	return output->path && strcmp(output->path, "-") != 0;
 }
 
+void output_choose(struct output *output, enum output_format format)
+{
+	if (output->format != OUTPUT_TABLE && output->format != format)
+		usage_error("choose one of --json and --csv%s",
+			    format >= OUTPUT_PERF_CSV || output->format >= OUTPUT_PERF_CSV ? ", -x and -j" : "");
+	output->format = format;
+}
+
 bool output_is_data_on_stdout(const struct output *output)
 {
+	if (output->format >= OUTPUT_PERF_CSV && !output->path)
+		return false;
 	return output->format != OUTPUT_TABLE && !is_file(output);
 }
 

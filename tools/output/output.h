@@ -17,16 +17,23 @@ enum output_format {
 	OUTPUT_TABLE,
 	OUTPUT_JSON,
 	OUTPUT_CSV,
+	/* Only stat has these two, which are perf's. */
+	OUTPUT_PERF_CSV,
+	OUTPUT_PERF_JSON,
 };
 
 struct output {
 	enum output_format format;
 	const char *path;	/* NULL or "-" means standard output. */
 	FILE *file;
+	const char *separator;	/* of OUTPUT_PERF_CSV */
 };
 
 /* Tells whether JSON or CSV goes to standard output, which nothing else may then write to. */
 bool output_is_data_on_stdout(const struct output *output);
+
+/* Sets the format that an option asks for, and exits if another was asked for before. */
+void output_choose(struct output *output, enum output_format format);
 
 /* Opens @path, unless @file is set already. */
 void output_open(struct output *output);

@@ -20,6 +20,8 @@ struct result *result_begin(struct output *output, const struct plan *plan, unsi
 		[OUTPUT_TABLE]	= &text_writer,
 		[OUTPUT_JSON]	= &json_writer,
 		[OUTPUT_CSV]	= &csv_writer,
+		[OUTPUT_PERF_CSV] = &perf_writer,
+		[OUTPUT_PERF_JSON] = &perf_writer,
 	};
 	struct result *result = xcalloc(1, sizeof(*result));
 

@@ -22,6 +22,8 @@
 #define RESULT_ALL_EVENTS	(1 << 0)
 /* Print each row at once. JSON is then one object a line, with nothing around. */
 #define RESULT_LIVE		(1 << 1)
+/* Threads will follow. perf's formats then have them in place of the total. */
+#define RESULT_BY_THREAD	(1 << 2)
 
 struct result;
 

@@ -52,7 +52,7 @@ struct writer {
 	void (*end)(struct result *result);
 };
 
-extern const struct writer text_writer, json_writer, csv_writer;
+extern const struct writer text_writer, json_writer, csv_writer, perf_writer;
 
 struct result {
 	const struct writer *writer;

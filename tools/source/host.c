@@ -10,11 +10,23 @@
 #include "lib/kbase.h"
 #include "util/util.h"
 
+static unsigned int find_revision(const struct invpkg_core_type *type)
+{
+	for (unsigned int cpu = 0; type->midr && cpu < INVPKG_MAX_CPUS; cpu++) {
+		uint32_t midr = type->cpus[cpu / 64] >> cpu % 64 & 1 ? sysfs_midr(cpu) : 0;
+
+		if (midr)
+			return core_revision(midr);
+	}
+	return 0;
+}
+
 static void describe_core_type(struct core_type *type, const struct invpkg_core_type *from)
 {
 	snprintf(type->pmu, sizeof(type->pmu), "%s", from->pmu);
 	type->arch = HOST_ARCH;
 	type->midr = from->midr;
+	type->revision = find_revision(from);
 	/* Instructions take one of the general counters. */
 	type->counters = from->counters ? from->counters - 1 : 0;
 	for (unsigned int bit = 0; bit < 64; bit++) {

@@ -45,6 +45,8 @@ void host_machine(struct machine *machine);
 
 /* Describes the machine from sysfs alone. */
 void sysfs_machine(struct machine *machine);
+/* Returns the whole MIDR of @cpu, or 0 if it is offline or has none. */
+uint32_t sysfs_midr(unsigned long cpu);
 
 /* Sets the bit of one of Arm's common events in @type's pmceid. */
 void core_type_advertise(struct core_type *type, unsigned int event);

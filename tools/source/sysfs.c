@@ -52,15 +52,23 @@ static void read_events(struct core_type *type)
 	free(pattern);
 }
 
+uint32_t sysfs_midr(unsigned long cpu)
+{
+	char path[sizeof(MIDR_FILE) + 20], line[32];
+
+	snprintf(path, sizeof(path), MIDR_FILE, cpu);
+	return read_line(path, line, sizeof(line)) ? strtoul(line, NULL, 16) : 0;
+}
+
 static void add_cpu(struct machine *machine, const char *pmu, unsigned long cpu)
 {
 	struct core_type type = { .arch = HOST_ARCH };
-	char path[sizeof(MIDR_FILE) + 20], line[32];
+	uint32_t midr = sysfs_midr(cpu);
 
 	snprintf(type.pmu, sizeof(type.pmu), "%s", pmu);
-	snprintf(path, sizeof(path), MIDR_FILE, cpu);
-	if (read_line(path, line, sizeof(line)))
-		type.midr = strtoul(line, NULL, 16) & MIDR_MODEL_MASK;
+	type.midr = midr & MIDR_MODEL_MASK;
+	if (midr)
+		type.revision = core_revision(midr);
 	else if (type.arch == CORE_ARCH_ARM64)
 		return;	/* offline */
 

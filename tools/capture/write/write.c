@@ -44,6 +44,9 @@ static void write_machine(struct writer *writer, const struct machine *machine)
 		committer_add(writer->file, "INSERT INTO core_types VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
 			      "isssillli", i, type->name, type->pmu, type->model, type->arch,
 			      (uint64_t)type->midr, type->pmceid[0], type->pmceid[1], type->counters);
+		if (type->revision)
+			committer_add(writer->file, "INSERT INTO meta VALUES ('revision_' || ?, ?)", "ii",
+				      i, type->revision - 1);
 	}
 	committer_add(writer->file, "INSERT INTO gpu VALUES (?, ?, ?, ?, ?)", "iiiis", gpu->product_id,
 		      gpu->cores, gpu->l2_slices, gpu->bus_bytes, gpu->absent);
