@@ -3,12 +3,22 @@
 #include <stdlib.h>
 
 #include "comparison.h"
+#include "metrics/whole_gpu.h"
 
 enum basis sides_basis(const struct side *before, const struct side *after)
 {
 	if (before->framed && after->framed)
 		return PER_FRAME;
 	return before->whole && after->whole ? PER_RUN : PER_SECOND;
+}
+
+static void side_to_whole_gpu(struct side *side)
+{
+	for (unsigned int i = 0; i < side->nr_runs; i++)
+		counts_to_whole_gpu(side->runs[i].counts);
+	counts_to_whole_gpu(side->sum.counts);
+	if (side->framed)
+		counts_to_whole_gpu(side->framed);
 }
 
 struct comparison *comparison_new(struct side *before, struct side *after, enum basis basis)
@@ -19,6 +29,12 @@ struct comparison *comparison_new(struct side *before, struct side *after, enum 
 	comparison->side[BEFORE] = before;
 	comparison->side[AFTER] = after;
 	comparison->basis = basis;
+	if (counts_need_whole_gpu(before->sum.counts) || counts_need_whole_gpu(after->sum.counts)) {
+		side_to_whole_gpu(before);
+		side_to_whole_gpu(after);
+		*ARRAY_APPEND(comparison->warnings.text, comparison->warnings.count) =
+			xstrdup(WHOLE_GPU_NOTE);
+	}
 	list_changes(comparison);
 	list_functions(comparison);
 	judge_changes(comparison);

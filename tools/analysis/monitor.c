@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "metrics/whole_gpu.h"
 #include "monitor.h"
 
 static void task_changed(struct task *changed, const struct counts *gain, void *data)
@@ -82,10 +83,38 @@ static void turn_tasks(struct monitor *monitor)
 	}
 }
 
+static void turn_whole_gpu(struct monitor *monitor)
+{
+	const struct plan *plan = monitor->plan;
+	struct counts *gained = counts_dup(monitor->source->total);
+
+	if (monitor->last_total)
+		counts_subtract(gained, monitor->last_total);
+	free(monitor->last_total);
+	monitor->last_total = counts_dup(monitor->source->total);
+	free(monitor->whole_gpu);
+	monitor->whole_gpu = NULL;
+	if (!monitor->interval_ns || !counts_need_whole_gpu(gained)) {
+		free(gained);
+		return;
+	}
+	counts_to_whole_gpu(gained);
+	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
+		const struct event *event = plan->slots[slot].event;
+
+		if (event_needs_gpu_session(event) || event_is(event, "duration_time"))
+			continue;
+		for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
+			*counts_cell(gained, slot, core) = (struct cell){ .reason = "this row is the GPU's alone" };
+	}
+	monitor->whole_gpu = gained;
+}
+
 static void restart(struct monitor *monitor)
 {
 	monitor->time_ns = source_read(monitor->source);
 	monitor->interval_ns = 0;
+	turn_whole_gpu(monitor);
 	turn_tasks(monitor);
 	/* Nothing of what came before is shown. */
 	turn_tasks(monitor);
@@ -106,6 +135,10 @@ static void end(struct monitor *monitor)
 	while (monitor->nr_tasks)
 		free_task(monitor->tasks[--monitor->nr_tasks]);
 	free(monitor->nothing);
+	free(monitor->last_total);
+	free(monitor->whole_gpu);
+	monitor->last_total = NULL;
+	monitor->whole_gpu = NULL;
 	source_close(monitor->source);
 }
 
@@ -151,6 +184,7 @@ bool monitor_turn(struct monitor *monitor)
 	time_ns = source_read(monitor->source);
 	monitor->interval_ns = time_ns - monitor->time_ns;
 	monitor->time_ns = time_ns;
+	turn_whole_gpu(monitor);
 	turn_tasks(monitor);
 	return false;
 }

@@ -3,6 +3,7 @@
 #ifndef ANALYSIS_MONITOR_H
 #define ANALYSIS_MONITOR_H
 
+#include "source/notes.h"
 #include "source/source.h"
 
 struct monitor_task {
@@ -23,13 +24,15 @@ struct monitor {
 	size_t nr_tasks;
 	/* This is 0 until an interval has ended. */
 	uint64_t interval_ns;
+	/* The whole GPU's counts in that interval if little could be told apart, or else NULL. */
+	struct counts *whole_gpu;
 
 	/* private: */
 	struct host *host;
 	struct target target;
 	struct source_config config;
 	struct source *source;
-	struct counts *nothing;
+	struct counts *nothing, *last_total;
 	struct monitor_task *newcomers;
 	uint64_t time_ns;
 };
@@ -52,6 +55,11 @@ bool monitor_follow_threads(struct monitor *monitor, bool threads);
 static inline bool monitor_sees_thread_exits(const struct monitor *monitor)
 {
 	return !monitor->source->misses_thread_exits;
+}
+
+static inline void monitor_notes(const struct monitor *monitor, source_note_fn *fn, void *data)
+{
+	source_notes(monitor->source, fn, data);
 }
 
 /* Says what the figures leave out, or returns NULL. */

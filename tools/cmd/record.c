@@ -11,6 +11,7 @@
 #include "commands.h"
 #include "options.h"
 #include "record_sampling.h"
+#include "source/notes.h"
 #include "source/source.h"
 
 struct recorder {
@@ -276,6 +277,11 @@ static bool follow(struct recorder *recorder)
 	return !running;
 }
 
+static void add_note(const char *sentence, void *writer)
+{
+	writer_note(writer, sentence);
+}
+
 static void note_gate(struct recorder *recorder)
 {
 	const struct invpkg_gpu_block *gpu = &recorder->source->gpu;
@@ -298,6 +304,7 @@ static int finish(struct recorder *recorder, bool ended)
 		sampler_stop(recorder->sampling.sampler);
 	writer_thread_finish(recorder->thread);
 	note_gate(recorder);
+	source_notes(recorder->source, add_note, recorder->writer);
 	source_close(recorder->source);
 	if (ended)
 		record_sampling_rerun(&recorder->sampling, &recorder->target);

@@ -4,7 +4,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "metrics/whole_gpu.h"
 #include "output/writer.h"
+#include "source/notes.h"
 #include "stat.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -120,20 +122,28 @@ static void print_context(struct stat_job *job, const char *target, const struct
 		result_json(result, "gpu", json_gate(&job->source->gpu));
 }
 
+static void add_note(const char *sentence, void *result)
+{
+	result_note(result, "%s", sentence);
+}
+
 static void note_gpu(struct stat_job *job, const struct counts *mean)
 {
 	const struct invpkg_gpu_block *gpu = &job->source->gpu;
 	unsigned int cores = job->host.gpu.cores;
 	uint64_t hz = counts_gpu_hz(mean);
 	char *clock = hz ? xasprintf(", at a mean of %.0f MHz while busy", (double)hz / 1e6) : NULL;
+	char *text = xasprintf("%s with %u core%s%s.", gpu_type_title(&job->plan->machine.gpu) ?: "A Mali",
+			       cores, cores == 1 ? "" : "s", clock ?: "");
 
-	result_note(job->result,
-		    "%s with %u core%s%s. To keep processes apart, the gate held back %llu job%s for %.3f ms in all.",
-		    gpu_type_title(&job->plan->machine.gpu) ?: "A Mali", cores,
-		    cores == 1 ? "" : "s", clock ?: "", gpu->held_jobs, gpu->held_jobs == 1 ? "" : "s",
-		    (double)gpu->held_ns / NSEC_PER_MSEC);
+	if (!job->source->gpu_by_pid)
+		append(&text, " ", "To keep processes apart, the gate held back %llu job%s for %.3f ms in all.",
+		       gpu->held_jobs, gpu->held_jobs == 1 ? "" : "s", (double)gpu->held_ns / NSEC_PER_MSEC);
+	result_note(job->result, "%s", text);
+	source_notes(job->source, add_note, job->result);
+	free(text);
 	free(clock);
-	if (gpu->counted_ns < gpu->busy_ns)
+	if (gpu->counted_ns < gpu->busy_ns && !counts_need_whole_gpu(mean))
 		result_note(job->result,
 			    "The GPU was counted for %.3f of the %.3f ms that it worked for the target. Its figures are not scaled, and each has the coverage of its own queues.",
 			    (double)gpu->counted_ns / NSEC_PER_MSEC,

@@ -241,6 +241,11 @@ static void run_batch(struct top_options *options, struct monitor *monitor)
 	output_close(&options->output);
 }
 
+static void tell_note(const char *sentence, void *unused)
+{
+	notice("%s", sentence);
+}
+
 static bool wants_screen(const struct top_options *options)
 {
 	return !options->batch && !options->count && options->output.format == OUTPUT_TABLE &&
@@ -267,6 +272,7 @@ int cmd_top(int argc, char **argv)
 	view->sort = options.sort ? find_column(view, options.sort) : view_default_sort(view);
 	if (!wants_screen(&options) || !screen_run(view, &monitor, options.interval_ns))
 		run_batch(&options, &monitor);
+	monitor_notes(&monitor, tell_note, NULL);
 	view_free(view);
 	monitor_close(&monitor);
 	plan_free(config.plan);

@@ -200,7 +200,6 @@ int invpkg_kbase_wake(struct invpkg_kbase *kbase, bool noticed)
 	return book_batch(kbase) ?: 1;
 }
 
-/* The stream has one reader at a time, so only one run at a time changes the settings. */
 static int start(struct invpkg_kbase *kbase, const struct kbase_counter *counters)
 {
 	struct kbase_state *state = &kbase->accounts.state;
@@ -217,8 +216,7 @@ static int start(struct invpkg_kbase *kbase, const struct kbase_counter *counter
 	open_stream(kbase);
 	if (state->stream_error && kbase->exclusive)
 		return -state->stream_error;
-	if (!state->stream_error)
-		invpkg_kbase_settings_change(&kbase->settings, kbase->exclusive && !state->csf, state);
+	invpkg_kbase_settings_change(&kbase->settings, kbase->exclusive && !state->csf, state);
 	if (kbase->exclusive && !state->csf && !state->serialized)
 		return -EACCES;
 	return begin(kbase) ?: invpkg_kbase_update(kbase);

@@ -113,9 +113,11 @@ void invpkg_kbase_settings_change(struct kbase_settings *settings, bool serializ
 		[SERIALIZE] = { KBASE_SYSFS "/scheduling/serialize_jobs", "full", -1, "" },
 	};
 
-	all[POWER].fd = open(all[POWER].path, O_RDWR | O_CLOEXEC);
+	/* The stream has one reader at a time, so only one run at a time changes the settings. */
+	if (!state->stream_error)
+		all[POWER].fd = open(all[POWER].path, O_RDWR | O_CLOEXEC);
 	if (all[POWER].fd < 0) {
-		/* Root may have chosen that policy for us. */
+		/* Root may have chosen that policy for good. If a run has, it holds the lock. */
 		all[POWER].fd = open(all[POWER].path, O_RDONLY | O_CLOEXEC);
 		state->stays_on = read_choice(&all[POWER]) && !differs(&all[POWER]) &&
 				  !flock(all[POWER].fd, LOCK_SH | LOCK_NB);

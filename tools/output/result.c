@@ -2,6 +2,7 @@
 /* Takes the pieces of a result in order, and hands them to the writer of its format. */
 #include <stdlib.h>
 
+#include "metrics/whole_gpu.h"
 #include "source/rows.h"
 #include "writer.h"
 
@@ -73,8 +74,13 @@ void result_json(struct result *result, const char *key, struct json_object *val
 void result_mean(struct result *result, const char *title, const struct counts *mean,
 		 struct counts *const *runs, unsigned int nr_runs)
 {
+	struct counts *whole_gpu = counts_need_whole_gpu(mean) ? counts_dup(mean) : NULL;
+
+	if (whole_gpu)
+		counts_to_whole_gpu(whole_gpu);
 	end_section(result);
-	result->writer->total(result, &(struct total){ title, mean, runs, nr_runs });
+	result->writer->total(result, &(struct total){ title, mean, runs, nr_runs, whole_gpu });
+	free(whole_gpu);
 }
 
 void result_total(struct result *result, const char *title, const struct counts *total)

@@ -21,6 +21,12 @@ static void write_total(struct result *result, const struct total *total)
 		.core_types = true,
 	});
 	json_close(&result->json, '}');
+	if (!total->whole_gpu)
+		return;
+	json_stream_next_member(&result->json);
+	json_open(&result->json, "whole_gpu", '{');
+	json_put_figures(&result->json, &(struct json_figures){ .counts = total->whole_gpu });
+	json_close(&result->json, '}');
 }
 
 static void begin_section(struct result *result, const char *key)

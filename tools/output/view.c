@@ -260,6 +260,7 @@ static bool is_listed(const struct view *view, const struct monitor *monitor,
 		      const struct monitor_task *task)
 {
 	const struct event *clock = view->columns[COLUMN_CPU].quantity.event;
+	const struct event *busy = plan_find_event(monitor->plan, "gpu.busy_time");
 	/* The base set has no last row for a thread, so its process stands in. */
 	bool stands_in = task->exited && !monitor_sees_thread_exits(monitor);
 
@@ -267,7 +268,8 @@ static bool is_listed(const struct view *view, const struct monitor *monitor,
 		return view->by == VIEW_THREADS && !stands_in;
 	if (task->row.kind == INVPKG_ROW_PROCESS)
 		return view->by != VIEW_THREADS || stands_in;
-	return counts_read(task->counts, clock, CORE_ALL).count;
+	return counts_read(task->counts, clock, CORE_ALL).count ||
+	       (busy && counts_read(task->counts, busy, CORE_ALL).count);
 }
 
 void view_set_rows(struct view *view, const struct monitor *monitor)
@@ -291,6 +293,10 @@ void view_set_rows(struct view *view, const struct monitor *monitor)
 		group_rows(view);
 	if (*view->filter)
 		filter_rows(view);
+	if (monitor->whole_gpu)
+		view->rows[view->nr_rows++] = (struct view_row){
+			.name = xstrdup("(whole GPU)"), .counts = counts_dup(monitor->whole_gpu),
+		};
 	sort_rows(view);
 }
 

@@ -23,7 +23,7 @@ struct view_column {
 };
 
 struct view_row {
-	/* NULL for a cgroup. */
+	/* NULL for a cgroup, and for the whole GPU. */
 	const struct monitor_task *task;
 	int id;
 	const char *name;

@@ -29,6 +29,8 @@ struct total {
 	const struct counts *counts;
 	struct counts *const *runs;
 	unsigned int nr_runs;
+	/* If this is not NULL, it is @counts with the whole GPU's in place of the target's own. */
+	const struct counts *whole_gpu;
 };
 
 /* Returns the standard deviation of one run, or NAN unless two runs have a value. */

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Where a GPU was shared for most of a target's time on it, the target's own counts
+ * say little. Own and shared together are then shown, as the whole GPU's in that time.
+ *
+ * A source allows this by giving gpu.busy_time the shared time as its shared amount.
+ * If that time is left out of its value and was all work, gpu.clock_cycles has the cycles.
+ */
+#ifndef METRICS_WHOLE_GPU_H
+#define METRICS_WHOLE_GPU_H
+
+#include "counts.h"
+
+#define WHOLE_GPU_NOTE	"The GPU's figures are those of the whole GPU, other processes' work included, as little of it could be told apart."
+
+bool counts_need_whole_gpu(const struct counts *counts);
+/* Turns the GPU's counts into the whole GPU's, and leaves the others alone. */
+void counts_to_whole_gpu(struct counts *counts);
+
+#endif
