@@ -8,9 +8,11 @@
 #include "chardev.h"
 #include "count/self.h"
 #include "gpu/gpu.h"
+#include "session/replay.h"
 #include "session_read.h"
 #include "snapshot.h"
 #include "text.h"
+#include "timeline_read.h"
 #include "util/ioctl.h"
 
 #define FIRST_GPU_IOCTL 0x40
@@ -132,6 +134,29 @@ static noinline int read_session(struct file *file, unsigned int cmd, void __use
 	return invpkg_session_read(session, &read, cmd, arg);
 }
 
+static int use_timeline(struct file *file, unsigned int cmd, void __user *arg)
+{
+	struct invpkg_session *session = session_of(file);
+	struct invpkg_timeline_start start;
+	struct invpkg_read read;
+	int err;
+
+	if (!session)
+		return -EINVAL;
+	if (!invpkg_may_inherit(file, &session->owner))
+		return -EPERM;
+	if (_IOC_NR(cmd) == _IOC_NR(INVPKG_IOC_TIMELINE_START))
+		return invpkg_copy_in(&start, sizeof(start), cmd, arg) ?:
+		       invpkg_replay_start(session, &start) ?:
+		       invpkg_copy_out(cmd, arg, &start, sizeof(start));
+	err = invpkg_copy_in(&read, sizeof(read), cmd, arg);
+	if (err)
+		return err;
+	if (read.pid || read.flags & ~(INVPKG_READ_THREADS | INVPKG_READ_SETTLE | INVPKG_READ_PARTIAL))
+		return -EINVAL;
+	return invpkg_timeline_read(session, &read, cmd, arg);
+}
+
 static int read_self(struct file *file, unsigned int cmd, void __user *arg)
 {
 	struct invpkg_session *session = session_of(file);
@@ -198,6 +223,9 @@ static noinline long ioctl_as_viewer(struct file *file, unsigned int cmd, void _
 		return read_store(&viewer, cmd, arg);
 	case INVPKG_IOC_ANY_SIZE(INVPKG_IOC_SESSION_OPEN):
 		return become_session(file, &viewer, cmd, arg);
+	case INVPKG_IOC_ANY_SIZE(INVPKG_IOC_TIMELINE_START):
+	case INVPKG_IOC_ANY_SIZE(INVPKG_IOC_TIMELINE_READ):
+		return use_timeline(file, cmd, arg);
 	}
 	if (_IOC_NR(cmd) < FIRST_GPU_IOCTL)
 		return -ENOTTY;

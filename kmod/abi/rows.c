@@ -129,9 +129,9 @@ void invpkg_rows_gpu_jobs(const struct invpkg_process *process, const struct inv
 }
 
 int invpkg_rows_add_shared(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
-			   unsigned int nr_events, const struct invpkg_gpu_mark *since)
+			   unsigned int nr_events, const struct invpkg_gpu_package *shared,
+			   const struct invpkg_gpu_mark *since)
 {
-	const struct invpkg_gpu_package *shared = invpkg_gpu_shared();
 	struct invpkg_row *row;
 
 	if (!viewer->privileged)

@@ -34,7 +34,8 @@ struct invpkg_row *invpkg_rows_add_process(struct invpkg_rows *rows, unsigned in
 					   const char *command);
 /* Appends the INVPKG_ROW_GPU_SHARED row, if @viewer may see it. */
 int invpkg_rows_add_shared(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
-			   unsigned int nr_events, const struct invpkg_gpu_mark *since);
+			   unsigned int nr_events, const struct invpkg_gpu_package *shared,
+			   const struct invpkg_gpu_mark *since);
 /* Makes room for @size bytes in all, to save growing by steps. */
 int invpkg_rows_reserve(struct invpkg_rows *rows, size_t size);
 void invpkg_rows_free(struct invpkg_rows *rows);

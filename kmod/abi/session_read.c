@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 
 #include "count/cpu.h"
+#include "count/track.h"
 #include "gpu/gpu.h"
 #include "session/account.h"
 #include "session_read.h"
@@ -13,15 +14,6 @@
 
 /* Longer than invpkg_gpu_pending() can last. */
 #define SETTLE_LIMIT	(4 * HZ)
-
-struct session_walk {
-	struct invpkg_walk walk;
-	struct invpkg_session *session;
-	/* The reader wants only changes, so note what is sent, to leave it out next time. */
-	bool tracks;
-	/* The last such read reached the reader, so what it sent may be left out now. */
-	bool skips;
-};
 
 static void fill_values(struct invpkg_counts *counts, unsigned int nr_events,
 			const struct invpkg_layout *layout, const struct invpkg_type_sums *sums)
@@ -60,7 +52,7 @@ static void fill_variances(u64 *variances, unsigned int nr_events,
 static void fill_counts(struct invpkg_walk *walk, struct invpkg_row *row,
 			const struct invpkg_sums *all)
 {
-	const struct session_walk *read = container_of(walk, struct session_walk, walk);
+	const struct invpkg_session_walk *read = container_of(walk, struct invpkg_session_walk, walk);
 	const struct invpkg_plan *plan = &read->session->plan;
 
 	row->flags |= plan->rotates ? INVPKG_ROW_VARIANCES : 0;
@@ -91,15 +83,12 @@ static unsigned int read_member(const struct invpkg_member *member, struct invpk
 	do {
 		if (thread)
 			seq = raw_read_seqcount_begin(&thread->seq);
-		sums->soft = member->soft;
-		if (thread && READ_ONCE(member->state) != INVPKG_MEMBER_ENDED)
-			invpkg_soft_add(&sums->soft, thread, 1);
-		memcpy(sums->words, member->words, member->plan->nr_words * sizeof(u64));
+		invpkg_member_totals(member, &sums->soft, sums->words);
 	} while (thread && read_seqcount_retry(&thread->seq, seq));
 	return seq;
 }
 
-static bool member_changed(const struct invpkg_member *member)
+bool invpkg_member_changed(const struct invpkg_member *member)
 {
 	if (READ_ONCE(member->state) == INVPKG_MEMBER_WAITING)
 		return false;
@@ -108,9 +97,18 @@ static bool member_changed(const struct invpkg_member *member)
 	return raw_read_seqcount(&member->thread->seq) != member->seq_sent;
 }
 
-static void describe_member(struct invpkg_walk_thread *thread, const struct invpkg_member *member,
-			    struct task_struct *task)
+struct task_struct *invpkg_member_describe(const struct invpkg_member *member, bool wants_row,
+					   struct invpkg_walk_thread *thread)
 {
+	const struct invpkg_account *account = member->account;
+	struct task_struct *task = NULL;
+
+	/* The session may no longer look at the task of a member that has ended. */
+	if (member->thread && READ_ONCE(member->state) != INVPKG_MEMBER_ENDED)
+		task = invpkg_thread_task(member->thread);
+	if (!wants_row || account->process == invpkg_store.untracked ||
+	    account == account->session->outside)
+		return task;
 	thread->has_row = true;
 	thread->alive = member->thread;
 	thread->flags = flags_of(member->account) | (member->thread ? 0 : INVPKG_ROW_FINAL);
@@ -120,14 +118,15 @@ static void describe_member(struct invpkg_walk_thread *thread, const struct invp
 	thread->start_ns = member->start_ns;
 	thread->tid = task && !task->pid ? task_cpu(task) : member->tid;
 	invpkg_copy_comm(thread->comm, task ? task->comm : member->comm);
+	return task;
 }
 
 static struct task_struct *read_thread(struct invpkg_walk *walk, struct list_head *node,
 				       struct invpkg_walk_thread *thread, struct invpkg_sums *sums)
 {
 	struct invpkg_member *member = list_entry(node, struct invpkg_member, node);
-	struct session_walk *read = container_of(walk, struct session_walk, walk);
-	struct task_struct *task = NULL;
+	struct invpkg_session_walk *read = container_of(walk, struct invpkg_session_walk, walk);
+	struct task_struct *task;
 	unsigned int seq;
 
 	if (READ_ONCE(member->state) == INVPKG_MEMBER_WAITING) {
@@ -135,13 +134,8 @@ static struct task_struct *read_thread(struct invpkg_walk *walk, struct list_hea
 		return NULL;
 	}
 	seq = read_member(member, sums);
-	/* The session may no longer look at the task of a member that has ended. */
-	if (member->thread && READ_ONCE(member->state) != INVPKG_MEMBER_ENDED)
-		task = invpkg_thread_task(member->thread);
-	if (walk->threads && (!read->skips || member_changed(member)) &&
-	    member->account->process != invpkg_store.untracked &&
-	    member->account != read->session->outside)
-		describe_member(thread, member, task);
+	task = invpkg_member_describe(member, walk->threads &&
+				      (!read->skips || invpkg_member_changed(member)), thread);
 	if (read->tracks) {
 		member->seq_sent = seq;
 		member->final_sent = !member->thread;
@@ -174,7 +168,7 @@ static bool awaits_gpu(struct invpkg_account *account)
 	       !READ_ONCE(account->process->nr_alive) && invpkg_gpu_pending(account->process);
 }
 
-static bool is_final(struct invpkg_account *account)
+bool invpkg_account_is_final(struct invpkg_account *account)
 {
 	bool attached;
 
@@ -187,25 +181,37 @@ static bool is_final(struct invpkg_account *account)
 	return !attached && !awaits_gpu(account);
 }
 
-static int add_account(struct session_walk *read, struct invpkg_account *account, bool final)
+int invpkg_account_add_rows(struct invpkg_session_walk *read, const struct invpkg_account *account,
+			    const struct list_head *members, const struct invpkg_gpu_package *gpu,
+			    bool final)
 {
-	const struct invpkg_gpu_package *gpu = gpu_of(account);
 	const struct invpkg_identity *identity = &account->identity;
-	struct invpkg_sums *total = invpkg_walk_total();
-	u64 gpu_version = invpkg_gpu_version(gpu);
 	struct invpkg_row *row;
 
 	/* Members that ended have left their own names in this sum, which must not show them. */
 	if (account == read->session->outside)
 		identity = &account->process->identity;
-	total->soft = account->soft;
-	memcpy(total->words, account->words, read->session->plan.nr_words * sizeof(u64));
-	row = invpkg_walk_process(&read->walk, account->process, identity, &account->members, gpu);
+	if (READ_ONCE(account->flags) & INVPKG_ROW_DENIED)
+		gpu = invpkg_gpu_hidden();
+	row = invpkg_walk_process(&read->walk, account->process, identity, members, gpu);
 	if (!row)
 		return -ENOMEM;
 	row->flags |= flags_of(account) | (final ? INVPKG_ROW_FINAL : 0);
 	row->nr_threads = row->kind == INVPKG_ROW_PROCESS ? READ_ONCE(account->nr_attached) : 0;
 	fill_gpu(row, account, gpu);
+	return 0;
+}
+
+static int add_account(struct invpkg_session_walk *read, struct invpkg_account *account, bool final)
+{
+	const struct invpkg_gpu_package *gpu = gpu_of(account);
+	struct invpkg_sums *total = invpkg_walk_total();
+	u64 gpu_version = invpkg_gpu_version(gpu);
+
+	total->soft = account->soft;
+	memcpy(total->words, account->words, read->session->plan.nr_words * sizeof(u64));
+	if (invpkg_account_add_rows(read, account, &account->members, gpu, final))
+		return -ENOMEM;
 	if (read->tracks) {
 		account->shown = true;
 		account->changed = false;
@@ -225,19 +231,19 @@ static bool sift_members(struct invpkg_account *account)
 		if (member->final_sent)
 			invpkg_member_drop(member);
 		else
-			changed |= member_changed(member);
+			changed |= invpkg_member_changed(member);
 		cond_resched();
 	}
 	return changed;
 }
 
-static int visit_account(struct session_walk *read, struct invpkg_account *account)
+static int visit_account(struct invpkg_session_walk *read, struct invpkg_account *account)
 {
 	bool final, changed;
 
 	if (!READ_ONCE(account->started))
 		return 0;
-	final = is_final(account);
+	final = invpkg_account_is_final(account);
 	if (!read->skips)
 		return add_account(read, account, final);
 
@@ -252,9 +258,10 @@ static int visit_account(struct session_walk *read, struct invpkg_account *accou
 	return 0;
 }
 
-static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 flags)
+void invpkg_session_walk_init(struct invpkg_session_walk *read, struct invpkg_session *session,
+			      struct invpkg_rows *rows, u32 flags)
 {
-	struct session_walk read = {
+	*read = (struct invpkg_session_walk){
 		.walk = {
 			.read_thread = read_thread,
 			.fill_counts = fill_counts,
@@ -268,9 +275,18 @@ static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 
 		.tracks = flags & INVPKG_READ_CHANGES,
 		.skips = flags & INVPKG_READ_CHANGES && !session->resend,
 	};
+}
+
+static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 flags)
+{
 	struct invpkg_account *account, *next;
+	struct invpkg_session_walk read;
 
 	lockdep_assert_held(&invpkg_lock);
+	invpkg_session_walk_init(&read, session, rows, flags);
+	if (read.tracks && invpkg_timeline_started(session->plan.timeline))
+		return -EBUSY;
+	session->tracked |= read.tracks;
 	if (read.tracks)
 		WRITE_ONCE(session->nr_unread, 0);
 
@@ -284,7 +300,7 @@ static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 
 	if (!session->gpu)
 		return 0;
 	return invpkg_rows_add_shared(rows, &session->owner, session->plan.nr_events,
-				      session->shared_mark);
+				      invpkg_gpu_shared(), session->shared_mark);
 }
 
 /* Whether the thread has exited, perhaps visibly to its parent, but is not yet reaped. */
@@ -319,8 +335,8 @@ static bool any_dying(struct invpkg_session *session)
 	return false;
 }
 
-/* Waits for dying threads. It polls, as the wait is most often some microseconds. */
-static void settle(struct invpkg_session *session)
+/* This polls, as the wait is most often some microseconds. */
+void invpkg_session_settle(struct invpkg_session *session)
 {
 	unsigned long deadline = jiffies + SETTLE_LIMIT;
 	unsigned int pause_us = 20;
@@ -345,7 +361,7 @@ int invpkg_session_read(struct invpkg_session *session, struct invpkg_read *read
 	int err;
 
 	if (read->flags & INVPKG_READ_SETTLE)
-		settle(session);
+		invpkg_session_settle(session);
 	if (session->gpu)
 		invpkg_gpu_sync();
 	if (mutex_lock_killable(&session->read_lock))

@@ -157,7 +157,8 @@ static int add_all(struct invpkg_walk *walk)
 	}
 	if (walk->viewer->pid_ns != &init_pid_ns)
 		return 0;
-	return invpkg_rows_add_shared(walk->rows, walk->viewer, invpkg_base.nr_events, NULL);
+	return invpkg_rows_add_shared(walk->rows, walk->viewer, invpkg_base.nr_events,
+				      invpkg_gpu_shared(), NULL);
 }
 
 static int add_one(struct invpkg_walk *walk, pid_t pid)

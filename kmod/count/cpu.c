@@ -49,6 +49,16 @@ static void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
 	cpu->timer_running = true;
 }
 
+/* A timer that fires with nothing to do is cheaper than one that is stopped at each switch. */
+static void follow_grid(struct invpkg_cpu *cpu, struct invpkg_member *member)
+{
+	cpu->boundary_ns = min(cpu->boundary_ns, invpkg_track_begin_slice(member, cpu->stamp));
+	if (cpu->boundary_ns >= cpu->grid_timer_ns || !cpu->counters.installed)
+		return;
+	cpu->grid_timer_ns = cpu->boundary_ns;
+	hrtimer_start(&cpu->grid_timer, ns_to_ktime(cpu->boundary_ns), HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
 /*
  * Programs the member's round, and returns false if it is not to count this slice.
  * @taken has the counters that the thread's earlier members use.
@@ -60,6 +70,8 @@ static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, u
 			return false;
 		WRITE_ONCE(member->state, INVPKG_MEMBER_COUNTING);
 	}
+	if (member->plan->timeline)
+		follow_grid(cpu, member);
 	if (member->rotates)
 		rotate(cpu, member);
 	else if (member->type != cpu->type)
@@ -95,6 +107,7 @@ static noinline void begin_slice(struct invpkg_cpu *cpu)
 
 	WRITE_ONCE(cpu->watched, first);
 	cpu->rotating = false;
+	cpu->boundary_ns = U64_MAX;
 	counters->contested = false;
 	for (member = first; member; member = rcu_dereference_raw(member->next)) {
 		nr_members++;
@@ -255,6 +268,21 @@ static enum hrtimer_restart end_turn(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
+static enum hrtimer_restart end_interval(struct hrtimer *timer)
+{
+	struct invpkg_cpu *cpu = container_of(timer, struct invpkg_cpu, grid_timer);
+
+	/* This keeps the next slice from starting the timer under us. */
+	cpu->grid_timer_ns = 0;
+	if (cpu->boundary_ns != U64_MAX)
+		invpkg_cpu_refresh();
+	cpu->grid_timer_ns = cpu->counters.installed ? cpu->boundary_ns : U64_MAX;
+	if (cpu->grid_timer_ns == U64_MAX)
+		return HRTIMER_NORESTART;
+	hrtimer_set_expires(timer, ns_to_ktime(cpu->grid_timer_ns));
+	return HRTIMER_RESTART;
+}
+
 void invpkg_cpu_skip_time(void)
 {
 	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
@@ -273,10 +301,12 @@ void invpkg_cpu_install(unsigned int nr, const struct invpkg_type *type,
 	struct installation installation = { type, reservation };
 
 	smp_call_function_single(nr, refresh_anew, &installation, true);
-	/* Hotplug would move the timer to another CPU. With no counters, nothing restarts it. */
+	/* Hotplug would move the timers to another CPU. With no counters, nothing restarts them. */
 	if (!cpu->counters.installed) {
 		hrtimer_cancel(&cpu->timer);
 		cpu->timer_running = false;
+		hrtimer_cancel(&cpu->grid_timer);
+		cpu->grid_timer_ns = U64_MAX;
 	}
 }
 
@@ -296,6 +326,9 @@ int invpkg_cpus_init(void)
 		cpu->thread = cpu->idle;
 		invpkg_counters_init(&cpu->counters);
 		hrtimer_setup(&cpu->timer, end_turn, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+		hrtimer_setup(&cpu->grid_timer, end_interval, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_ABS_PINNED_HARD);
+		cpu->grid_timer_ns = U64_MAX;
 	}
 	return 0;
 }

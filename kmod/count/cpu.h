@@ -49,6 +49,10 @@ struct invpkg_cpu {
 	/* While @rotating, what was left of the turn when this slice began. */
 	u32 turn_left_ns;
 	struct invpkg_thread *idle, *untracked;
+
+	/* The next boundary in the running thread's timelines, and the timer's; or U64_MAX. */
+	u64 boundary_ns, grid_timer_ns;
+	struct hrtimer grid_timer;
 };
 
 DECLARE_PER_CPU_ALIGNED(struct invpkg_cpu, invpkg_cpus);

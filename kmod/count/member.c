@@ -16,8 +16,8 @@ void invpkg_member_aim(struct invpkg_member *member, unsigned int type)
 	member->round = &layout->rounds[member->turn];
 	member->counts = invpkg_type_sums(member->words, layout);
 	member->sums = &member->counts->round[member->turn];
-	member->shape = member->rotates || member->guarded || member->mapped ? 0 :
-			member->round->shape;
+	member->shape = member->rotates || member->guarded || member->mapped ||
+			member->plan->timeline ? 0 : member->round->shape;
 }
 
 /* Under invpkg_store_lock, on the thread's own CPU. */

@@ -48,6 +48,9 @@ struct invpkg_plan {
 	unsigned int nr_events;
 	/* The size of a member's counts on all core types, in 64-bit words. */
 	unsigned int nr_words;
+	/* NULL unless the session has a timeline; and then where a member's track begins in it. */
+	struct invpkg_timeline *timeline;
+	unsigned int track_offset;
 	bool rotates;
 	bool measures_gpu;
 };

@@ -10,6 +10,7 @@
 #include "cpu.h"
 #include "member.h"
 #include "pmu/arch.h"
+#include "track.h"
 #include "util/compat.h"
 
 static __always_inline void book_base(const struct invpkg_counters *counters,
@@ -55,20 +56,23 @@ static __always_inline void book_members(struct invpkg_cpu *cpu, const u64 *delt
 					 unsigned int width)
 {
 	struct invpkg_member *member;
+	bool counted;
 
 	invpkg_for_each_member(member, cpu->thread) {
 		if (member->state != INVPKG_MEMBER_COUNTING)
 			continue;
 		member->counts->run += ticks;
 		member->turn_ticks += ticks;
-		if (member->guarded && !invpkg_member_allowed(member))
-			continue;
 		/*
 		 * A round is added whole or not at all, so that a ratio's terms cover
 		 * the same time.
 		 */
-		if (likely(was_counted(&cpu->counters, member->round)))
+		counted = (!member->guarded || invpkg_member_allowed(member)) &&
+			  was_counted(&cpu->counters, member->round);
+		if (likely(counted))
 			book_round(member->sums, delta, ticks, width);
+		if (member->plan->timeline)
+			invpkg_track_end_slice(member, cpu->stamp, ticks, counted ? delta : NULL, width);
 	}
 }
 

@@ -11,6 +11,7 @@
 #include "driver.h"
 #include "jobs.h"
 #include "store/package.h"
+#include "track.h"
 #include "util/pool.h"
 
 /* Nothing but the probe's type is taken from this header, which most kernels do not install. */
@@ -177,6 +178,25 @@ static bool has_failed(const struct invpkg_job *job)
 	return fence->finished.error || (fence->parent && fence->parent->error);
 }
 
+static noinline void track(const struct invpkg_job *job, ktime_t when)
+{
+	const struct drm_sched_fence *fence =
+		container_of(job->finished, struct drm_sched_fence, finished);
+	bool ran = test_bit(DMA_FENCE_FLAG_TIMESTAMP_BIT, &fence->scheduled.flags);
+	/* The scheduler signals a job's start after the driver has it, which may be after its end. */
+	u64 started_ns = ktime_to_ns(ran ? min(fence->scheduled.timestamp, when) : when);
+
+	invpkg_gpu_track_job(job->package, &(struct invpkg_gpu_job){
+		.size = sizeof(struct invpkg_gpu_job),
+		.kind = INVPKG_RECORD_GPU_JOB,
+		.flags = has_failed(job) ? INVPKG_GPU_JOB_FAILED : 0,
+		.context = fence->finished.context,
+		.queued_ns = job->queued_ns,
+		.started_ns = started_ns,
+		.ended_ns = ktime_to_ns(when),
+	});
+}
+
 static void end(struct invpkg_job *job, ktime_t when)
 {
 	u64 latency_ns = ktime_to_ns(when) - job->queued_ns;
@@ -186,6 +206,8 @@ static void end(struct invpkg_job *job, ktime_t when)
 		backend->job_ended(job);
 	else if (job->measured && READ_ONCE(unbound))
 		invpkg_gpu_book_loss(job->package, latency_ns, INVPKG_GPU_LOST_UNBOUND);
+	if (invpkg_gpu_followed() && job->package)
+		track(job, when);
 	if (job->package)
 		invpkg_gpu_book_end(job->package, latency_ns, has_failed(job));
 	release(job);

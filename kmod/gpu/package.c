@@ -6,19 +6,12 @@
 #include "backend.h"
 #include "package.h"
 #include "store/package.h"
+#include "track.h"
 #include "util/pool.h"
 
 #define SPARE_PACKAGES	16
 #define EXIT_WAIT_NS	(3 * NSEC_PER_SEC)
 #define FIRST_SUM	offsetof(struct invpkg_gpu_block, submitted)
-
-enum { OWN, SHARED, ARRAYS };
-
-struct invpkg_gpu_mark {
-	struct invpkg_gpu_sums sums;
-	bool has_counts;
-	u64 counts[];
-};
 
 static_assert(sizeof(struct invpkg_gpu_block) == 240);
 static_assert(offsetof(struct invpkg_gpu_block, nr_queues) == INVPKG_GPU_BLOCK_SIZE_VER0);
@@ -51,10 +44,15 @@ static size_t sums_size(void)
 	return sizeof(struct invpkg_gpu_block) + nr_queues * sizeof(struct invpkg_gpu_queue);
 }
 
-/* The size of one array of counts, OWN or SHARED. */
+/* The size of one array of counts. */
 static size_t array_bytes(void)
 {
 	return INVPKG_GPU_UNITS * nr_counters * sizeof(u64);
+}
+
+size_t invpkg_gpu_counts_bytes(void)
+{
+	return INVPKG_GPU_ARRAYS * array_bytes();
 }
 
 static void *array_of(const u64 *counts, unsigned int array)
@@ -76,6 +74,17 @@ static void unlock(const struct invpkg_gpu_package *package, unsigned long flags
 	__releases(&package->lock)
 {
 	raw_spin_unlock_irqrestore((raw_spinlock_t *)&package->lock, flags);
+}
+
+/* Locks @package for a change to its jobs, or to the whole GPU's time with no measured job. */
+static unsigned long lock_jobs(struct invpkg_gpu_package *package)
+	__acquires(&package->lock)
+{
+	unsigned long flags = lock(package);
+
+	if (invpkg_gpu_followed())
+		invpkg_gpu_track_jobs(package);
+	return flags;
 }
 
 static void unlock_changed(struct invpkg_gpu_package *package, unsigned long flags)
@@ -114,7 +123,7 @@ void invpkg_gpu_package_grow(struct invpkg_gpu_package *package)
 
 	if (READ_ONCE(package->counts))
 		return;
-	counts = kcalloc(ARRAYS, array_bytes(), GFP_NOWAIT | __GFP_NOWARN);
+	counts = kzalloc(invpkg_gpu_counts_bytes(), GFP_NOWAIT | __GFP_NOWARN);
 	flags = lock(package);
 	if (!package->counts)
 		swap(package->counts, counts);
@@ -156,7 +165,7 @@ bool invpkg_gpu_package_awaited(struct invpkg_gpu_package *package, bool *has_jo
 
 void invpkg_gpu_book_submit(struct invpkg_gpu_package *package, bool tracked)
 {
-	unsigned long flags = lock(package);
+	unsigned long flags = lock_jobs(package);
 
 	package->sums.block.submitted++;
 	package->sums.block.untracked += !tracked;
@@ -165,7 +174,7 @@ void invpkg_gpu_book_submit(struct invpkg_gpu_package *package, bool tracked)
 
 void invpkg_gpu_book_end(struct invpkg_gpu_package *package, u64 latency_ns, bool failed)
 {
-	unsigned long flags = lock(package);
+	unsigned long flags = lock_jobs(package);
 
 	package->sums.block.jobs++;
 	package->sums.block.failed += failed;
@@ -175,7 +184,7 @@ void invpkg_gpu_book_end(struct invpkg_gpu_package *package, u64 latency_ns, boo
 
 void invpkg_gpu_book_hold(struct invpkg_gpu_package *package, u64 ns)
 {
-	unsigned long flags = lock(package);
+	unsigned long flags = lock_jobs(package);
 
 	package->sums.block.held_jobs++;
 	package->sums.block.held_ns += ns;
@@ -184,7 +193,7 @@ void invpkg_gpu_book_hold(struct invpkg_gpu_package *package, u64 ns)
 
 void invpkg_gpu_book_rest(u64 others_ns, u64 idle_ns, u64 off_ns)
 {
-	unsigned long flags = lock(&device);
+	unsigned long flags = lock_jobs(&device);
 
 	device.sums.block.others_ns += others_ns;
 	device.sums.block.idle_ns += idle_ns;
@@ -201,37 +210,51 @@ static void add_busy(struct invpkg_gpu_sums *sums, const struct invpkg_gpu_time 
 		sums->queue[i].busy_ns += time->queue_ns[i];
 }
 
+/* Under the package's lock. */
+static void add_gain(struct invpkg_gpu_package *package, const struct invpkg_gpu_gain *gain)
+{
+	if (invpkg_gpu_followed())
+		invpkg_gpu_track_counts(package, gain);
+	invpkg_add_words(&package->sums, &gain->sums, sums_size());
+	if (gain->counts)
+		invpkg_add_words(package->counts + gain->offset, gain->counts, array_bytes());
+}
+
 void invpkg_gpu_book_counts(struct invpkg_gpu_package *package, const struct invpkg_gpu_time *time,
 			    const u64 *counts, bool shared)
 {
-	struct invpkg_gpu_sums *sums = &package->sums;
+	struct invpkg_gpu_gain gain = { .from_ns = time->from_ns, .to_ns = time->to_ns };
+	struct invpkg_gpu_sums *sums = &gain.sums;
 	unsigned long flags = lock(package);
 
 	add_busy(sums, time);
 	if (!package->counts) {
-		sums->block.lost_ns[INVPKG_GPU_LOST_NO_MEMORY] += time->any_ns;
+		sums->block.lost_ns[INVPKG_GPU_LOST_NO_MEMORY] = time->any_ns;
 	} else if (shared) {
-		sums->block.shared_ns += time->any_ns;
+		sums->block.shared_ns = time->any_ns;
 		for (unsigned int i = 0; i < nr_queues; i++)
-			sums->queue[i].shared_ns += time->queue_ns[i];
-		invpkg_add_words(array_of(package->counts, SHARED), counts, array_bytes());
+			sums->queue[i].shared_ns = time->queue_ns[i];
+		gain.counts = counts;
+		gain.offset = INVPKG_GPU_SHARED * array_bytes() / sizeof(u64);
 	} else {
-		sums->block.counted_ns += time->any_ns;
+		sums->block.counted_ns = time->any_ns;
 		for (unsigned int i = 0; i < nr_queues; i++)
-			sums->queue[i].counted_ns += time->queue_ns[i];
-		if (package != &device)
-			invpkg_add_words(array_of(package->counts, OWN), counts, array_bytes());
+			sums->queue[i].counted_ns = time->queue_ns[i];
+		gain.counts = package->process ? counts : NULL;
 	}
+	add_gain(package, &gain);
 	unlock_changed(package, flags);
 }
 
 void invpkg_gpu_book_lost_time(struct invpkg_gpu_package *package,
 			       const struct invpkg_gpu_time *time, enum invpkg_gpu_loss loss)
 {
+	struct invpkg_gpu_gain gain = { .from_ns = time->from_ns, .to_ns = time->to_ns };
 	unsigned long flags = lock(package);
 
-	add_busy(&package->sums, time);
-	package->sums.block.lost_ns[loss] += time->any_ns;
+	add_busy(&gain.sums, time);
+	gain.sums.block.lost_ns[loss] = time->any_ns;
+	add_gain(package, &gain);
 	unlock_changed(package, flags);
 }
 
@@ -245,9 +268,12 @@ static void lose_everywhere(struct invpkg_gpu_sums *sums, u64 ns, enum invpkg_gp
 
 void invpkg_gpu_book_loss(struct invpkg_gpu_package *package, u64 ns, enum invpkg_gpu_loss loss)
 {
+	u64 now = ktime_get_ns();
+	struct invpkg_gpu_gain gain = { .from_ns = now - ns, .to_ns = now };
 	unsigned long flags = lock(package);
 
-	lose_everywhere(&package->sums, ns, loss);
+	lose_everywhere(&gain.sums, ns, loss);
+	add_gain(package, &gain);
 	unlock_changed(package, flags);
 }
 
@@ -284,7 +310,7 @@ u64 invpkg_gpu_version(const struct invpkg_gpu_package *package)
 
 static size_t counts_size(const struct invpkg_gpu_package *package)
 {
-	return READ_ONCE(package->counts) ? ARRAYS * array_bytes() : 0;
+	return READ_ONCE(package->counts) ? invpkg_gpu_counts_bytes() : 0;
 }
 
 size_t invpkg_gpu_block_size(const struct invpkg_gpu_package *package)
@@ -299,7 +325,7 @@ struct invpkg_gpu_mark *invpkg_gpu_mark(const struct invpkg_gpu_package *package
 
 	if (!package || package == &missing)
 		return NULL;
-	mark = kmalloc(sizeof(*mark) + ARRAYS * array_bytes(), GFP_KERNEL);
+	mark = kmalloc(sizeof(*mark) + invpkg_gpu_counts_bytes(), GFP_KERNEL);
 	if (!mark)
 		return ERR_PTR(-ENOMEM);
 	flags = lock(package);
@@ -313,12 +339,12 @@ struct invpkg_gpu_mark *invpkg_gpu_mark(const struct invpkg_gpu_package *package
 
 static void subtract_mark(struct invpkg_gpu_block *block, const struct invpkg_gpu_mark *mark)
 {
-	const u32 offsets[ARRAYS] = { block->own_offset, block->shared_offset };
+	const u32 offsets[INVPKG_GPU_ARRAYS] = { block->own_offset, block->shared_offset };
 
 	/* The fields that locate the queues are 0 in a mark, so subtracting leaves them alone. */
 	invpkg_subtract_words((void *)block + FIRST_SUM, (void *)&mark->sums + FIRST_SUM,
 			      sums_size() - FIRST_SUM);
-	for (int i = 0; i < ARRAYS; i++)
+	for (int i = 0; i < INVPKG_GPU_ARRAYS; i++)
 		if (offsets[i] && mark->has_counts)
 			invpkg_subtract_words((void *)block + offsets[i], array_of(mark->counts, i),
 					      array_bytes());
@@ -372,10 +398,10 @@ void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
 	if (size < invpkg_gpu_block_size(package)) {
 		omit_counted_time(sums);
 	} else if (package->counts) {
-		if (package != &device)
-			block->own_offset = copy_counts(block, package, OWN);
+		if (package->process)
+			block->own_offset = copy_counts(block, package, INVPKG_GPU_OWN);
 		if (privileged)
-			block->shared_offset = copy_counts(block, package, SHARED);
+			block->shared_offset = copy_counts(block, package, INVPKG_GPU_SHARED);
 	}
 	unlock(package, flags);
 	block->header_size = sizeof(*block);
@@ -394,7 +420,7 @@ int invpkg_gpu_packages_init(const struct invpkg_gpu_backend *backend)
 	if (backend) {
 		nr_queues = backend->nr_queues;
 		nr_counters = backend->nr_counters;
-		device.counts = kcalloc(ARRAYS, array_bytes(), GFP_KERNEL);
+		device.counts = kzalloc(invpkg_gpu_counts_bytes(), GFP_KERNEL);
 		if (!device.counts)
 			return -ENOMEM;
 	}

@@ -20,12 +20,23 @@ struct invpkg_gpu_time {
 	u64 queue_ns[INVPKG_GPU_MAX_QUEUES];
 	/* The part of @any_ns at a known clock, and that clock's cycles in it. */
 	u64 clocked_ns, clock_cycles;
+	/* All of it lay between these two times. */
+	u64 from_ns, to_ns;
 };
 
 /* The start of a block. Readers get only as many queues as the GPU has. */
 struct invpkg_gpu_sums {
 	struct invpkg_gpu_block block;
 	struct invpkg_gpu_queue queue[INVPKG_GPU_MAX_QUEUES];
+};
+
+/* A package has two arrays of counts, one after the other. */
+enum { INVPKG_GPU_OWN, INVPKG_GPU_SHARED, INVPKG_GPU_ARRAYS };
+
+struct invpkg_gpu_mark {
+	struct invpkg_gpu_sums sums;
+	bool has_counts;
+	u64 counts[];
 };
 
 struct invpkg_gpu_package {
@@ -45,6 +56,8 @@ struct invpkg_gpu_package {
 
 int invpkg_gpu_packages_init(const struct invpkg_gpu_backend *backend);
 void invpkg_gpu_packages_exit(void);
+/* The size of both arrays of counts. */
+size_t invpkg_gpu_counts_bytes(void);
 
 /* For probes. NULL if there is no memory, which the process's rows will then say. */
 struct invpkg_gpu_package *invpkg_gpu_package_of(struct invpkg_process *process);

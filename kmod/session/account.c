@@ -6,6 +6,7 @@
 #include "account.h"
 #include "gpu/gpu.h"
 #include "quota.h"
+#include "replay.h"
 
 /* The stand-in process of each session's sum for other pid namespaces. It is never freed. */
 static struct invpkg_process outside = {
@@ -21,6 +22,7 @@ void invpkg_account_link(struct invpkg_account *account, struct invpkg_session *
 	account->session = session;
 	account->process = invpkg_process_get(process);
 	account->identity = process->identity;
+	invpkg_replay_link(account);
 	list_add_tail_rcu(&account->node, &session->accounts);
 }
 
@@ -58,6 +60,7 @@ void invpkg_member_drop(struct invpkg_member *member)
 {
 	struct invpkg_account *account = member->account;
 
+	invpkg_replay_drop_member(member);
 	add_counts(account, &member->soft, member->words);
 	unlink_locked(&member->node);
 	account->session->quota->records -= record_weight(account->session);
@@ -66,6 +69,7 @@ void invpkg_member_drop(struct invpkg_member *member)
 
 static void account_free(struct invpkg_account *account)
 {
+	invpkg_replay_free_account(account);
 	invpkg_process_put(account->process);
 	kfree(account->gpu_mark);
 	invpkg_pool_put(&account->session->account_pool, account);
@@ -82,6 +86,7 @@ static void overflow(struct invpkg_account *account)
 	struct invpkg_account *sum = account->session->overflow;
 
 	add_counts(sum, &account->soft, account->words);
+	invpkg_replay_inherit(sum, account);
 	/* The sum has no GPU block. */
 	sum->flags |= account->flags | (account->process->gpu ? INVPKG_ROW_INCOMPLETE : 0);
 	sum->started = true;
@@ -93,7 +98,8 @@ __poll_t invpkg_session_poll(struct invpkg_session *session)
 	unsigned int bystanders = session->spawns && READ_ONCE(session->started);
 	__poll_t events = 0;
 
-	if (READ_ONCE(session->nr_unread) >= INVPKG_MANY_UNREAD)
+	if (READ_ONCE(session->nr_unread) >= INVPKG_MANY_UNREAD ||
+	    (session->replay && READ_ONCE(session->replay->timeline.wants_read)))
 		events |= EPOLLIN | EPOLLRDNORM;
 	if (READ_ONCE(session->nr_attached) <= bystanders)
 		events |= EPOLLHUP;
@@ -116,10 +122,12 @@ static void reap_member(struct invpkg_member *member)
 	WRITE_ONCE(session->nr_unread, session->nr_unread + 1);
 
 	session->quota->records += record_weight(session);
-	if (session->quota->records > INVPKG_MAX_USER_RECORDS ||
-	    member->state == INVPKG_MEMBER_WAITING || account == session->outside)
+	if ((session->quota->records > INVPKG_MAX_USER_RECORDS ||
+	     member->state == INVPKG_MEMBER_WAITING ||
+	     (account == session->outside && !session->replay)) && !invpkg_replay_holds_member(member))
 		invpkg_member_drop(member);
-	if (list_empty(&account->members) && !account->shown && !invpkg_account_is_sum(account)) {
+	if (list_empty(&account->members) && !account->shown && !invpkg_account_is_sum(account) &&
+	    !invpkg_replay_holds_account(account)) {
 		if (account->started)
 			overflow(account);
 		invpkg_account_drop(account);

@@ -11,6 +11,8 @@ struct invpkg_quota {
 	kuid_t uid;
 	unsigned int sessions;
 	unsigned int records;
+	/* The bytes in its timelines' buffers. */
+	size_t timeline_size;
 };
 
 /* Counts one more session for @uid. ERR_PTR(-EDQUOT) past the limit. */

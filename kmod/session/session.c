@@ -9,9 +9,11 @@
 #include "count/self.h"
 #include "gpu/gpu.h"
 #include "quota.h"
+#include "replay.h"
 #include "target.h"
 
 #define SESSION_FLAGS	(INVPKG_SESSION_NO_INHERIT | INVPKG_SESSION_NO_ROTATE | \
+			 INVPKG_SESSION_TIMELINE | \
 			 INVPKG_SESSION_GPU | INVPKG_SESSION_GPU_EXCLUSIVE)
 #define RESERVE		(IS_ENABLED(CONFIG_PREEMPT_RT) ? 128 : 4)
 
@@ -29,6 +31,8 @@ static int check_request(const struct invpkg_viewer *viewer, const struct invpkg
 	if (open->target != INVPKG_TARGET_EXEC && names_pid != !!open->pid)
 		return -EINVAL;
 	if (open->target != INVPKG_TARGET_SELF && open->actions)
+		return -EINVAL;
+	if (open->target == INVPKG_TARGET_SELF && open->flags & INVPKG_SESSION_TIMELINE)
 		return -EINVAL;
 	if (open->target == INVPKG_TARGET_SELF && open->nr_events > INVPKG_MAX_COUNTERS)
 		return -E2BIG;
@@ -57,6 +61,7 @@ static void session_free(struct work_struct *work)
 						      free_work);
 
 	invpkg_accounts_free(session);
+	invpkg_replay_free(session);
 	invpkg_pool_destroy(&session->account_pool);
 	invpkg_pool_destroy(&session->member_pool);
 	for (int t = 0; t < INVPKG_MAX_CORE_TYPES; t++)
@@ -125,11 +130,14 @@ static int size_members(struct invpkg_session *session)
 		session->plan.rotates |= layout->nr_rounds > 1;
 	}
 	size = session->plan.nr_words * sizeof(u64);
+	session->plan.track_offset = sizeof(struct invpkg_member) + size +
+				     ALIGN(invpkg_rotation_size(&session->plan), sizeof(u64));
 	return invpkg_pool_init(&session->member_pool, NULL,
-				sizeof(struct invpkg_member) + size +
-				invpkg_rotation_size(&session->plan), reserve) ?:
-	       invpkg_pool_init(&session->account_pool, NULL, sizeof(struct invpkg_account) + size,
+				session->plan.track_offset + invpkg_member_replay_size(session),
 				reserve) ?:
+	       invpkg_pool_init(&session->account_pool, NULL,
+				sizeof(struct invpkg_account) + size +
+				invpkg_account_replay_size(session), reserve) ?:
 	       invpkg_accounts_init(session);
 }
 
@@ -175,6 +183,8 @@ struct invpkg_session *invpkg_session_open(const struct invpkg_viewer *viewer,
 	if (open->target == INVPKG_TARGET_SELF)
 		err = invpkg_self_create(&session->plan);
 	err = err ?: start_gpu(session, open->flags);
+	if (!err && open->flags & INVPKG_SESSION_TIMELINE)
+		err = invpkg_replay_create(session);
 	if (!err) {
 		invpkg_config_lock();
 		err = start_counting(session, open, events);
@@ -197,6 +207,7 @@ void invpkg_session_close(struct invpkg_session *session)
 	invpkg_accounts_detach(session);
 	invpkg_cpus_refresh();
 	invpkg_update_counters();
+	invpkg_replay_close(session);
 	if (session->quota)
 		invpkg_quota_put(session->quota);
 	invpkg_config_unlock();

@@ -21,6 +21,8 @@ struct invpkg_session {
 	struct pid *opener;
 	struct invpkg_pool member_pool, account_pool;
 	struct invpkg_gpu_session *gpu;
+	/* NULL unless it was opened with INVPKG_SESSION_TIMELINE. */
+	struct invpkg_replay *replay;
 	enum invpkg_target target;
 	bool inherits;
 	/* The session's first member is its opener, who only passes it on to a child. */
@@ -43,6 +45,8 @@ struct invpkg_session {
 	struct invpkg_gpu_mark *shared_mark;
 	unsigned int nr_unread;
 	bool overlaps;
+	/* It has been read with INVPKG_READ_CHANGES, which rules out a timeline. */
+	bool tracked;
 
 	/* Held over a whole read. Covers @resend: the last one did not reach its reader. */
 	struct mutex read_lock;

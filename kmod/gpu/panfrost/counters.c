@@ -2,6 +2,7 @@
 /* The counter registers: starting, stopping, clearing and dumping. */
 #include <linux/iopoll.h>
 
+#include "gate.h"
 #include "mali.h"
 
 #define SPIN_US		100
@@ -202,11 +203,13 @@ static int sample(struct mali *mali)
 	int err;
 
 	write_base(mali);
+	invpkg_gate_begin_dump();
 	local_irq_save(flags);
 	err = verify_config(mali, mali->config);
 	if (!err)
 		write(mali, GPU_COMMAND, COMMAND_SAMPLE);
 	local_irq_restore(flags);
+	invpkg_gate_end_dump();
 	return err ?: await_interrupt(mali, INT_SAMPLED, TIMEOUT_US);
 }
 

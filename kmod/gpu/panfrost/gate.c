@@ -29,8 +29,10 @@ static void tick(void)
 /* A timer that fires with nothing to do is cheaper than one that is forever being moved. */
 static void set_timer(void)
 {
-	u64 deadline = invpkg_rules_deadline(&gate);
+	u64 deadline = invpkg_rules_deadline(&gate), dump_ns = invpkg_rules_dump_due(&gate);
 
+	if (dump_ns > gate.now)
+		deadline = min(deadline, dump_ns);
 	if (deadline >= gate.timer_ns)
 		return;
 	gate.timer_ns = deadline;
@@ -323,7 +325,7 @@ int invpkg_gate_pause(void)
 	tick();
 	gate.paused = true;
 	gate.stray_live = has_stray();
-	invpkg_window_begin_cut(&gate.window);
+	invpkg_window_begin_cut(&gate.window, gate.now);
 	spin_unlock_irq(&lock);
 
 	/* Nobody replaces these fences during a pause. */
@@ -332,6 +334,20 @@ int invpkg_gate_pause(void)
 		    dma_fence_wait_timeout(gate.scheduled[i], false, PAUSE_TIMEOUT) <= 0)
 			return -EAGAIN;
 	return 0;
+}
+
+void invpkg_gate_begin_dump(void)
+	__acquires(&lock)
+{
+	spin_lock_irq(&lock);
+	tick();
+	invpkg_window_time_cut(&gate.window, gate.now);
+}
+
+void invpkg_gate_end_dump(void)
+	__releases(&lock)
+{
+	spin_unlock_irq(&lock);
 }
 
 void invpkg_gate_resume(void)
@@ -369,6 +385,8 @@ void invpkg_gate_started(void)
 	gate.window.loss = INVPKG_GPU_NO_LOSS;
 	gate.window.used_ns = gate.now;
 	invpkg_turns_refreshed(&gate.turns);
+	/* The GPU may have been off until now, and a timeline shows when. */
+	book_rest();
 	spin_unlock_irq(&lock);
 }
 
@@ -418,7 +436,7 @@ void invpkg_gate_teardown(void)
 		replace_fence(&gate.scheduled[i], NULL);
 		replace_fence(&gate.stray[i], NULL);
 	}
-	invpkg_window_begin_cut(&gate.window);
+	invpkg_window_begin_cut(&gate.window, gate.now);
 	end_cut(NULL, INVPKG_GPU_NO_LOSS);
 	book_rest();
 	gate.served = gate.requested;

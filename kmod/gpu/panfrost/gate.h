@@ -64,6 +64,9 @@ void invpkg_gate_plan_done(const struct invpkg_gate_plan *plan);
  */
 int invpkg_gate_pause(void);
 void invpkg_gate_resume(void);
+/* Give the command to dump between these two, which note its time. They hold a spinlock. */
+void invpkg_gate_begin_dump(void);
+void invpkg_gate_end_dump(void);
 /* @counts is NULL if there are none. INVPKG_GPU_NO_LOSS then means the window's own reason. */
 void invpkg_gate_end_cut(const u64 *counts, enum invpkg_gpu_loss loss);
 /* Ends a cut in which the counters were started from zero. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decides which waiting jobs may go, and what the sampler must do for the rest. */
+#include "gpu/track.h"
 #include "hold.h"
 #include "rules.h"
 
@@ -155,6 +156,15 @@ static void plan_late_start(const struct invpkg_gate *gate, struct invpkg_gate_p
 	}
 }
 
+u64 invpkg_rules_dump_due(const struct invpkg_gate *gate)
+{
+	const struct gate_party *measured = &gate->window.measured;
+
+	if (!invpkg_gpu_followed() || (!measured->busy.from_ns && !measured->running))
+		return U64_MAX;
+	return invpkg_gpu_next_boundary(measured->busy.from_ns ?: gate->now);
+}
+
 static bool wants_dump(const struct invpkg_gate *gate)
 {
 	const struct invpkg_window *window = &gate->window;
@@ -163,7 +173,8 @@ static bool wants_dump(const struct invpkg_gate *gate)
 	if (!invpkg_window_has_measured(window))
 		return false;
 	return overlap_ended || gate->requested != gate->served ||
-	       gate->now - window->opened_ns >= MAX_WINDOW_NS;
+	       gate->now - window->opened_ns >= MAX_WINDOW_NS ||
+	       gate->now >= invpkg_rules_dump_due(gate);
 }
 
 bool invpkg_rules_plan(const struct invpkg_gate *gate, struct invpkg_gate_plan *plan)

@@ -56,5 +56,7 @@ void invpkg_rules_apply(struct invpkg_gate *gate, bool just_cut);
 bool invpkg_rules_plan(const struct invpkg_gate *gate, struct invpkg_gate_plan *plan);
 /* When to apply the rules again if nothing happens, or U64_MAX. */
 u64 invpkg_rules_deadline(const struct invpkg_gate *gate);
+/* When a timeline needs the open window's counts, or U64_MAX. That time may have passed. */
+u64 invpkg_rules_dump_due(const struct invpkg_gate *gate);
 
 #endif /* INVPKG_GPU_PANFROST_RULES_H */

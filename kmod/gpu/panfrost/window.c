@@ -17,6 +17,8 @@ void invpkg_window_init(struct invpkg_window *window)
 
 static void tick_party(struct gate_party *party, u64 now, u64 elapsed_ns, u32 clock_rate)
 {
+	party->busy.from_ns = party->busy.from_ns ?: now - elapsed_ns;
+	party->busy.to_ns = now;
 	party->busy.any_ns += elapsed_ns;
 	party->busy.clocked_ns += clock_rate ? elapsed_ns : 0;
 	party->busy.clock_cycles += invpkg_gpu_cycles_between(now - elapsed_ns, now, clock_rate);
@@ -74,26 +76,38 @@ void invpkg_window_leave(struct invpkg_window *window, struct gate_party *party,
 	window->measured.running_on[queue] -= measured;
 }
 
-void invpkg_window_begin_cut(struct invpkg_window *window)
+void invpkg_window_time_cut(struct invpkg_window *window, u64 now)
 {
 	struct gate_party *party;
 
-	list_for_each_entry(party, &window->parties, node) {
-		party->live = party->running;
+	list_for_each_entry(party, &window->parties, node)
 		party->closing = party->busy;
-	}
 	window->measured.closing = window->measured.busy;
+	window->cut_ns = now;
+}
+
+void invpkg_window_begin_cut(struct invpkg_window *window, u64 now)
+{
+	struct gate_party *party;
+
+	list_for_each_entry(party, &window->parties, node)
+		party->live = party->running;
+	invpkg_window_time_cut(window, now);
 }
 
 /*
  * Time within the cut must never look better than it was. It stays for the next
  * window if this one is the party's own, and otherwise shares this one's fate.
  */
-static void book(struct invpkg_gpu_package *package, struct gate_party *party,
+static void book(struct invpkg_gpu_package *package, struct gate_party *party, u64 cut_ns,
 		 const u64 *counts, bool shared, enum invpkg_gpu_loss loss)
 {
 	struct invpkg_gpu_time time = counts && !shared ? party->closing : party->busy;
 
+	/* The counts arose while the party ran, and those after the cut are in the next window. */
+	time.to_ns = party->closing.from_ns ? party->closing.to_ns : cut_ns;
+	time.from_ns = party->closing.from_ns ?: cut_ns;
+	party->busy.from_ns = party->busy.to_ns > cut_ns ? cut_ns : 0;
 	party->busy.any_ns -= time.any_ns;
 	party->busy.clocked_ns -= time.clocked_ns;
 	party->busy.clock_cycles -= time.clock_cycles;
@@ -126,10 +140,10 @@ void invpkg_window_end_cut(struct invpkg_window *window, const u64 *counts,
 		loss = INVPKG_GPU_LOST_NO_MEMORY;
 	}
 	if (invpkg_window_has_measured(window))
-		book(invpkg_gpu_shared(), &window->measured, counts, shared, loss);
+		book(invpkg_gpu_shared(), &window->measured, window->cut_ns, counts, shared, loss);
 	list_for_each_entry_safe(party, next, &window->parties, node) {
 		if (party != &window->others)
-			book(package_of(party), party, counts, shared, loss);
+			book(package_of(party), party, window->cut_ns, counts, shared, loss);
 		if (!party->live)
 			dismiss(window, party);
 	}

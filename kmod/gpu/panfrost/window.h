@@ -28,6 +28,8 @@ struct invpkg_window {
 	/* The GPU's clock, as clock.h gives it. */
 	u32 clock_rate;
 	u64 opened_ns;
+	/* When the counters were read or cleared for the cut that is under way. */
+	u64 cut_ns;
 	/* When a measured job was last on the GPU, or the counters were started for one. */
 	u64 used_ns;
 	/* Unbooked time with only unmeasured processes' jobs, and with no job at all. */
@@ -58,7 +60,9 @@ void invpkg_window_leave(struct invpkg_window *window, struct gate_party *party,
  * that runs at all between them is in both windows. @counts is NULL if
  * there are none, and @loss then says why.
  */
-void invpkg_window_begin_cut(struct invpkg_window *window);
+void invpkg_window_begin_cut(struct invpkg_window *window, u64 now);
+/* This tells that instant more closely. */
+void invpkg_window_time_cut(struct invpkg_window *window, u64 now);
 void invpkg_window_end_cut(struct invpkg_window *window, const u64 *counts,
 			   enum invpkg_gpu_loss loss, u64 now);
 

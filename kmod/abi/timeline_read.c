@@ -1,0 +1,452 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns a timeline's points into intervals of rows. A batch takes every point up to
+ * the last boundary that has passed, and may last for several reads. Nothing here
+ * depends on when it runs, so a reader that is held up gets the same rows.
+ */
+#include <linux/list_sort.h>
+#include <linux/sizes.h>
+
+#include "count/cpu.h"
+#include "session/account.h"
+#include "session/replay.h"
+#include "session_read.h"
+#include "store/reaper.h"
+#include "timeline_read.h"
+#include "util/ioctl.h"
+#include "walk.h"
+
+static_assert(sizeof(struct invpkg_timeline_start) == 32);
+static_assert(sizeof(struct invpkg_interval) == 32);
+static_assert(sizeof(struct invpkg_gpu_job) == 56);
+static_assert(offsetof(struct invpkg_sums, words) == offsetof(struct invpkg_totals, words));
+
+/* A read ends with the interval in which its records pass this size. */
+#define READ_SIZE SZ_1M
+
+struct reader {
+	struct invpkg_session_walk base;
+	struct invpkg_replay *replay;
+	struct invpkg_rows rows;
+};
+
+static struct invpkg_member *member_of(const struct invpkg_plan *plan, struct invpkg_track *track)
+{
+	return (void *)track - plan->track_offset;
+}
+
+/* Takes a member's totals if they last changed by @limit_ns. Returns the interval of that change. */
+static u64 take_member(struct invpkg_replay *replay, struct invpkg_member *member, u64 limit_ns)
+{
+	struct invpkg_member_replay *state = invpkg_member_replay(member);
+	struct invpkg_thread *thread = member->thread;
+	struct invpkg_totals *totals = (void *)(state + 1);
+	unsigned int seq = 0;
+	u64 end_ns;
+
+	/* A batch that ran out of memory has left this member's point on the list. */
+	if (state->taken)
+		return member->final_sent || state->final ? state->point.end_ns : U64_MAX;
+	if (!invpkg_member_changed(member))
+		return 0;
+	rcu_read_lock();
+	do {
+		if (thread)
+			seq = raw_read_seqcount_begin(&thread->seq);
+		end_ns = invpkg_track_interval(&replay->timeline, &state->track);
+		invpkg_member_totals(member, &totals->soft, totals->words);
+	} while (thread && read_seqcount_retry(&thread->seq, seq));
+	rcu_read_unlock();
+	/* A thread that has yet to run gets its first row in the interval of its birth. */
+	end_ns = max(end_ns, invpkg_timeline_boundary(&replay->timeline, member->start_ns));
+	if (end_ns > limit_ns || state->final)
+		return end_ns;
+
+	member->seq_sent = seq;
+	state->taken = true;
+	state->final = !thread;
+	state->point.end_ns = end_ns;
+	state->point.track = &state->track;
+	state->point.kind = INVPKG_POINT_MEMBER;
+	list_add_tail(&state->point.node, &replay->points);
+	return end_ns;
+}
+
+static int take_account(struct invpkg_replay *replay, struct invpkg_account *account, u64 limit_ns)
+{
+	struct invpkg_account_replay *state = invpkg_account_replay(account);
+	bool final = invpkg_account_is_final(account);
+	struct invpkg_member *member, *next;
+	u64 last_ns = 0;
+
+	list_for_each_entry_safe(member, next, &account->members, node) {
+		if (!member->final_sent)
+			last_ns = max(last_ns, take_member(replay, member, limit_ns));
+		else if (!invpkg_replay_holds_member(member))
+			invpkg_member_drop(member);
+		cond_resched();
+	}
+	if (account->final_sent && list_empty(&account->members) &&
+	    !invpkg_replay_holds_account(account))
+		invpkg_account_drop(account);
+	else if (!state->final) {
+		if (final)
+			invpkg_gpu_leave(&state->gpu);
+		if (invpkg_gpu_take(&state->gpu, account->gpu_mark, limit_ns, &replay->points, &last_ns))
+			return -ENOMEM;
+		state->final = final && last_ns <= limit_ns;
+		if (state->final || state->inherited) {
+			state->inherited = false;
+			state->point.end_ns = state->final ? last_ns : 0;
+			state->point.kind = INVPKG_POINT_ACCOUNT;
+			list_move_tail(&state->point.node, &replay->points);
+		}
+	}
+	return 0;
+}
+
+static int by_interval(void *data, const struct list_head *left, const struct list_head *right)
+{
+	if (unlikely(left == right))
+		cond_resched();
+	return list_entry(left, struct invpkg_point, node)->end_ns >
+	       list_entry(right, struct invpkg_point, node)->end_ns;
+}
+
+/*
+ * Takes the totals that are still in place, and then the buffer. A thread that moves
+ * on between the two has its totals taken twice, but never not at all. The sort is
+ * stable, so of two points for one interval the later comes last.
+ */
+static int begin_batch(struct invpkg_session *session, u64 taken_ns, bool partial)
+{
+	struct invpkg_replay *replay = session->replay;
+	struct invpkg_timeline *timeline = &replay->timeline;
+	u64 limit_ns = partial ? U64_MAX : taken_ns, unused = 0;
+	struct invpkg_account *account, *next;
+
+	invpkg_cpus_refresh_watched();
+	list_for_each_entry_safe(account, next, &session->accounts, node) {
+		if (READ_ONCE(account->started) && take_account(replay, account, limit_ns))
+			return -ENOMEM;
+		cond_resched();
+	}
+	if (session->gpu && invpkg_gpu_take(&replay->shared, session->shared_mark, limit_ns,
+					    &replay->points, &unused))
+		return -ENOMEM;
+	invpkg_timeline_take(timeline, taken_ns, limit_ns, &replay->points, &replay->merges);
+	replay->partial_ns = partial ? ktime_get_ns() : 0;
+	replay->last_ns = partial ? invpkg_timeline_boundary(timeline, replay->partial_ns) : taken_ns;
+	replay->lost_jobs = READ_ONCE(timeline->lost_jobs);
+	list_sort(NULL, &replay->points, by_interval);
+	replay->in_batch = true;
+	return 0;
+}
+
+static void make_due(struct invpkg_replay *replay, struct invpkg_account_replay *state)
+{
+	if (list_empty(&state->node))
+		list_add_tail(&state->node, &replay->accounts);
+}
+
+static void replay_member(struct reader *reader, const struct invpkg_point *point)
+{
+	struct invpkg_member *member = member_of(&reader->base.session->plan, point->track);
+	struct invpkg_account_replay *account = invpkg_account_replay(member->account);
+	struct invpkg_member_replay *state = invpkg_member_replay(member);
+	size_t size = reader->base.walk.sums_size;
+
+	if (!state->due) {
+		invpkg_subtract_words(account + 1, invpkg_member_replayed(member), size);
+		list_add_tail(&state->node, &account->members);
+		state->due = true;
+	}
+	memcpy(invpkg_member_replayed(member), point + 1, size);
+	if (point == &state->point)
+		state->taken = false;
+	make_due(reader->replay, account);
+}
+
+static int add_record(struct reader *reader, const void *record, size_t size)
+{
+	struct invpkg_rows *rows = &reader->rows;
+
+	if (invpkg_rows_reserve(rows, rows->size + size))
+		return -ENOMEM;
+	memcpy(rows->data + rows->size, record, size);
+	rows->size += size;
+	return 0;
+}
+
+static int add_job(struct reader *reader, const struct invpkg_account *account,
+		   struct invpkg_gpu_job *job)
+{
+	job->pid = pid_nr_ns(account->process->pid, account->session->owner.pid_ns);
+	job->process = account->process->id;
+	if (READ_ONCE(account->flags) & INVPKG_ROW_DENIED || !READ_ONCE(account->started))
+		return 0;
+	return add_record(reader, job, sizeof(*job));
+}
+
+static int replay_gpu(struct reader *reader, struct invpkg_point *point)
+{
+	struct invpkg_gpu_follower *follower = invpkg_gpu_follower_of(point);
+	struct invpkg_replay *replay = reader->replay;
+	struct invpkg_account_replay *state;
+
+	if (follower == &replay->shared) {
+		replay->shared_due = true;
+		return invpkg_gpu_replay(point, reader->base.session->shared_mark);
+	}
+	state = container_of(follower, struct invpkg_account_replay, gpu);
+	if (point->kind == INVPKG_POINT_JOB)
+		return add_job(reader, state->account, (void *)(point + 1));
+	if (READ_ONCE(state->account->started) && !state->account->final_sent)
+		make_due(replay, state);
+	return invpkg_gpu_replay(point, state->account->gpu_mark);
+}
+
+static void replay_account(struct reader *reader, struct invpkg_point *point)
+{
+	struct invpkg_account_replay *state = container_of(point, struct invpkg_account_replay, point);
+
+	state->ended = state->final;
+	make_due(reader->replay, state);
+}
+
+/* Replays the points of the interval under way. */
+static int replay_points(struct reader *reader)
+{
+	struct invpkg_replay *replay = reader->replay;
+	struct invpkg_point *point, *next;
+
+	list_for_each_entry_safe(point, next, &replay->points, node) {
+		if (point->end_ns > replay->end_ns)
+			break;
+		if (point->kind == INVPKG_POINT_MEMBER)
+			replay_member(reader, point);
+		else if (point->kind == INVPKG_POINT_ACCOUNT)
+			replay_account(reader, point);
+		else if (replay_gpu(reader, point))
+			return -ENOMEM;
+		list_del_init(&point->node);
+		point->kind = INVPKG_POINT_USED;
+		cond_resched();
+	}
+	return 0;
+}
+
+static bool has_ended(const struct invpkg_member_replay *state)
+{
+	return state->final && !state->taken;
+}
+
+static struct task_struct *read_thread(struct invpkg_walk *walk, struct list_head *node,
+				       struct invpkg_walk_thread *thread, struct invpkg_sums *sums)
+{
+	struct invpkg_member_replay *state = list_entry(node, struct invpkg_member_replay, node);
+	struct reader *reader = container_of(walk, struct reader, base.walk);
+	struct invpkg_member *member = member_of(&reader->base.session->plan, &state->track);
+	struct task_struct *task = invpkg_member_describe(member, walk->threads, thread);
+
+	memcpy(sums, invpkg_member_replayed(member), walk->sums_size);
+	thread->alive = !has_ended(state);
+	if (thread->alive)
+		thread->flags &= ~INVPKG_ROW_FINAL;
+	return task;
+}
+
+static int add_account(struct reader *reader, struct invpkg_account_replay *state)
+{
+	struct invpkg_account *account = state->account;
+	struct invpkg_sums *total = invpkg_walk_total();
+	size_t size = reader->base.walk.sums_size, start = reader->rows.size;
+	struct invpkg_member_replay *member;
+
+	memcpy(total, state + 1, size);
+	if (invpkg_account_add_rows(&reader->base, account, &state->members,
+				    invpkg_gpu_replayed(&state->gpu), state->ended)) {
+		reader->rows.size = start;
+		return -ENOMEM;
+	}
+	memcpy(state + 1, total, size);
+	list_for_each_entry(member, &state->members, node) {
+		member->due = false;
+		member_of(&account->session->plan, &member->track)->final_sent = has_ended(member);
+	}
+	INIT_LIST_HEAD(&state->members);
+	list_del_init(&state->node);
+	account->shown = true;
+	account->final_sent = state->ended;
+	return 0;
+}
+
+static int add_rows(struct reader *reader)
+{
+	struct invpkg_session *session = reader->base.session;
+	struct invpkg_replay *replay = reader->replay;
+	struct invpkg_account_replay *state, *next;
+
+	list_for_each_entry_safe(state, next, &replay->accounts, node)
+		if (add_account(reader, state))
+			return -ENOMEM;
+	if (replay->shared_due &&
+	    invpkg_rows_add_shared(&reader->rows, &session->owner, session->plan.nr_events,
+				   invpkg_gpu_replayed(&replay->shared), session->shared_mark))
+		return -ENOMEM;
+	replay->shared_due = false;
+	return 0;
+}
+
+/* If the interval under way may not end where it is to, makes it longer and returns true. */
+static bool merge(struct invpkg_replay *replay)
+{
+	if (replay->partial_ns && replay->end_ns >= replay->last_ns)
+		return false;
+	for (unsigned int i = 0; i < replay->merges.count; i++) {
+		const struct invpkg_merge *merge = &replay->merges.merge[i];
+
+		if (merge->from_ns <= replay->end_ns && replay->end_ns < merge->to_ns) {
+			replay->flags |= merge->flags;
+			replay->end_ns = merge->to_ns;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Returns the last boundary before the batch has anything more to say. */
+static u64 quiet_until(const struct invpkg_replay *replay)
+{
+	u64 step_ns = replay->timeline.step_ns;
+	u64 busy_ns = replay->last_ns + (replay->partial_ns ? 0 : step_ns);
+
+	if (!list_empty(&replay->points))
+		busy_ns = min(busy_ns, list_first_entry(&replay->points, struct invpkg_point, node)->end_ns);
+	for (unsigned int i = 0; i < replay->merges.count; i++)
+		if (replay->merges.merge[i].from_ns > replay->end_ns)
+			busy_ns = min(busy_ns, replay->merges.merge[i].from_ns);
+	return max(busy_ns - step_ns, replay->end_ns);
+}
+
+static int end_interval(struct reader *reader, bool partial)
+{
+	struct invpkg_replay *replay = reader->replay;
+	u64 step_ns = replay->timeline.step_ns;
+	struct invpkg_interval interval = {
+		.size = sizeof(interval),
+		.kind = INVPKG_RECORD_INTERVAL,
+		.flags = replay->flags | (partial ? INVPKG_INTERVAL_PARTIAL : 0),
+		.start_ns = replay->start_ns,
+		.end_ns = partial ? replay->partial_ns : replay->end_ns,
+		.lost_jobs = replay->lost_jobs,
+	};
+
+	if (add_rows(reader))
+		return -ENOMEM;
+	if (reader->rows.size == replay->ready && !interval.flags &&
+	    interval.start_ns && interval.start_ns + step_ns == interval.end_ns) {
+		interval.flags = INVPKG_INTERVAL_QUIET;
+		interval.end_ns = quiet_until(replay);
+	}
+	if (add_record(reader, &interval, sizeof(interval)))
+		return -ENOMEM;
+	replay->ready = reader->rows.size;
+	replay->start_ns = interval.end_ns;
+	replay->end_ns = partial ? replay->last_ns : interval.end_ns + step_ns;
+	replay->flags = 0;
+	return 0;
+}
+
+static int replay_batch(struct reader *reader)
+{
+	struct invpkg_replay *replay = reader->replay;
+
+	while (replay->ready < READ_SIZE) {
+		bool partial = replay->partial_ns && replay->end_ns >= replay->last_ns;
+
+		if (replay_points(reader))
+			return -ENOMEM;
+		if (merge(replay))
+			continue;
+		if ((partial || replay->end_ns <= replay->last_ns) && end_interval(reader, partial))
+			return -ENOMEM;
+		if (partial || (!replay->partial_ns && replay->end_ns > replay->last_ns &&
+				list_empty(&replay->points))) {
+			replay->in_batch = false;
+			invpkg_timeline_release(&replay->timeline);
+			break;
+		}
+	}
+	return 0;
+}
+
+static int gather(struct reader *reader, u32 flags)
+{
+	struct invpkg_session *session = reader->base.session;
+	struct invpkg_replay *replay = reader->replay;
+	struct invpkg_timeline *timeline = &replay->timeline;
+	u64 next_ns = invpkg_timeline_boundary(timeline, ktime_get_ns());
+	u64 taken_ns = next_ns > timeline->origin_ns ? next_ns - timeline->step_ns : 0;
+	bool partial = flags & INVPKG_READ_PARTIAL;
+	int err = 0;
+
+	if (flags & INVPKG_READ_SETTLE)
+		invpkg_session_settle(session);
+	if (session->gpu && !replay->in_batch)
+		invpkg_gpu_sync();
+
+	mutex_lock(&invpkg_lock);
+	WRITE_ONCE(session->nr_unread, 0);
+	WRITE_ONCE(timeline->wants_read, false);
+	if (replay->in_batch)
+		err = replay_batch(reader);
+	if (!err && !replay->ready && !replay->in_batch && (partial || taken_ns >= replay->end_ns)) {
+		invpkg_reap();
+		err = begin_batch(session, taken_ns, partial) ?: replay_batch(reader);
+	}
+	mutex_unlock(&invpkg_lock);
+	return err;
+}
+
+/* Jobs of an interval that has not ended may follow the whole intervals, and stay. */
+static int deliver(struct reader *reader, struct invpkg_read *read, unsigned int cmd,
+		   void __user *arg)
+{
+	struct invpkg_replay *replay = reader->replay;
+	struct invpkg_rows *rows = &reader->rows;
+	struct invpkg_rows ready = { rows->data, replay->ready, .time_ns = ktime_get_ns() };
+	int err = invpkg_rows_to_user(&ready, read);
+
+	err = invpkg_copy_out(cmd, arg, read, sizeof(*read)) ?: err;
+	if (err || !replay->ready)
+		return err;
+	rows->size -= replay->ready;
+	memmove(rows->data, rows->data + replay->ready, rows->size);
+	replay->ready = 0;
+	return 0;
+}
+
+int invpkg_timeline_read(struct invpkg_session *session, struct invpkg_read *read,
+			 unsigned int cmd, void __user *arg)
+{
+	struct invpkg_replay *replay = session->replay;
+	struct reader reader = { .replay = replay };
+	int err;
+
+	if (!invpkg_timeline_started(session->plan.timeline))
+		return -EINVAL;
+	if (mutex_lock_killable(&session->read_lock))
+		return -EINTR;
+	reader.rows = (struct invpkg_rows){
+		replay->records, replay->size, replay->room, .variances = session->plan.rotates,
+	};
+	invpkg_session_walk_init(&reader.base, session, &reader.rows, read->flags);
+	reader.base.walk.read_thread = read_thread;
+	err = gather(&reader, read->flags) ?: deliver(&reader, read, cmd, arg);
+	replay->records = reader.rows.data;
+	replay->size = reader.rows.size;
+	replay->room = reader.rows.room;
+	mutex_unlock(&session->read_lock);
+	return err;
+}
