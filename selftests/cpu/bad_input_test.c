@@ -136,7 +136,8 @@ TEST_F(bad, calls_out_of_place)
 	request.pid = 0;
 	for (int bit = 1; bit < 32; bit++) {
 		request.flags = 1U << bit;
-		EXPECT_EQ(-EINVAL, try_ioctl(fd, INVPKG_IOC_READ, &request));
+		if (request.flags != INVPKG_READ_EXITED)
+			EXPECT_EQ(-EINVAL, try_ioctl(fd, INVPKG_IOC_READ, &request));
 		if (bit > 2)
 			EXPECT_EQ(-EINVAL, try_ioctl(session.fd, INVPKG_IOC_SESSION_READ, &request));
 	}
