@@ -46,6 +46,9 @@ check_equal "a recording against itself has no rise" null \
 	"$(invpkg compare --json after.db after.db | jq -r .core_rise)"
 
 invpkg record -a -e cycles -o all.db -- sleep 0.1
-check_between "the idle task is left out of a comparison" 0 0.9e9 \
-	"$(invpkg compare --json all.db all.db | jq '.changes[] | select(.name == "task-clock").a.per_second')"
+clocks=$(invpkg report --json all.db | jq -r '[.total, (.processes[] | select(.kind == "idle"))] |
+	map(.counts["task-clock"].value) | join(" ")')
+check_between "the CPUs were idle for a part of the time" 1000000 1e12 "${clocks#* }"
+check_near "the idle task is left out of a comparison" $((${clocks% *} - ${clocks#* })) \
+	"$(invpkg compare --json all.db all.db | jq '.changes[] | select(.name == "task-clock").a.value | round')" 0
 finish

@@ -26,6 +26,13 @@ enum {
 	OPT_PER_THREAD,
 };
 
+/* What each -d adds, as in perf. */
+static const char *const detailed_events[] = {
+	"L1-dcache-loads,L1-dcache-load-misses,LLC-loads,LLC-load-misses",
+	"L1-icache-loads,L1-icache-load-misses,dTLB-loads,dTLB-load-misses,iTLB-loads,iTLB-load-misses",
+	"L1-dcache-prefetches,L1-dcache-prefetch-misses",
+};
+
 static void check_options(const struct stat_options *options)
 {
 	const struct target *target = &options->target;
@@ -58,6 +65,18 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'r':
 		options->repeats = parse_number("-r", arg, 0, MAX_REPEATS);
 		return 0;
+	case 'x':
+		if (!*arg)
+			usage_error("-x needs a separator, as in -x,");
+		options->output.separator = strcmp(arg, "\\t") ? arg : "\t";
+		output_choose(&options->output, OUTPUT_PERF_CSV);
+		return 0;
+	case 'j':
+		output_choose(&options->output, OUTPUT_PERF_JSON);
+		return 0;
+	case 'd':
+		options->detail++;
+		return 0;
 	case OPT_RERUN:
 		options->rerun = true;
 		return 0;
@@ -78,6 +97,9 @@ static const struct argp stat_argp = {
 		{ "interval-print", 'I', "MS", 0, "Also print the counts of every MS milliseconds", 0 },
 		{ "delay", 'D', "MS", 0, "Leave out the first MS milliseconds", 0 },
 		{ "repeat", 'r', "N", 0, "Run the command N times, 0 for ever: mean and spread", 0 },
+		{ "detailed", 'd', NULL, 0, "Add perf's cache events; up to three times for more", 0 },
+		{ "field-separator", 'x', "SEP", 0, "Print perf's columns, with SEP between them", 0 },
+		{ "json-output", 'j', NULL, 0, "Print perf's JSON, an object for each count", 0 },
 		{ "rerun", OPT_RERUN, NULL, 0,
 		  "Run it once for each group of events, so that none rotates", 0 },
 		{ "per-thread", OPT_PER_THREAD, NULL, 0, "List every process and thread", 0 },
@@ -96,7 +118,8 @@ static void open_output(struct stat_options *options)
 	struct output *output = &options->output;
 
 	/* A stream of our own, as stderr has no buffer. */
-	if (options->target.argv && !output->path && output->format == OUTPUT_TABLE)
+	if (!output->path && (output->format >= OUTPUT_PERF_CSV ||
+			      (options->target.argv && output->format == OUTPUT_TABLE)))
 		output->file = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3), "w");
 	output_open(output);
 }
@@ -215,7 +238,8 @@ static struct source *measure(struct stat_job *job, unsigned int pass)
 
 	target_start(target);
 	if (!job->result)
-		job->result = result_begin(&options->output, job->plan, 0);
+		job->result = result_begin(&options->output, job->plan,
+					   options->per_thread ? RESULT_BY_THREAD : 0);
 	if (options->delay_ns) {
 		running = source_read_at(source, target->start_ns + options->delay_ns);
 		source_rebase(source);
@@ -348,6 +372,8 @@ int cmd_stat(int argc, char **argv)
 	parse_options(&stat_argp, argc, argv, options);
 	if (!selection->events && !selection->reports)
 		selection->events = xstrdup(DEFAULT_EVENTS);
+	for (unsigned int i = 0; i < options->detail && i < ARRAY_SIZE(detailed_events); i++)
+		append(&selection->events, ",", "%s", detailed_events[i]);
 	options->target.divert_stdout = output_is_data_on_stdout(&options->output);
 
 	host_open_partly(&job.host);

@@ -195,8 +195,9 @@ static double run(struct evaluation *e, unsigned int index)
 		operands[step->start] = top;
 		value = top.value;
 		if (!isfinite(value))
-			e->figure.absent = step->op == OP_NUMBER ? "the GPU's topology is not known" :
-								 "the result is too large";
+			e->figure.absent = step->op != OP_NUMBER ? "the result is too large" :
+					   e->metric->per_core ? "the core's revision is not known" :
+								 "the GPU's topology is not known";
 		if (step->bounded && e->check && !e->figure.impossible)
 			e->figure.impossible = find_breach(e, step->bounded->bounds, step->whole, value);
 	}

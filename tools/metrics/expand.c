@@ -44,8 +44,15 @@ static int expand(struct expansion *x, const struct recipe_metric *scope,
 		  const struct formula *formula);
 
 /* Makes @step push the number that @name stands for, if it stands for one. */
-static bool find_property(const struct plan *plan, const char *name, struct step *step)
+static bool find_property(const struct plan *plan, unsigned int core, const char *name,
+			  struct step *step)
 {
+	unsigned int revision = plan->machine.core_types[core].revision;
+
+	if (!strcmp(name, "cpu_revision")) {
+		step->number = revision ? (double)(revision - 1) : NAN;
+		return true;
+	}
 	for (enum context context = CONTEXT_NONE + 1; context < NR_CONTEXTS; context++) {
 		if (!strcmp(name, context_names[context])) {
 			step->context = context;
@@ -95,7 +102,7 @@ static int check_name(struct plan *plan, const struct recipe_metric *scope, cons
 
 	if (earlier && earlier->metric.kind == METRIC_VERDICT)
 		return failure("'%s' is a verdict, not a number", name);
-	if (earlier || is_x86_name(name) || find_property(plan, name, &step) ||
+	if (earlier || is_x86_name(name) || find_property(plan, 0, name, &step) ||
 	    find_gpu_define(plan, name))
 		return 0;
 	ret = event_resolve(plan, name, &event);
@@ -246,7 +253,8 @@ static int expand_name(struct expansion *x, const struct recipe_metric *scope, c
 		metric = recipe_find(scope->owner, scope->index, name);
 	define = find_gpu_define(x->plan, name);
 	if (!metric && !define)
-		return find_property(x->plan, name, &step) ? emit(x, step) : expand_event(x, name);
+		return find_property(x->plan, x->core, name, &step) ? emit(x, step) :
+								      expand_event(x, name);
 	if (++x->nesting > PROGRAM_MAX_NESTING)
 		return too_large();
 	ret = metric ? expand_metric(x, metric) : expand(x, NULL, define);

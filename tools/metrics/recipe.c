@@ -168,7 +168,7 @@ static int parse_show(struct scanner *scanner)
 	*copy = *original;
 	copy->metric.depth = 0;
 	copy->metric.beside = false;
-	copy->headline = false;
+	copy->metric.headline = false;
 	return 0;
 }
 
@@ -300,12 +300,14 @@ static int set_trait(struct recipe_metric *metric, const char *word)
 	else if (!strcmp(word, "beside"))
 		metric->metric.beside = true;
 	else if (!strcmp(word, "headline"))
-		metric->headline = true;
+		metric->metric.headline = true;
+	else if (!strcmp(word, "detail"))
+		metric->metric.detail = true;
 	else if (!strcmp(word, "optional"))
 		metric->optional = true;
 	else
 		return failure("unknown trait '%.80s'; there are %s", word,
-			       "amount, better-high, better-low, beside, headline, optional, work, active, core, unit and wait");
+			       "amount, better-high, better-low, beside, headline, detail, optional, work, active, core, unit and wait");
 	return 0;
 }
 

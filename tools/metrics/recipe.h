@@ -52,8 +52,6 @@ struct recipe_metric {
 	const char *otherwise;
 	/* A "define": other formulas use it, and it is not shown. */
 	bool hidden;
-	/* Shown before the metrics that are not. */
-	bool headline;
 	/* Left out where the hardware cannot supply it. */
 	bool optional;
 };

@@ -13,7 +13,7 @@ static void add_metrics(struct plan *plan, struct report *report, bool headlines
 	for (unsigned int i = 0; i < recipe->nr_metrics; i++) {
 		struct metric *metric;
 
-		if (recipe->metrics[i].hidden || recipe->metrics[i].headline != headlines)
+		if (recipe->metrics[i].hidden || recipe->metrics[i].metric.headline != headlines)
 			continue;
 		metric = arena_push(&plan->arena, report->metrics, report->nr_metrics);
 		*metric = recipe->metrics[i].metric;

@@ -46,6 +46,10 @@ struct metric {
 	unsigned int depth;
 	/* It is another view of the previous metric, and may be printed on the same line. */
 	bool beside;
+	/* It is the report's answer. Such metrics come first. */
+	bool headline;
+	/* People see it only under the largest line of the level above. */
+	bool detail;
 	/* 1 if more is better, -1 if less is, else 0. */
 	int better;
 	/* It has a value per core type, unlike a GPU's metric. */

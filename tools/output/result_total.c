@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "headline.h"
 #include "writer.h"
 
 struct sheet {
@@ -214,6 +215,13 @@ static void put_line(struct sheet *sheet, const struct quantity *quantity, const
 
 static void put_report(struct sheet *sheet, struct result *result, const struct report *report)
 {
+	char *headline = headline_text(report, sheet->total->counts);
+
+	if (headline) {
+		text_separate(result);
+		text_paragraph(result->output->file, 0, headline);
+		free(headline);
+	}
 	begin_sheet(sheet, result, report->title);
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		const struct metric *metric = &report->metrics[i];
@@ -225,7 +233,8 @@ static void put_report(struct sheet *sheet, struct result *result, const struct 
 		bool pair = i + 1 < report->nr_metrics && metric[1].beside &&
 			    !(sheet->nr_cores && metric[1].per_core);
 
-		put_line(sheet, &quantity, pair ? &metric[1] : NULL);
+		if (headline_keeps_line(report, metric, sheet->total->counts))
+			put_line(sheet, &quantity, pair ? &metric[1] : NULL);
 		i += pair;
 	}
 	table_end(sheet->table);
