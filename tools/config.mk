@@ -58,7 +58,10 @@ all_libs	:= $(LDLIBS) $(shell $(PKG_CONFIG) $(static:-%=--%) --libs $(packages))
 		   $(call with,LIBIBERTY,-liberty) $(call with,LIBPFM,-lpfm) -lm
 endif
 
-all_cflags	= -std=gnu11 -D_GNU_SOURCE -pthread -Wall -Wextra -Wno-unused-parameter \
+# On a 32-bit system, files may pass 2 GiB, inode numbers 2^32, and the date 2038.
+wide_types	:= $(if $(shell $(CC) $(CFLAGS) -dM -E -xc /dev/null 2>/dev/null | grep __LP64__),,\
+			-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64)
+all_cflags	= -std=gnu11 -D_GNU_SOURCE $(wide_types) -pthread -Wall -Wextra -Wno-unused-parameter \
 		  $(optional:%=-DHAVE_%) $(static:%=-DINVPKG_STATIC) \
 		  -DINVPKG_VERSION='"$(VERSION)"' \
 		  -DINVPKG_DATADIR='"$(DATADIR)/invpkg"' \

@@ -27,8 +27,10 @@ branch_count:u			$turns * 3
 branches_taken:u		$turns * 1.5
 branches_not_taken:u		$turns * 1.5
 branches_mispredicted:u		$turns
+taken_rate:u			50
 EOF
 expect_text A53 l1_miss_rate:u '*writes included*'
+expect_text A53 l1_mpki:u '*estimate *erratum: 855827*'
 expect_text A53 tlb_walks_pki:u 'null *Cortex-A53 has no dtlb_walk*'
 
 on 2

@@ -44,13 +44,11 @@ EOF
 expect_text tlb tlb_cost:u '*estimate *30 cycles a walk*'
 expect branch 2 << EOF
 branch_count:u			$turns * 3
-branches_taken:u		$turns * 1.5
-branches_not_taken:u		$turns * 1.5
 branches_mispredicted:u		$turns
-taken_rate:u			50
 mispredict_rate:u		100 / 3
 mispredicts_pki:u		1000 / $instructions
 EOF
+expect_text branch taken_rate:u 'null *Cortex-A76 has no pc_write_retired*'
 expect eta10 2 << EOF
 clock:u				$turns * $cycles
 operations:u			$turns * $instructions

@@ -199,7 +199,9 @@ TEST(rows_add_and_subtract)
 
 			ASSERT_TRUE(whole.absent || whole.count == counts_read(a, event, CORE_ALL).count +
 								   counts_read(b, event, CORE_ALL).count);
-			ASSERT_TRUE(whole.absent || (whole.state == FIGURE_PARTIAL) == (whole.coverage < 1));
+			/* The A53's erratum makes an estimate of a whole count too. */
+			ASSERT_TRUE(whole.absent || (whole.state == FIGURE_PARTIAL) ==
+				    (whole.coverage < 1 || (event->code[0].caveat && counts_ran_on(sum, 0))));
 		}
 		counts_subtract(sum, b);
 		ASSERT_EQ(0, memcmp(sum, a, counts_size(plan)));

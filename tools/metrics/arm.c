@@ -79,7 +79,8 @@ const struct hw_entry *arm_find_code(const struct core_type *type, unsigned int 
 }
 
 /* Returns NULL unless the core has an event for @name. */
-const struct hw_entry *arm_find_generic(const struct core_type *type, const char *name)
+const struct hw_entry *arm_find_generic(const struct core_type *type, const char *name,
+					bool *stands_in)
 {
 	const struct hw_entry *map = hwtable_find(arm_table(type), ENTRY_GENERIC, name) ?:
 				     hwtable_find(base_table(), ENTRY_GENERIC, name);
@@ -91,6 +92,8 @@ const struct hw_entry *arm_find_generic(const struct core_type *type, const char
 
 		if (entry && arm_has(type, entry->code))
 			return entry;
+		if (stands_in)
+			*stands_in = true;
 	}
 	return NULL;
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the slot that counts each event, and each term of a formula. */
+#include <string.h>
+
 #include "event.h"
 #include "program.h"
 #include "sum.h"
@@ -44,6 +46,26 @@ bool subformula_bind(const struct plan *plan, struct subformula subformula, unsi
 		if (bind_to_group(plan, subformula, core, group))
 			return true;
 	return false;
+}
+
+/* Adds the caveats of the program's events to its note. Returns whether there are any. */
+static bool note_caveats(struct plan *plan, struct program *program, unsigned int core)
+{
+	bool found = false;
+
+	for (unsigned int i = 0; i < program->nr_steps; i++) {
+		const struct event *event = program->steps[i].event;
+		const char *caveat = event ? event->code[core].caveat : NULL;
+
+		if (!caveat)
+			continue;
+		found = true;
+		if (!program->note)
+			program->note = caveat;
+		else if (!strstr(program->note, caveat))
+			program->note = arena_printf(&plan->arena, "%s; %s", program->note, caveat);
+	}
+	return found;
 }
 
 static void finish_program(struct plan *plan, struct program *program)
@@ -123,8 +145,10 @@ static int bind_metric(struct plan *plan, const struct report *report, struct me
 
 		if (binding_choose(&supplier, report, metric, core, binding, &missing))
 			return -EINVAL;
-		for (unsigned int i = 0; i < binding->nr_programs; i++)
+		for (unsigned int i = 0; i < binding->nr_programs; i++) {
+			binding->has_caveat |= note_caveats(plan, &binding->programs[i], core);
 			finish_program(plan, &binding->programs[i]);
+		}
 		*support = (struct core_support){ .absent = binding->absent };
 		while (!bindings_add(metric->bindings, support->family, core))
 			support->family++;

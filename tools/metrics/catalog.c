@@ -26,7 +26,7 @@ static void add_generic(struct catalog *catalog, const struct core_type *type,
 		add_item(catalog, generic->name, generic->description);
 		return;
 	}
-	entry = arm_find_generic(type, generic->name);
+	entry = arm_find_generic(type, generic->name, NULL);
 	if (!entry)
 		return;
 	item = add_item(catalog, generic->name, entry->text);

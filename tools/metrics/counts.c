@@ -173,6 +173,8 @@ void cell_sum_add(struct cell_sum *sum, const struct counts *counts, const struc
 	sum->counted += (double)(partial ? cell->counted : cell->run);
 	sum->run += (double)cell->run;
 	sum->hole |= hole;
+	if (!sum->caveat && (cell->run || cell->value))
+		sum->caveat = event->code[core].caveat;
 	if ((partial || hole) && !sum->reason)
 		sum->reason = cell->reason;
 	if (partial && !cell->counted)
@@ -212,6 +214,10 @@ struct figure cell_sum_read(const struct cell_sum *sum, const struct counts *cou
 			figure.error = hypot(sqrt(sum->variance), figure.value - sum->scaled);
 		if (!figure.count && is_turns(figure.note))
 			figure.note = NONE_IN_TURNS;
+	}
+	if (sum->caveat) {
+		figure.state = FIGURE_PARTIAL;
+		figure.note = figure.note ?: sum->caveat;
 	}
 	/* A GPU count is not scaled, as time shared with another process is unlike time alone. */
 	if (event_needs_gpu_session(event))

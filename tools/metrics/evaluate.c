@@ -246,8 +246,10 @@ static struct figure evaluate(const struct metric *metric, const struct counts *
 	if (total.absent)
 		return total;
 
-	/* The core types are of one family, so the programs of the last serve for all. */
-	e.binding = &metric->bindings[31 - __builtin_clz(e.cores)];
+	/* The core types are of one family, so their programs differ only in their notes. */
+	for_each_core(i, e.cores)
+		if (!e.binding || !e.binding->has_caveat)
+			e.binding = &metric->bindings[i];
 	if (metric->kind == METRIC_VERDICT)
 		judge(&e);
 	else

@@ -39,6 +39,7 @@ static void set_arm_entry(struct plan *plan, struct event *event, unsigned int c
 			  const struct hw_entry *entry)
 {
 	const struct core_type *type = &plan->machine.core_types[core];
+	const struct hw_entry *erratum;
 
 	if (!entry || !arm_has(type, entry->code)) {
 		set_absent(plan, event, core);
@@ -53,6 +54,26 @@ static void set_arm_entry(struct plan *plan, struct event *event, unsigned int c
 	};
 	event->meaning[core] = arena_printf(&plan->arena, "%s %s", entry->name,
 					    arm_meaning(type, entry));
+	erratum = hwtable_find(arm_table(type), ENTRY_ERRATUM, entry->name);
+	if (erratum && (!erratum->code || type->revision < erratum->code))
+		event->code[core].caveat = arena_printf(&plan->arena, "%s erratum: %s",
+							core_type_title(type), erratum->text);
+}
+
+static void resolve_arm_generic(struct plan *plan, struct event *event, unsigned int core,
+				const char *name)
+{
+	const struct core_type *type = &plan->machine.core_types[core];
+	struct event_code *code = &event->code[core];
+	bool stands_in = false;
+	const struct hw_entry *entry = arm_find_generic(type, name, &stands_in);
+
+	set_arm_entry(plan, event, core, entry);
+	if (code->absent || !stands_in)
+		return;
+	code->stands_in = true;
+	code->caveat = arena_printf(&plan->arena, "on %s, %s stands in: %s", core_type_title(type),
+				    entry->name, lower_case(arena_strdup(&plan->arena, entry->text)));
 }
 
 static void resolve_generic(struct plan *plan, struct event *event, unsigned int core,
@@ -62,7 +83,7 @@ static void resolve_generic(struct plan *plan, struct event *event, unsigned int
 
 	/* On Arm we choose the code, so that we know its name and whether it exists. */
 	if (type->arch == CORE_ARCH_ARM64 && arm_is_known(type)) {
-		set_arm_entry(plan, event, core, arm_find_generic(type, generic->name));
+		resolve_arm_generic(plan, event, core, generic->name);
 		return;
 	}
 	event->code[core] = (struct event_code){ .type = generic->type, .config = generic->config };
@@ -87,13 +108,15 @@ static void resolve_raw(struct plan *plan, struct event *event, unsigned int cor
 	if (type->arch == CORE_ARCH_ARM64) {
 		const struct hw_entry *entry = arm_find_code(type, config);
 		bool advertisable = (config & ~0x4000ULL) < 64;
+		bool unnamed = !entry && hwtable_has_common(arm_table(type), config) &&
+			       arm_has(type, config);
 
 		if (config > MAX_ARM_CODE) {
 			set_absent(plan, event, core);
 			return;
 		}
 		/* A raw code is accepted unchecked only where we cannot tell which events the core has. */
-		if (arm_table(type) || (advertisable && entry && arm_is_known(type))) {
+		if ((arm_table(type) && !unnamed) || (advertisable && entry && arm_is_known(type))) {
 			set_arm_entry(plan, event, core, entry);
 			return;
 		}
@@ -315,6 +338,31 @@ int event_resolve(struct plan *plan, const char *key, struct event **event)
 	if (!ret)
 		*arena_push(&plan->arena, plan->known, plan->nr_known) = *event;
 	return ret;
+}
+
+const char *plan_key_for_code(struct plan *plan, const char *key, unsigned int core,
+			      unsigned int code)
+{
+	const struct core_type *type = &plan->machine.core_types[core];
+	const char *filter = key + event_name_length(key);
+	const struct event_code *meant;
+	const struct hw_entry *entry;
+	struct event *event;
+
+	if (event_resolve(plan, key, &event))
+		return key;
+	meant = &event->code[core];
+	/* On a core that we do not know, a generic name means whatever its driver says. */
+	if (!meant->absent && !meant->stands_in &&
+	    (meant->type != PERF_TYPE_RAW || meant->config == code))
+		return key;
+	/* An event that the core lacks under either name stays absent under the user's. */
+	if (meant->absent && !arm_has(type, code))
+		return key;
+	entry = arm_find_code(type, code);
+	if (!entry)
+		return arena_printf(&plan->arena, "r%x%s", code, filter);
+	return arena_printf(&plan->arena, "%s%s", entry->name, filter);
 }
 
 struct event *event_invent(struct plan *plan, const char *key)

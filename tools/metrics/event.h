@@ -51,7 +51,9 @@ const struct hwtable *arm_table(const struct core_type *type);
 /* The entry for a name or a code, whether or not the core has the event. */
 const struct hw_entry *arm_find(const struct core_type *type, const char *name);
 const struct hw_entry *arm_find_code(const struct core_type *type, unsigned int code);
-const struct hw_entry *arm_find_generic(const struct core_type *type, const char *name);
+/* Sets @stands_in, unless that is NULL, if the event is not the name's first choice. */
+const struct hw_entry *arm_find_generic(const struct core_type *type, const char *name,
+					bool *stands_in);
 bool arm_has(const struct core_type *type, unsigned int code);
 bool arm_is_known(const struct core_type *type);
 const char *arm_meaning(const struct core_type *type, const struct hw_entry *entry);

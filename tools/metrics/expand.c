@@ -181,7 +181,8 @@ static int expand_event(struct expansion *x, const char *name)
 	}
 	if (ret)
 		return ret == -ENOENT ? failure("unknown name '%.80s'", name) : ret;
-	if (event->code[x->core].absent) {
+	/* A formula names its own stand-ins, so that it can say what they do to its result. */
+	if (event->code[x->core].absent || event->code[x->core].stands_in) {
 		if (!x->missing && !event->foreign)
 			x->missing = event;
 		return LACKING;

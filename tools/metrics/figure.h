@@ -10,7 +10,8 @@ enum figure_state {
 	FIGURE_EXACT,
 	/*
 	 * Only a part of the truth was measured: some of the time, some samples,
-	 * or a stand-in for the right event. People see this as an estimate.
+	 * a stand-in for the right event, or an event with an erratum. People see
+	 * this as an estimate.
 	 */
 	FIGURE_PARTIAL,
 	FIGURE_ABSENT,

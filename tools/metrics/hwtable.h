@@ -20,6 +20,8 @@ enum entry_kind {
 	ENTRY_GENERIC,
 	/* @text tells apart the things that cores mean by event @name. */
 	ENTRY_MEANING,
+	/* @text says how the core miscounts event @name. If @code is not 0, that revision mends it. */
+	ENTRY_ERRATUM,
 	/* @text and @label describe the GPU counter @name, wherever it is. */
 	ENTRY_DESCRIPTION,
 	/* Only the jobs of queue @code add to the GPU counter @name. */
@@ -56,7 +58,7 @@ struct hwtable {
 	const struct hwtable *like;
 	struct hw_model *models;
 	struct hw_entry *entries;
-	/* The events of the base table that a core has. */
+	/* The codes that a core has, beside its entries. The base table names most of them. */
 	struct hw_range *common;
 	/* The counters in each block of a GPU. */
 	unsigned int block_size;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses the keywords of the files NAME.core and NAME.gpu. */
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "catalog.h"
@@ -122,6 +124,19 @@ static int parse_meaning(struct scanner *scanner)
 	return add_each_name(scanner, (struct hw_entry){ .kind = ENTRY_MEANING, .text = tag });
 }
 
+static int parse_erratum(struct scanner *scanner)
+{
+	struct hw_entry entry = { .kind = ENTRY_ERRATUM };
+	char major[3], minor[3];
+
+	if (scanner_name(scanner, &entry.name))
+		return -EINVAL;
+	entry.text = scanner_text(scanner);
+	if (sscanf(entry.text, "before r%2[0-9]p%2[0-9]", major, minor) == 2)
+		entry.code = core_revision(strtoul(major, NULL, 10) << 20 | strtoul(minor, NULL, 10));
+	return *entry.text ? add_entry(scanner, entry) : failure("say what the erratum does");
+}
+
 const char *gpu_block_name(enum gpu_block block)
 {
 	static const char *const names[NR_GPU_BLOCKS] = {
@@ -224,6 +239,7 @@ static const struct keyword core_keywords[] = {
 	{ .name = "common",	.parse = parse_common },
 	{ .name = "generic",	.parse = parse_generic },
 	{ .name = "meaning",	.parse = parse_meaning },
+	{ .name = "erratum",	.parse = parse_erratum },
 	{ .name = "model",	.parse = parse_model },
 	{ .name = "like",	.parse = parse_like },
 	{ .name = "drop",	.parse = parse_drop },

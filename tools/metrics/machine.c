@@ -53,7 +53,10 @@ static void identify_arm(const struct machine *machine, struct core_type *type)
 	const struct hw_model *model = NULL;
 	const struct hwtable *table;
 
-	if (specific && !pmu_is_mixed(machine, type))
+	/* A 32-bit kernel may drive a 64-bit core as an older one, as on a Raspberry Pi 3 or 4. */
+	if (!strncmp(type->pmu, "armv7", 5))
+		model = hwtables_by_id(HW_CORE, midr_id(type->midr), &table);
+	if (!model && specific && !pmu_is_mixed(machine, type))
 		model = find_loosely(HW_CORE, specific + 1);
 	if (!model)
 		model = hwtables_by_id(HW_CORE, midr_id(type->midr), &table);

@@ -14,7 +14,7 @@
 
 enum core_arch {
 	CORE_ARCH_OTHER,	/* perf's generic names and raw codes only */
-	CORE_ARCH_ARM64,
+	CORE_ARCH_ARM64,	/* and 32-bit Arm, whose events have the same codes */
 	CORE_ARCH_X86,
 };
 

@@ -67,6 +67,10 @@ struct event_code {
 	uint64_t config;
 	/* The hardware's name for it, or NULL. */
 	const char *name;
+	/* Why even a whole count of it is only an estimate, such as an erratum; or NULL. */
+	const char *caveat;
+	/* The core lacks what the generic name means, and this event is the nearest. */
+	bool stands_in;
 };
 
 /* What one core type can give for an event or a metric. */
@@ -172,6 +176,13 @@ int plan_pack(struct plan *plan);
  * accepted, so that a file stays readable without its author's tables.
  */
 int plan_add_slot(struct plan *plan, const char *key, unsigned int group);
+
+/*
+ * Somebody else has programmed Arm's event @code for @key on a core type. Returns @key if
+ * that is what it means here, and otherwise the code's own name, with @key's filter.
+ */
+const char *plan_key_for_code(struct plan *plan, const char *key, unsigned int core,
+			      unsigned int code);
 
 /* Make no more slots: a metric whose events have none is absent. */
 int plan_bind(struct plan *plan);

@@ -51,6 +51,8 @@ struct program {
 
 struct binding {
 	const char *absent;
+	/* One of its events has a caveat on this core type, which its notes tell. */
+	bool has_caveat;
 	/* One program, or one for each case of a verdict. */
 	struct program *programs;
 	unsigned int nr_programs;

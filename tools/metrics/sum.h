@@ -32,6 +32,8 @@ struct cell_sum {
 	/* The variance of @scaled, from the cells that took turns. */
 	double variance;
 	const char *reason;
+	/* The caveat of the event on one of the core types that it ran on, or NULL. */
+	const char *caveat;
 	/* One cell has neither a count nor a time, so nobody knows how much is missing. */
 	bool hole;
 };

@@ -7,7 +7,7 @@
 
 #include "metrics/metrics.h"
 
-#if defined(__aarch64__)
+#if defined(__aarch64__) || defined(__arm__)
 #define HOST_ARCH	CORE_ARCH_ARM64
 #elif defined(__x86_64__) || defined(__i386__)
 #define HOST_ARCH	CORE_ARCH_X86

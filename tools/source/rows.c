@@ -17,6 +17,8 @@ struct slot_mapping {
 	 */
 	int event;
 	bool left_out;
+	/* A mask of the core types on which that count is of another event than the slot's. */
+	unsigned int other_cores;
 };
 
 static struct row_map *new_map(struct plan *plan)
@@ -36,15 +38,50 @@ static void add_slot(struct plan *plan, const char *key)
 		fatal("%s", error_message());
 }
 
+/*
+ * What perf's names mean differs between kernels and cores, so a base event gets a slot
+ * for each thing that the module was given for it. @mappings is indexed by slot.
+ */
+static void add_base_event(struct plan *plan, const struct invpkg_info *info, unsigned int index,
+			   struct slot_mapping *mappings)
+{
+	const struct invpkg_event *event = &info->events[index];
+	unsigned int first = plan->nr_slots, present = 0;
+
+	for (unsigned int core = 0; core < info->nr_core_types; core++) {
+		unsigned int code = info->programmed[index][core], slot = first;
+		const char *key = code ? plan_key_for_code(plan, event->name, core, code) : event->name;
+
+		if (event->absent[core])
+			continue;
+		while (slot < plan->nr_slots && strcmp(plan->slots[slot].event->key, key) != 0)
+			slot++;
+		if (slot == plan->nr_slots)
+			add_slot(plan, key);
+		present |= 1U << core;
+		/* For now, these are the core types that do count the slot's event. */
+		mappings[slot].other_cores |= 1U << core;
+	}
+	if (!present)
+		add_slot(plan, event->name);
+	for (unsigned int slot = first; slot < plan->nr_slots; slot++) {
+		mappings[slot].event = (int)index;
+		mappings[slot].other_cores ^= present;
+	}
+}
+
 struct row_map *row_map_base(const struct host *host, const char *reports)
 {
 	const struct invpkg_info *info = &host->info;
 	struct plan *plan = plan_new(&host->machine);
+	struct slot_mapping mappings[1 + INVPKG_MAX_BASE_EVENTS * INVPKG_MAX_CORE_TYPES] = {};
+	unsigned int nr_mappings;
 	struct row_map *map;
 
 	add_slot(plan, "task-clock");
 	for (unsigned int i = 0; i < info->nr_events; i++)
-		add_slot(plan, info->events[i].name);
+		add_base_event(plan, info, i, mappings);
+	nr_mappings = plan->nr_slots;
 	add_slot(plan, "context-switches");
 	add_slot(plan, "cpu-migrations");
 	add_slot(plan, "page-faults");
@@ -59,10 +96,10 @@ struct row_map *row_map_base(const struct host *host, const char *reports)
 	map->owns_plan = true;
 	map->generation = info->generation;
 	map->nr_events = info->nr_events;
-	for (unsigned int i = 0; i < info->nr_events; i++) {
+	for (unsigned int i = 0; i < info->nr_events; i++)
 		map->events[i] = info->events[i];
-		map->slots[1 + i].event = (int)i;
-	}
+	for (unsigned int slot = 1; slot < nr_mappings; slot++)
+		map->slots[slot] = mappings[slot];
 	return map;
 }
 
@@ -186,6 +223,8 @@ static void fill_core_cell(const struct row_map *map, unsigned int slot,
 	cell->run = block->run_ns;
 	if (mapping->left_out) {
 		cell->reason = "it was counted in another run";
+	} else if (mapping->other_cores & 1U << core) {
+		cell->reason = "on one kind of core, the kernel counts another event under that name";
 	} else if (mapping->event == NO_EVENT) {
 		cell->counted = clock ? block->run_ns : 0;
 	} else if (row->generation != map->generation || mapping->event >= row->nr_events) {

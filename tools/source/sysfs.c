@@ -4,12 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "host.h"
 #include "util/util.h"
 
 #define PMUS		"/sys/bus/event_source/devices/"
 #define MIDR_FILE	"/sys/devices/system/cpu/cpu%lu/regs/identification/midr_el1"
+#define FIRST_CPU_REGS	"/sys/devices/system/cpu/cpu0/regs"
 #define MIDR_MODEL_MASK	0xff0ffff0
 
 /* Every PMUv3 has these two, and the kernel lists neither. */
@@ -69,15 +71,16 @@ static void add_cpu(struct machine *machine, const char *pmu, unsigned long cpu)
 	type.midr = midr & MIDR_MODEL_MASK;
 	if (midr)
 		type.revision = core_revision(midr);
-	else if (type.arch == CORE_ARCH_ARM64)
-		return;	/* offline */
+	else if (type.arch == CORE_ARCH_ARM64 && !access(FIRST_CPU_REGS, F_OK))
+		return;	/* It is offline. A 32-bit kernel has the file for no CPU. */
 
 	for (unsigned int i = 0; i < machine->nr_core_types; i++) {
 		if (machine->core_types[i].midr == type.midr &&
 		    !strcmp(machine->core_types[i].pmu, type.pmu))
 			return;
 	}
-	if (type.arch == CORE_ARCH_ARM64 && *pmu)
+	/* ARMv7's driver lists the same events for every core. */
+	if (type.arch == CORE_ARCH_ARM64 && *pmu && strncmp(pmu, "armv7", 5) != 0)
 		read_events(&type);
 	if (machine->nr_core_types < MACHINE_MAX_CORE_TYPES)
 		machine->core_types[machine->nr_core_types++] = type;

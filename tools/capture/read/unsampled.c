@@ -92,7 +92,7 @@ void load_unsampled(struct capture_table *table, const struct capture_window *wi
 			}
 			if (throttled && !(event->kernel && capture->reader->user_samples))
 				allow_for_throttling(cell, count.value);
-			if (count.state == FIGURE_EXACT)
+			if (count.coverage >= 1)
 				cut_to_count(cell, count.count);
 			*rest = take_remainder(cell, count);
 		}
