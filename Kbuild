@@ -14,6 +14,7 @@ ccflags-y += -I$(invpkg_root) -I$(invpkg_root)kmod
 
 # INVPKG_NO_DRM=1 leaves out what needs DRM, even on a kernel that has it.
 ifneq ($(if $(INVPKG_NO_DRM),,$(CONFIG_DRM_SCHED)),)
-invpkg-y += $(call invpkg_objects,kmod/gpu/jobs.c kmod/gpu/panfrost/*.c)
+invpkg-y += $(call invpkg_objects,kmod/gpu/jobs.c \
+		$(if $(have_gate),kmod/gpu/panfrost/*.c,kmod/gpu/old_panfrost/*.c))
 ccflags-y += -DINVPKG_HAVE_DRM
 endif

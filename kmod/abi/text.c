@@ -7,6 +7,7 @@
 #include "snapshot.h"
 #include "text.h"
 #include "uapi/invpkg_gpu.h"
+#include "util/compat.h"
 
 #define WIDTH 14
 
@@ -104,7 +105,7 @@ static void show_row(struct seq_file *seq, const struct invpkg_info *info,
 		seq_printf(seq, " %8s", "-");
 	seq_putc(seq, ' ');
 	/* The name is last, so only what could start a line or drive a terminal needs escaping. */
-	seq_escape_str(seq, row->comm, ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, "\\");
+	invpkg_seq_escape(seq, row->comm);
 	seq_puts(seq, row->flags & INVPKG_ROW_INCOMPLETE ? " \\(incomplete)\n" : "\n");
 }
 

@@ -5,6 +5,7 @@
 #include "adopt.h"
 #include "cpu.h"
 #include "past.h"
+#include "util/compat.h"
 
 #define RETRY_DELAY (HZ / 10)
 
@@ -18,7 +19,7 @@ static struct task_struct *next_orphan(int *nr)
 	struct pid *pid;
 
 	rcu_read_lock();
-	pid = find_ge_pid(*nr, &init_pid_ns);
+	pid = invpkg_find_ge_pid(*nr, &init_pid_ns);
 	*nr = pid ? pid_nr(pid) + 1 : 0;
 	if (pid)
 		task = pid_task(pid, PIDTYPE_PID);

@@ -210,7 +210,7 @@ int invpkg_self_create(struct invpkg_plan *plan)
 	int err = 0;
 
 	/* The registers run freely, so they tell of every task that ran before. */
-	if (!plan->owner->privileged || !IS_ENABLED(CONFIG_ARM64) || !IS_ENABLED(CONFIG_RSEQ))
+	if (!plan->owner->privileged || !INVPKG_CAN_SELF_READ)
 		return 0;
 	page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
 	if (!page)

@@ -10,7 +10,7 @@
 #include "util/pool.h"
 
 #define SPARE_PACKAGES	16
-#define EXIT_WAIT_NS	(3 * NSEC_PER_SEC)
+#define EXIT_WAIT_NS	(3LL * NSEC_PER_SEC)
 #define FIRST_SUM	offsetof(struct invpkg_gpu_block, submitted)
 
 static_assert(sizeof(struct invpkg_gpu_block) == 240);

@@ -130,7 +130,7 @@ static u16 process_flags(struct task_struct *task)
 
 	if (task->group_leader->start_time < READ_ONCE(invpkg_store.loaded_ns))
 		return flags | INVPKG_ROW_BEFORE_LOAD;
-	if (!thread_group_leader(task) || READ_ONCE(task->__state) != TASK_NEW)
+	if (!thread_group_leader(task) || invpkg_task_state(task) != TASK_NEW)
 		return flags | INVPKG_ROW_INCOMPLETE;
 	return flags;
 }

@@ -18,6 +18,7 @@
 #include "access.h"
 #include "command.h"
 #include "uapi/invpkg.h"
+#include "util/compat.h"
 #include "util/index.h"
 #include "util/lock.h"
 
@@ -184,6 +185,7 @@ static inline void invpkg_copy_comm(char *to, const char *from)
 	static_assert(INVPKG_COMM_LEN == TASK_COMM_LEN);
 	memcpy(to, from, INVPKG_COMM_LEN);
 	to[INVPKG_COMM_LEN - 1] = 0;
+	invpkg_pad_comm(to);
 }
 
 /* Only the first pid namespace has the rows that are no process's. */

@@ -4,9 +4,13 @@
 #define INVPKG_UTIL_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/llist.h>
 #include <linux/mm.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched.h>
 #include <linux/sched/coredump.h>
+#include <linux/seq_file.h>
+#include <linux/string_helpers.h>
 
 #ifndef CONFIG_PERF_EVENTS
 #error "invpkg needs a kernel with CONFIG_PERF_EVENTS"
@@ -84,6 +88,84 @@ static inline void vm_flags_set(struct vm_area_struct *vma, unsigned long flags)
 #else
 #define invpkg_dump_attrs(cb) (genl_dumpit_info(cb)->attrs)
 #endif
+
+#ifdef INVPKG_HAVE_TASK_STATE_RENAMED
+#define invpkg_task_state(task)	READ_ONCE((task)->__state)
+#else
+#define invpkg_task_state(task)	READ_ONCE((task)->state)
+#endif
+
+/* Before 5.17, the end of a task's last name stays behind a shorter one. */
+static inline void invpkg_pad_comm(char *comm)
+{
+#ifndef INVPKG_HAVE_COMM_PADDED
+	size_t length = strlen(comm);
+
+	memset(comm + length, 0, TASK_COMM_LEN - length);
+#endif
+}
+
+/* Defines a static probe on sched_switch, for a function that takes prev_state last. */
+#ifdef INVPKG_HAVE_SWITCH_PREV_STATE
+#define INVPKG_SWITCH_PROBE(variable, function) static INVPKG_PROBE(variable, sched_switch, function)
+#else
+/* A waker may change the state meanwhile, but never to or from TASK_DEAD. */
+#define INVPKG_SWITCH_PROBE(variable, function)							\
+	static notrace void variable##_call(void *data, bool preempt, struct task_struct *prev,	\
+					    struct task_struct *next)				\
+	{											\
+		function(data, preempt, prev, next, invpkg_task_state(prev));			\
+	}											\
+	static INVPKG_PROBE(variable, sched_switch, variable##_call)
+#endif
+
+/*
+ * Whether a thread can read its counters from the registers. That rests on arm_pmu clearing
+ * PMUSERENR whenever it restarts the PMU, which it has done since it let perf's users read.
+ */
+#if defined(CONFIG_ARM64) && defined(CONFIG_RSEQ) && defined(INVPKG_HAVE_PERF_USER_READ)
+#define INVPKG_CAN_SELF_READ true
+#else
+#define INVPKG_CAN_SELF_READ false
+#endif
+
+#if defined(CONFIG_ARM64) && !defined(ID_AA64DFR0_EL1_PMUVer_SHIFT)
+#define ID_AA64DFR0_EL1_PMUVer_SHIFT ID_AA64DFR0_PMUVER_SHIFT
+#endif
+
+/* Call under RCU. */
+static inline struct pid *invpkg_find_ge_pid(int nr, struct pid_namespace *ns)
+{
+#ifdef INVPKG_HAVE_FIND_GE_PID
+	return find_ge_pid(nr, ns);
+#else
+	return idr_get_next(&ns->idr, &nr);
+#endif
+}
+
+#ifndef INVPKG_HAVE_LLIST_UNLOCKED
+#define __llist_add	llist_add
+#define __llist_del_all	llist_del_all
+#endif
+
+#ifndef INVPKG_HAVE_IRQ_WORK_INIT
+#define IRQ_WORK_INIT_HARD(function) { .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) }
+#endif
+
+/* Writes a backslash, and each byte that is not printable ASCII, as \xNN. */
+static inline void invpkg_seq_escape(struct seq_file *seq, const char *text)
+{
+#ifdef INVPKG_HAVE_SEQ_ESCAPE_STR
+	seq_escape_str(seq, text, ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, "\\");
+#else
+	for (const u8 *c = (const u8 *)text; *c; c++) {
+		if (*c < ' ' || *c > '~' || *c == '\\')
+			seq_printf(seq, "\\x%02x", *c);
+		else
+			seq_putc(seq, *c);
+	}
+#endif
+}
 
 #ifdef INVPKG_HAVE_DRM
 #include <linux/kthread.h>

@@ -11,6 +11,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -43,6 +44,22 @@ enum { CYCLES, INSTRUCTIONS, USER_INSTRUCTIONS, KERNEL_INSTRUCTIONS, NR_KNOWN };
 #define SLACK		20
 
 #define MILLION		1000000ULL
+
+/* Whether root's self-reads use the registers: on arm64, since perf's own users can. */
+static inline bool self_reads_are_direct(void)
+{
+	return sizeof(long) == 8 && !access("/proc/sys/kernel/perf_user_access", F_OK);
+}
+
+/* Maps the page of a session of root's. Where there can be none, checks that and returns NULL. */
+static inline void *map_self_page(int fd)
+{
+	bool direct = self_reads_are_direct();
+	void *page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+
+	must(direct ? page != MAP_FAILED : page == MAP_FAILED && errno == EOPNOTSUPP);
+	return page == MAP_FAILED ? NULL : page;
+}
 
 /* After a failed assertion the harness may call this while the test still holds the device. */
 static inline void unload_after_test(struct __test_metadata *_metadata)
@@ -80,9 +97,25 @@ static inline void unload_after_test(struct __test_metadata *_metadata)
 	FIXTURE_VARIANT_ADD(name, portable) { KNOWN_BASE " portable=1" };	\
 	struct name##_takes_a_semicolon
 
+static inline bool has_real_a53(void)
+{
+	FILE *cpuinfo = getenv("INVPKG_BOARD") ? NULL : fopen("/proc/cpuinfo", "re");
+	bool found = false;
+	char line[256];
+
+	while (cpuinfo && fgets(line, sizeof(line), cpuinfo))
+		found |= !strncmp(line, "CPU part", 8) && strstr(line, "0xd03");
+	if (cpuinfo)
+		fclose(cpuinfo);
+	return found;
+}
+
 static inline void expect_between(struct __test_metadata *_metadata, int line, const char *what,
 				  int64_t low, int64_t high, int64_t actual)
 {
+	/* By erratum 855827, a real A53 may count a direct branch twice. spin() has one in 128. */
+	if (actual > high && high < INT64_MAX / 2 && has_real_a53())
+		high += high / 128;
 	if (low <= actual && actual <= high)
 		return;
 	TH_LOG("line %d: %s is %" PRId64 ", not %" PRId64 " to %" PRId64,

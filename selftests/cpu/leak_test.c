@@ -34,8 +34,11 @@ TEST_F(leaks, registers_are_open_only_to_the_thread_that_mapped)
 	EXPECT_EQ(MAP_FAILED, mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
 				   session.fd, 0));
 	EXPECT_EQ(MAP_FAILED, mmap(NULL, 2UL * getpagesize(), PROT_READ, MAP_SHARED, session.fd, 0));
-	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, session.fd, 0);
-	ASSERT_NE(MAP_FAILED, page);
+	page = map_self_page(session.fd);
+	if (!page) {
+		EXPECT_EQ(0, register_access());
+		return;
+	}
 	EXPECT_EQ(-1, mprotect(page, getpagesize(), PROT_READ | PROT_WRITE));
 	EXPECT_TRUE(eventually(register_access() == INVPKG_SELF_GRANT));
 
@@ -57,7 +60,7 @@ TEST_F(leaks, registers_close_at_exec)
 		struct dev_session session;
 
 		must(!dev_session_open(&session, INVPKG_TARGET_SELF, 0, "instructions"));
-		must(mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, session.fd, 0) != MAP_FAILED);
+		map_self_page(session.fd);
 		must(!fcntl(session.fd, F_SETFD, 0));
 		become_user(UID_USER);
 		execl("/proc/self/exe", "leak_test", "--register-access", NULL);
@@ -117,9 +120,8 @@ TEST_F(leaks, nothing_of_the_kernels_leaks)
 	for (int i = 1; i < INVPKG_MAX_COUNTERS; i++)
 		EXPECT_EQ(0, values.value[i]);
 
-	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, own.fd, 0);
-	ASSERT_NE(MAP_FAILED, page);
-	for (int i = sizeof(struct invpkg_self_page); i < getpagesize(); i++)
+	page = map_self_page(own.fd);
+	for (int i = sizeof(struct invpkg_self_page); page && i < getpagesize(); i++)
 		ASSERT_EQ(0, ((char *)page)[i]);
 
 	bare_open(&bare);

@@ -260,10 +260,9 @@ TEST_F(past, mapped_page_is_not_inherited)
 	pid_t pid;
 
 	ASSERT_EQ(0, invpkg_self_open("instructions:u", &counter));
-	ASSERT_EQ(1, invpkg_self_is_direct(counter));
+	ASSERT_EQ(self_reads_are_direct(), invpkg_self_is_direct(counter));
 	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_SELF, 0, "instructions:u"));
-	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, session.fd, 0);
-	ASSERT_NE(MAP_FAILED, page);
+	page = map_self_page(session.fd);
 	EXPECT_EQ(-1, madvise(page, getpagesize(), MADV_DOFORK));
 
 	/* This fork runs none of the C library's handlers. */
@@ -272,12 +271,13 @@ TEST_F(past, mapped_page_is_not_inherited)
 		must(mincore(page, getpagesize(), &resident) && errno == ENOMEM);
 		must(invpkg_self_read(counter, &value) == -ESRCH);
 		invpkg_self_close(counter);
-		must(!invpkg_self_open("instructions:u", &counter) && invpkg_self_is_direct(counter));
+		must(!invpkg_self_open("instructions:u", &counter));
+		must(invpkg_self_is_direct(counter) == self_reads_are_direct());
 		spin(MILLION);
 		_exit(invpkg_self_read(counter, &value) || value < MILLION || value > MILLION + 20000);
 	}
 	EXPECT_EQ(0, wait_child(pid));
-	EXPECT_EQ(1, invpkg_self_is_direct(counter));
+	EXPECT_EQ(self_reads_are_direct(), invpkg_self_is_direct(counter));
 	EXPECT_EQ(0, invpkg_self_read(counter, &value));
 }
 

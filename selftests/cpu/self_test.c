@@ -45,7 +45,7 @@ TEST_F(reads, loops_are_exact)
 
 	spin(MILLION);
 	open_counter();
-	EXPECT_EQ(1, invpkg_self_is_direct(counter));
+	EXPECT_EQ(self_reads_are_direct(), invpkg_self_is_direct(counter));
 	ASSERT_EQ(0, invpkg_self_read(counter, values));
 	EXPECT_BETWEEN(1, 20000, values[SELF_USER]);
 
@@ -66,7 +66,7 @@ TEST_F(reads, stay_out_of_the_kernel)
 		ASSERT_EQ(0, invpkg_self_read(counter, before) ?: invpkg_self_read(counter, after));
 		clean += after[SELF_ALL] - before[SELF_ALL] == after[SELF_USER] - before[SELF_USER];
 	}
-	EXPECT_LE(50, clean);
+	EXPECT_BETWEEN(self_reads_are_direct() ? 50 : 0, self_reads_are_direct() ? 100 : 0, clean);
 }
 
 struct walk {

@@ -64,7 +64,12 @@ TEST_F(power, cpu_goes_from_under_a_running_thread)
 		runner_move(runner, last_cpu());
 	}
 	runner_wait(runner);
-	EXPECT_EXACT(length, tally_since(before, tally_process(runner.pid, USER_INSTRUCTIONS)));
+	before = tally_since(before, tally_process(runner.pid, USER_INSTRUCTIONS));
+	/* Linux 5.10 leaves a thread on the departing CPU until after perf has shut down there. */
+	if (kernel_is_5_10())
+		EXPECT_HONEST(length, before);
+	else
+		EXPECT_EXACT(length, before);
 }
 
 static void wait_for_power_down(void)
@@ -85,7 +90,8 @@ TEST_F(power, idle_power_down_loses_nothing)
 	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_THREAD, runner.pid,
 				      "instructions:u"));
 	for (int i = 0; i < 10; i++) {
-		if (board_has("--idle"))
+		/* Debian's 5.10 has no driver for the board's idle state. */
+		if (board_has("--idle") && !kernel_is_5_10())
 			wait_for_power_down();
 		EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));
 	}

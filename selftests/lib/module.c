@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <libkmod.h>
 #include <sys/syscall.h>
+#include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "lib/module.h"
@@ -44,4 +46,11 @@ int set_base_events(const char *events)
 bool debug_kernel(void)
 {
 	return !access("/sys/kernel/debug/kmemleak", F_OK);
+}
+
+bool kernel_is_5_10(void)
+{
+	struct utsname system;
+
+	return !uname(&system) && !strncmp(system.release, "5.10.", 5);
 }

@@ -16,5 +16,6 @@ int set_base_events(const char *events);
 
 /* It is several times slower, and its allocations are larger. */
 bool debug_kernel(void);
+bool kernel_is_5_10(void);
 
 #endif /* SELFTESTS_MODULE_H */

@@ -20,7 +20,7 @@ struct runner_job {
 	uint64_t passes;
 };
 
-/* Inline on arm64, so that a job has no more than a few instructions around it. */
+/* Inline on Arm, so that a job has no more than a few instructions around it. */
 static inline void stop_self(pid_t pid)
 {
 #ifdef __aarch64__
@@ -29,6 +29,13 @@ static inline void stop_self(pid_t pid)
 	register long x8 asm("x8") = SYS_kill;
 
 	asm volatile("svc #0" : "+r" (x0) : "r" (x1), "r" (x8) : "memory");
+#elif defined(__arm__)
+	register long r0 asm("r0") = pid;
+	register long r1 asm("r1") = SIGSTOP;
+
+	/* r7 may be the frame pointer, which a constraint cannot name. */
+	asm volatile("mov ip, r7\nmov r7, %2\nsvc #0\nmov r7, ip"
+		     : "+r" (r0) : "r" (r1), "i" (SYS_kill) : "ip", "memory");
 #else
 	kill(pid, SIGSTOP);
 #endif

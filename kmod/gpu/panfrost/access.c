@@ -8,7 +8,7 @@
 #include "mali.h"
 
 /* After a hung dump, jobs are held long enough to wait for it, drain the GPU and reset it. */
-#define HUNG_HOLD_NS	(2500 * NSEC_PER_MSEC)
+#define HUNG_HOLD_NS	(2500LL * NSEC_PER_MSEC)
 #define LINGER_TRIES	6
 #define SUSPEND_TRIES	10
 

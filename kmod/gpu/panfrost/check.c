@@ -12,7 +12,7 @@
 #include "hook.h"
 
 /* The longest that other clients' jobs are held, which only a failing check comes near. */
-#define HOLD_NS		(5 * NSEC_PER_SEC)
+#define HOLD_NS		(5LL * NSEC_PER_SEC)
 #define READY_US	(50 * USEC_PER_MSEC)
 #define SKIPPED		1
 /* Every session needs the first steps, and other clients may run beside those. */

@@ -19,6 +19,7 @@
 /* Tells the key of event 0 with no filter from "absent". It is never written. */
 #define KEY_VALID		BIT_ULL(63)
 
+#define IMPLEMENTER_QUALCOMM	0x51
 #define DFR0_PERFMON		GENMASK(27, 24)
 #define PERFMON_V2		2
 #define PERFMON_IMP_DEF		0xf
@@ -50,7 +51,7 @@ bool invpkg_arch_identify(struct invpkg_core_type *info)
 	info->midr = read_cpuid_id() & 0xff0ffff0;
 	/* Qualcomm's Krait and Scorpion need more than one register to choose an event. */
 	if (!str_has_prefix(info->pmu, "armv8") &&
-	    (!has_v7_driver(info) || read_cpuid_implementor() == ARM_CPU_IMP_QCOM))
+	    (!has_v7_driver(info) || read_cpuid_implementor() == IMPLEMENTER_QUALCOMM))
 		return false;
 	/* PMUv1, as in the Cortex-A8 and A9, has no filters and numbers its events otherwise. */
 	version = FIELD_GET(DFR0_PERFMON, read_cpuid_ext(CPUID_EXT_DFR0));
