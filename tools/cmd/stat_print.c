@@ -267,7 +267,7 @@ static void print_processes(struct stat_job *job, struct listing *listing)
 	}
 	if (job->nr_runs > 1)
 		result_note(job->result, "The processes are those of the last run.");
-	if (!lists_all(&job->options) && listing->nr_busiest < listing->processes)
+	if (listing->nr_busiest && listing->nr_busiest < listing->processes)
 		result_note(job->result, "These are the %zu busiest of %s processes; --per-thread lists all.",
 			    listing->nr_busiest, text_count(number, listing->processes));
 }

@@ -40,8 +40,8 @@ struct kbase_usage {
 	uint64_t worked_ns;
 	/* The part of that with a known clock, and the clock's cycles in it. */
 	uint64_t clocked_ns, clock_cycles;
-	/* The cycles of the shared time, where that is known to be work but not whose. */
-	uint64_t shared_cycles;
+	/* How long the GPU worked in the samples that were shared, as far as its clock is known. */
+	uint64_t overlap_ns;
 };
 
 struct kbase_process {
@@ -68,6 +68,8 @@ struct kbase_overlap {
 	struct kbase_overlap *next;
 	struct kbase_process **processes;
 	unsigned int nr_processes;
+	/* This is as &kbase_usage.overlap_ns. */
+	uint64_t ns;
 	uint64_t counts[];
 };
 

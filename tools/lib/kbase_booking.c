@@ -191,36 +191,49 @@ static uint64_t scale(uint64_t value, uint64_t by, uint64_t over)
 	return result < (double)INT64_MAX ? (uint64_t)result : 0;
 }
 
-/*
- * A job in a slot is work, but a group keeps its slot while it is idle. So on CSF
- * only the GPU's own count of active cycles tells how long it worked.
- */
-static void time_work(const struct kbase_accounts *accounts, const struct kbase_sample *sample,
-		      struct kbase_process *process, bool alone)
+/* The clock stops with the GPU's power, so its rate is known only while that stays on. */
+static bool is_clocked(const struct kbase_accounts *accounts, const struct kbase_sample *sample)
 {
-	uint64_t length_ns = sample->end_ns - sample->start_ns, *ns = process->window_ns;
-	bool clocked = accounts->state.stays_on && sample->clock_cycles && length_ns;
-	struct kbase_usage *usage = &process->usage;
+	return accounts->state.stays_on && sample->clock_cycles && sample->end_ns > sample->start_ns;
+}
 
-	if (accounts->state.csf && (clocked || !sample->active_cycles)) {
-		ns[0] = clocked ? scale(length_ns, sample->active_cycles, sample->clock_cycles) ?: 1 : 1;
-		ns[1] = ns[0];
-		ns[2] = ns[0];
-	}
-	if (process == accounts->state.unknown)
+static uint64_t active_ns(const struct kbase_accounts *accounts, const struct kbase_sample *sample)
+{
+	if (!is_clocked(accounts, sample))
+		return 0;
+	return scale(sample->end_ns - sample->start_ns, sample->active_cycles, sample->clock_cycles);
+}
+
+static void time_jobs(const struct kbase_accounts *accounts, const struct kbase_sample *sample,
+		      struct kbase_process *process)
+{
+	struct kbase_usage *usage = &process->usage;
+	uint64_t ns = process->window_ns[0];
+
+	usage->worked_ns += ns;
+	if (is_clocked(accounts, sample))
+		usage->clock_cycles += scale(sample->clock_cycles, ns, sample->end_ns - sample->start_ns);
+	/* A sample that was served from an earlier dump has no length. */
+	if (is_clocked(accounts, sample) || (accounts->state.stays_on && ns == 1))
+		usage->clocked_ns += ns;
+}
+
+/* A group keeps its slot while it is idle, so only the active cycles tell how long it worked. */
+static void time_groups(const struct kbase_accounts *accounts, const struct kbase_sample *sample,
+			struct kbase_process *process, bool alone)
+{
+	struct kbase_usage *usage = &process->usage;
+	uint64_t ns = active_ns(accounts, sample) ?: 1;
+
+	if (sample->active_cycles && !is_clocked(accounts, sample))
 		return;
-	if (accounts->state.csf && !alone) {
-		usage->shared_cycles += clocked ? sample->active_cycles : 0;
+	for (unsigned int queue = 0; queue < KBASE_TIMES; queue++)
+		process->window_ns[queue] = ns;
+	if (!alone)
 		return;
-	}
-	if (accounts->state.csf && !clocked && sample->active_cycles)
-		return;
-	usage->worked_ns += ns[0];
-	if (clocked || ns[0] == 1) {
-		usage->clocked_ns += ns[0];
-		usage->clock_cycles += accounts->state.csf ? sample->active_cycles :
-				       clocked ? scale(sample->clock_cycles, ns[0], length_ns) : 0;
-	}
+	usage->worked_ns += ns;
+	usage->clocked_ns += ns;
+	usage->clock_cycles += sample->active_cycles;
 }
 
 static void book_process(const struct kbase_accounts *accounts, const struct kbase_sample *sample,
@@ -228,8 +241,10 @@ static void book_process(const struct kbase_accounts *accounts, const struct kba
 {
 	struct kbase_usage *usage = &process->usage;
 
-	if (loss == NOT_LOST)
-		time_work(accounts, sample, process, alone);
+	if (loss == NOT_LOST && accounts->state.csf)
+		time_groups(accounts, sample, process, alone);
+	else if (loss == NOT_LOST && process != accounts->state.unknown)
+		time_jobs(accounts, sample, process);
 	process->active_ns = sample->end_ns;
 	for (unsigned int queue = 0; queue < KBASE_TIMES; queue++) {
 		uint64_t ns = process->window_ns[queue];
@@ -243,6 +258,8 @@ static void book_process(const struct kbase_accounts *accounts, const struct kba
 		return;
 	}
 	add_counts(alone ? process->own : process->shared, sample->counts, accounts->nr_counters);
+	if (!alone)
+		usage->overlap_ns += active_ns(accounts, sample);
 	if (!accounts->state.stays_on)
 		lose(process, KBASE_LOST_POWER, 1);
 }
@@ -270,6 +287,7 @@ static int book_present(struct kbase_accounts *accounts, const struct kbase_samp
 	overlap = find_overlap(accounts);
 	if (!overlap)
 		return -ENOMEM;
+	overlap->ns += active_ns(accounts, sample);
 	add_counts(overlap->counts, sample->counts, accounts->nr_counters);
 	return 0;
 }

@@ -168,7 +168,7 @@ void cell_sum_add(struct cell_sum *sum, const struct counts *counts, const struc
 	double value = (double)cell->value;
 
 	sum->value += cell->value;
-	sum->shared += cell->shared;
+	sum->shared += event_is_gpu_counter(event) ? cell->shared : 0;
 	sum->samples += cell->samples;
 	sum->counted += (double)(partial ? cell->counted : cell->run);
 	sum->run += (double)cell->run;

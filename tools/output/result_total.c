@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "metrics/whole_gpu.h"
 #include "headline.h"
 #include "writer.h"
 
@@ -215,6 +216,8 @@ static void put_line(struct sheet *sheet, const struct quantity *quantity, const
 
 static void put_report(struct sheet *sheet, struct result *result, const struct report *report)
 {
+	bool whole_gpu = sheet->total->whole_gpu && report_is_gpu(report);
+
 	char *headline = headline_text(report, sheet->total->counts);
 
 	if (headline) {
@@ -222,7 +225,7 @@ static void put_report(struct sheet *sheet, struct result *result, const struct 
 		text_paragraph(result->output->file, 0, headline);
 		free(headline);
 	}
-	begin_sheet(sheet, result, report->title);
+	begin_sheet(sheet, result, whole_gpu ? "The whole GPU" : report->title);
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		const struct metric *metric = &report->metrics[i];
 		struct quantity quantity = quantity_of_metric(metric);
@@ -244,7 +247,8 @@ static void put_report(struct sheet *sheet, struct result *result, const struct 
 void text_total(struct result *result, const struct total *total)
 {
 	const struct plan *plan = result->plan;
-	struct sheet sheet = { .total = total };
+	const struct total whole = { .counts = total->whole_gpu, .whole_gpu = total->whole_gpu };
+	struct sheet sheet = { .total = total->whole_gpu ? &whole : total };
 
 	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++) {
 		if (counts_ran_on(total->counts, core))
@@ -257,6 +261,8 @@ void text_total(struct result *result, const struct total *total)
 		text_separate(result);
 		text_paragraph(result->output->file, 0, total->title);
 	}
+	if (total->whole_gpu)
+		text_paragraph(result->output->file, 0, WHOLE_GPU_NOTE);
 	begin_sheet(&sheet, result, "Counts");
 	for (unsigned int i = 0; i < plan->nr_events; i++)
 		put_line(&sheet, &result->quantities[i], NULL);

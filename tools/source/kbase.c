@@ -122,24 +122,25 @@ static void fill_time(const struct kbase_usage *usage, bool clock, bool csf, str
 {
 	cell->value = clock ? usage->clock_cycles : usage->worked_ns;
 	cell->counted = clock ? usage->clocked_ns : usage->worked_ns;
-	cell->shared = clock ? usage->shared_cycles : usage->times[0].shared_ns;
+	cell->shared = clock ? usage->overlap_ns : usage->times[0].shared_ns;
 	cell->run = usage->times[0].busy_ns - usage->lost_ns[KBASE_LOST_POWER];
 	if (cell->counted < cell->run)
 		cell->reason = csf && usage->times[0].shared_ns ? SHARED_CSF :
 			       loss_of(usage) ?: "kbase does not give the GPU's clock";
 }
 
-/* The work may or may not be the target's, so all of it is shared. */
-static void doubt(struct cell *cell, const struct event *event, bool csf, const char *reason)
+/* Work that may or may not be the target's is all shared. Returns how much more that makes it. */
+static uint64_t doubt(struct cell *cell, const struct event *event, const struct kbase_usage *usage,
+		      const char *reason)
 {
-	/* On a job manager the busy time and its cycles include the shared time already. */
-	if (event->kind == EVENT_GPU || csf)
-		cell->shared += cell->value;
-	else if (cell->value)
-		cell->shared = cell->value;
-	cell->value = 0;
-	cell->counted = 0;
-	cell->reason = cell->run ? reason : NULL;
+	uint64_t more = event->kind == EVENT_GPU ? cell->value : usage->times[0].counted_ns;
+
+	if (event->kind == EVENT_GPU_CLOCK && !usage->clock_cycles)
+		more = 0;
+	*cell = (struct cell){
+		.run = cell->run, .shared = cell->shared + more, .reason = cell->run ? reason : NULL,
+	};
+	return more;
 }
 
 /* Overlaps stand once in the total, so kbase_read() adds the rest of its shared counts. */
@@ -161,12 +162,10 @@ static void credit(struct kbase *kbase, const struct kbase_process *process, str
 			fill_counter(kbase, process, slot, cell);
 		else
 			fill_time(&process->usage, event->kind == EVENT_GPU_CLOCK, kbase->state->csf, cell);
-		if (doubtful && event->kind == EVENT_GPU)
-			sum->shared += cell->value;
-		if (doubtful)
-			doubt(cell, event, kbase->state->csf, reason);
-		if (event->kind != EVENT_GPU)
+		if (event->kind == EVENT_GPU_BUSY)
 			sum->shared += cell->shared;
+		if (doubtful)
+			sum->shared += doubt(cell, event, &process->usage, reason);
 	}
 	backend_credit(source, task ?: backend_untracked(source), gain);
 
@@ -188,9 +187,13 @@ static void take_overlap(struct kbase *kbase, const struct kbase_overlap *overla
 		measured |= overlap->processes[i]->measured;
 	if (!measured)
 		return;
-	for (unsigned int slot = 0; slot < source->plan->nr_slots; slot++)
-		if (source->plan->slots[slot].event->kind == EVENT_GPU)
-			counts_cell(source->total, slot, 0)->shared += overlap->counts[kbase->places[slot]];
+	for (unsigned int slot = 0; slot < source->plan->nr_slots; slot++) {
+		enum event_kind kind = source->plan->slots[slot].event->kind;
+
+		if (kind == EVENT_GPU || kind == EVENT_GPU_CLOCK)
+			counts_cell(source->total, slot, 0)->shared +=
+				kind == EVENT_GPU ? overlap->counts[kbase->places[slot]] : overlap->ns;
+	}
 	for (unsigned int i = 0; i < overlap->nr_processes; i++)
 		if (!overlap->processes[i]->measured)
 			add_other(kbase, overlap->processes[i]->pid, overlap->processes[i]->comm);
@@ -297,6 +300,14 @@ static void kbase_notes(struct backend *backend, source_note_fn *fn, void *data)
 
 static void kbase_start(struct backend *backend)
 {
+	struct counts *blank = backend->source->blank;
+
+	for (unsigned int slot = 0; slot < blank->plan->nr_slots; slot++) {
+		const struct event *event = blank->plan->slots[slot].event;
+
+		if (event->scope == SCOPE_GPU && !event_needs_gpu_session(event))
+			counts_cell(blank, slot, 0)->reason = "jobs are not counted on kbase";
+	}
 	follow_stream((struct kbase *)backend);
 }
 
