@@ -35,6 +35,7 @@ notes() {
 record -- changing-code calls
 check_near "a stub has its target's name" 20 "$(samples '^getpagesize@plt ')" 4
 
+mv run other
 cp "$program.stripped" app
 record -- ./app spin
 check_near "a stripped program is unknown" 100 "$(samples 'unknown.*/app')" 2
@@ -48,6 +49,8 @@ rm app
 for place in directory/other-name directory sysroot; do
 	check_near "a debug file serves, given as $place" 100 "$(samples '^hot ' --symbols $place)" 2
 done
+check_match "and for export" ';hot ' "$(invpkg export --folded run --symbols directory 2> /dev/null)"
+check_match "and for compare" '^ *hot' "$(invpkg compare run "$scratch/other" --symbols directory)"
 mkdir -p /usr/lib/debug
 mount --bind sysroot/usr/lib/debug /usr/lib/debug
 check_match "and when it is installed later, with its lines" '^hot .*spin.h' \

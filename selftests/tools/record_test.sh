@@ -39,7 +39,7 @@ check_between "samples times period estimate the misses" $((turns * 128 * 95 / 1
 check_match "the line is the load's" '^wander .*two-functions.c:25$' \
 	"$(ask misses '.lines[0] | "\(.function) \(.name)"' --by line)"
 check_match "the module is the program" '/two-functions$' "$(ask misses '.modules[0].name' --by module)"
-check_match "stacks name the callers" 'main;alternate;compute ' \
+check_match "stacks name the callers" 'main;alternate;compute;spin ' \
 	"$(invpkg export --folded -e cycles:u misses)"
 
 invpkg report dcache --by function --json > functions.json

@@ -69,7 +69,7 @@ TEST_F(file, every_window_is_exact)
 
 	for (size_t a = 0; a < ARRAY_SIZE(edges); a++) {
 		for (size_t b = a + 1; b < ARRAY_SIZE(edges); b++) {
-			struct capture_window window = { edges[a] * MS, edges[b] * MS, GAME, false };
+			struct capture_window window = { edges[a] * MS, edges[b] * MS, GAME, false, 0 };
 			struct capture_table *table = capture_query(self->capture, &window, BY_TOTAL);
 
 			EXPECT_EQ(game_instructions(edges[a], edges[b]),

@@ -58,7 +58,7 @@ static struct capture_table *query(const char *symbols, enum capture_by by)
 
 TEST_F(dir, addresses_get_their_function_and_line)
 {
-	struct locator *locator = locator_new(self->writer, NULL);
+	struct locator *locator = locator_new(self->writer, NULL, false);
 	struct capture_table *table;
 
 	if (!SYMBOLS_AVAILABLE)
@@ -83,7 +83,7 @@ TEST_F(dir, addresses_get_their_function_and_line)
 
 TEST_F(dir, no_mapping_is_trusted_after_records_were_lost)
 {
-	struct locator *locator = locator_new(self->writer, NULL);
+	struct locator *locator = locator_new(self->writer, NULL, false);
 	uint64_t lost_ns = now_ns();
 	struct capture_table *table;
 
@@ -146,7 +146,7 @@ static void map_self_from(struct locator *locator, const char *path)
 
 TEST_F(dir, a_stripped_file_gets_no_name_until_its_original_is_given)
 {
-	struct locator *locator = locator_new(self->writer, NULL);
+	struct locator *locator = locator_new(self->writer, NULL, false);
 
 	if (!SYMBOLS_AVAILABLE)
 		SKIP(return, "built without libdw");
@@ -166,7 +166,7 @@ TEST_F(dir, a_stripped_file_gets_no_name_until_its_original_is_given)
 
 TEST_F(dir, a_new_mapping_hides_part_of_an_old_one)
 {
-	struct locator *locator = locator_new(self->writer, NULL);
+	struct locator *locator = locator_new(self->writer, NULL, false);
 	struct capture_table *table;
 
 	locator_map(locator, 1, &(struct mapping){ 0x1000, 0x9000, 0, "/old", "", .inode = 1 });

@@ -90,7 +90,8 @@ runs higher.json 1090000 1100000 1110000
 runs noisy.json 900000 1100000 1300000
 check_equal "repeats give a mean and a spread" '[1000000,10000,"rose"]' \
 	"$(ask 'row("cycles") | [.a.value, .a.stddev, .verdict]' steady.json higher.json)"
-check_match "which the table shows" 'cycles +1 M \+-1\.0% +1\.10 M \+-0\.9% +\+10\.0%' "$(says steady.json higher.json)"
+# The standard error of three runs is 10,000 over the root of 3.
+check_match "which the table shows" 'cycles +1 M \+-0\.6% +1\.10 M \+-0\.5% +\+10\.0%' "$(says steady.json higher.json)"
 check_equal "a change within it is no change" "within the spread" "$(ask 'row("cycles").verdict' steady.json noisy.json)"
 jq '.clocks.cpu_hz[] *= 1.2 | .runs[].cells[3][1][0] *= 1.1' higher.json > turbo.json
 check_equal "the CPU's clock explains cycles, and not misses" '["CPU clock","CPU clock","rose"]' \

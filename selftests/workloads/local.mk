@@ -7,6 +7,7 @@ endif
 
 $(O)/workloads/region-cases: private EXTRA = -fopenmp
 $(O)/workloads/two-functions: private EXTRA = -O1 -g -fPIE -pie -fno-omit-frame-pointer
+$(O)/workloads/callers: private EXTRA = -O2 -g -fomit-frame-pointer
 
 # One program as distributions ship it: stripped, and its debug file.
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)

@@ -85,6 +85,7 @@ static struct measure measure_quantity(const struct side *side, const struct qua
 	measure.coverage = figure.coverage;
 	if (figure.text)
 		return measure;
+	measure.nr_runs = side->nr_runs;
 	measure.value[PER_RUN] = figure.value;
 	measure.error[PER_RUN] = figure.error;
 	measure.stddev[PER_RUN] = stddev_of(side, quantity, PER_RUN);

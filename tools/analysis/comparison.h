@@ -32,6 +32,7 @@ struct measure {
 	double coverage;
 	/* NAN where unknown. The standard deviation is that of one run. */
 	double value[NR_BASES], stddev[NR_BASES];
+	unsigned int nr_runs;
 	/* The standard error that taking turns gives each value, or 0. */
 	double error[NR_BASES];
 };

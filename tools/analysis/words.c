@@ -88,8 +88,11 @@ struct words words_measure(const struct change *change, int side)
 
 struct words words_cell(const struct change *change, int side)
 {
-	double spread = 100 * change->side[side].stddev[change->basis] /
-			fabs(change_value(change, side));
+	const struct measure *measure = &change->side[side];
+	/* As in stat, this is the standard error: that of the mean, or of taking turns. */
+	double error = fmax(measure->stddev[change->basis] / sqrt(measure->nr_runs),
+			    measure->error[change->basis] > 0 ? measure->error[change->basis] : NAN);
+	double spread = 100 * error / fabs(change_value(change, side));
 
 	return say("%s%s", words_measure(change, side).text,
 		   isfinite(spread) ? say(" +-%.1f%%", spread).text : "");

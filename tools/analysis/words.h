@@ -14,7 +14,7 @@ struct words {
 struct words words_number(double value, const char *unit);
 /* One side's figure, in the basis of the verdict; "~" marks an estimate. */
 struct words words_measure(const struct change *change, int side);
-/* The same with its spread: "4.50 M +-1.2%". */
+/* The same with its standard error: "4.50 M +-1.2%". */
 struct words words_cell(const struct change *change, int side);
 /* "+6.3%", or "" if unknown. */
 struct words words_relative(const struct change *change, enum basis basis);

@@ -28,7 +28,7 @@ enum {
 struct compare_options {
 	struct output output;
 	struct selection selection;
-	const char *names[NR_SIDES];
+	const char *names[NR_SIDES], *symbols;
 	/* This is NR_BASES unless the user chose a basis. */
 	enum basis basis;
 	struct limit *limits;
@@ -52,6 +52,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->output;
 		state->child_inputs[1] = &options->selection;
+		state->child_inputs[2] = &options->symbols;
 		return 0;
 	case OPTION_HTML:
 		options->html = true;
@@ -105,7 +106,7 @@ static const struct argp argp = {
 	.args_doc = "A B",
 	.doc = "Say what changed between two recordings, windows (game.db@1s-2s) or results of stat --json.",
 	.children = (const struct argp_child[]){
-		{ .argp = &output_argp }, { .argp = &reports_argp }, {}
+		{ .argp = &output_argp }, { .argp = &reports_argp }, { .argp = &symbols_argp }, {}
 	},
 };
 
@@ -115,6 +116,8 @@ static void open_sides(struct compare_options *options, struct side sides[NR_SID
 
 	for (int i = 0; i < NR_SIDES; i++) {
 		side_open(&sides[i], options->names[i], options->selection.reports);
+		if (sides[i].capture)
+			sides[i].capture->symbols = options->symbols;
 		sides[i].ignore_failure = options->ignore_failure;
 		input_protect(sides[i].path, options->output.path);
 		if (options->basis == PER_FRAME && !sides[i].framed)
@@ -160,7 +163,8 @@ int cmd_compare(int argc, char **argv)
 	free(options.limits);
 	status = gate_passed(comparison) ? EXIT_SUCCESS : EXIT_GATE_FAILED;
 
-	output_open(&options.output);
+	options.output.no_pager |= options.html;
+	output_open_paged(&options.output);
 	if (options.html)
 		html_comparison(options.output.file, comparison);
 	else if (options.markdown)

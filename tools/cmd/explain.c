@@ -212,7 +212,7 @@ int cmd_explain(int argc, char **argv)
 	plan = plan_new(&explain.subject.machine);
 	for (unsigned int i = 0; i < explain.nr_names; i++)
 		nr += subject_check(catalog_find_topics(plan, explain.names[i], topics + nr));
-	output_open(&explain.output);
+	output_open_paged(&explain.output);
 	explanation_begin(&explain.writer, &explain.output);
 	for (int i = 0; i < nr; i++)
 		explain_topic(&explain, &topics[i]);

@@ -27,7 +27,7 @@ struct export_options {
 	struct output output;
 	struct selection selection;
 	struct capture_window window;
-	const char *event, *by;
+	const char *event, *by, *symbols;
 	uint64_t interval_ns;
 	size_t max_names;
 };
@@ -46,6 +46,8 @@ static void check_options(const struct export_options *options)
 		usage_error("--by and --max-names go with --prometheus");
 	if (options->event && options->format != FORMAT_FOLDED)
 		usage_error("-e goes with --folded");
+	if (options->symbols && live)
+		usage_error("--symbols goes with a recording");
 	if (options->interval_ns && options->format == FORMAT_FOLDED)
 		usage_error("-I goes with --trace or --prometheus");
 	if (options->selection.reports && options->format != FORMAT_TRACE)
@@ -64,6 +66,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->selection;
+		state->child_inputs[1] = &options->symbols;
 		break;
 	case FORMAT_TRACE ... FORMAT_PROMETHEUS:
 		if (options->format && options->format != key)
@@ -124,7 +127,7 @@ static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "--trace FILE\n--folded FILE\n--prometheus",
 	.doc = "Write a recording, or the live counters, for another program.",
-	.children = (const struct argp_child[]){ { .argp = &reports_argp }, {} },
+	.children = (const struct argp_child[]){ { .argp = &reports_argp }, { .argp = &symbols_argp }, {} },
 };
 
 static const struct event *sampled_event(const struct capture *capture, const char *path,
@@ -151,6 +154,7 @@ static void export_recording(struct export_options *options)
 
 	input_protect(options->path, options->output.path);
 	capture = input_open(options->path, options->selection.reports);
+	capture->symbols = options->symbols;
 	if (options->window.from_ns && options->window.from_ns >= capture->duration_ns)
 		fatal("--from is past the end: %s lasts %.3f s", options->path,
 		      (double)capture->duration_ns / NSEC_PER_SEC);

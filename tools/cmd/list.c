@@ -223,7 +223,7 @@ int cmd_list(int argc, char **argv)
 	struct list list = { .word = "", .json_key = "" };
 
 	parse_options(&argp, argc, argv, &list);
-	output_open(&list.output);
+	output_open_paged(&list.output);
 	if (list.output.format == OUTPUT_JSON)
 		json_stream_begin(&list.json, list.output.file);
 	if (list.output.format == OUTPUT_CSV)

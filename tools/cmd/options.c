@@ -15,7 +15,9 @@
 enum {
 	OPT_JSON = 0x1000,
 	OPT_CSV,
+	OPT_NO_PAGER,
 	OPT_GPU_EXCLUSIVE,
+	OPT_SYMBOLS,
 	OPT_USER,
 	OPT_CPU,
 	OPT_GPU,
@@ -48,6 +50,12 @@ static error_t parse_output(int key, char *arg, struct argp_state *state)
 	case 'o':
 		output->path = arg;
 		return 0;
+	case 'v':
+		output->verbose = true;
+		return 0;
+	case OPT_NO_PAGER:
+		output->no_pager = true;
+		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -59,6 +67,8 @@ const struct argp output_argp = {
 		{ "json", OPT_JSON, NULL, 0, "Print JSON", 0 },
 		{ "csv", OPT_CSV, NULL, 0, "Print CSV", 0 },
 		{ "output", 'o', "FILE", 0, "Write to FILE", 0 },
+		{ "verbose", 'v', NULL, 0, "Show every column, and whole names", 0 },
+		{ "no-pager", OPT_NO_PAGER, NULL, 0, "Do not page long output", 0 },
 		{}
 	},
 };
@@ -94,6 +104,22 @@ const struct argp select_argp = { .parser = parse_selection, .options = select_o
 const struct argp reports_argp = {
 	.parser = parse_selection,
 	.options = &select_options[ARRAY_SIZE(select_options) - 2],
+};
+
+static error_t parse_symbols(int key, char *arg, struct argp_state *state)
+{
+	if (key != OPT_SYMBOLS)
+		return ARGP_ERR_UNKNOWN;
+	*(const char **)state->input = arg;
+	return 0;
+}
+
+const struct argp symbols_argp = {
+	.parser = parse_symbols,
+	.options = (const struct argp_option[]){
+		{ "symbols", OPT_SYMBOLS, "PATH", 0, "A file with symbols, a directory of them or a sysroot", 0 },
+		{}
+	},
 };
 
 static void add_id(struct target *target, const char *option, pid_t id)

@@ -36,6 +36,7 @@ struct subject {
 extern const struct argp output_argp;	/* struct output: --json, --csv, -o */
 extern const struct argp select_argp;	/* struct selection: -e, -M, --gpu-exclusive */
 extern const struct argp reports_argp;	/* struct selection: -M alone */
+extern const struct argp symbols_argp;	/* const char *: --symbols */
 extern const struct argp target_argp;	/* struct target: -p, -t, -a, -i, --user, CMD */
 extern const struct argp subject_argp;	/* struct subject: --cpu, --gpu */
 

@@ -7,13 +7,18 @@
 #include "record_sampling.h"
 
 #define MAX_FREQUENCY	100000
+#define STACK_BYTES	16384
+/* A sample must fit 64 KiB, with the kernel's frames. */
+#define MAX_STACK_BYTES	65528
 /* How often the rings are drained in a run that keeps no timeline. */
 #define RERUN_DRAIN_NS	(10 * NSEC_PER_MSEC)
 
-enum { OPTION_NO_SAMPLES = 0x300, OPTION_RERUN };
+enum { OPTION_CALL_GRAPH = 0x300, OPTION_NO_SAMPLES, OPTION_RERUN };
 
 static const struct argp_option options[] = {
-	{ "call-graph", 'g', NULL, 0, "Keep each sample's call stack", 0 },
+	{ NULL, 'g', NULL, 0, "Keep each sample's call stack, by frame pointers", 0 },
+	{ "call-graph", OPTION_CALL_GRAPH, "HOW", OPTION_ARG_OPTIONAL,
+	  "The same by fp, or by dwarf[,BYTES] for code that has none", 0 },
 	{ "freq", 'F', "HZ", 0, "Sample a busy CPU's cycles this often a second", 0 },
 	{ "count", 'c', "N", 0, "Sample every Nth event, rather than as suits each", 0 },
 	{ "mmap-pages", 'm', "N", 0, "Pages of samples to buffer per CPU: a power of two", 0 },
@@ -32,6 +37,35 @@ static void check_options(const struct record_sampling *sampling)
 		usage_error("choose one of -F and -c");
 }
 
+/* Returns false if @text names no method. */
+static bool parse_call_graph(struct sampler_config *config, const char *text)
+{
+	const char *comma = strchrnul(text, ',');
+
+	if (!strcasecmp(text, "fp"))
+		return true;
+	if ((size_t)(comma - text) != strlen("dwarf") || strncasecmp(text, "dwarf", comma - text) != 0)
+		return false;
+	if (!SAMPLER_CAN_UNWIND)
+		usage_error("--call-graph dwarf needs an invpkg with libdw, on arm64 or x86-64");
+	config->stack_bytes = !*comma ? STACK_BYTES :
+		roundup(parse_number("--call-graph dwarf,BYTES", comma + 1, 8, MAX_STACK_BYTES), 8);
+	return true;
+}
+
+/* The method may be the next word, as for perf, or be left out. */
+static void take_call_graph(struct sampler_config *config, const char *arg, struct argp_state *state)
+{
+	const char *next = state->next < state->argc ? state->argv[state->next] : "";
+
+	config->stacks = true;
+	config->stack_bytes = 0;
+	if (!arg && parse_call_graph(config, next))
+		state->next++;
+	else if (arg ? !parse_call_graph(config, arg) : !strcmp(next, "lbr"))
+		usage_error("--call-graph takes fp or dwarf, not '%s'", arg ?: next);
+}
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct record_sampling *sampling = state->input;
@@ -40,6 +74,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case 'g':
 		config->stacks = true;
+		return 0;
+	case OPTION_CALL_GRAPH:
+		take_call_graph(config, arg, state);
 		return 0;
 	case 'F':
 		config->frequency = parse_number("-F", arg, 1, MAX_FREQUENCY);

@@ -7,6 +7,9 @@
 #include "capture/input.h"
 #include "output/result.h"
 
+/* In text, this follows the name of an inlined function. */
+#define INLINED	" (inlined)"
+
 struct grouping_name {
 	/* After --by, and for one row. */
 	const char *noun;
@@ -18,7 +21,13 @@ struct grouping_name {
 struct report_job {
 	struct output output;
 	const struct grouping_name *grouping;
-	/* The event to order rows by, or NULL. */
+	/* The user chose no grouping, so people get the hottest functions too. */
+	bool overview;
+	/* Print a call tree in place of the rows, and turn it towards the callers. */
+	bool tree, callers;
+	/* The only function to look at, or NULL. */
+	const char *function;
+	/* The heading of the column to order rows by, or NULL. */
 	const char *sort;
 	/* Rows to print; 0 is all. */
 	size_t limit;
@@ -30,7 +39,8 @@ struct report_job {
 	struct capture_window window;
 	/* It is begun on the plan of the rows that are being printed. */
 	struct result *result;
-	bool printed;
+	/* These flags go to result_begin(). */
+	unsigned int flags;
 	struct stalls stalls;
 };
 
@@ -47,6 +57,8 @@ static inline struct capture_table *report_query(struct report_job *job, enum ca
 	return input_query(job->capture, &job->window, by);
 }
 
+/* Adds a sentence under the last rows, in any format. */
+__printf(2, 3) void report_note(struct report_job *job, const char *format, ...);
 /* Go on to rows of another plan. */
 void report_use_plan(struct report_job *job, const struct plan *plan);
 /* For people: end the result, so that a table of our own can follow. */
@@ -54,8 +66,23 @@ struct table *report_table(struct report_job *job);
 
 /* report_rows.c */
 void report_tasks(struct report_job *job, struct capture_table *processes);
-void report_locations(struct report_job *job);
 void report_regions(struct report_job *job);
+void report_note_hidden(struct report_job *job, size_t hidden);
+
+/* report_code.c */
+void report_code(struct report_job *job);
+void report_hottest(struct report_job *job);
+
+/* report_tree.c */
+void report_tree(struct report_job *job);
+_Noreturn void report_no_function(const struct report_job *job);
+
+/* report_sort.c */
+void report_check_sort(const struct report_job *job);
+struct capture_table *report_sorted(const struct report_job *job, struct capture_table *table);
+/* The sampled event that --sort names, or else the usual one. It is NULL if none was sampled. */
+const struct event *report_leading_event(const struct report_job *job);
+double report_amount(const struct counts *counts, const struct quantity *quantity);
 
 /* report_context.c */
 void report_header(struct report_job *job, const struct capture_table *total);

@@ -6,6 +6,7 @@
 #include "output/json_stalls.h"
 #include "output/table.h"
 #include "report.h"
+#include "util/text.h"
 
 void report_header(struct report_job *job, const struct capture_table *total)
 {
@@ -47,8 +48,7 @@ static void note_stalls(struct report_job *job, const struct stalls *stalls)
 	fputs(". ", file);
 	stalls_put_cause(file, &stalls->cause);
 	fclose(file);
-	report_use_plan(job, job->capture->plan);
-	result_note(job->result, "%s", text);
+	report_note(job, "%s", text);
 	free(text);
 }
 
@@ -66,6 +66,7 @@ struct per_frame {
 	struct table *table;
 	struct json_object *json;
 	double frames;
+	bool no_gpu;
 	/* Counts come in whole intervals, whose ends may miss the frames'. */
 	bool rough;
 };
@@ -102,13 +103,15 @@ static void put_amounts(const struct per_frame *out, const struct counts *total)
 		struct figure figure = counts_read(total, event, CORE_ALL);
 
 		/* For people, the GPU's report says it better than its raw counters. */
-		if (!figure.absent &&
+		if (!figure.absent && !(out->no_gpu && event->scope == SCOPE_GPU) &&
 		    (!out->table || !event_needs_gpu_session(event) || event->asked))
 			put_per_frame(out, event->key, event->unit, figure.value,
 				      figure.state == FIGURE_PARTIAL,
 				      event_impossible(event, total, CORE_ALL));
 	}
 	for (unsigned int i = 0; i < plan->nr_reports; i++) {
+		if (out->no_gpu && report_is_gpu(plan->reports[i]))
+			continue;
 		for (unsigned int j = 0; j < plan->reports[i]->nr_metrics; j++) {
 			const struct metric *metric = &plan->reports[i]->metrics[j];
 			struct figure figure = metric_evaluate(metric, total, CORE_ALL);
@@ -151,8 +154,9 @@ static void frames_json(struct report_job *job, const struct capture_frames *fra
 
 static char *describe_frames(const struct capture_frames *frames)
 {
-	return xasprintf("%ju frames: median %.3f ms, 99th percentile %.3f ms, longest %.3f ms.",
-			 (uintmax_t)frames->count, (double)frames->median_ns / NSEC_PER_MSEC,
+	return xasprintf("%ju frame%s: median %.3f ms, 99th percentile %.3f ms, longest %.3f ms.",
+			 (uintmax_t)frames->count, text_plural(frames->count),
+			 (double)frames->median_ns / NSEC_PER_MSEC,
 			 (double)frames->p99_ns / NSEC_PER_MSEC,
 			 (double)frames->max_ns / NSEC_PER_MSEC);
 }
@@ -163,8 +167,11 @@ static void frames_table(struct report_job *job, const struct capture_frames *fr
 	struct per_frame out = per_frame(frames, counted);
 	char *summary = describe_frames(frames);
 
+	out.no_gpu = job->flags & RESULT_NO_GPU;
 	out.table = report_table(job);
-	fprintf(job->output.file, "%s Per frame:\n\n", summary);
+	append(&summary, " ", "Per frame:");
+	text_paragraph(job->output.file, 0, summary);
+	fputc('\n', job->output.file);
 	free(summary);
 	table_column(out.table, "estimate", COLUMN_OPTIONAL);
 	table_column(out.table, "value", COLUMN_RIGHT);
@@ -192,7 +199,7 @@ void report_frames(struct report_job *job)
 		frames_json(job, &frames, table);
 	} else {
 		summary = describe_frames(&frames);
-		result_note(job->result, "%s", summary);
+		report_note(job, "%s", summary);
 		free(summary);
 	}
 	capture_table_free(table);

@@ -21,10 +21,10 @@ static const char *const kind_names[] = {
 
 static void print_side(FILE *file, const struct side *side, char letter)
 {
-	char *text = words_side(side), *visible = text_escape(text);
+	char *text = words_side(side), *line = xasprintf("%c: %s", letter, text);
 
-	fprintf(file, "%c: %s\n", letter, visible);
-	free(visible);
+	text_paragraph(file, 0, line);
+	free(line);
 	free(text);
 }
 
@@ -52,17 +52,19 @@ static void print_sentences(FILE *file, const struct sentences *sentences)
  * Each basis, such as per frame, has a column for its change. The columns A and B use
  * the basis of the verdict.
  */
-static struct table *begin_table(struct output *output, const char *heading)
+static struct table *begin_table(struct output *output, const char *heading, enum basis basis)
 {
 	struct table *table = table_new(output);
 
 	fputc('\n', output->file);
-	table_column(table, heading, 0);
+	table_column(table, heading, COLUMN_KEY);
 	table_column(table, "A", COLUMN_RIGHT);
 	table_column(table, "B", COLUMN_RIGHT);
-	for (int i = 0; i < NR_BASES; i++)
+	for (enum basis i = 0; i < NR_BASES; i++) {
 		table_column(table, change_headings[i], COLUMN_RIGHT | COLUMN_OPTIONAL);
-	table_column(table, "verdict", 0);
+		table_rank(table, i != PER_RUN && i != basis, NULL);
+	}
+	table_column(table, "verdict", COLUMN_WRAP);
 	return table;
 }
 
@@ -92,7 +94,7 @@ static void print_table(struct output *output, const struct comparison *comparis
 	print_sentences(output->file, &comparison->findings);
 	print_sentences(output->file, &comparison->warnings);
 
-	table = begin_table(output, comparison->nr_movers ? "Moved most" : "");
+	table = begin_table(output, comparison->nr_movers ? "Moved most" : "", comparison->basis);
 	for (size_t i = 0; i < comparison->nr_movers; i++)
 		print_change(table, comparison->movers[i], false);
 	for (size_t i = 0; i < comparison->nr_changes; i++) {

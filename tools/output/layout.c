@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Aligns tables. No cell is ever cut to fit a terminal: prose is wrapped or becomes
- * footnotes, and a table that is still too wide is printed in bands of columns.
+ * Aligns tables. To fit a terminal, minor columns are left out, prose is wrapped or becomes
+ * footnotes, and names are shortened. With -v nothing is lost. A table that is still too wide
+ * is printed in bands of columns.
  */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
 
 #include "layout.h"
 #include "util/arena.h"
+#include "util/shorten.h"
 #include "util/text.h"
 
-#define COLUMN_GAP	2
 /* In less room than this, prose goes under the table. */
 #define MIN_PROSE_WIDTH	24
 
@@ -25,17 +25,11 @@ struct layout {
 	size_t nr_cells, first_of_body;
 	struct arena *texts;
 	char **footnotes;
-	unsigned int nr_footnotes;
-	bool live;
+	unsigned int nr_footnotes, nr_dropped;
+	/* This is the terminal's width, or 0 if there is no limit. */
+	size_t page;
+	bool live, shortens;
 };
-
-/* Returns the width of a column and the gap after it, or 0 if it is hidden. */
-static size_t room_for(const struct table_column *column)
-{
-	if (column->flags & COLUMN_OPTIONAL && !column->used)
-		return 0;
-	return column->width + COLUMN_GAP;
-}
 
 static void put_blanks(FILE *file, size_t count)
 {
@@ -65,7 +59,7 @@ static void print_row(const struct layout *layout, const char *const *cells, uns
 		size_t padding = column->width > width ? column->width - width : 0;
 		size_t before = column->flags & COLUMN_RIGHT ? padding : 0;
 
-		if (!room_for(column) || !(column->flags & COLUMN_KEY || (i >= first && i < end)))
+		if (!column_room(column) || !(column->flags & COLUMN_KEY || (i >= first && i < end)))
 			continue;
 		owed += before;
 		if (*cells[i]) {
@@ -74,7 +68,7 @@ static void print_row(const struct layout *layout, const char *const *cells, uns
 			owed = 0;
 		}
 		owed += padding - before + COLUMN_GAP;
-		start += room_for(column);
+		start += column_room(column);
 	}
 	putc_unlocked('\n', layout->file);
 }
@@ -94,20 +88,24 @@ void layout_cell(struct layout *layout, const char *text)
 	}
 }
 
-struct layout *layout_new(FILE *file, struct table_column *columns, unsigned int nr_columns,
-			  bool headings, bool live)
+struct layout *layout_new(const struct output *output, struct table_column *columns,
+			  unsigned int nr_columns, bool headings, bool live)
 {
 	struct layout *layout = xcalloc(1, sizeof(*layout));
 
 	*layout = (struct layout){
-		.file = file, .columns = columns, .nr_columns = nr_columns, .live = live,
+		.file = output->file, .columns = columns, .nr_columns = nr_columns, .live = live,
 		.first_of_body = headings ? nr_columns : 0,
+		.page = output_width(output),
 	};
+	layout->shortens = layout->page && !output->verbose;
 	for (unsigned int i = 0; i < nr_columns; i++) {
 		/* A live table cannot wait to see which columns stay empty. */
 		columns[i].used = live;
 		columns[i].width = MAX(live ? columns[i].width : 0, text_width(columns[i].heading));
 	}
+	if (live && layout->shortens)
+		layout->nr_dropped = fit_columns(columns, nr_columns, layout->page);
 	for (unsigned int i = 0; headings && i < nr_columns; i++)
 		layout_cell(layout, columns[i].heading);
 	return layout;
@@ -160,7 +158,8 @@ static void make_footnotes(struct layout *layout)
 
 		if (!(column->flags & COLUMN_WRAP) || !*layout->cells[i])
 			continue;
-		layout->cells[i] = add_footnote(layout, layout->cells[i]);
+		if (text_width(layout->cells[i]) > SHORT_PROSE)
+			layout->cells[i] = add_footnote(layout, layout->cells[i]);
 		column->width = MAX(column->width, strlen(layout->cells[i]));
 	}
 }
@@ -171,7 +170,7 @@ static void fit_prose(struct layout *layout, size_t page)
 	size_t before = 0;
 
 	for (unsigned int i = 0; i < last; i++)
-		before += room_for(&layout->columns[i]);
+		before += column_room(&layout->columns[i]);
 	if (before + layout->columns[last].width <= page)
 		return;
 	if (page < before + MIN_PROSE_WIDTH)
@@ -200,12 +199,12 @@ static unsigned int band_end(const struct layout *layout, unsigned int first, si
 	/* One long name should not leave every band a single column. */
 	for (unsigned int i = 0; i < layout->nr_columns; i++) {
 		if (layout->columns[i].flags & COLUMN_KEY)
-			keys += room_for(&layout->columns[i]);
+			keys += column_room(&layout->columns[i]);
 	}
 	if (keys > page / 2)
 		keys = page / 2;
 	for (unsigned int i = first; keys && i < layout->nr_columns; i++) {
-		size_t room = layout->columns[i].flags & COLUMN_KEY ? 0 : room_for(&layout->columns[i]);
+		size_t room = layout->columns[i].flags & COLUMN_KEY ? 0 : column_room(&layout->columns[i]);
 
 		if (used && room && keys + used + room > page + COLUMN_GAP)
 			return i;
@@ -214,15 +213,33 @@ static unsigned int band_end(const struct layout *layout, unsigned int first, si
 	return layout->nr_columns;
 }
 
+static void shorten_names(struct layout *layout)
+{
+	fit_names(layout->columns, layout->nr_columns, layout->page);
+	for (size_t i = 0; i < layout->nr_cells; i++) {
+		const struct table_column *column = &layout->columns[i % layout->nr_columns];
+		const char *cell = layout->cells[i];
+		char *shorter;
+
+		if (column->flags & COLUMN_WRAP || text_width(cell) <= column->width)
+			continue;
+		shorter = column->flags & COLUMN_CLIP ? shorten_text(cell, column->width) :
+							shorten_name(cell, column->width);
+		layout->cells[i] = arena_strdup(&layout->texts, shorter);
+		free(shorter);
+	}
+}
+
 static void print_table(struct layout *layout)
 {
-	struct winsize terminal = {};
-	size_t page;
+	size_t page = layout->page;
 
-	ioctl(fileno(layout->file), TIOCGWINSZ, &terminal);
-	page = terminal.ws_col;
+	if (layout->shortens)
+		layout->nr_dropped = fit_columns(layout->columns, layout->nr_columns, page);
 	if (page && layout->columns[layout->nr_columns - 1].flags & COLUMN_WRAP)
 		fit_prose(layout, page);
+	if (layout->shortens)
+		shorten_names(layout);
 
 	for (unsigned int first = 0, end; first < layout->nr_columns; first = end) {
 		end = band_end(layout, first, page);
@@ -239,6 +256,9 @@ void layout_end(struct layout *layout)
 	/* Headings over no rows would say nothing. */
 	if (!layout->live && layout->nr_cells > layout->first_of_body)
 		print_table(layout);
+	if (layout->nr_dropped)
+		fprintf(layout->file, "(-v shows %u more column%s)\n", layout->nr_dropped,
+			text_plural(layout->nr_dropped));
 	arena_free(&layout->texts);
 	free(layout->cells);
 	free(layout);

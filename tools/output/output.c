@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens, flushes and closes the output, and exits if a write has failed. */
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "destination.h"
 #include "output.h"
+#include "pager.h"
+
+#define USUAL_WIDTH	80
 
 static bool is_file(const struct output *output)
 {
@@ -38,6 +44,27 @@ void output_open(struct output *output)
 		write_failed(output);
 }
 
+void output_open_paged(struct output *output)
+{
+	output->paged = output->format == OUTPUT_TABLE && !is_file(output) && !output->no_pager &&
+			isatty(STDOUT_FILENO);
+	if (output->paged)
+		output->file = allocated(open_memstream(&output->text, &output->size));
+	output_open(output);
+}
+
+size_t output_width(const struct output *output)
+{
+	int fd = output->paged ? STDOUT_FILENO : fileno(output->file);
+	long columns = strtol(getenv("COLUMNS") ?: "", NULL, 10);
+	struct winsize terminal;
+
+	if (columns > 0 && !is_file(output))
+		return columns;
+	/* A serial console does not know its size. */
+	return ioctl(fd, TIOCGWINSZ, &terminal) ? 0 : terminal.ws_col ?: USUAL_WIDTH;
+}
+
 /* An earlier file at the path is kept until there is output to replace it, or until the end. */
 static void flush(struct output *output, bool last)
 {
@@ -54,6 +81,12 @@ void output_flush(struct output *output)
 
 void output_close(struct output *output)
 {
+	if (output->paged) {
+		fclose(output->file);
+		pager_show(output->text, output->size);
+		free(output->text);
+		output->file = stdout;
+	}
 	flush(output, true);
 	if (is_file(output) && fclose(output->file))
 		write_failed(output);

@@ -27,6 +27,15 @@ struct output {
 	const char *path;	/* NULL or "-" means standard output. */
 	FILE *file;
 	const char *separator;	/* of OUTPUT_PERF_CSV */
+	/* Tables keep every column and whole names, however narrow the terminal. */
+	bool verbose;
+	bool no_pager;
+
+	/* private: */
+	/* What is to be paged, which @file then writes to. */
+	char *text;
+	size_t size;
+	bool paged;
 };
 
 /* Tells whether JSON or CSV goes to standard output, which nothing else may then write to. */
@@ -37,6 +46,11 @@ void output_choose(struct output *output, enum output_format format);
 
 /* Opens @path, unless @file is set already. */
 void output_open(struct output *output);
+/* The same for output that comes all at once. If it is long, a terminal gets it through a pager. */
+void output_open_paged(struct output *output);
+
+/* Returns the columns that a table may fill, or 0 if there is no limit. */
+size_t output_width(const struct output *output);
 
 /*
  * Both exit with the cause if any write has failed. An earlier file at @path is

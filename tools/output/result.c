@@ -30,6 +30,7 @@ struct result *result_begin(struct output *output, const struct plan *plan, unsi
 	result->output = output;
 	result->plan = plan;
 	result->flags = flags;
+	result->printed = flags & RESULT_CONTINUES && output->format == OUTPUT_TABLE;
 	list_quantities(result);
 	if (result->writer->begin)
 		result->writer->begin(result);

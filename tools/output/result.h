@@ -10,7 +10,7 @@
  *	result_section("functions"), result_item() ...
  *	result_end()
  *
- * For people, the total is a list of every count and each report in full. A
+ * For people, the total is each report in full and then a list of every count. A
  * section is a table with a column for each metric and each event asked for.
  */
 #ifndef OUTPUT_RESULT_H
@@ -24,6 +24,12 @@
 #define RESULT_LIVE		(1 << 1)
 /* Threads will follow. perf's formats then have them in place of the total. */
 #define RESULT_BY_THREAD	(1 << 2)
+/* For people, these leave out a total's reports, its counts, or all that is the GPU's. */
+#define RESULT_NO_REPORTS	(1 << 3)
+#define RESULT_NO_COUNTS	(1 << 4)
+#define RESULT_NO_GPU		(1 << 5)
+/* For people, other text has come before, from which a blank line sets the result apart. */
+#define RESULT_CONTINUES	(1 << 6)
 
 struct result;
 
@@ -64,6 +70,11 @@ void result_section(struct result *result, const char *key, const char *noun);
  * table then knows its columns and their widths, and need not keep its rows.
  */
 void result_section_sum(struct result *result, const struct counts *sum, bool threads);
+
+/* Finds the event or metric that has this key, or whose column has this heading. */
+bool result_find_column(const struct plan *plan, const char *heading, struct quantity *quantity);
+/* However narrow the terminal, tables keep the column of this key or heading. It may be NULL. */
+void result_keep_column(struct result *result, const char *heading);
 
 /*
  * Only the header of @row is read, so a caller may fill one in. A thread that

@@ -10,11 +10,17 @@
 /* A live table's columns have room for a second's worth of cycles, or for a ratio. */
 #define COUNT_WIDTH	14
 #define SMALL_WIDTH	8
+/* This holds a task's name, or "  on cortex-a510". */
+#define NAME_WIDTH	16
+/* A report opens with its main metrics. So many of them come before any count. */
+#define MAIN_METRICS	3
 
 struct section_column {
 	const struct quantity *quantity;
 	/* The first such remark among the column's cells becomes a note under the table. */
 	const char *absent, *note, *impossible;
+	/* The terminal had no room for it. */
+	bool dropped;
 };
 
 struct section {
@@ -22,7 +28,7 @@ struct section {
 	/* These say whether the table has the columns TID, EXIT and SAMPLES. */
 	bool tids, exits, samples;
 	bool estimates, few;
-	unsigned int nr_columns;
+	unsigned int nr_columns, nr_asked_metrics;
 	struct section_column columns[];
 };
 
@@ -30,7 +36,8 @@ static bool shows_event(const struct result *result, const struct event *event)
 {
 	const struct plan *plan = result->plan;
 
-	if (event_is(event, "duration_time"))
+	/* A plan of samples lists events that were only counted. */
+	if (event_is(event, "duration_time") || (event->slot < 0 && !event->absent))
 		return false;
 	if (result->flags & RESULT_ALL_EVENTS || event_is(event, "task-clock"))
 		return true;
@@ -40,6 +47,8 @@ static bool shows_event(const struct result *result, const struct event *event)
 /* Where an amount has a share beside it, the share says more in less room. */
 static bool shows_quantity(const struct result *result, const struct quantity *quantity)
 {
+	if (!text_shows(result, quantity))
+		return false;
 	if (quantity->event)
 		return shows_event(result, quantity->event);
 	return quantity + 1 == result->quantities + result->nr_quantities ||
@@ -67,8 +76,8 @@ static unsigned int width_of(const struct result *result, const struct quantity 
 	return sum.absent ? COUNT_WIDTH : strlen(text_figure(buffer, quantity, &sum));
 }
 
-/* Some software events have a shorter heading than their key. */
-static const char *heading_of(const struct quantity *quantity)
+/* Some software events have a shorter heading than their key. free() the result. */
+static char *heading_of(const struct quantity *quantity)
 {
 	static const char *const headings[][2] = {
 		{ "task-clock",		"CPU ms" },
@@ -80,19 +89,60 @@ static const char *heading_of(const struct quantity *quantity)
 
 	for (size_t i = 0; quantity->event && i < ARRAY_SIZE(headings); i++)
 		if (event_is(quantity->event, headings[i][0]))
-			return headings[i][1];
-	return quantity_key(quantity);
+			return xstrdup(headings[i][1]);
+	return xasprintf("%s%s", quantity_key(quantity),
+			 quantity->metric && quantity->metric->kind == METRIC_PERCENT ? " %" : "");
+}
+
+bool result_find_column(const struct plan *plan, const char *heading, struct quantity *quantity)
+{
+	struct quantity_walk walk = { .plan = plan };
+	bool found = false;
+
+	*quantity = quantity_of_event(plan_find_event(plan, heading));
+	if (quantity->event)
+		return true;
+	while (!found && (next_event(&walk, quantity) || next_metric(&walk, quantity))) {
+		char *own = heading_of(quantity);
+
+		found = !strcasecmp(heading, own) || !strcasecmp(heading, quantity_key(quantity));
+		free(own);
+	}
+	return found;
+}
+
+void result_keep_column(struct result *result, const char *heading)
+{
+	if (!heading || !result_find_column(result->plan, heading, &result->kept))
+		result->kept = (struct quantity){};
+}
+
+/* In a narrow terminal, what the user asked for stays longest. */
+static unsigned int rank_of(const struct result *result, struct section *section,
+			    const struct quantity *quantity)
+{
+	const struct event *event = quantity->event;
+
+	if (event == result->kept.event && quantity->metric == result->kept.metric)
+		return 0;
+	if (!event && is_default_metric(result->plan, quantity->metric))
+		return 3;
+	if (!event)
+		return section->nr_asked_metrics++ < MAIN_METRICS ? 1 : 3;
+	if (event_is(event, "task-clock"))
+		return 0;
+	return !event->absent && (event->fixed || (event->asked && event->hardware)) ? 2 : 4;
 }
 
 static void add_quantity_column(struct result *result, struct section *section, const struct quantity *quantity)
 {
-	char *percent = NULL;
+	struct section_column *column = &section->columns[section->nr_columns++];
+	char *heading = heading_of(quantity);
 
-	if (quantity->metric && quantity->metric->kind == METRIC_PERCENT)
-		percent = xasprintf("%s %%", quantity_key(quantity));
-	add_column(section, percent ?: heading_of(quantity), COLUMN_RIGHT, width_of(result, quantity));
-	section->columns[section->nr_columns++].quantity = quantity;
-	free(percent);
+	column->quantity = quantity;
+	add_column(section, heading, COLUMN_RIGHT, width_of(result, quantity));
+	table_rank(section->table, rank_of(result, section, quantity), &column->dropped);
+	free(heading);
 }
 
 /* A column that could hold nothing but "-" becomes a note. */
@@ -133,12 +183,19 @@ static struct section *new_section(struct result *result, const struct entry *fi
 		if (shows_quantity(result, &result->quantities[i]) && !is_void(result, &result->quantities[i]))
 			add_quantity_column(result, section, &result->quantities[i]);
 	}
-	if (section->samples)
+	if (section->samples) {
 		add_column(section, "SAMPLES", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
+		table_rank(section->table, TABLE_MAX_RANK, NULL);
+	}
 	add_column(section, "COVERAGE", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
-	add_column(section, first->task ? "COMMAND" : first->item ? result->noun : "", COLUMN_KEY, 0);
-	if (first->item)
+	table_rank(section->table, TABLE_MAX_RANK, NULL);
+	add_column(section, first->task ? "COMMAND" : first->item ? result->noun : "", COLUMN_KEY,
+		   first->task || result->plan->machine.nr_core_types > 1 ? NAME_WIDTH : 0);
+	if (first->item) {
 		add_column(section, "", COLUMN_OPTIONAL, 0);
+		/* A function's module is in the table of shares too. */
+		table_rank(section->table, first->counts->sampled ? TABLE_MAX_RANK : 0, NULL);
+	}
 	return section;
 }
 
@@ -238,7 +295,7 @@ static void write_entry(struct result *result, const struct entry *entry)
 
 static const char *remark_of(const struct section_column *column, bool absent)
 {
-	return (absent ? column->absent : column->note) ?: "";
+	return column->dropped ? "" : (absent ? column->absent : column->note) ?: "";
 }
 
 /* Adds one note for each reason, which names all the columns that have that reason. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writes a total for people: a line for each count, then each report. */
+/* Writes a total for people: each report, then a line for each count. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +67,40 @@ const char *text_figure(char buffer[FIGURE_LEN], const struct quantity *quantity
 	return start;
 }
 
+static bool report_has(const struct report *report, const struct metric *metric)
+{
+	return metric >= report->metrics && metric < report->metrics + report->nr_metrics;
+}
+
+bool is_default_metric(const struct plan *plan, const struct metric *metric)
+{
+	return !strcmp(plan->reports[0]->name, "default") && report_has(plan->reports[0], metric);
+}
+
+/* A default metric is of no interest if its events were not asked for. */
+static bool lacks_events(const struct plan *plan, const struct metric *metric)
+{
+	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
+		if (!metric->support[core].absent)
+			return false;
+	return true;
+}
+
+bool text_shows(const struct result *result, const struct quantity *quantity)
+{
+	bool gpu = !(result->flags & RESULT_NO_GPU);
+
+	if (quantity->event)
+		return gpu || quantity->event->scope != SCOPE_GPU;
+	if (is_default_metric(result->plan, quantity->metric))
+		return !lacks_events(result->plan, quantity->metric);
+	for (unsigned int i = 0; !gpu && i < result->plan->nr_reports; i++)
+		if (report_is_gpu(result->plan->reports[i]) &&
+		    report_has(result->plan->reports[i], quantity->metric))
+			return false;
+	return true;
+}
+
 void text_separate(struct result *result)
 {
 	if (result->printed)
@@ -84,9 +118,12 @@ static void begin_sheet(struct sheet *sheet, struct result *result, const char *
 	table_column(sheet->table, title, 0);
 	table_column(sheet->table, sheet->nr_cores ? "Total" : "", COLUMN_RIGHT);
 	table_column(sheet->table, "", COLUMN_OPTIONAL);
-	for (unsigned int i = 0; i < sheet->nr_cores; i++)
+	for (unsigned int i = 0; i < sheet->nr_cores; i++) {
 		table_column(sheet->table, machine->core_types[sheet->cores[i]].name,
 			     COLUMN_RIGHT | COLUMN_OPTIONAL);
+		/* Two core types always fit. */
+		table_rank(sheet->table, i >= 2, NULL);
+	}
 	table_column(sheet->table, "", COLUMN_RIGHT | COLUMN_OPTIONAL);
 	table_column(sheet->table, "", COLUMN_WRAP | COLUMN_OPTIONAL);
 	table_column(sheet->table, "", COLUMN_RIGHT | COLUMN_OPTIONAL);
@@ -214,10 +251,9 @@ static void put_line(struct sheet *sheet, const struct quantity *quantity, const
 	free(remarks);
 }
 
-static void put_report(struct sheet *sheet, struct result *result, const struct report *report)
+static void begin_report(struct sheet *sheet, struct result *result, const struct report *report)
 {
 	bool whole_gpu = sheet->total->whole_gpu && report_is_gpu(report);
-
 	char *headline = headline_text(report, sheet->total->counts);
 
 	if (headline) {
@@ -226,6 +262,11 @@ static void put_report(struct sheet *sheet, struct result *result, const struct 
 		free(headline);
 	}
 	begin_sheet(sheet, result, whole_gpu ? "The whole GPU" : report->title);
+}
+
+static void put_report(struct sheet *sheet, struct result *result, const struct report *report)
+{
+	sheet->table = NULL;
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		const struct metric *metric = &report->metrics[i];
 		struct quantity quantity = quantity_of_metric(metric);
@@ -236,12 +277,37 @@ static void put_report(struct sheet *sheet, struct result *result, const struct 
 		bool pair = i + 1 < report->nr_metrics && metric[1].beside &&
 			    !(sheet->nr_cores && metric[1].per_core);
 
+		if (!text_shows(result, &quantity))
+			continue;
+		if (!sheet->table)
+			begin_report(sheet, result, report);
 		if (headline_keeps_line(report, metric, sheet->total->counts))
 			put_line(sheet, &quantity, pair ? &metric[1] : NULL);
 		i += pair;
 	}
+	if (!sheet->table)
+		return;
 	table_end(sheet->table);
 	text_paragraph(result->output->file, 2, report->footer);
+}
+
+/* The reports that were asked for come before the default one, which is the plan's first. */
+static void put_reports(struct sheet *sheet, struct result *result)
+{
+	const struct plan *plan = result->plan;
+	unsigned int start = plan->nr_reports && !strcmp(plan->reports[0]->name, "default");
+
+	for (unsigned int i = 0; i < plan->nr_reports; i++)
+		put_report(sheet, result, plan->reports[(start + i) % plan->nr_reports]);
+}
+
+static void put_counts(struct sheet *sheet, struct result *result)
+{
+	begin_sheet(sheet, result, "Counts");
+	for (unsigned int i = 0; i < result->plan->nr_events; i++)
+		if (text_shows(result, &result->quantities[i]))
+			put_line(sheet, &result->quantities[i], NULL);
+	table_end(sheet->table);
 }
 
 void text_total(struct result *result, const struct total *total)
@@ -261,15 +327,10 @@ void text_total(struct result *result, const struct total *total)
 		text_separate(result);
 		text_paragraph(result->output->file, 0, total->title);
 	}
-	if (total->whole_gpu)
+	if (total->title && total->whole_gpu)
 		text_paragraph(result->output->file, 0, WHOLE_GPU_NOTE);
-	begin_sheet(&sheet, result, "Counts");
-	for (unsigned int i = 0; i < plan->nr_events; i++)
-		put_line(&sheet, &result->quantities[i], NULL);
-	table_end(sheet.table);
-
-	for (unsigned int i = 0; i < plan->nr_reports; i++) {
-		if (plan->reports[i]->nr_metrics)
-			put_report(&sheet, result, plan->reports[i]);
-	}
+	if (!(result->flags & RESULT_NO_REPORTS))
+		put_reports(&sheet, result);
+	if (!(result->flags & RESULT_NO_COUNTS))
+		put_counts(&sheet, result);
 }

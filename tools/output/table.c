@@ -52,6 +52,12 @@ void table_width(struct table *table, unsigned int width)
 		column->width = width;
 }
 
+void table_rank(struct table *table, unsigned int rank, bool *dropped)
+{
+	table->columns[table->nr_columns - 1].rank = rank;
+	table->columns[table->nr_columns - 1].tell_dropped = dropped;
+}
+
 void table_hide_headings(struct table *table)
 {
 	table->headless = true;
@@ -82,7 +88,7 @@ static void start(struct table *table)
 {
 	table->started = true;
 	if (!table->csv.file)
-		table->layout = layout_new(table->output->file, table->columns, table->nr_columns,
+		table->layout = layout_new(table->output, table->columns, table->nr_columns,
 					   !table->headless, table->live);
 	for (unsigned int i = 0; table->csv.file && i < table->nr_columns; i++)
 		table_text(table, table->columns[i].heading);

@@ -65,6 +65,8 @@ struct result {
 	char **notes;
 	unsigned int nr_quantities, nr_notes;
 	unsigned int flags;
+	/* Its column is never left out. */
+	struct quantity kept;
 
 	/* These describe the current section. @noun is NULL outside a section. */
 	bool threads;
@@ -82,6 +84,10 @@ struct result {
 /* Prints the notes on standard error, for formats that cannot hold them. */
 void notes_to_stderr(struct result *result);
 
+/* Whether people get to see @quantity at all. */
+bool text_shows(const struct result *result, const struct quantity *quantity);
+/* Whether @metric belongs to the report "default", which nobody asked for. */
+bool is_default_metric(const struct plan *plan, const struct metric *metric);
 /* Prints a blank line, unless nothing has been printed yet. */
 void text_separate(struct result *result);
 /* Returns a pointer into @buffer, or a constant. */

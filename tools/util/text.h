@@ -23,6 +23,12 @@ bool text_is_plain(const char *text);
 /* Returns the columns that escaped @text takes in a terminal. */
 size_t text_width(const char *text);
 
+/* Returns the ending of a regular noun that follows @count. */
+static inline const char *text_plural(unsigned long long count)
+{
+	return count == 1 ? "" : "s";
+}
+
 /* Prints a paragraph, escaped, wrapped at 80 columns and indented by @indent. */
 void text_paragraph(FILE *file, unsigned int indent, const char *text);
 

@@ -19,6 +19,7 @@ const char format_schema[] =
 	"CREATE TABLE segments (module, file_offset, size, address);"
 	"CREATE TABLE functions (id INTEGER PRIMARY KEY, module, name TEXT);"
 	"CREATE TABLE locations (id INTEGER PRIMARY KEY, module, file_offset, function, file, line);"
+	"CREATE TABLE inlines (location, depth, name);"
 	"CREATE TABLE stacks (id INTEGER PRIMARY KEY, caller, location);"
 	"CREATE TABLE sensors (id INTEGER PRIMARY KEY, kind, name TEXT);"
 	"CREATE TABLE readings (sensor, time_ns, value REAL);"

@@ -87,7 +87,14 @@ struct capture_location {
 	const char *function;
 	const char *file;
 	unsigned int line;
+	/* In a recording with stacks, the innermost function that is inlined there, or NULL. */
+	const char *inlined;
+	/* It is a frame of a stack that stands for an inlined function, and has no line. */
+	bool is_inlined;
 };
+
+/* This function and module stand for the callers that unwinding did not reach. */
+#define TRUNCATED	"[truncated]"
 
 /* One pass of a thread through a region. */
 struct capture_span {

@@ -140,6 +140,16 @@ static void set_line(struct reader *reader, struct capture_location *info, struc
 	free(path);
 }
 
+static void set_inlined(struct reader *reader, struct stored_location *location, struct symfile *file,
+			uint64_t address)
+{
+	const char *names[MAX_INLINED];
+	unsigned int count = symfile_inlined(file, address, names);
+
+	for (unsigned int i = 0; i < count; i++)
+		reader_add_inlined(reader, location, names[i]);
+}
+
 /* Only the first unstripped file replaces recorded names, so that each function has one name. */
 static void use_files(struct search *search, const struct matches *matches, unsigned int first)
 {
@@ -170,8 +180,11 @@ static void use_files(struct search *search, const struct matches *matches, unsi
 			symbol = renames || !location->function ? symfile_symbol(file, address) : NULL;
 			if (symbol)
 				set_function(search, location, symbol);
-			if (!location->info.file)
-				set_line(reader, &location->info, file, address);
+			if (location->info.file)
+				continue;
+			set_line(reader, &location->info, file, address);
+			if (search->capture->header.stacks && !location->inlined)
+				set_inlined(reader, location, file, address);
 		}
 	}
 }

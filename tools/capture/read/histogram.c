@@ -49,12 +49,23 @@ static void expand_histogram(struct capture_table *table, const struct capture_r
 }
 
 /* The first of the PMU's events that was asked for orders the rows; failing that, time does. */
-static const struct event *leading_event(const struct plan *plan)
+static const struct event *ranking_event(const struct plan *plan)
 {
+	const struct event *time = plan_find_event(plan, "cycles");
+
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
 		if (plan->slots[i].event->asked && plan->slots[i].event->hardware)
 			return plan->slots[i].event;
-	return plan->nr_slots ? plan_main_event(plan) : NULL;
+	if (!plan_counted(plan, time))
+		time = plan_find_event(plan, "task-clock");
+	return plan_counted(plan, time) ? time : NULL;
+}
+
+const struct event *capture_leading_event(const struct capture *capture)
+{
+	const struct plan *plan = capture->sampled_plan;
+
+	return plan->nr_slots ? ranking_event(plan) ?: plan->slots[0].event : NULL;
 }
 
 /* Add the row "[not sampled]". It is ranked by the number of samples that it would have had. */
@@ -83,7 +94,7 @@ static void add_unsampled_row(struct capture_table *table, const struct event *l
 void histograms_finish(struct capture_table *table, const struct capture_window *window, bool total)
 {
 	const struct plan *plan = table->plan;
-	const struct event *leader = leading_event(plan);
+	const struct event *leader = ranking_event(plan);
 	uint64_t *all = xcalloc(nr_cells(plan) + 1, sizeof(*all));
 
 	table->expand = expand_histogram;

@@ -89,6 +89,67 @@ static void load_locations(struct reader *reader)
 	free(functions);
 }
 
+void reader_add_inlined(struct reader *reader, struct stored_location *location, const char *name)
+{
+	unsigned int number = names_add(&reader->inlined_names, name);
+	unsigned int first = index_get(&reader->inlined_by_name, location->module, number), id;
+	struct stored_location frame = reader->inlined[first].frame;
+
+	if (!first) {
+		frame.module = location->module;
+		frame.function = reader->nr_functions++;
+		frame.info.module = location->info.module;
+		frame.info.function = reader_keep(reader, xstrdup(demangle(name)));
+		frame.info.is_inlined = true;
+		index_set(&reader->inlined_by_name, location->module, number, reader->nr_inlined);
+	}
+	/* Locations with the same chain share its entries, so the id tells chains apart. */
+	id = index_get(&reader->inlined_by_outer, location->inlined, frame.function);
+	if (!id) {
+		id = reader->nr_inlined;
+		*ARRAY_APPEND(reader->inlined, reader->nr_inlined) =
+			(struct stored_inlined){ frame, location->inlined };
+		index_set(&reader->inlined_by_outer, location->inlined, frame.function, id);
+	}
+	location->inlined = id;
+	location->info.inlined = frame.info.function;
+}
+
+static void load_inlines(struct reader *reader)
+{
+	sqlite3_stmt *query;
+
+	ARRAY_APPEND(reader->inlined, reader->nr_inlined);
+	/* Release 0.1 did not write them. */
+	if (!db_number(&reader->db, "SELECT count(*) FROM sqlite_master WHERE name = 'inlines'"))
+		return;
+	query = db_query(&reader->db, "SELECT location, name FROM inlines ORDER BY location, depth", "");
+	while (db_next(&reader->db, query)) {
+		uint64_t location = db_int(query, 0), name = db_int(query, 1);
+
+		if (!location || location >= reader->nr_locations || !name || name >= reader->nr_names)
+			db_damaged(&reader->db, "inlines");
+		else
+			reader_add_inlined(reader, &reader->locations[location], reader->names[name]);
+	}
+}
+
+unsigned int reader_frames(const struct reader *reader, unsigned int stack,
+			   const struct stored_location *frames[STACK_MAX_DEPTH])
+{
+	unsigned int depth = 0;
+
+	for (; stack && depth < STACK_MAX_DEPTH; stack = reader->stacks[stack].caller) {
+		const struct stored_location *location = &reader->locations[reader->stacks[stack].location];
+
+		for (unsigned int id = location->inlined; id && depth + 1 < STACK_MAX_DEPTH;
+		     id = reader->inlined[id].outer)
+			frames[depth++] = &reader->inlined[id].frame;
+		frames[depth++] = location;
+	}
+	return depth;
+}
+
 static void load_stacks(struct reader *reader)
 {
 	sqlite3_stmt *query = db_query(&reader->db,
@@ -115,6 +176,7 @@ void reader_load_locations(struct capture *capture)
 	load_modules(reader);
 	load_segments(reader);
 	load_locations(reader);
+	load_inlines(reader);
 	load_stacks(reader);
 	if (!reader->db.error)
 		reader_add_symbols(capture);

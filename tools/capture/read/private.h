@@ -18,12 +18,23 @@ struct stored_module {
 	bool found, found_debug_only;
 	/* A query has met code in it that has no name, and a note says why. */
 	bool shows_unknown, explained;
+	/* A note names its debug package. */
+	bool advised;
 };
 
 struct stored_location {
 	struct capture_location info;
 	/* These are ids, because two functions may share a name. */
 	unsigned int module, function;
+	/* The innermost function that is inlined here, as an index in @reader->inlined, or 0. */
+	unsigned int inlined;
+};
+
+/* An inlined function, in the chain of functions that it is inlined into. */
+struct stored_inlined {
+	struct stored_location frame;
+	/* The inlined function around it, or 0. */
+	unsigned int outer;
 };
 
 struct stored_stack {
@@ -60,6 +71,11 @@ struct reader {
 	bool has_segments;
 	struct stored_location *locations;
 	struct stored_stack *stacks;
+	struct stored_inlined *inlined;
+	unsigned int nr_inlined;
+	/* These give an entry of @inlined for a module and a name, and for an outer entry and a function. */
+	struct names inlined_names;
+	struct index inlined_by_name, inlined_by_outer;
 	/* Source files that were looked up on this machine. */
 	struct names files;
 	unsigned int nr_modules, nr_functions, nr_locations, nr_stacks;
@@ -87,6 +103,7 @@ static inline bool window_has_task(const struct capture *capture,
 	unsigned int process = capture->tasks[task].process;
 
 	return (!window->process || process == window->process) &&
+	       (!window->thread || task == window->thread) &&
 	       !(window->without_idle && capture->tasks[process].kind == TASK_IDLE);
 }
 
@@ -97,7 +114,7 @@ static inline bool window_has_slot(const struct capture *capture,
 	unsigned int first_run_slots = capture->reader->first_run_slots;
 
 	return !first_run_slots || slot < first_run_slots ||
-	       (!window->from_ns && window->to_ns == INT64_MAX && !window->process);
+	       (!window->from_ns && window->to_ns == INT64_MAX && !window->process && !window->thread);
 }
 
 static inline bool window_has(const struct capture *capture, const struct capture_window *window,
@@ -111,6 +128,13 @@ void reader_load_plans(struct capture *capture, const char *reports);
 void reader_load_locations(struct capture *capture);
 /* Add names and lines from the files on this machine to the locations just loaded. */
 void reader_add_symbols(struct capture *capture);
+/* Give a location one more inlined function, inside those that it has. */
+void reader_add_inlined(struct reader *reader, struct stored_location *location, const char *name);
+/* Fill in the frames of a stack, the innermost first, and return their number. */
+unsigned int reader_frames(const struct reader *reader, unsigned int stack,
+			   const struct stored_location *frames[STACK_MAX_DEPTH]);
+/* Add a note on the package with a module's debug symbols, if a distribution ships the module. */
+void reader_advise_package(struct capture *capture, struct stored_module *module);
 /* Add notes on the modules that have @shows_unknown. */
 void reader_explain_unknown(struct capture *capture);
 __printf(2, 3) void reader_note(struct capture *capture, const char *format, ...);

@@ -7,6 +7,7 @@
 #include "private.h"
 #include "uapi/invpkg.h"
 #include "util/progress.h"
+#include "util/text.h"
 
 static const char *meta_text(struct reader *reader, const char *key, const char *missing)
 {
@@ -169,16 +170,16 @@ static void load_notes(struct capture *capture)
 	capture->lost_samples = gaps[GAP_LOST_SAMPLES];
 	if (gaps[GAP_LOST_SAMPLES])
 		reader_note(capture,
-			    "%" PRIu64 " samples were lost, which lowers coverage. Record with a larger -m or -c.",
-			    gaps[GAP_LOST_SAMPLES]);
+			    "%" PRIu64 " %s lost, which lowers coverage. Record with a larger -m or -c.",
+			    gaps[GAP_LOST_SAMPLES], gaps[GAP_LOST_SAMPLES] == 1 ? "sample was" : "samples were");
 	if (gaps[GAP_THROTTLED])
 		reader_note(capture,
-			    "The kernel throttled sampling %" PRIu64 " times, which lowers coverage most for the busiest code. Record with a larger -c.",
-			    gaps[GAP_THROTTLED]);
+			    "The kernel throttled sampling %" PRIu64 " time%s, which lowers coverage most for the busiest code. Record with a larger -c.",
+			    gaps[GAP_THROTTLED], text_plural(gaps[GAP_THROTTLED]));
 	if (gaps[GAP_LOST_REGIONS])
 		reader_note(capture,
-			    "%" PRIu64 " passes through regions came too fast and were lost. Figures by region and by frame leave them out.",
-			    gaps[GAP_LOST_REGIONS]);
+			    "Regions came too fast, and %" PRIu64 " %s lost. Figures by region and by frame leave out what was lost.",
+			    gaps[GAP_LOST_REGIONS], gaps[GAP_LOST_REGIONS] == 1 ? "pass was" : "passes were");
 }
 
 /* Where the file does not keep the command's status, its process is the oldest. */
@@ -273,6 +274,10 @@ void capture_close(struct capture *capture)
 	free(reader->segments);
 	free(reader->locations);
 	free(reader->stacks);
+	free(reader->inlined);
+	names_free(&reader->inlined_names);
+	index_free(&reader->inlined_by_name);
+	index_free(&reader->inlined_by_outer);
 	names_free(&reader->files);
 	free(reader);
 	plan_free(capture->plan);

@@ -64,6 +64,8 @@ struct capture_window {
 	unsigned int process;
 	/* Leave out what the CPUs did while idle, which only a recording of everything has. */
 	bool without_idle;
+	/* The id of the only thread to look at, or 0. It serves totals and samples, not rows of tasks. */
+	unsigned int thread;
 };
 
 enum capture_by {
@@ -78,6 +80,8 @@ enum capture_by {
 	BY_MODULE,
 	BY_FUNCTION,
 	BY_LINE,
+	/* As BY_FUNCTION, with inclusive counts and with rows for functions that are only in stacks. */
+	BY_CALLER,
 };
 
 #define NOT_SAMPLED	"[not sampled]"
@@ -101,7 +105,7 @@ struct capture_row {
 	struct summary summary;
 
 	/* private: */
-	void *sums;
+	void *sums, *inclusive;
 };
 
 struct capture_table {
@@ -124,6 +128,10 @@ struct capture_table *capture_query(struct capture *capture, const struct captur
 				    enum capture_by by);
 /* A row's counts, which last until the next call on this table. */
 const struct counts *capture_row_counts(struct capture_table *table, const struct capture_row *row);
+/* The same for a row BY_CALLER together with all that it calls. Recursion counts once. */
+const struct counts *capture_row_inclusive(struct capture_table *table, const struct capture_row *row);
+/* The main event of sampled rows, or NULL if none was sampled. */
+const struct event *capture_leading_event(const struct capture *capture);
 /* In a sampled table, the share of a slot's events that fell in its samples' periods. */
 double capture_sampled_share(const struct capture_table *table, unsigned int slot);
 /* Order the rows again, after changing their weights. */
@@ -179,7 +187,7 @@ int capture_frames(struct capture *capture, const struct capture_window *window,
 
 struct capture_stack {
 	const struct capture_task *process;
-	/* The innermost first. Without header.stacks there is only that one. */
+	/* The innermost first. Inlined functions have frames. Without header.stacks there is one frame. */
 	const struct capture_location *const *frames;
 	unsigned int depth;
 	/* The samples taken here, and the events that they stand for, scaled as in a table. */

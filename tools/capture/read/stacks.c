@@ -51,7 +51,8 @@ static unsigned int *find_alike(const struct reader *reader)
 	struct index firsts = {};
 
 	for (unsigned int id = 1; id < reader->nr_stacks; id++) {
-		uint32_t key = function_key(&reader->locations[reader->stacks[id].location]);
+		const struct stored_location *location = &reader->locations[reader->stacks[id].location];
+		uint64_t key = (uint64_t)location->inlined << 32 | function_key(location);
 		unsigned int caller = alike[reader->stacks[id].caller];
 
 		alike[id] = index_get(&firsts, caller, key) ?: id;
@@ -80,6 +81,7 @@ static int visit_stacks(const struct stacking *stacking, const struct capture_ta
 {
 	static const struct capture_task nobody = { .comm = NOT_SAMPLED };
 	static const struct capture_location nowhere = { .module = NOT_SAMPLED };
+	const struct stored_location *stored[STACK_MAX_DEPTH];
 	const struct capture_location *frames[STACK_MAX_DEPTH];
 	const struct reader *reader = stacking->capture->reader;
 	struct capture_stack stack;
@@ -93,12 +95,10 @@ static int visit_stacks(const struct stacking *stacking, const struct capture_ta
 			.process = &stacking->capture->tasks[sum->process], .frames = frames,
 		};
 		weigh_stack(&stack, table, stacking->slot, sum, &carry);
-		for (unsigned int id = sum->stack; id && stack.depth < STACK_MAX_DEPTH;
-		     id = reader->stacks[id].caller) {
-			const struct stored_location *at = &reader->locations[reader->stacks[id].location];
-
-			frames[stack.depth++] = &at->info;
-			reader->modules[at->module].shows_unknown |= !at->function;
+		stack.depth = reader_frames(reader, sum->stack, stored);
+		for (unsigned int at = 0; at < stack.depth; at++) {
+			frames[at] = &stored[at]->info;
+			reader->modules[stored[at]->module].shows_unknown |= !stored[at]->function;
 		}
 		stop = visit(&stack, data);
 	}

@@ -40,12 +40,22 @@ const struct counts *capture_row_counts(struct capture_table *table, const struc
 	return table->scratch;
 }
 
+const struct counts *capture_row_inclusive(struct capture_table *table, const struct capture_row *row)
+{
+	struct capture_row whole = *row;
+
+	whole.sums = row->inclusive;
+	return capture_row_counts(table, &whole);
+}
+
 void capture_table_free(struct capture_table *table)
 {
 	if (!table)
 		return;
-	for (size_t i = 0; i < table->nr_rows; i++)
+	for (size_t i = 0; i < table->nr_rows; i++) {
 		free(table->rows[i].sums);
+		free(table->rows[i].inclusive);
+	}
 	free(table->rows);
 	free(table->total);
 	free(table->scratch);

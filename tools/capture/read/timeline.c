@@ -37,7 +37,7 @@ static bool adds_shared(const struct walk *walk, unsigned int task)
 
 static bool wants_task(const struct walk *walk, const struct capture_task *task)
 {
-	return (task->kind == TASK_THREAD) == (walk->by == BY_THREAD) &&
+	return (task->kind == TASK_THREAD) == (walk->by == BY_THREAD || walk->window.thread) &&
 	       window_has_task(walk->capture, &walk->window, task->id);
 }
 

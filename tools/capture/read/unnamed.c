@@ -22,8 +22,8 @@ enum cause {
 
 static const char *const explanations[NR_CAUSES] = {
 	[CAUSE_KERNEL] = "The recorder had no symbol for it. Record again, as root.",
-	[CAUSE_ANONYMOUS] = "It was made at run time, and has no file. Record with -g to see its callers.",
-	[CAUSE_UNMAPPED] = "It is in no mapping that was seen: in a virtual machine, in another pid namespace, or in a stack without frame pointers. Record where it runs, and build with -fno-omit-frame-pointer.",
+	[CAUSE_ANONYMOUS] = "It was made at run time, and no /tmp/perf-PID.map gave it one name. Have the runtime write that file, as with python3 -X perf or node --perf-basic-prof.",
+	[CAUSE_UNMAPPED] = "It is in no mapping that was seen: in a virtual machine, in another pid namespace, or in a stack without frame pointers. Record where it runs, and with --call-graph dwarf.",
 	[CAUSE_LOST] = "The kernel's buffer was full, and records of what programs had loaded were lost. Record with a larger -m or -c.",
 	[CAUSE_NO_LIBDW] = "This invpkg lacks libdw. Report with one that has it.",
 	[CAUSE_STRIPPED] = "No symbol covers it, as in a stripped file. Install debug symbols, or give them to report --symbols.",

@@ -24,6 +24,8 @@ struct module {
 	unsigned int id;
 	/* Its symbols have been read, and the recording has its segments. */
 	bool read;
+	/* It is memory in which each process has code of its own making. */
+	bool anonymous;
 };
 
 struct location {
@@ -33,11 +35,13 @@ struct location {
 	bool looked_up;
 };
 
-struct locator *locator_new(struct writer *writer, struct kernel_code *kernel)
+struct locator *locator_new(struct writer *writer, struct kernel_code *kernel, bool stacks)
 {
 	struct locator *locator = xcalloc(1, sizeof(*locator));
 
 	locator->writer = writer;
+	locator->stacks = stacks;
+	locator->jit.start_ns = now_ns();
 	locator->kernel.code = kernel;
 	held_files_init(&locator->held);
 	return locator;
@@ -58,6 +62,16 @@ static bool is_sound(const struct module *module)
 	return module->file && !symfile_has_changed(module->file);
 }
 
+static bool is_anonymous(const char *path)
+{
+	static const char *const starts[] = { "[anon", "[heap]", "/memfd:", "/dev/zero", "/anon_hugepage" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (!strncmp(path, starts[i], strlen(starts[i])))
+			return true;
+	return false;
+}
+
 /* This takes over @file. */
 static unsigned int add_module(struct locator *locator, const struct mapping *mapping,
 			       struct symfile *file)
@@ -69,6 +83,7 @@ static unsigned int add_module(struct locator *locator, const struct mapping *ma
 	if (!number) {
 		*ARRAY_APPEND(locator->modules, locator->nr_modules) = (struct module){
 			.path = xstrdup(mapping->path), .build_id = xstrdup(build_id), .file = file,
+			.anonymous = !file && !*build_id && is_anonymous(mapping->path),
 		};
 		return locator->nr_modules;
 	}
@@ -221,6 +236,7 @@ void locator_map(struct locator *locator, pid_t pid, const struct mapping *mappi
 
 void locator_forget(struct locator *locator, pid_t pid)
 {
+	jit_forget(locator, pid);
 	spaces_forget(&locator->spaces, pid);
 	set_known(locator, pid, in_gap(locator) ? UNREAD : KNOWN);
 }
@@ -273,13 +289,19 @@ static unsigned int find_function(struct locator *locator, struct module *module
 	return id;
 }
 
+static unsigned int module_id(struct locator *locator, struct module *module)
+{
+	if (!module->id)
+		module->id = writer_module(locator->writer, module->path, module->build_id);
+	return module->id;
+}
+
 static unsigned int add_location(struct locator *locator, unsigned int number, uint64_t offset)
 {
 	struct module *module = &locator->modules[number - 1];
 	struct location location = { .offset = offset, .module = number };
 
-	if (!module->id)
-		module->id = writer_module(locator->writer, module->path, module->build_id);
+	module_id(locator, module);
 	location.looked_up = read_module(locator, module);
 	location.id = writer_location(locator->writer, module->id, offset,
 				      location.looked_up ? find_function(locator, module, offset) : 0);
@@ -303,21 +325,40 @@ static unsigned int find_offset(struct locator *locator, pid_t pid, uint64_t add
 	return area->module;
 }
 
-bool locator_is_frameless(struct locator *locator, pid_t pid, uint64_t address)
+bool locator_is_code(struct locator *locator, pid_t pid, uint64_t address)
 {
-	enum { UNKNOWN, FRAMED, FRAMELESS };
+	return knows_areas(locator, pid) && spaces_find(&locator->spaces, pid, address);
+}
+
+struct frame_rule locator_frame_rule(struct locator *locator, pid_t pid, uint64_t address)
+{
 	uint64_t offset;
 	unsigned int number = find_offset(locator, pid, address, &offset);
-	unsigned int kind = index_get(&locator->frame_of, number, offset);
+	unsigned int known = index_get(&locator->rule_of, number, offset);
+	struct module *module = &locator->modules[number - 1];
+	struct frame_rule *rule;
 
-	if (kind == UNKNOWN) {
-		struct module *module = &locator->modules[number - 1];
+	if (known)
+		return locator->rules[known - 1];
+	if (!module->file)
+		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
+	rule = ARRAY_APPEND(locator->rules, locator->nr_rules);
+	*rule = symfile_frame_rule(module->file, address_of(module, offset));
+	index_set(&locator->rule_of, number, offset, locator->nr_rules);
+	return *rule;
+}
 
-		kind = module->file && symfile_is_frameless(module->file, address_of(module, offset)) ?
-		       FRAMELESS : FRAMED;
-		index_set(&locator->frame_of, number, offset, kind);
-	}
-	return kind == FRAMELESS;
+unsigned int locator_truncated(struct locator *locator)
+{
+	struct writer *writer = locator->writer;
+	unsigned int module, function;
+
+	if (locator->truncated_stack)
+		return locator->truncated_stack;
+	module = writer_module(writer, TRUNCATED, "");
+	function = writer_function(writer, module, TRUNCATED);
+	locator->truncated_stack = writer_stack(writer, 0, writer_location(writer, module, 0, function));
+	return locator->truncated_stack;
 }
 
 static unsigned int user_location(struct locator *locator, pid_t pid, uint64_t address)
@@ -326,6 +367,8 @@ static unsigned int user_location(struct locator *locator, pid_t pid, uint64_t a
 	unsigned int module = find_offset(locator, pid, address, &offset);
 	unsigned int id = index_get(&locator->location_of, module, offset);
 
+	if (locator->modules[module - 1].anonymous)
+		return jit_location(locator, pid, module_id(locator, &locator->modules[module - 1]), address);
 	if (!id) {
 		id = add_location(locator, module, offset);
 		index_set(&locator->location_of, module, offset, id);
@@ -351,11 +394,16 @@ unsigned int locator_stack(struct locator *locator, unsigned int caller, pid_t p
 	return id;
 }
 
-/* Write a location's source line, and its function if the file became readable only later. */
+/*
+ * Write a location's source line and inlined functions, and its own function if the file
+ * became readable only later.
+ */
 static void complete_location(struct locator *locator, const struct location *location)
 {
 	struct module *module = &locator->modules[location->module - 1];
-	unsigned int line;
+	const char *inlined[MAX_INLINED];
+	unsigned int line, count;
+	uint64_t address;
 	char *path;
 
 	if (!read_module(locator, module))
@@ -363,7 +411,11 @@ static void complete_location(struct locator *locator, const struct location *lo
 	if (!location->looked_up)
 		writer_relocate(locator->writer, location->id, module->id,
 				find_function(locator, module, location->offset));
-	path = symfile_line(module->file, address_of(module, location->offset), &line);
+	address = address_of(module, location->offset);
+	count = locator->stacks ? symfile_inlined(module->file, address, inlined) : 0;
+	for (unsigned int depth = 0; depth < count; depth++)
+		writer_inlined(locator->writer, location->id, depth, inlined[depth]);
+	path = symfile_line(module->file, address, &line);
 	if (path)
 		writer_line(locator->writer, location->id, path, line);
 	free(path);
@@ -387,6 +439,7 @@ void locator_finish(struct locator *locator)
 		free(module->build_id);
 	}
 	writer_meta(locator->writer, "resolved", resolved ? "1" : "0");
+	jit_finish(locator);
 	kernel_locations_free(&locator->kernel);
 	held_files_free(&locator->held);
 	spaces_free(&locator->spaces);
@@ -396,7 +449,8 @@ void locator_finish(struct locator *locator)
 	index_free(&locator->location_of);
 	index_free(&locator->function_of);
 	index_free(&locator->stack_of);
-	index_free(&locator->frame_of);
+	index_free(&locator->rule_of);
+	free(locator->rules);
 	free(locator->modules);
 	free(locator->locations);
 	free(locator);

@@ -20,7 +20,7 @@
 struct locator;
 
 /* @kernel is NULL if no event counts there. It must outlast the locator. */
-struct locator *locator_new(struct writer *writer, struct kernel_code *kernel);
+struct locator *locator_new(struct writer *writer, struct kernel_code *kernel, bool stacks);
 /* Look up what is still missing, and free. */
 void locator_finish(struct locator *locator);
 
@@ -39,12 +39,15 @@ void locator_forget(struct locator *locator, pid_t pid);
  */
 void locator_lose_track(struct locator *locator, uint64_t until_ns);
 
-/* Whether the function at @address still has its return address in arm64's link register. */
-bool locator_is_frameless(struct locator *locator, pid_t pid, uint64_t address);
+/* Whether a process may have code at @address, and how to find the caller of that code. */
+bool locator_is_code(struct locator *locator, pid_t pid, uint64_t address);
+struct frame_rule locator_frame_rule(struct locator *locator, pid_t pid, uint64_t address);
 
 /* Set the time of the samples, mappings, forks and execs that follow. */
 void locator_set_time(struct locator *locator, uint64_t time_ns);
 /* Returns the id of the stack in which the stack @caller, or 0 for none, has called @address. */
 unsigned int locator_stack(struct locator *locator, unsigned int caller, pid_t pid, uint64_t address);
+/* Returns the id of a stack that stands for callers which could not be found. */
+unsigned int locator_truncated(struct locator *locator);
 
 #endif

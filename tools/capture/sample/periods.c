@@ -94,7 +94,9 @@ static double usual_period(const struct event *event, bool to_frequency, double 
 uint64_t *choose_periods(const struct plan *plan, const struct sampler_config *config, uint64_t hz)
 {
 	uint64_t *periods = xcalloc(plan->nr_slots, sizeof(*periods));
-	double stretch = config->frequency ? (double)USUAL_FREQUENCY / config->frequency : 1;
+	/* A copy of the stack makes a sample cost more. */
+	unsigned int frequency = config->frequency ?: USUAL_FREQUENCY / (config->stack_bytes ? 2 : 1);
+	double stretch = (double)USUAL_FREQUENCY / frequency;
 
 	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
 		const struct event *event = plan->slots[slot].event;

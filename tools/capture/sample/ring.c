@@ -7,9 +7,7 @@
 #include <unistd.h>
 
 #include "private.h"
-
-/* The bits above may hold a pointer authentication code. */
-#define USER_ADDRESS_MASK	((1ULL << 48) - 1)
+#include "unwind.h"
 
 /* No record of a mapping, a task or a BPF program is larger, with one of a loss before it. */
 #define MAX_TRACKED_SIZE	(PATH_MAX + 256)
@@ -86,7 +84,7 @@ static uint64_t skipped_caller(struct sampler *sampler, const struct sample_reco
 	const uint64_t *abi = &record->chain[record->depth];
 
 	if (!sampler->link_register || *abi != PERF_SAMPLE_REGS_ABI_64 ||
-	    !locator_is_frameless(sampler->locator, (pid_t)record->pid, address))
+	    locator_frame_rule(sampler->locator, (pid_t)record->pid, address).kind != FRAME_LEAF)
 		return 0;
 	return abi[1] & USER_ADDRESS_MASK;
 }
@@ -97,11 +95,27 @@ static pid_t space_of(const struct sample_record *record, bool user, bool kernel
 	return user ? (pid_t)record->pid : kernel ? LOCATOR_KERNEL : LOCATOR_NOWHERE;
 }
 
+/* After the chain come the ABI, the registers, a size, so many bytes of stack and the size in use. */
+static unsigned int unwound_stack(struct sampler *sampler, const struct sample_record *record)
+{
+	const uint64_t *abi = &record->chain[record->depth];
+	const struct user_registers *registers = (const void *)(abi + 1);
+	const uint64_t *size = (const void *)(registers + 1);
+	struct stack_copy copy = { .data = (const void *)(size + 1) };
+
+	if (*abi == PERF_SAMPLE_REGS_ABI_NONE)
+		return 0;
+	/* The rules are for 64-bit code. With no stack to read, only the innermost frame is found. */
+	if (*size && *abi == PERF_SAMPLE_REGS_ABI_64)
+		copy.size = size[1 + *size / sizeof(*size)];
+	return unwind(sampler->locator, (pid_t)record->pid, registers, copy);
+}
+
 /* The chain has the kernel's frames, then the user's, each after a marker and innermost first. */
 static unsigned int chain_stack(struct sampler *sampler, const struct sample_record *record)
 {
 	const uint64_t *chain = record->chain;
-	unsigned int stack = 0;
+	unsigned int stack = sampler->config.stack_bytes ? unwound_stack(sampler, record) : 0;
 	size_t end = record->depth;
 
 	for (size_t marker = end; marker--;) {

@@ -8,9 +8,12 @@
 
 #include "private.h"
 #include "turns.h"
+#include "unwind.h"
 #include "util/number.h"
 
-#define RING_BYTES	(512 * 1024)
+#define RING_BYTES	(512UL * 1024)
+/* A ring for samples with copies of their stacks starts this large, and shrinks if it must. */
+#define STACK_RING_BYTES	(8UL * 1024 * 1024)
 
 static int map_ring(struct sampler *sampler, struct ring *ring, int fd)
 {
@@ -92,7 +95,12 @@ static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsi
 	attr.exclude_hv = attr.exclude_user || attr.exclude_kernel;
 	if (sampler->config.stacks)
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
-	if (sampler->link_register) {
+	if (sampler->config.stack_bytes) {
+		attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attr.sample_regs_user = UNWIND_REGISTERS;
+		attr.sample_stack_user = sampler->config.stack_bytes;
+		attr.exclude_callchain_user = 1;
+	} else if (sampler->link_register) {
 		attr.sample_type |= PERF_SAMPLE_REGS_USER;
 		attr.sample_regs_user = 1ULL << ARM64_LINK_REGISTER;
 	}
@@ -144,6 +152,34 @@ static int open_target(struct sampler *sampler)
 	for (unsigned int i = 0; i < target->nr_ids && !error; i++)
 		error = target->threads ? open_thread(sampler, target->ids[i]) :
 					  sampler_visit_tasks(sampler, target->ids[i], open_thread);
+	return error;
+}
+
+static void close_events(struct sampler *sampler)
+{
+	sampler_unwatch(sampler);
+	for (struct ring *ring = sampler->rings; ring < sampler->rings + sampler->nr_rings; ring++) {
+		if (ring->page)
+			munmap(ring->page, sampler->ring_size + getpagesize());
+		*ring = (struct ring){ .cpu = ring->cpu, .core = ring->core, .perf_type = ring->perf_type };
+	}
+	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+		close(sampler->fds[i].fd);
+	sampler->nr_fds = 0;
+}
+
+static int open_rings(struct sampler *sampler)
+{
+	const struct sampler_config *config = &sampler->config;
+	int error;
+
+	sampler->ring_size = config->pages ? (size_t)config->pages * getpagesize() :
+			     config->stack_bytes ? STACK_RING_BYTES : RING_BYTES;
+	while ((error = open_target(sampler)) == -ENOBUFS && !config->pages &&
+	       sampler->ring_size > RING_BYTES) {
+		close_events(sampler);
+		sampler->ring_size /= 2;
+	}
 	return error;
 }
 
@@ -228,7 +264,6 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 				 plan->machine.core_types[0].arch == CORE_ARCH_ARM64;
 	sampler->periods = choose_periods(plan, config,
 					  cpufreq_top_hz() ?: config->frequency ? measure_hz() : 0);
-	sampler->ring_size = config->pages ? (size_t)config->pages * getpagesize() : RING_BYTES;
 	choose_first_slots(sampler);
 	sampler->usage = xcalloc((size_t)plan->nr_slots * plan->machine.nr_core_types,
 				    sizeof(*sampler->usage));
@@ -241,7 +276,7 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	setrlimit(RLIMIT_NOFILE, &files);
 
 	list_cpus(sampler, &host->info);
-	error = open_target(sampler) ?: samples_anything(sampler) ? 0 : -ENOENT;
+	error = open_rings(sampler) ?: samples_anything(sampler) ? 0 : -ENOENT;
 	if (!error)
 		return sampler;
 	sampler_close(sampler);
@@ -273,7 +308,7 @@ void sampler_attach(struct sampler *sampler, struct writer *writer, const struct
 	if (sampler->user_only && kernel)
 		writer_note(writer, "Samples leave out the kernel, which this user may not sample (kernel.perf_event_paranoid).");
 	sampler_watch(sampler, kernel && !sampler->user_only);
-	sampler->locator = locator_new(writer, sampler->kernel);
+	sampler->locator = locator_new(writer, sampler->kernel, sampler->config.stacks);
 }
 
 static void control(struct sampler *sampler, unsigned long request)
@@ -318,19 +353,6 @@ void sampler_stop(struct sampler *sampler)
 void sampler_forget(struct sampler *sampler, pid_t pid)
 {
 	locator_forget(sampler->locator, pid);
-}
-
-static void close_events(struct sampler *sampler)
-{
-	sampler_unwatch(sampler);
-	for (struct ring *ring = sampler->rings; ring < sampler->rings + sampler->nr_rings; ring++) {
-		if (ring->page)
-			munmap(ring->page, sampler->ring_size + getpagesize());
-		*ring = (struct ring){ .cpu = ring->cpu, .core = ring->core, .perf_type = ring->perf_type };
-	}
-	for (unsigned int i = 0; i < sampler->nr_fds; i++)
-		close(sampler->fds[i].fd);
-	sampler->nr_fds = 0;
 }
 
 bool sampler_wants_run(const struct sampler *sampler)

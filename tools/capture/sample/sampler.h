@@ -15,6 +15,12 @@
 /* Of a Cortex-A's six counters instructions take one, so this leaves three for the timeline. */
 #define SAMPLING_COUNTERS	2
 
+#if defined(HAVE_LIBDW) && (defined(__aarch64__) || defined(__x86_64__))
+#define SAMPLER_CAN_UNWIND	true
+#else
+#define SAMPLER_CAN_UNWIND	false
+#endif
+
 /* A member that is 0 has its usual value. */
 struct sampler_config {
 	/* Events for each sample, rather than a period that suits each event. */
@@ -24,6 +30,8 @@ struct sampler_config {
 	/* The size of each CPU's ring buffer, which must be a power of two. */
 	unsigned int pages;
 	bool stacks;
+	/* With @stacks, the bytes of each stack to unwind by DWARF's rules, rather than by frame pointers. */
+	unsigned int stack_bytes;
 	/* Events that do not fit the counters wait for sampler_next_run(), and take no turns. */
 	bool rerun;
 };

@@ -22,18 +22,15 @@ uint64_t segments_address(const struct segment *segments, size_t count, uint64_t
 
 #ifdef HAVE_LIBDW
 
+#include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cfi.h"
+#include "inlines.h"
 #include "plt.h"
-
-/* Some of the code of a compilation unit. */
-struct range {
-	uint64_t start, end;
-	Dwarf_Die unit;
-};
 
 struct symfile {
 	char *home;
@@ -44,8 +41,8 @@ struct symfile {
 	Dwfl *dwfl;
 	Dwfl_Module *module;
 	struct symbols symbols;
-	struct range *units;
-	size_t nr_units;
+	struct die_ranges units;
+	struct inlines inlines;
 	bool stripped, units_read;
 };
 
@@ -118,7 +115,8 @@ void symfile_close(struct symfile *file)
 		close(file->fd);
 	symbols_free(&file->symbols);
 	free(file->header.segments);
-	free(file->units);
+	free(file->units.list);
+	inlines_free(&file->inlines);
 	free(file->home);
 	free(file);
 }
@@ -224,62 +222,62 @@ static bool can_read(struct symfile *file, uint64_t address)
 }
 
 /* libdw's own lookup needs .debug_aranges, which clang does not write. */
-static void read_units(struct symfile *file)
+static Dwarf_Die *find_unit(struct symfile *file, uint64_t address)
 {
-	Dwarf_Addr bias, base, start, end;
 	Dwarf_Die *unit = NULL;
+	Dwarf_Addr bias;
 
-	file->units_read = true;
-	while ((unit = dwfl_module_nextcu(file->module, unit, &bias)))
-		for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;)
-			/* What the linker discarded is left at 0. */
-			if (start && start < end)
-				*ARRAY_APPEND(file->units, file->nr_units) = (struct range){
-					.start = start, .end = end, .unit = *unit,
-				};
-	sort_by_key(file->units, file->nr_units, sizeof(*file->units));
+	if (!can_read(file, address))
+		return NULL;
+	if (!file->units_read) {
+		while ((unit = dwfl_module_nextcu(file->module, unit, &bias)))
+			die_ranges_add(&file->units, unit);
+		sort_by_key(file->units.list, file->units.count, sizeof(*file->units.list));
+		file->units_read = true;
+	}
+	return die_ranges_find(&file->units, address);
 }
 
 char *symfile_line(struct symfile *file, uint64_t address, unsigned int *line)
 {
-	const char *path;
-	Dwarf_Line *entry;
-	Dwarf_Die unit;
-	size_t count;
+	Dwarf_Die *unit = find_unit(file, address);
+	Dwarf_Line *entry = unit ? dwarf_getsrc_die(unit, address) : NULL;
+	const char *path = dwarf_linesrc(entry, NULL, NULL), *directory;
+	Dwarf_Attribute attribute;
 	int number;
 
-	if (!can_read(file, address))
-		return NULL;
-	if (!file->units_read)
-		read_units(file);
-	count = count_up_to(file->units, file->nr_units, sizeof(*file->units), address);
-	if (!count || address >= file->units[count - 1].end)
-		return NULL;
-	unit = file->units[count - 1].unit;
-	entry = dwarf_getsrc_die(&unit, address);
-	path = dwarf_linesrc(entry, NULL, NULL);
 	if (!path || dwarf_lineno(entry, &number) || number <= 0)
 		return NULL;
 	*line = number;
+	directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+	if (*path != '/' && directory && *directory == '/')
+		return xasprintf("%s/%s", directory, path);
 	return xstrdup(path);
 }
 
-bool symfile_is_frameless(struct symfile *file, uint64_t address)
+unsigned int symfile_inlined(struct symfile *file, uint64_t address, const char *names[MAX_INLINED])
 {
-	Dwarf_Op storage[3], *rule;
-	Dwarf_Frame *frame;
-	Dwarf_Addr bias;
-	size_t length;
-	bool unsaved;
+	Dwarf_Die *unit = find_unit(file, address);
 
-	if (!can_read(file, address) ||
-	    dwarf_cfi_addrframe(dwfl_module_eh_cfi(file->module, &bias), address, &frame))
-		return false;
-	/* No rule at all means that the register keeps its value. */
-	unsaved = !dwarf_frame_register(frame, ARM64_LINK_REGISTER, storage, &rule, &length) &&
-		  !length && !rule;
-	free(frame);
-	return unsaved;
+	return unit ? inlines_find(&file->inlines, unit, address, names) : 0;
+}
+
+struct frame_rule symfile_frame_rule(struct symfile *file, uint64_t address)
+{
+	struct frame_rule rule = { .kind = FRAME_UNKNOWN };
+	const struct symbol *symbol;
+
+	if (!can_read(file, address))
+		return rule;
+	symbol = symbols_find(&file->symbols, address);
+	/* A stub only jumps on. On arm64 the linker writes no rule for it, and on x86 an intricate one. */
+	if (!symbol || strcmp(strchrnul(symbol->name, '@'), "@plt") != 0)
+		return cfi_rule(file->module, address);
+#ifdef __x86_64__
+	return (struct frame_rule){ .kind = FRAME_SAVED, .cfa_offset = 8, .return_offset = -8 };
+#else
+	return (struct frame_rule){ .kind = FRAME_LEAF };
+#endif
 }
 
 #else
@@ -325,9 +323,14 @@ char *symfile_line(struct symfile *file, uint64_t address, unsigned int *line)
 	return NULL;
 }
 
-bool symfile_is_frameless(struct symfile *file, uint64_t address)
+unsigned int symfile_inlined(struct symfile *file, uint64_t address, const char *names[MAX_INLINED])
 {
-	return false;
+	return 0;
+}
+
+struct frame_rule symfile_frame_rule(struct symfile *file, uint64_t address)
+{
+	return (struct frame_rule){ .kind = FRAME_UNKNOWN };
 }
 
 #endif

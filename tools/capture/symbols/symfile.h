@@ -27,6 +27,26 @@ struct segment {
 	uint64_t offset, size, address;
 };
 
+#define MAX_INLINED		64
+
+enum frame_kind {
+	FRAME_UNKNOWN,
+	FRAME_OUTERMOST,	/* nothing calls this code: a thread starts in it */
+	FRAME_LEAF,		/* the return address is still in the link register */
+	FRAME_SAVED,		/* the return address is on the stack */
+};
+
+/* How to find the caller of the code at one address. */
+struct frame_rule {
+	enum frame_kind kind;
+	/* The caller's stack pointer is @cfa_offset above our own, or above our frame pointer. */
+	bool from_fp;
+	bool fp_saved;
+	int32_t cfa_offset;
+	/* Where the return address and the frame pointer were saved, from the caller's stack pointer. */
+	int32_t return_offset, fp_offset;
+};
+
 struct symfile;
 
 /* What is known of a file as soon as it is open. */
@@ -60,7 +80,8 @@ uint64_t segments_address(const struct segment *segments, size_t count, uint64_t
 const struct symbol *symfile_symbol(struct symfile *file, uint64_t address);
 /* The source file, to be freed. */
 char *symfile_line(struct symfile *file, uint64_t address, unsigned int *line);
-/* Whether the return address is still in arm64's link register, and so in no frame. */
-bool symfile_is_frameless(struct symfile *file, uint64_t address);
+/* Returns how many functions are inlined there, the outermost first. The names last as @file does. */
+unsigned int symfile_inlined(struct symfile *file, uint64_t address, const char *names[MAX_INLINED]);
+struct frame_rule symfile_frame_rule(struct symfile *file, uint64_t address);
 
 #endif

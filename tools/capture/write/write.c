@@ -293,6 +293,12 @@ void writer_line(struct writer *writer, unsigned int location, const char *file,
 		      writer_name(writer, file), line, location);
 }
 
+void writer_inlined(struct writer *writer, unsigned int location, unsigned int depth, const char *name)
+{
+	committer_add(writer->file, "INSERT INTO inlines VALUES (?, ?, ?)", "iii", location, depth,
+		      writer_name(writer, name));
+}
+
 unsigned int writer_stack(struct writer *writer, unsigned int caller, unsigned int location)
 {
 	committer_add(writer->file, "INSERT INTO stacks VALUES (?, ?, ?)", "iii", ++writer->nr_stacks,

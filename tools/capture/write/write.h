@@ -73,6 +73,8 @@ void writer_segment(struct writer *writer, unsigned int module, const struct seg
 void writer_relocate(struct writer *writer, unsigned int location, unsigned int module,
 		     unsigned int function);
 void writer_line(struct writer *writer, unsigned int location, const char *file, unsigned int line);
+/* Give each function that is inlined at a location. The outermost has the @depth 0. */
+void writer_inlined(struct writer *writer, unsigned int location, unsigned int depth, const char *name);
 /* A stack is a location, called from another stack or from 0. */
 unsigned int writer_stack(struct writer *writer, unsigned int caller, unsigned int location);
 
