@@ -146,6 +146,19 @@ TEST_F(gpu, a_late_dump_reaches_no_client)
 	EXPECT_TRUE(recovers(session));
 }
 
+/* Jobs run uncounted for 100 ms after each. */
+TEST_F(gpu, counting_goes_on_after_a_late_or_a_hung_dump)
+{
+	struct invpkg_session *session = gpu_session(0);
+
+	EXPECT_TRUE(losses_from(session, MALI_SET_DUMP_LATE, 1) & LOSS(DUMP_HUNG));
+	EXPECT_TRUE(eventually(!losses_of(session, start(load_of(2, gpu_pass_typical(0, 5000))))));
+	EXPECT_TRUE(session_counts_exactly(session));
+	EXPECT_TRUE(losses_from(session, MALI_SET_DUMP_HANG, 1) & LOSS(DUMP_HUNG));
+	EXPECT_TRUE(eventually(!losses_of(session, start(load_of(2, gpu_pass_typical(0, 5000))))));
+	EXPECT_TRUE(session_counts_exactly(session));
+}
+
 TEST_F(gpu, a_hung_dump_is_flagged_and_jobs_go_on)
 {
 	struct invpkg_session *session = gpu_session(0);

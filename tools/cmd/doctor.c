@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "doctor_frame.h"
 #include "options.h"
 #include "output/json.h"
 #include "output/table.h"
@@ -183,6 +184,16 @@ static void run_self_check(struct doctor *doctor, struct invpkg *device)
 	}
 }
 
+static void check_frame(struct doctor *doctor)
+{
+	char *detail;
+	const char *status = check_known_frame(&detail);
+
+	tell(doctor, status, "gpu-check", "frame", xasprintf("known frame: %s", detail),
+	     strcmp(status, "failed") ? "" : "send this output with a bug report");
+	free(detail);
+}
+
 static const char *gpu_fix(unsigned int absence)
 {
 	switch (absence) {
@@ -226,6 +237,8 @@ static void check_gpu(struct doctor *doctor)
 		tell(doctor, doctor->gpu ? "failed" : "info", "gpu", "no-units", text,
 		     gpu_fix(gpu.absent));
 	} else {
+		if (doctor->gpu && !doctor->broken)
+			check_frame(doctor);
 		tell(doctor, "ok", "gpu", "ok", xstrdup(doctor->gpu ? "the units can be counted" :
 		     "the units can be counted if the self-check passes; --gpu runs it"), "");
 	}

@@ -122,7 +122,7 @@ int invpkg_mali_check_clearing(struct check *check)
 	       expect(check, 0, "after a clear") ?:
 	       invpkg_mali_operate(mali, invpkg_mali_disable) ?: work(mali, check->counted) ?:
 	       invpkg_mali_operate(mali, invpkg_mali_enable) ?:
-	       expect(check, 0, "with the counters off") ?:
+	       expect(check, 0, "after a restart") ?:
 	       say(check, 0, "a dump, a clear and a restart each begin from zero");
 }
 

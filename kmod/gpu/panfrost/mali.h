@@ -74,8 +74,12 @@ struct mali {
 	u32 config;
 	/* Interrupts that we have masked, and the one that a timed-out command owes. */
 	u32 hidden, overdue;
-	/* A dump has hung, or the self-check has failed. Either ends all counting. */
-	bool hung, unfit;
+	/* A dump has timed out, and is not yet known to have ended. Nothing counts meanwhile. */
+	bool hung;
+	/* The self-check has failed, which ends all counting. */
+	bool unfit;
+	/* The dumps that have timed out since the last one that did not. */
+	unsigned int late_dumps;
 	u32 poison;
 	/* The last dump, summed over the blocks of each unit. */
 	u64 counts[INVPKG_GPU_UNITS][BLOCK_WORDS];

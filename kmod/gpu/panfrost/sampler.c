@@ -12,6 +12,8 @@
 #define POLL_INTERVAL	(HZ / 20)
 /* After the counters have failed to start, jobs run uncounted for this long. */
 #define RETRY_NS	(100 * NSEC_PER_MSEC)
+/* A late dump holds up every client, so each in a row doubles that time, up to 2^8 times. */
+#define MAX_DOUBLINGS	8U
 /* Written over each block's enable word before a dump. The GPU never sets that word's top half. */
 #define POISON		0xdeadc0de
 
@@ -49,7 +51,19 @@ static enum invpkg_gpu_loss loss_of(int err)
 	}
 }
 
-/* A GPU that has hung in a dump gets no other, for as long as the session lasts. */
+/* Once the counters are off, a dump that timed out has ended, or a reset has ended it. */
+static void forgive_late_dump(struct mali *mali, u64 bypass_ns)
+{
+	u64 retry_ns = (u64)RETRY_NS << min(mali->late_dumps, MAX_DOUBLINGS);
+
+	if (!mali->hung || mali->unfit || mali->config || mali->overdue)
+		return;
+	mali->late_dumps++;
+	WRITE_ONCE(mali->hung, false);
+	invpkg_gate_stopped(INVPKG_GPU_LOST_DUMP_HUNG, max(bypass_ns, retry_ns));
+}
+
+/* A GPU that hangs in a dump gets no other until that one has ended. */
 static void stop(struct mali *mali, enum invpkg_gpu_loss loss, u64 bypass_ns)
 {
 	if (mali->hung)
@@ -59,6 +73,7 @@ static void stop(struct mali *mali, enum invpkg_gpu_loss loss, u64 bypass_ns)
 	else
 		invpkg_gate_stopped(loss, bypass_ns);
 	invpkg_mali_release(mali);
+	forgive_late_dump(mali, bypass_ns);
 	invpkg_gate_open();
 }
 
@@ -88,6 +103,8 @@ static void cut(struct mali *mali, bool dump)
 	} else {
 		err = invpkg_mali_operate(mali, dump ? invpkg_mali_dump : invpkg_mali_clear);
 		invpkg_gate_end_cut(dump && !err ? (u64 *)mali->counts : NULL, loss_of(err));
+		if (dump && !err)
+			mali->late_dumps = 0;
 	}
 	/* After anything but saturation, the counters may hold what was just written off. */
 	if (err && err != -EOVERFLOW)
@@ -109,7 +126,8 @@ static int check_if_due(struct mali_sampler *sampler)
 	if (sampler->when == MALI_CHECK_NEVER || sampler->verdict != MALI_UNCHECKED)
 		return 0;
 	err = invpkg_mali_check(&sampler->mali, true, &sampler->result);
-	if (err != -ENOMEM)
+	/* Neither a lack of memory nor a late dump shows that the GPU counts wrongly. */
+	if (err != -ENOMEM && !sampler->mali.hung)
 		give_verdict(sampler, err);
 	return err;
 }
