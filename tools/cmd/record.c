@@ -2,12 +2,13 @@
 /* invpkg record: a timeline, samples, regions and sensors, into one file. */
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "capture/record/writer_thread.h"
+#include "capture/record/interval_writer.h"
 #include "commands.h"
 #include "options.h"
 #include "record_sampling.h"
@@ -29,7 +30,9 @@ struct recorder {
 	struct regions regions;
 	struct sensors sensors;
 	struct writer *writer;
-	struct writer_thread *thread;
+	struct interval_writer *intervals;
+	/* What we had used when the recording began. */
+	struct rusage usage;
 	/* Why there are no regions, or NULL. */
 	char *no_regions;
 };
@@ -119,8 +122,16 @@ static void take_task(struct task *task, const struct counts *change, void *data
 {
 	struct recorder *recorder = data;
 
-	if (recorder->thread)
-		writer_thread_task(recorder->thread, task, change);
+	if (recorder->intervals)
+		interval_writer_task(recorder->intervals, task, change);
+}
+
+static void take_job(const struct invpkg_gpu_job *job, void *data)
+{
+	struct recorder *recorder = data;
+
+	if (recorder->intervals)
+		interval_writer_job(recorder->intervals, job);
 }
 
 static void open_source(struct recorder *recorder)
@@ -131,6 +142,8 @@ static void open_source(struct recorder *recorder)
 		.gpu_exclusive = recorder->selection.gpu_exclusive,
 		.threads = true,
 		.changed = take_task,
+		.step_ns = recorder->interval_ns,
+		.job_ended = take_job,
 		.data = recorder,
 	};
 
@@ -220,8 +233,8 @@ static void prepare(struct recorder *recorder)
 
 static void start(struct recorder *recorder)
 {
-	struct writer_thread_parts tools = {
-		.plan = recorder->plan,
+	struct interval_writer_parts parts = {
+		.source = recorder->source,
 		.writer = recorder->writer,
 		.tasks = &recorder->tasks,
 		.regions = &recorder->regions,
@@ -231,50 +244,41 @@ static void start(struct recorder *recorder)
 
 	if (recorder->sampling.sampler)
 		sampler_start(recorder->sampling.sampler);
-	/* With no writer thread yet, this drops what was counted while we prepared. */
-	recorder->tasks.start_ns = source_read(recorder->source);
-	recorder->thread = writer_thread_start(&tools);
+	source_start_timeline(recorder->source, 0);
+	/* With no interval writer yet, this drops what was counted while we prepared. */
+	source_read_interval(recorder->source);
+	recorder->tasks.start_ns = recorder->source->time_ns;
+	recorder->intervals = interval_writer_start(&parts);
+	getrusage(RUSAGE_SELF, &recorder->usage);
 	target_start(&recorder->target);
 	unstarted = NULL;
-}
-
-/* Records the GPU work that overlapped, from the source's total, where it stands only once. */
-static void take_gpu_overlap(struct recorder *recorder, struct counts *seen, struct counts *change)
-{
-	static const struct task overlap = { .row.kind = INVPKG_ROW_GPU_SHARED };
-	const struct counts *total = recorder->source->total;
-	unsigned int nr_cores = recorder->plan->machine.nr_core_types;
-	uint64_t any = 0;
-
-	for (unsigned int i = 0; i < recorder->plan->nr_slots * nr_cores; i += nr_cores) {
-		change->cells[i].shared = total->cells[i].shared - seen->cells[i].shared;
-		seen->cells[i].shared = total->cells[i].shared;
-		any |= change->cells[i].shared;
-	}
-	if (any)
-		writer_thread_task(recorder->thread, &overlap, change);
 }
 
 /* Returns false if the file failed before the target ended. */
 static bool follow(struct recorder *recorder)
 {
-	uint64_t start_ns = recorder->tasks.start_ns, step_ns = recorder->interval_ns;
-	uint64_t time_ns = start_ns, off_ns = recorder->source->gpu.off_ns;
-	struct counts *seen = counts_dup(recorder->source->total);
-	struct counts *change = counts_new(recorder->plan);
-	bool gpu = plan_counts_gpu(recorder->plan), running = true, writable = true;
+	bool running = true, writable = true;
 
 	while (running && writable) {
-		running = source_read_at(recorder->source, time_ns + step_ns - (time_ns - start_ns) % step_ns);
-		time_ns = recorder->source->time_ns;
-		if (gpu)
-			take_gpu_overlap(recorder, seen, change);
-		writable = writer_thread_interval(recorder->thread, time_ns,
-						  recorder->source->gpu.off_ns - off_ns);
+		running = source_read_interval(recorder->source);
+		writable = interval_writer_end_interval(recorder->intervals);
 	}
-	free(seen);
-	free(change);
 	return !running;
+}
+
+static uint64_t cpu_time_ns(const struct rusage *usage)
+{
+	return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * NSEC_PER_SEC +
+	       (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
+}
+
+static void write_own_share(struct recorder *recorder)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	write_fact(recorder->writer, "recorder_ns", cpu_time_ns(&usage) - cpu_time_ns(&recorder->usage));
+	write_fact(recorder->writer, "recorder_wakeups", usage.ru_nvcsw - recorder->usage.ru_nvcsw);
 }
 
 static void add_note(const char *sentence, void *writer)
@@ -300,9 +304,10 @@ static int finish(struct recorder *recorder, bool ended)
 	int stop, error;
 	char *cut_short = NULL;
 
+	write_own_share(recorder);
 	if (recorder->sampling.sampler)
 		sampler_stop(recorder->sampling.sampler);
-	writer_thread_finish(recorder->thread);
+	interval_writer_finish(recorder->intervals);
 	note_gate(recorder);
 	source_notes(recorder->source, add_note, recorder->writer);
 	source_close(recorder->source);

@@ -338,6 +338,9 @@ static void print_title(struct report_job *job, const struct capture_table *tabl
 
 	if (capture->failure)
 		append(&title, ". ", "%s", capture->failure);
+	else if (capture->recorder_wakeups && capture->duration_ns)
+		append(&title, ". ", "The recorder took %.1f%% of one CPU",
+		       100.0 * (double)capture->recorder_ns / (double)capture->duration_ns);
 	print_total(job, title, table->total, RESULT_NO_REPORTS | RESULT_NO_COUNTS);
 	free(title);
 	free(target);

@@ -23,6 +23,10 @@ void report_header(struct report_job *job, const struct capture_table *total)
 	json_set_text(object, "no_samples", capture->no_samples);
 	json_set_u64(object, "samples", capture->nr_samples);
 	json_set_u64(object, "lost_samples", capture->lost_samples);
+	if (capture->recorder_wakeups) {
+		json_set_u64(object, "recorder_ns", capture->recorder_ns);
+		json_set_u64(object, "recorder_wakeups", capture->recorder_wakeups);
+	}
 	result_json(job->result, "target", json_text(capture->header.target));
 	result_json(job->result, "recording", object);
 	result_json(job->result, "from_ns", json_object_new_uint64(total->from_ns));

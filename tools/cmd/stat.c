@@ -11,7 +11,7 @@
 #include "util/progress.h"
 
 #define MAX_REPEATS		1000000
-#define FLUSH_PERIOD_NS		(50 * NSEC_PER_MSEC)
+#define WAKE_NS			(100 * NSEC_PER_MSEC)
 #define DEFAULT_EVENTS		"task-clock,cycles,instructions,cache-misses,branch-misses," \
 				"context-switches,cpu-migrations,page-faults"
 
@@ -134,6 +134,8 @@ static struct source *open_source(struct stat_job *job, unsigned int group)
 		.threads = options->per_thread || options->output.format == OUTPUT_JSON ||
 			   plan_find_metric(job->plan, "busiest_thread"),
 		.keep_ended = true,
+		.step_ns = options->interval_ns,
+		.wake_ns = options->interval_ns < WAKE_NS ? WAKE_NS : 0,
 	};
 
 	return source_open(&job->host, &options->target, &config);
@@ -168,8 +170,7 @@ static struct source *open_first_source(struct stat_job *job)
 static void print_intervals(struct stat_job *job, struct source *source)
 {
 	struct counts *before = counts_new(job->plan), *interval = counts_new(job->plan);
-	uint64_t period = job->options.interval_ns, start = 0, flushed = 0;
-	uint64_t origin = source_start_ns(source);
+	uint64_t start = 0, merged = 0;
 	size_t size = counts_size(job->plan);
 	bool running;
 
@@ -177,19 +178,21 @@ static void print_intervals(struct stat_job *job, struct source *source)
 	do {
 		uint64_t end;
 
-		/* Deadlines keep to the grid. A late reading makes one longer interval. */
-		running = source_read_at(source, origin + (start / period + 1) * period);
+		running = source_read_interval(source);
 		end = source_elapsed_ns(source);
 		memcpy(interval, source->total, size);
 		counts_subtract(interval, before);
 		memcpy(before, source->total, size);
 		result_interval(job->result, start, end, interval);
-		if (end + period - flushed > FLUSH_PERIOD_NS) {
+		merged += !!source->merged;
+		if (source_is_current(source))
 			output_flush(&job->options.output);
-			flushed = end;
-		}
 		start = end;
 	} while (running);
+	if (merged)
+		result_note(job->result,
+			    "%llu of the intervals span more than one step, as the counts could not be cut or kept in time.",
+			    (unsigned long long)merged);
 	free(before);
 	free(interval);
 }
@@ -236,12 +239,19 @@ static struct source *measure(struct stat_job *job, unsigned int pass)
 	struct target *target = &options->target;
 	bool running = true;
 
+	if (options->interval_ns)
+		source_start_timeline(source, options->delay_ns);
+	if (options->interval_ns && !options->delay_ns) {
+		source_read_interval(source);
+		source_rebase(source);
+	}
 	target_start(target);
 	if (!job->result)
 		job->result = result_begin(&options->output, job->plan,
 					   options->per_thread ? RESULT_BY_THREAD : 0);
 	if (options->delay_ns) {
-		running = source_read_at(source, target->start_ns + options->delay_ns);
+		running = options->interval_ns ? source_read_interval(source) :
+			  source_read_at(source, target->start_ns + options->delay_ns);
 		source_rebase(source);
 	}
 

@@ -16,6 +16,7 @@
 
 #include "invpkg_uapi/invpkg.h"
 #include "invpkg_uapi/invpkg_gpu.h"
+#include "invpkg_uapi/invpkg_timeline.h"
 
 #include "invpkg_region.h"
 #include "invpkg_self.h"
@@ -101,6 +102,28 @@ const struct invpkg_row *invpkg_session_next(const struct invpkg_session *sessio
 					     const struct invpkg_row *row);
 /* The cookie of a row from invpkg_session_next(). */
 void **invpkg_session_cookie(const struct invpkg_row *row);
+
+/*
+ * A session opened with INVPKG_SESSION_TIMELINE can have the module keep its intervals.
+ * @start, of @size bytes, is updated as the module's header says. From then on
+ * invpkg_session_next_interval() takes the place of invpkg_session_update().
+ */
+int invpkg_session_start_timeline(struct invpkg_session *session,
+				  struct invpkg_timeline_start *start, size_t size);
+
+/*
+ * Does what invpkg_session_update() would have done at the end of the next interval,
+ * however long ago that was. It never waits for one: -EAGAIN says that it has not
+ * ended. With INVPKG_READ_PARTIAL in @flags the intervals go on to one that ends now.
+ * *@interval lasts until the next call. A quiet one is always a single step.
+ */
+int invpkg_session_next_interval(struct invpkg_session *session, unsigned int flags,
+				 invpkg_change_fn *changed, void *data,
+				 const struct invpkg_interval **interval);
+
+/* Walks the GPU jobs that ended in that interval, like invpkg_rows_next(). */
+const struct invpkg_gpu_job *invpkg_session_next_job(const struct invpkg_session *session,
+						     const struct invpkg_gpu_job *job);
 
 /* The final package of each process as it exits. It needs CAP_PERFMON. */
 

@@ -7,18 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "private.h"
-#include "table.h"
-
-struct invpkg_session {
-	int fd;
-	struct invpkg_table rows;
-
-	struct invpkg_rows changes;
-	/* The first of @changes that has not been stored, and the last process that has. */
-	const struct invpkg_row *pending;
-	struct invpkg_entry *process;
-};
+#include "session.h"
 
 static void forget_if_final(struct invpkg_session *session, struct invpkg_entry *entry,
 			    unsigned int flags)
@@ -27,14 +16,18 @@ static void forget_if_final(struct invpkg_session *session, struct invpkg_entry 
 		invpkg_table_remove(&session->rows, entry);
 }
 
-static int store_pending(struct invpkg_session *session, unsigned int flags,
+int invpkg_session_store(struct invpkg_session *session, unsigned int flags,
 			 invpkg_change_fn *changed, void *data)
 {
-	while (session->pending) {
+	for (; session->pending && session->pending->kind != INVPKG_RECORD_INTERVAL;
+	     session->pending = invpkg_rows_next(&session->changes, session->pending)) {
 		const struct invpkg_row *row = session->pending;
 		struct invpkg_entry *process = row->kind == INVPKG_ROW_THREAD ? session->process : NULL;
-		struct invpkg_entry *entry = invpkg_table_store(&session->rows, process, row, changed, data);
+		struct invpkg_entry *entry;
 
+		if (row->kind > INVPKG_RECORD_INTERVAL)
+			continue;
+		entry = invpkg_table_store(&session->rows, process, row, changed, data);
 		if (!entry)
 			return -ENOMEM;
 		if (process) {
@@ -44,7 +37,6 @@ static int store_pending(struct invpkg_session *session, unsigned int flags,
 			forget_if_final(session, session->process, flags);
 			session->process = entry;
 		}
-		session->pending = invpkg_rows_next(&session->changes, row);
 	}
 	forget_if_final(session, session->process, flags);
 	session->process = NULL;
@@ -54,7 +46,7 @@ static int store_pending(struct invpkg_session *session, unsigned int flags,
 int invpkg_session_update(struct invpkg_session *session, unsigned int flags,
 			  invpkg_change_fn *changed, void *data)
 {
-	int err = store_pending(session, flags, changed, data);
+	int err = session->step_ns ? -EBUSY : invpkg_session_store(session, flags, changed, data);
 
 	if (err)
 		return err;
@@ -63,7 +55,7 @@ int invpkg_session_update(struct invpkg_session *session, unsigned int flags,
 	if (err)
 		return err;
 	session->pending = invpkg_rows_next(&session->changes, NULL);
-	return store_pending(session, flags, changed, data);
+	return invpkg_session_store(session, flags, changed, data);
 }
 
 int invpkg_session_open(struct invpkg_session_open *request, size_t size,

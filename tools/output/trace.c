@@ -272,6 +272,20 @@ static int visit_span(const struct capture_span *span, void *data)
 	return 0;
 }
 
+/* Jobs may wait side by side, so each wait is a period. Each queue has a name for its runs. */
+static int visit_job(const struct capture_job *job, void *data)
+{
+	struct trace *trace = data;
+	int pid = trace->processes[job->process].pid;
+	char name[64];
+
+	snprintf(name, sizeof(name), "GPU queue %u: waiting", job->queue);
+	write_period(trace->file, pid, name, job->queued_ns, job->start_ns);
+	snprintf(name, sizeof(name), "GPU queue %u: %s", job->queue, job->failed ? "failed job" : "job");
+	write_period(trace->file, pid, name, job->start_ns, job->end_ns);
+	return 0;
+}
+
 /* Perfetto names a track after the event and its argument, with a space between. */
 static char *counter_head(const char *chart, const char *name)
 {
@@ -300,6 +314,8 @@ static void write_gaps(struct trace *trace, uint64_t from_ns, uint64_t to_ns)
 	static const char *const names[NR_GAP_KINDS] = {
 		[GAP_LOST_SAMPLES] = "samples lost", [GAP_THROTTLED] = "sampling throttled",
 		[GAP_LOST_REGIONS] = "regions lost", [GAP_GPU_OFF] = "GPU powered off",
+		[GAP_MERGED_FULL] = "intervals merged: buffer full",
+		[GAP_MERGED_LATE] = "intervals merged: cut late", [GAP_LOST_JOBS] = "GPU jobs lost",
 	};
 
 	for (unsigned int i = 0; i < trace->capture->nr_gaps; i++) {
@@ -361,6 +377,7 @@ void trace_write(FILE *file, struct capture *capture, const struct capture_windo
 	write_gaps(&trace, table->from_ns, table->to_ns);
 	if (capture_timeline(capture, window, BY_PROCESS, step_ns, visit_point, &trace) ||
 	    capture_spans(capture, window, visit_span, &trace) ||
+	    capture_jobs(capture, window, visit_job, &trace) ||
 	    capture_readings(capture, window, visit_reading, &trace))
 		fatal("%s", error_message());
 	end_trace(&trace);

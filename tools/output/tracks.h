@@ -34,6 +34,11 @@ enum activity {
 	ACTIVITY_LOST = 'l',
 	ACTIVITY_MARKED = 'm',
 	ACTIVITY_IMPOSSIBLE = 'x',
+	ACTIVITY_MERGED = 'g',
+	/* A process's GPU jobs take these two in turn, so that each shows as a slice. */
+	ACTIVITY_JOB = 'j',
+	ACTIVITY_NEXT_JOB = 'k',
+	ACTIVITY_WAITING = 'w',
 	ACTIVITY_NONE = '.',
 };
 

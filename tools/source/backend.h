@@ -24,6 +24,17 @@ struct backend_ops {
 	 * INVPKG_READ_SETTLE. Returns the time of the counts, which may be past.
 	 */
 	uint64_t (*read)(struct backend *backend, unsigned int flags);
+	/*
+	 * A back end that keeps a timeline has these two. The first starts it with a
+	 * boundary at @origin_ns, or if that is 0 after @delay_ns, and returns that time.
+	 */
+	uint64_t (*start_timeline)(struct backend *backend, uint64_t origin_ns, uint64_t delay_ns);
+	/*
+	 * This is @read as of the end of the next interval, and returns false if that has
+	 * yet to come. @flags may also hold INVPKG_READ_PARTIAL.
+	 */
+	bool (*read_interval)(struct backend *backend, unsigned int flags,
+			      struct invpkg_interval *interval);
 	/* Answers the events in @backend->fds. */
 	void (*wake)(struct backend *backend, unsigned int flags);
 	/* This is for backend_meet(), and NULL if the back end misses no process anyway. */
@@ -49,6 +60,8 @@ struct backend {
 	bool ended;
 	/* Its INVPKG_ROW_GPU_SHARED row covers the whole of the source's GPU work. */
 	bool sees_whole_gpu;
+	/* The end of the last interval that it gave. */
+	uint64_t reached_ns;
 	struct backend *next;
 };
 
@@ -71,6 +84,8 @@ struct backend *base_set_open(struct source *source, const struct host *host);
  */
 void backend_report(const struct invpkg_row *before, const struct invpkg_row *row, void **cookie,
 		    void *backend);
+/* The flags for a reading that is taken now. */
+unsigned int source_read_flags(const struct source *source);
 /* Lets go of the task that backend_report() put in a cookie. */
 void backend_release(void *cookie);
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -13,10 +14,19 @@
 /* The second is a pidfd, as a session lasts while any descendant lives, which a daemon may for ever. */
 enum { FD_SESSION, FD_PROCESS };
 
+/* A timeline's buffer is to last for this long with no read, and its size lies between these. */
+#define BUFFERED_NS		(1500 * NSEC_PER_MSEC)
+#define MIN_BUFFER		(2 << 20)
+#define MAX_BUFFER		(32 << 20)
+/* About what an interval takes there: for each CPU that is busy, and for one process on the GPU. */
+#define CPU_POINT_BYTES		1024
+#define GPU_POINT_BYTES		(10 * 1024)
+
 struct session {
 	struct backend backend;
 	struct invpkg_session *handle;
 	struct row_map *map;
+	uint64_t lost_jobs;
 };
 
 static void choose_target(struct invpkg_session_open *request, const struct target *target,
@@ -140,6 +150,64 @@ static uint64_t session_read(struct backend *backend, unsigned int flags)
 	return invpkg_session_time_ns(session->handle);
 }
 
+static uint64_t buffer_size(const struct source *source)
+{
+	uint64_t per_step = sysconf(_SC_NPROCESSORS_ONLN) * CPU_POINT_BYTES +
+			    (plan_counts_gpu(source->plan) ? GPU_POINT_BYTES : 0);
+	uint64_t size = MIN_BUFFER;
+
+	while (size < MAX_BUFFER && size < per_step * (BUFFERED_NS / source->config.step_ns))
+		size *= 2;
+	return size;
+}
+
+static uint64_t session_start_timeline(struct backend *backend, uint64_t origin_ns, uint64_t delay_ns)
+{
+	struct invpkg_timeline_start start = {
+		.origin_ns = origin_ns,
+		.delay_ns = origin_ns ? 0 : delay_ns,
+		.step_ns = backend->source->config.step_ns,
+		.size = buffer_size(backend->source),
+	};
+	int err;
+
+	/* A smaller buffer costs only detail, and only if we are held up. */
+	do {
+		err = invpkg_session_start_timeline(((struct session *)backend)->handle, &start,
+						    sizeof(start));
+		start.size /= 2;
+	} while ((err == -ENOMEM || err == -EDQUOT) && start.size >= INVPKG_TIMELINE_MIN_SIZE);
+	if (err == -EDQUOT)
+		fatal("too many timelines: a user's can take %d MB", INVPKG_MAX_USER_TIMELINE_SIZE >> 20);
+	if (err)
+		fatal("cannot start the timeline: %s", strerror(-err));
+	return start.origin_ns;
+}
+
+static bool session_read_interval(struct backend *backend, unsigned int flags,
+				  struct invpkg_interval *interval)
+{
+	struct session *session = (struct session *)backend;
+	const struct source_config *config = &backend->source->config;
+	const struct invpkg_gpu_job *job = NULL;
+	const struct invpkg_interval *next;
+	int err;
+
+	if (!config->keep_ended)
+		flags |= INVPKG_UPDATE_FORGET;
+	err = invpkg_session_next_interval(session->handle, flags, backend_report, backend, &next);
+	if (err == -EAGAIN)
+		return false;
+	if (err)
+		fatal("cannot read the timeline: %s", strerror(-err));
+	while (config->job_ended && (job = invpkg_session_next_job(session->handle, job)))
+		config->job_ended(job, config->data);
+	backend->source->lost_jobs += next->lost_jobs - session->lost_jobs;
+	session->lost_jobs = next->lost_jobs;
+	*interval = *next;
+	return true;
+}
+
 static void close_pidfd(struct backend *backend)
 {
 	if (backend->fds[FD_PROCESS].fd >= 0)
@@ -158,8 +226,10 @@ static void session_wake(struct backend *backend, unsigned int flags)
 		backend->ended = true;
 		close_pidfd(backend);
 	}
-	/* The module asks us to take its final rows before it has too many to keep. */
-	if (fds[FD_SESSION].revents & POLLIN)
+	/* The module asks us to take its final rows or intervals before it has too many to keep. */
+	if (fds[FD_SESSION].revents & POLLIN && backend->source->has_timeline)
+		backend->source->urgent = true;
+	else if (fds[FD_SESSION].revents & POLLIN)
 		session_read(backend, flags);
 }
 
@@ -181,6 +251,8 @@ static void session_close(struct backend *backend)
 
 static const struct backend_ops session_ops = {
 	.read = session_read,
+	.start_timeline = session_start_timeline,
+	.read_interval = session_read_interval,
 	.wake = session_wake,
 	.to_counts = session_to_counts,
 	.close = session_close,
@@ -195,6 +267,7 @@ struct backend *session_open(struct source *source, const struct host *host, uns
 		.events = (uintptr_t)map->events,
 		.nr_events = map->nr_events,
 		.spare_counters = config->spare_counters,
+		.flags = config->step_ns ? INVPKG_SESSION_TIMELINE : 0,
 		.bad_event = -1,
 	};
 	int err, pidfd = -1;

@@ -72,7 +72,7 @@ void source_notes(struct source *source, source_note_fn *fn, void *data)
 			backend->ops->notes(backend, fn, data);
 }
 
-static unsigned int read_flags(const struct source *source)
+unsigned int source_read_flags(const struct source *source)
 {
 	return (source->config.threads ? INVPKG_READ_THREADS : 0) |
 	       (source->target->end_ns ? INVPKG_READ_SETTLE : 0);
@@ -84,10 +84,10 @@ uint64_t source_read(struct source *source)
 
 	for_each_backend(source, backend)
 		if (!backend->by_pid)
-			source->time_ns = backend->ops->read(backend, read_flags(source));
+			source->time_ns = backend->ops->read(backend, source_read_flags(source));
 	for_each_backend(source, backend)
 		if (backend->by_pid)
-			backend->ops->read(backend, read_flags(source));
+			backend->ops->read(backend, source_read_flags(source));
 	source_end_processes(source, false);
 	/* Waiting for a command's last row is no part of its time. */
 	if (target->end_ns && target_is_command(target))
@@ -144,14 +144,14 @@ enum target_event source_wait(struct source *source, struct pollfd *fds, unsigne
 			return event;
 		for_each_backend(source, backend) {
 			if (any_ready(backend->fds, BACKEND_NR_FDS))
-				backend->ops->wake(backend, read_flags(source));
+				backend->ops->wake(backend, source_read_flags(source));
 			ended &= backend->ended || backend->by_pid;
 		}
 		if (ended && !target->child && !target->end_ns)
 			target->end_ns = now_ns();
 		if (target->end_ns)
 			return TARGET_ENDED;
-		if (event == TARGET_DEADLINE || any_ready(fds, nr_fds))
+		if (event == TARGET_DEADLINE || source->urgent || any_ready(fds, nr_fds))
 			return event;
 		if (now_ns() >= deadline_ns)
 			return TARGET_DEADLINE;

@@ -47,6 +47,10 @@ struct source_config {
 	bool keep_ended;
 	/* If this is set, it is called with what a new or changed task has gained. */
 	source_task_fn *changed;
+	/* For source_read_interval(): the grid's step, and the least time between two wake-ups. */
+	uint64_t step_ns, wake_ns;
+	/* If this is set, it is given the GPU jobs that end in each interval, after its changes. */
+	void (*job_ended)(const struct invpkg_gpu_job *job, void *data);
 	void *data;
 };
 
@@ -69,8 +73,16 @@ struct source {
 	int exits_error;
 	/* The number of processes whose last counts were dropped because we were too slow. */
 	uint64_t lost_exits;
+	/* Why the last interval is several in one: INVPKG_INTERVAL_FULL, _LATE or 0. */
+	unsigned int merged;
+	/* The number of GPU jobs that @config.job_ended was not given, as a buffer was full. */
+	uint64_t lost_jobs;
 
 	/* private: */
+	/* Every back end keeps a timeline; and one of them cannot wait for the next wake-up. */
+	bool has_timeline, urgent;
+	/* The next boundary, and the last wake-up. */
+	uint64_t due_ns, woke_ns;
 	struct target *target;
 	struct backend *backends;
 	struct counts *gain, *earlier;
@@ -102,6 +114,20 @@ enum target_event source_wait(struct source *source, struct pollfd *fds, unsigne
 
 /* Takes a reading at @deadline_ns. If the target ends first it does so then, and returns false. */
 bool source_read_at(struct source *source, uint64_t deadline_ns);
+
+/*
+ * Starts a grid whose first boundary is @delay_ns from now. Call it before
+ * target_start(), and from then on take readings only with source_read_interval().
+ * The first of those has all that was counted before the grid began.
+ */
+void source_start_timeline(struct source *source, uint64_t delay_ns);
+/*
+ * Takes the reading for the grid's next boundary, and waits only if that is still to
+ * come. Returns false for the last, which is taken when the target has ended.
+ */
+bool source_read_interval(struct source *source);
+/* Whether that was the last reading of a wake-up, which is the time to pass them on. */
+bool source_is_current(const struct source *source);
 
 /* Forgets all that was counted up to the last reading. */
 void source_rebase(struct source *source);

@@ -27,8 +27,8 @@ perf_idle=$(per_millisecond "$@")
 perf_busy=$(per_busy_millisecond "$@")
 load
 set -- invpkg record -f --no-samples -e $four_events -o "$scratch/timeline" --
-row "1 ms timeline of a sleeping program, per ms" $unit "$(per_millisecond "$@")" "$perf_idle" 1/2
-row "1 ms timeline of a busy program, per ms" $unit "$(per_busy_millisecond "$@")" "$perf_busy" 1/2
+row "1 ms timeline of a sleeping program, per ms" $unit "$(per_millisecond "$@")" "$perf_idle" 1/50
+row "1 ms timeline of a busy program, per ms" $unit "$(per_busy_millisecond "$@")" "$perf_busy" 1/10
 
 # 8,000 samples of cycles in two seconds. perf keeps no timeline, so ours has the longest step.
 unload

@@ -13,6 +13,7 @@ const char format_schema[] =
 	"CREATE TABLE totals (task, slot, core_type, value, counted, run, shared);"
 	"CREATE TABLE timeline (first_ns, last_ns, end_ns, sums BLOB, data BLOB);"
 	"CREATE TABLE spans (first_ns, last_ns, count, data BLOB);"
+	"CREATE TABLE gpu_jobs (first_ns, last_ns, count, data BLOB);"
 	"CREATE TABLE samples (first_ns, last_ns, count, data BLOB);"
 	"CREATE TABLE exposures (start_ns, end_ns, slot, core_type, sampled_ns, run_ns);"
 	"CREATE TABLE modules (id INTEGER PRIMARY KEY, path TEXT, build_id TEXT);"

@@ -41,6 +41,9 @@ enum gap_kind {
 	GAP_THROTTLED,		/* the kernel paused sampling */
 	GAP_LOST_REGIONS,	/* a thread's buffer was full */
 	GAP_GPU_OFF,		/* the GPU was powered off */
+	GAP_MERGED_FULL,	/* several intervals in one: the module's buffer was full */
+	GAP_MERGED_LATE,	/* several intervals in one: a cut came a whole step late */
+	GAP_LOST_JOBS,		/* GPU jobs have no record: the module's buffer was full */
 	NR_GAP_KINDS
 };
 
@@ -111,6 +114,14 @@ struct capture_span {
 	const uint64_t *values;
 };
 
+struct capture_job {
+	unsigned int process;
+	/* A process's queues are numbered from 0. The jobs of one never run at the same time. */
+	unsigned int queue;
+	uint64_t queued_ns, start_ns, end_ns;
+	bool failed;
+};
+
 /* What is known when a recording starts. No string is NULL. */
 struct capture_header {
 	/* The command line, or "pid 12", "thread 12" or "all processes". */
@@ -122,7 +133,7 @@ struct capture_header {
 	const char *reports;
 	/* Seconds since 1970. */
 	int64_t date;
-	/* The timeline's step as asked for. An interval is longer if we were late. */
+	/* The timeline's step as asked for. A longer interval has a gap that says why. */
 	uint64_t interval_ns;
 	/* Samples carry call stacks. */
 	bool stacks;

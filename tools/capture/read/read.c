@@ -180,6 +180,20 @@ static void load_notes(struct capture *capture)
 		reader_note(capture,
 			    "Regions came too fast, and %" PRIu64 " %s lost. Figures by region and by frame leave out what was lost.",
 			    gaps[GAP_LOST_REGIONS], gaps[GAP_LOST_REGIONS] == 1 ? "pass was" : "passes were");
+	if (gaps[GAP_MERGED_FULL])
+		reader_note(capture,
+			    "%" PRIu64 " steps of the timeline were merged into longer intervals, as the recorder fell behind. No count was lost.",
+			    gaps[GAP_MERGED_FULL]);
+	if (gaps[GAP_MERGED_LATE])
+		reader_note(capture,
+			    "%" PRIu64 " steps of the timeline were merged into longer intervals, as the machine was too busy to cut them. No count was lost.",
+			    gaps[GAP_MERGED_LATE]);
+	if (gaps[GAP_LOST_JOBS])
+		reader_note(capture,
+			    "%" PRIu64 " GPU jobs are counted but have no slice, as the recorder fell behind.",
+			    gaps[GAP_LOST_JOBS]);
+	capture->recorder_ns = meta_number(capture->reader, "recorder_ns");
+	capture->recorder_wakeups = meta_number(capture->reader, "recorder_wakeups");
 }
 
 /* Where the file does not keep the command's status, its process is the oldest. */

@@ -26,6 +26,8 @@ struct capture {
 	const char **notes;
 	unsigned int nr_notes;
 	uint64_t nr_samples, lost_samples, nr_spans;
+	/* The recorder's own CPU time and wake-ups while it recorded, or 0 if they are unknown. */
+	uint64_t recorder_ns, recorder_wakeups;
 
 	/* The plans of counted rows, of sampled rows and of regions' own counts. */
 	struct plan *plan, *sampled_plan, *region_plan;
@@ -158,6 +160,10 @@ int capture_timeline(struct capture *capture, const struct capture_window *windo
 /* Each thread's spans come in the order in which they ended. */
 int capture_spans(struct capture *capture, const struct capture_window *window,
 		  int (*visit)(const struct capture_span *span, void *data), void *data);
+
+/* The GPU jobs that were queued in the window, in the order in which they ended. */
+int capture_jobs(struct capture *capture, const struct capture_window *window,
+		 int (*visit)(const struct capture_job *job, void *data), void *data);
 
 /* @sensor indexes capture.sensors. Each sensor's readings come in order of time. */
 int capture_readings(struct capture *capture, const struct capture_window *window,

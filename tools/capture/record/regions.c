@@ -161,6 +161,7 @@ void regions_drain(struct regions *regions, struct writer *writer, const struct 
 
 		if (!owner)
 			continue;
+		regions->used = true;
 		drain.thread = task_table_find(tasks, (pid_t)(owner >> 32), (pid_t)owner, UINT64_MAX);
 		end_ns = task_table_end(tasks, drain.thread);
 		drain_ring(&drain, ring);

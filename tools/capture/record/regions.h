@@ -12,6 +12,8 @@ struct regions {
 	/* What programs count in their regions. */
 	struct plan *plan;
 	uint64_t drained_ns;
+	/* A thread has sent regions. */
+	bool used;
 };
 
 /*

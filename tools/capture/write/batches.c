@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Packs the timeline, samples and spans into batches, each of which is one row of a
+ * Packs the timeline, samples, spans and jobs into batches, each of which is one row of a
  * table. A row for each item would be 50 times slower to read.
  */
 #include "private.h"
@@ -38,6 +38,11 @@ static void flush_samples(struct writer *writer)
 static void flush_spans(struct writer *writer)
 {
 	batch_flush(writer, &writer->spans, "INSERT INTO spans VALUES (?, ?, ?, ?)");
+}
+
+static void flush_jobs(struct writer *writer)
+{
+	batch_flush(writer, &writer->jobs, "INSERT INTO gpu_jobs VALUES (?, ?, ?, ?)");
 }
 
 static unsigned int reason_id(void *data, const char *reason)
@@ -162,11 +167,26 @@ void writer_span(struct writer *writer, const struct capture_span *span)
 		flush_spans(writer);
 }
 
+void writer_job(struct writer *writer, const struct capture_job *job)
+{
+	struct batch *batch = &writer->jobs;
+
+	pack_difference(&batch->data, job->queued_ns, batch->previous_ns);
+	pack(&batch->data, job->start_ns - job->queued_ns);
+	pack(&batch->data, job->end_ns - job->start_ns);
+	pack(&batch->data, job->process);
+	pack(&batch->data, (uint64_t)job->queue << 1 | job->failed);
+	batch_add(batch, job->queued_ns);
+	if (batch->data.size >= BATCH_SIZE)
+		flush_jobs(writer);
+}
+
 void writer_flush_batches(struct writer *writer)
 {
 	flush_timeline(writer);
 	flush_samples(writer);
 	flush_spans(writer);
+	flush_jobs(writer);
 }
 
 void writer_free_batches(struct writer *writer)
@@ -174,6 +194,7 @@ void writer_free_batches(struct writer *writer)
 	free(writer->timeline.data.data);
 	free(writer->samples.data.data);
 	free(writer->spans.data.data);
+	free(writer->jobs.data.data);
 	free(writer->cells.data);
 	free(writer->last_cells.data);
 	free(writer->sums);

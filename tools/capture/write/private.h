@@ -40,7 +40,7 @@ struct writer {
 	struct written_task *tasks;
 	unsigned int nr_tasks, nr_sensors, nr_modules, nr_functions, nr_locations, nr_stacks;
 
-	struct batch timeline, samples, spans;
+	struct batch timeline, samples, spans, jobs;
 	uint64_t end_ns;
 	/* The cells of the point being added, and of the last one in this interval. */
 	struct buffer cells, last_cells;

@@ -63,6 +63,7 @@ unsigned int writer_sensor(struct writer *writer, const struct capture_sensor *s
 void writer_reading(struct writer *writer, unsigned int sensor, uint64_t time_ns, double value);
 
 void writer_span(struct writer *writer, const struct capture_span *span);
+void writer_job(struct writer *writer, const struct capture_job *job);
 
 /* These return ids, from 1. Each call makes a new one. @build_id is hex, or "". */
 unsigned int writer_module(struct writer *writer, const char *path, const char *build_id);

@@ -120,9 +120,54 @@ static void mark_gaps(struct sampling *sampling)
 
 		if (gap->kind == GAP_GPU_OFF)
 			mark(sampling, LANE_GPU, stretch, ACTIVITY_IDLE, ACTIVITY_OFF);
-		else
+		else if (gap->kind == GAP_MERGED_FULL || gap->kind == GAP_MERGED_LATE)
+			mark(sampling, LANE_MERGED, stretch, ACTIVITY_NONE, ACTIVITY_MERGED);
+		else if (gap->kind != GAP_LOST_JOBS)
 			mark(sampling, LANE_SAMPLES, stretch, ACTIVITY_NONE, ACTIVITY_LOST);
 	}
+}
+
+static int add_job_time(const struct capture_job *job, void *data)
+{
+	((uint64_t *)data)[job->process] += job->end_ns - job->start_ns + 1;
+	return 0;
+}
+
+static int mark_job(const struct capture_job *job, void *data)
+{
+	struct stretch run = { job->start_ns, job->end_ns };
+	struct sampling *sampling = data;
+
+	for (unsigned int i = 0; i < JOB_LANES; i++) {
+		enum activity activity = sampling->odd_job[i] ? ACTIVITY_NEXT_JOB : ACTIVITY_JOB;
+
+		if (sampling->job_process[i] != job->process)
+			continue;
+		sampling->odd_job[i] = !sampling->odd_job[i];
+		mark(sampling, LANE_JOBS + i, (struct stretch){ job->queued_ns, job->start_ns },
+		     ACTIVITY_NONE, ACTIVITY_WAITING);
+		mark(sampling, LANE_JOBS + i, run, ACTIVITY_WAITING, activity);
+		mark(sampling, LANE_JOBS + i, run, ACTIVITY_NONE, activity);
+	}
+	return 0;
+}
+
+static void take_jobs(struct sampling *sampling)
+{
+	struct capture *capture = sampling->input->capture;
+	uint64_t *time_ns = xcalloc(capture->nr_tasks, sizeof(*time_ns));
+	int error = capture_jobs(capture, &sampling->input->window, add_job_time, time_ns);
+
+	for (unsigned int i = 0; i < JOB_LANES; i++) {
+		unsigned int *busiest = &sampling->job_process[i];
+
+		for (unsigned int id = 1; id < capture->nr_tasks; id++)
+			*busiest = time_ns[id] > time_ns[*busiest] ? id : *busiest;
+		time_ns[*busiest] = 0;
+	}
+	free(time_ns);
+	if (error || capture_jobs(capture, &sampling->input->window, mark_job, sampling))
+		fatal("%s", error_message());
 }
 
 /* A sensor's value holds until its next one. A coarse point shows the value at its middle. */
@@ -208,6 +253,7 @@ void sampling_take(struct sampling *sampling, const struct page_input *input, ui
 	grid_init(&sampling->sensor_grid, span_ns, sampling->grid.level[0].step_ns * SENSOR_STEPS);
 	take_tracks(sampling);
 	take_sensors(sampling);
+	take_jobs(sampling);
 	mark_gaps(sampling);
 	for (size_t i = 0; stall && i < stall->side[AFTER].nr_stretches; i++)
 		mark(sampling, LANE_STALLS, stall->side[AFTER].stretches[i], ACTIVITY_NONE,

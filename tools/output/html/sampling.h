@@ -7,7 +7,13 @@
 #include "page.h"
 #include "series.h"
 
-enum lane { LANE_CPU, LANE_GPU, LANE_SAMPLES, LANE_STALLS, LANE_IMPOSSIBLE, NR_LANES };
+/* This many processes, those whose GPU jobs ran for longest, have a lane of them. */
+#define JOB_LANES	8
+
+enum lane {
+	LANE_CPU, LANE_GPU, LANE_SAMPLES, LANE_STALLS, LANE_IMPOSSIBLE, LANE_MERGED, LANE_JOBS,
+	NR_LANES = LANE_JOBS + JOB_LANES
+};
 
 struct sampling {
 	const struct page_input *input;
@@ -17,8 +23,11 @@ struct sampling {
 	char **series, **sensors;
 	/* An enum activity for each step, or NULL if the lane has nothing to say. */
 	char *lanes[NR_LANES];
+	/* The process of each lane of jobs, or 0. */
+	unsigned int job_process[JOB_LANES];
 
 	/* private: */
+	bool odd_job[JOB_LANES];
 	struct pending {
 		struct counts *counts;
 		uint64_t ns;

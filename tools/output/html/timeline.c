@@ -40,18 +40,34 @@ static const char *side_suffix(const struct timeline *timeline, int side)
 	return side == BEFORE ? " (A)" : " (B)";
 }
 
+static void write_lane(struct timeline *timeline, int side, enum lane lane, const char *title)
+{
+	const struct sampling *sampling = &timeline->samplings[side];
+
+	if (!sampling->lanes[lane])
+		return;
+	fputs("<figure class=lane>", timeline->file);
+	page_element(timeline->file, "figcaption", "", "%s%s", title, side_suffix(timeline, side));
+	fprintf(timeline->file, "<script type=text/plain data-step=%.9g>%s</script></figure>\n",
+		in_ms(sampling->grid.level[0].step_ns), sampling->lanes[lane]);
+}
+
 static void write_lanes(struct timeline *timeline, enum lane lane, const char *title)
 {
-	for (int side = 0; side < timeline->count; side++) {
-		const struct sampling *sampling = &timeline->samplings[side];
+	for (int side = 0; side < timeline->count; side++)
+		write_lane(timeline, side, lane, title);
+}
 
-		if (!sampling->lanes[lane])
-			continue;
-		fputs("<figure class=lane>", timeline->file);
-		page_element(timeline->file, "figcaption", "", "%s%s", title,
-			     side_suffix(timeline, side));
-		fprintf(timeline->file, "<script type=text/plain data-step=%.9g>%s</script></figure>\n",
-			in_ms(sampling->grid.level[0].step_ns), sampling->lanes[lane]);
+static void write_job_lanes(struct timeline *timeline, int side)
+{
+	const struct sampling *sampling = &timeline->samplings[side];
+
+	for (unsigned int i = 0; i < JOB_LANES && sampling->job_process[i]; i++) {
+		const struct capture_task *task = &sampling->input->capture->tasks[sampling->job_process[i]];
+		char *title = xasprintf("GPU jobs of %s (%d)", task->comm, task->pid);
+
+		write_lane(timeline, side, LANE_JOBS + i, title);
+		free(title);
 	}
 }
 
@@ -145,8 +161,11 @@ static void write_timeline(struct timeline *timeline, uint64_t origin_ns)
 	fprintf(timeline->file, "<div class=timeline data-origin=%.0f data-end=%.12g data-step=%.9g>\n%s",
 		in_ms(origin_ns), end, in_ms(last->grid.level[0].step_ns), controls);
 	write_lanes(timeline, LANE_IMPOSSIBLE, "Figures out of bounds");
+	write_lanes(timeline, LANE_MERGED, "Merged intervals");
 	write_lanes(timeline, LANE_STALLS, "Stalls");
 	write_lanes(timeline, LANE_GPU, "GPU");
+	for (int side = 0; side < timeline->count; side++)
+		write_job_lanes(timeline, side);
 	write_charts(timeline, true);
 	write_lanes(timeline, LANE_CPU, "CPU");
 	write_lanes(timeline, LANE_SAMPLES, "Samples and regions");

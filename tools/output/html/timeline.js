@@ -17,6 +17,10 @@ const STATES = {
 	l: { name: "lost", colour: "#e2606b", hatch: -1 },
 	m: { name: "core active, units waiting", colour: "#8d56c2" },
 	x: { name: "a line below cannot be true", colour: "#c62f3e", hatch: 1 },
+	g: { name: "several steps in one", colour: "#f3bd57", hatch: -1 },
+	j: { name: "a job", colour: "#3f7fbf" },
+	k: { name: "the next job", colour: "#8fb8e0" },
+	w: { name: "queued", colour: "#f3bd57" },
 };
 
 function digitsOf(value) {

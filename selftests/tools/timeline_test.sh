@@ -1,0 +1,46 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# board: --kernel 6.12 --icount --gpu g52
+#
+# record and stat -I lose no interval while they are stopped, on the CPU or the GPU.
+# shellcheck disable=SC2016 # The dollars are jq's, and the inner shell's.
+. "$(dirname "$0")/../lib/ktap.sh"
+load_module
+cd "$scratch" || exit
+
+# The command stops its parent, which is the tool, for as long as it works.
+stopped='kill -STOP $PPID; "$@"; kill -CONT $PPID'
+lengths='[.intervals[:-1][] | .end_ns - .start_ns] | unique'
+
+invpkg stat --json -I 1 -e task-clock,instructions -- sh -c "$stopped" sh loop 50000000 > stat.json
+check_equal "a stopped stat has every interval" "[1000000]" "$(jq -c "$lengths" stat.json)"
+check_between "the loop's 50 million instructions fill 50 of them" 48 56 \
+	"$(jq '[.intervals[] | select(.counts.instructions.value > 900000)] | length' stat.json)"
+check_equal "they sum to the total" true "$(jq '
+	([.intervals[].counts.instructions.value] | add) == .total.counts.instructions.value' stat.json)"
+
+# The GPU's clock is 500 MHz, and 30 jobs of 4 ms take half of the time.
+check "a stopped recorder" invpkg record -o gpu --no-samples -M gpu -- sh -c "$stopped" sh \
+	gpu-jobs --frames 30 --rate 125 --slot 0 --us 4000 --read-bytes 640000 --quiet
+invpkg report gpu --json -I 1 > gpu.json
+check_equal "has every interval" "[1000000]" "$(jq -c "$lengths" gpu.json)"
+check_between "the busiest has the cycles of 1 ms" 499000 501000 \
+	"$(jq '[.intervals[].counts["gpu.gpu_active"].value] | max' gpu.json)"
+check_between "each job fills three of them or four" 90 120 \
+	"$(jq '[.intervals[] | select(.counts["gpu.gpu_active"].value > 499000)] | length' gpu.json)"
+check_equal "they sum to the jobs' bytes" 19200000 \
+	"$(jq '[.intervals[].metrics.external_read_bytes.value] | add' gpu.json)"
+
+invpkg export --trace gpu > trace.json
+jobs='[.traceEvents[] | select(.name == "GPU queue 0: job").ts] | [range(0; length; 2) as $i | .[$i + 1] - .[$i]]'
+check_equal "the trace has a slice of 4 ms for each job" "30 true" \
+	"$(jq -r "$jobs"' | "\(length) \(all(. > 3900 and . < 4200))"' trace.json)"
+check_match "and the page a lane of them" '>[.w]*j{3,5}[.w]+k{3,5}' \
+	"$(invpkg report gpu --html | grep -a -A1 'GPU jobs of gpu-jobs')"
+
+invpkg record -o rest --no-samples -- sleep 2
+check_between "the recorder wakes at most 20 times a second" 1 40 \
+	"$(invpkg report rest --json | jq .recording.recorder_wakeups)"
+check_match "the report has its share" "The recorder took" "$(invpkg report rest)"
+
+finish

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes each interval with its tasks, GPU jobs and gaps, and now and then all the rest. */
+#include "capture/format/pack.h"
+#include "capture/sample/bell.h"
+#include "interval_writer.h"
+
+/* How often we wake. The rings of samples and of regions fill sooner than the module's buffer. */
+#define WAKE_NS		(100 * NSEC_PER_MSEC)
+#define SAMPLED_WAKE_NS	(WRITER_BATCH_NS / 4)
+/* At first we wake more often, to learn early whether the target's threads are short-lived. */
+#define EARLY_NS	(50 * NSEC_PER_MSEC)
+#define EARLY_WAKE_NS	(5 * NSEC_PER_MSEC)
+/* A commit costs as much as hundreds of intervals do. */
+#define COMMIT_NS	(4 * WRITER_BATCH_NS)
+
+struct job_queue {
+	unsigned int number;
+	uint64_t end_ns;
+};
+
+struct interval_writer {
+	struct interval_writer_parts parts;
+	struct sampler_bell *bell;
+	size_t counts_size;
+	bool counts_gpu, failed;
+
+	/* The interval under way: each task's struct task and counts, and its jobs. */
+	struct buffer changes, jobs;
+	uint64_t end_ns, batched_ns, committed_ns;
+
+	/* What the source had at the end of the last interval. */
+	struct counts *total;
+	uint64_t gpu_off_ns, lost_jobs;
+
+	/* The GPU's queues, by the module's number for each plus one, and how many a process has. */
+	struct job_queue *queues;
+	unsigned int nr_queues;
+	struct index queue_index, queues_of_process;
+};
+
+void interval_writer_task(struct interval_writer *intervals, const struct task *task,
+			  const struct counts *gain)
+{
+	buffer_append(&intervals->changes, task, sizeof(*task));
+	buffer_append(&intervals->changes, gain, intervals->counts_size);
+}
+
+void interval_writer_job(struct interval_writer *intervals, const struct invpkg_gpu_job *job)
+{
+	buffer_append(&intervals->jobs, job, sizeof(*job));
+}
+
+/* Records the GPU work that overlapped, from the source's total, where it stands only once. */
+static void take_gpu_overlap(struct interval_writer *intervals)
+{
+	static const struct task overlap = { .row.kind = INVPKG_ROW_GPU_SHARED };
+	const struct counts *total = intervals->parts.source->total;
+	unsigned int nr_cores = total->plan->machine.nr_core_types;
+	struct counts *change = NULL;
+
+	for (unsigned int i = 0; i < total->plan->nr_slots * nr_cores; i += nr_cores) {
+		if (total->cells[i].shared == intervals->total->cells[i].shared)
+			continue;
+		change = change ?: counts_new(total->plan);
+		change->cells[i].shared = total->cells[i].shared - intervals->total->cells[i].shared;
+		intervals->total->cells[i].shared = total->cells[i].shared;
+	}
+	if (change)
+		interval_writer_task(intervals, &overlap, change);
+	free(change);
+}
+
+static void write_changes(struct interval_writer *intervals, uint64_t end_ns)
+{
+	const struct interval_writer_parts *parts = &intervals->parts;
+
+	for (size_t at = 0; at < intervals->changes.size;
+	     at += sizeof(struct task) + intervals->counts_size) {
+		const struct task *task = (const void *)(intervals->changes.data + at);
+		unsigned int id = task_table_update(parts->tasks, parts->writer, task, end_ns);
+
+		writer_point(parts->writer, id, (const struct counts *)(task + 1));
+	}
+	intervals->changes.size = 0;
+}
+
+static struct job_queue *queue_of(struct interval_writer *intervals, unsigned int process,
+				  uint64_t context)
+{
+	unsigned int index = index_get(&intervals->queue_index, process, context), number;
+
+	if (index)
+		return &intervals->queues[index - 1];
+	number = index_get(&intervals->queues_of_process, 0, process);
+	index_set(&intervals->queues_of_process, 0, process, number + 1);
+	*ARRAY_APPEND(intervals->queues, intervals->nr_queues) = (struct job_queue){ .number = number };
+	index_set(&intervals->queue_index, process, context, intervals->nr_queues);
+	return &intervals->queues[intervals->nr_queues - 1];
+}
+
+static void write_job(struct interval_writer *intervals, const struct invpkg_gpu_job *ended)
+{
+	const struct task_table *tasks = intervals->parts.tasks;
+	struct capture_job job = {
+		.queued_ns = task_table_time(tasks, ended->queued_ns),
+		.end_ns = task_table_time(tasks, ended->ended_ns),
+		.failed = ended->flags & INVPKG_GPU_JOB_FAILED,
+	};
+	struct job_queue *queue;
+
+	job.process = task_table_find(tasks, ended->pid, 0, job.queued_ns);
+	if (!job.process)
+		return;
+	/* A driver takes the next job of a queue before the last has ended. */
+	queue = queue_of(intervals, job.process, ended->context);
+	job.start_ns = MIN(MAX(task_table_time(tasks, ended->started_ns), queue->end_ns), job.end_ns);
+	job.queue = queue->number;
+	queue->end_ns = job.end_ns;
+	writer_job(intervals->parts.writer, &job);
+}
+
+static void add_gap(struct interval_writer *intervals, enum gap_kind kind, uint64_t start_ns,
+		    uint64_t end_ns, uint64_t count)
+{
+	writer_gap(intervals->parts.writer, &(struct capture_gap){ kind, start_ns, end_ns, count });
+}
+
+static void write_gaps(struct interval_writer *intervals, uint64_t end_ns)
+{
+	const struct source *source = intervals->parts.source;
+	uint64_t start_ns = intervals->end_ns, off_ns = source->gpu.off_ns - intervals->gpu_off_ns;
+
+	if (source->merged)
+		add_gap(intervals, source->merged & INVPKG_INTERVAL_FULL ? GAP_MERGED_FULL : GAP_MERGED_LATE,
+			start_ns, end_ns, howmany(end_ns - start_ns, source->config.step_ns));
+	if (source->lost_jobs != intervals->lost_jobs)
+		add_gap(intervals, GAP_LOST_JOBS, start_ns, end_ns, source->lost_jobs - intervals->lost_jobs);
+	/* The module tells of time with no power at a read, and when the GPU has just woken. */
+	if (off_ns)
+		add_gap(intervals, GAP_GPU_OFF, end_ns - MIN(off_ns, end_ns), end_ns, 1);
+	intervals->lost_jobs = source->lost_jobs;
+	intervals->gpu_off_ns = source->gpu.off_ns;
+}
+
+static void set_wake(struct interval_writer *intervals)
+{
+	const struct interval_writer_parts *parts = &intervals->parts;
+	uint64_t wake_ns = parts->sampler || parts->regions->used ? SAMPLED_WAKE_NS : WAKE_NS;
+
+	parts->source->config.wake_ns =
+		parts->sampler && intervals->end_ns < EARLY_NS ? EARLY_WAKE_NS : wake_ns;
+}
+
+static void write_the_rest(struct interval_writer *intervals, bool last)
+{
+	const struct interval_writer_parts *parts = &intervals->parts;
+	uint64_t until_ns = parts->tasks->start_ns + intervals->end_ns;
+	bool ends_batch = intervals->end_ns / WRITER_BATCH_NS != intervals->batched_ns / WRITER_BATCH_NS;
+	pid_t pid;
+
+	if (parts->sampler) {
+		sampler_bell_ring(intervals->bell);
+		sampler_drain(parts->sampler, last ? now_ns() : until_ns);
+	}
+	if (parts->sampler && !last)
+		sampler_widen(parts->sampler, until_ns);
+	while ((pid = task_table_take_ended(parts->tasks)))
+		if (parts->sampler)
+			sampler_forget(parts->sampler, pid);
+	regions_drain(parts->regions, parts->writer, parts->tasks, until_ns, last);
+	if (last || intervals->end_ns >= EARLY_NS)
+		sensors_read(parts->sensors, task_table_time(parts->tasks, now_ns()));
+	if (parts->sampler && (last || ends_batch))
+		sampler_write_coverage(parts->sampler, until_ns);
+	intervals->batched_ns = intervals->end_ns;
+}
+
+bool interval_writer_end_interval(struct interval_writer *intervals)
+{
+	const struct interval_writer_parts *parts = &intervals->parts;
+	uint64_t end_ns = task_table_time(parts->tasks, parts->source->time_ns);
+
+	if (intervals->counts_gpu)
+		take_gpu_overlap(intervals);
+	writer_interval(parts->writer, end_ns);
+	write_changes(intervals, end_ns);
+	for (size_t at = 0; at < intervals->jobs.size; at += sizeof(struct invpkg_gpu_job))
+		write_job(intervals, (const void *)(intervals->jobs.data + at));
+	intervals->jobs.size = 0;
+	write_gaps(intervals, end_ns);
+	intervals->end_ns = end_ns;
+	if (!source_is_current(parts->source))
+		return true;
+
+	write_the_rest(intervals, false);
+	set_wake(intervals);
+	/* The first commit comes early, so that even a short recording survives a crash. */
+	if (end_ns >= intervals->committed_ns + (intervals->committed_ns ? COMMIT_NS : WRITER_BATCH_NS)) {
+		intervals->committed_ns = end_ns;
+		intervals->failed = writer_begin_commit(parts->writer);
+	}
+	return !intervals->failed;
+}
+
+struct interval_writer *interval_writer_start(const struct interval_writer_parts *parts)
+{
+	struct interval_writer *intervals = xcalloc(1, sizeof(*intervals));
+	const struct source *source = parts->source;
+
+	intervals->parts = *parts;
+	intervals->counts_size = counts_size(source->plan);
+	intervals->counts_gpu = plan_counts_gpu(source->plan);
+	intervals->total = counts_dup(source->total);
+	intervals->gpu_off_ns = source->gpu.off_ns;
+	if (parts->sampler)
+		intervals->bell = sampler_bell_start(parts->sampler);
+	set_wake(intervals);
+	return intervals;
+}
+
+void interval_writer_finish(struct interval_writer *intervals)
+{
+	if (!intervals->failed)
+		write_the_rest(intervals, true);
+	if (intervals->bell)
+		sampler_bell_stop(intervals->bell);
+	index_free(&intervals->queue_index);
+	index_free(&intervals->queues_of_process);
+	free(intervals->queues);
+	free(intervals->total);
+	free(intervals->changes.data);
+	free(intervals->jobs.data);
+	free(intervals);
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads a source interval by interval, keeping its back ends at the same boundary of one grid. */
+#include <sys/param.h>
+
+#include "backend.h"
+
+void source_start_timeline(struct source *source, uint64_t delay_ns)
+{
+	uint64_t origin_ns = 0;
+
+	source->has_timeline = true;
+	for_each_backend(source, backend)
+		source->has_timeline &= backend->ops->start_timeline != NULL;
+	for_each_backend(source, backend)
+		if (source->has_timeline)
+			origin_ns = backend->ops->start_timeline(backend, origin_ns, delay_ns);
+	source->due_ns = origin_ns ?: now_ns() + delay_ns;
+	source->woke_ns = source->due_ns - delay_ns;
+}
+
+/*
+ * A back end with no timeline knows only what it has counted by now. Then every
+ * back end is read now, as the counts of an interval must all cover the same time.
+ */
+static bool read_now(struct source *source)
+{
+	uint64_t step_ns = source->config.step_ns;
+	bool running = source_read_at(source, source->due_ns);
+	uint64_t missed = running ? (source->time_ns - source->due_ns) / step_ns : 0;
+
+	source->merged = missed ? INVPKG_INTERVAL_LATE : 0;
+	source->due_ns += (missed + 1) * step_ns;
+	if (source->time_ns >= source->woke_ns + source->config.wake_ns)
+		source->woke_ns = source->time_ns;
+	return running;
+}
+
+/* An interval that one back end has merged with the next is merged for all. */
+static bool catch_up(struct source *source, struct backend *backend)
+{
+	unsigned int flags = source_read_flags(source) |
+			     (source->target->end_ns ? INVPKG_READ_PARTIAL : 0);
+	struct invpkg_interval interval;
+
+	while (backend->reached_ns < source->due_ns) {
+		if (!backend->ops->read_interval(backend, flags, &interval))
+			return false;
+		backend->reached_ns = interval.flags & INVPKG_INTERVAL_PARTIAL ? NO_DEADLINE :
+										 interval.end_ns;
+		source->due_ns = MAX(source->due_ns, backend->reached_ns);
+		source->time_ns = MAX(source->time_ns, interval.end_ns);
+		source->merged |= interval.flags & (INVPKG_INTERVAL_FULL | INVPKG_INTERVAL_LATE);
+	}
+	return true;
+}
+
+static bool gather(struct source *source)
+{
+	uint64_t due_ns;
+	bool whole;
+
+	do {
+		due_ns = source->due_ns;
+		whole = true;
+		for_each_backend(source, backend)
+			whole &= catch_up(source, backend);
+	} while (whole && due_ns != source->due_ns);
+	return whole;
+}
+
+static void await_interval(struct source *source)
+{
+	source->urgent = false;
+	source_wait(source, NULL, 0, MAX(source->due_ns, source->woke_ns + source->config.wake_ns));
+	source->woke_ns = now_ns();
+}
+
+bool source_read_interval(struct source *source)
+{
+	if (!source->has_timeline)
+		return read_now(source);
+	source->merged = 0;
+	if (source_is_current(source))
+		await_interval(source);
+	while (!gather(source))
+		await_interval(source);
+	counts_set_duration(source->total, source_elapsed_ns(source));
+	if (source->due_ns == NO_DEADLINE)
+		return false;
+	source->due_ns += source->config.step_ns;
+	return true;
+}
+
+bool source_is_current(const struct source *source)
+{
+	return source->has_timeline ? source->due_ns > source->woke_ns && !source->target->end_ns :
+				      source->woke_ns == source->time_ns;
+}
