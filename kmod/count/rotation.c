@@ -94,7 +94,7 @@ void invpkg_rotation_end_turn(struct invpkg_member *member)
 		u32 expected = first ? 0 : saturate(div_u64((u64)last->count[i] * span, last->ticks));
 		u64 difference = max(count, expected) - min(count, expected);
 
-		variance[i] += difference * difference / (first ? 1 : 2);
+		variance[i] += difference * difference >> (first ? 0 : 1);
 		last->count[i] = count;
 	}
 	last->ticks = ticks;
