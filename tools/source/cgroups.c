@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A cgroup's id is the inode number of its directory, and is never used again. */
+/* A cgroup's id is the handle of its directory, and is never used again. */
+#include <fcntl.h>
 #include <ftw.h>
 #include <mntent.h>
 #include <search.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,10 +49,25 @@ static const struct cgroup *remember(uint64_t id, const char *path)
 	return cgroup;
 }
 
+/* On a 64-bit kernel this is also the inode number, but on a 32-bit one that is only half of it. */
+static uint64_t id_of(const char *path, const struct stat *status)
+{
+	union {
+		struct file_handle handle;
+		char room[sizeof(struct file_handle) + sizeof(uint64_t)];
+	} named = { .handle.handle_bytes = sizeof(uint64_t) };
+	uint64_t id = status->st_ino;
+	int mount;
+
+	if (!name_to_handle_at(AT_FDCWD, path, &named.handle, &mount, 0))
+		memcpy(&id, named.room + offsetof(struct file_handle, f_handle), sizeof(id));
+	return id;
+}
+
 static int visit(const char *path, const struct stat *status, int type, struct FTW *place)
 {
 	if (type == FTW_D || type == FTW_DNR)
-		remember(status->st_ino, place->level ? path + known.root_length : "/");
+		remember(id_of(path, status), place->level ? path + known.root_length : "/");
 	return 0;
 }
 
