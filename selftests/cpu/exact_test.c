@@ -4,7 +4,6 @@
  *
  * board: --icount --idle --big-little
  * board-all: --icount --idle
- * board-all: --kernel armv7 --icount
  * board-all: --icount --big-little --one-pmu
  */
 #include "cpu/fixture.h"

@@ -20,6 +20,9 @@ hostname board
 note <"$report"
 
 check_match "the known answers pass" '^[1-9][0-9]* passed, 0 failed$' "$(cat "$report")"
+check_match "the cores are identified" '2 core 0x41 0x4 0xd0b 1$' "$(cat "$report")"
+check_match "so is the PMU's node" '^node arm,armv8-pmuv3 with .*interrupts' "$(cat "$report")"
+check_match "each CPU has a loop's count" '^CPU 1, .*,100000000,' "$(cat "$report")"
 check_match "the GPU is named" 'G52' "$(cat "$report")"
 check_match "the benchmark has rows" ' (met|MISSED)$' "$(cat "$report")"
 check_match "the module's messages are there" '^invpkg: .*~/file' "$(cat "$report")"
