@@ -58,6 +58,6 @@ int bare_request(struct bare_socket *bare, int command, int flags, const void *a
 		{ &header, sizeof(header) }, { &genl, sizeof(genl) }, { (void *)attributes, size },
 	};
 
-	must(writev(bare->fd, parts, 3) == header.nlmsg_len);
+	must(writev(bare->fd, parts, 3) == (ssize_t)header.nlmsg_len);
 	return await_verdict(bare, sequence);
 }

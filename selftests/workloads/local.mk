@@ -1,8 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
-# On arm64 the loop is the whole program: no loader and no C library run.
-ifneq ($(findstring aarch64,$(shell $(CC) -dumpmachine)),)
+# On Arm the loop is the whole program: no loader and no C library run.
+machine := $(shell $(CC) -dumpmachine)
+ifneq ($(filter aarch64%,$(machine)),)
 $(O)/workloads/loop: private EXTRA = -static -nostartfiles
 $(O)/workloads/mix: private EXTRA = -static
+else ifneq ($(filter arm%,$(machine)),)
+$(O)/workloads/loop: private EXTRA = -static -nostartfiles -marm
+endif
+
+# Only this one needs OpenGL's headers.
+ifneq ($(shell $(call have_header,EGL/egl.h)),1)
+c_programs := $(filter-out %/gpu-gl,$(c_programs))
 endif
 
 $(O)/workloads/region-cases: private EXTRA = -fopenmp
