@@ -84,7 +84,6 @@ struct kbase_state {
 	/* The GPU's power policy that was replaced, or "" if none was. */
 	char old_policy[32];
 	bool csf, stays_on, serialized;
-	uint64_t nr_samples;
 };
 
 struct invpkg_kbase;

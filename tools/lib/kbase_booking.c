@@ -14,6 +14,7 @@
 /* A longer search would cost more than a second overlap of the same processes does. */
 #define OVERLAPS_SEARCHED	16
 #define MAX_STALE_SAMPLES	2
+#define CLOCK_SLACK_NS		20000
 #define NOT_LOST		KBASE_LOSSES
 
 /* A group's slot says nothing of the queues that it uses. */
@@ -292,11 +293,17 @@ static int book_present(struct kbase_accounts *accounts, const struct kbase_samp
 	return 0;
 }
 
-/* r50p0 reads its dumps through a stale cache on a GPU that is not coherent, and sets no flag. */
+/*
+ * r50p0 reads its dumps through a stale cache on a GPU that is not coherent, and sets no
+ * flag. A sample then has work in a slot that had none, or more than fits in its time.
+ */
 static bool is_stale(const struct kbase_accounts *accounts, const struct kbase_sample *sample)
 {
-	return !accounts->state.stream_error && accounts->state.stays_on && !sample->damaged &&
-	       !accounts->after_reset && sample->active_slots & ~accounts->held_slots;
+	if (accounts->state.csf || !accounts->state.stays_on || sample->damaged || accounts->after_reset)
+		return false;
+	if (!accounts->state.stream_error && sample->active_slots & ~accounts->held_slots)
+		return true;
+	return active_ns(accounts, sample) > 2 * (sample->latest_ns - sample->start_ns) + CLOCK_SLACK_NS;
 }
 
 /* kbase runs a job of its own at rare times, so one such sample does not condemn the others. */

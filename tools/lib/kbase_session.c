@@ -22,6 +22,10 @@
 #define WATCHFUL_NS		20000000
 /* Otherwise samples are booked in batches, as reading the stream costs more than a sample. */
 #define BATCH			20
+/* The first few batches that end in this much work are followed by a probe. */
+#define NR_PROBES		3
+#define PROBED_CYCLES		100000
+#define PROBE_SAMPLES		3
 #define START_TRIES		200
 #define START_RETRY_US		1000
 
@@ -36,7 +40,7 @@ struct invpkg_kbase {
 	uint64_t period_ns, watchful_until_ns;
 	/* The samples that are not yet booked, and the end of the last one that is. */
 	struct kbase_sample batch[BATCH];
-	unsigned int nr_samples;
+	unsigned int nr_samples, nr_probes;
 	uint64_t booked_ns;
 	struct kbase_stream stream;
 	uint64_t counts[];
@@ -151,7 +155,12 @@ static void set_timer(struct invpkg_kbase *kbase, uint64_t period_ns)
 	kbase->period_ns = period_ns;
 }
 
-static int book_batch(struct invpkg_kbase *kbase)
+static int take_sample(struct invpkg_kbase *kbase)
+{
+	return invpkg_kbase_sample(&kbase->sampler, &kbase->batch[kbase->nr_samples++]);
+}
+
+static int book_samples(struct invpkg_kbase *kbase)
 {
 	int err = read_stream(kbase);
 
@@ -161,6 +170,30 @@ static int book_batch(struct invpkg_kbase *kbase)
 			kbase->booked_ns = kbase->batch[i].end_ns;
 	}
 	kbase->nr_samples = 0;
+	return err;
+}
+
+/*
+ * Stale samples of a steady load look like true ones. But a stale driver repeats its
+ * last dump, which shows in samples that are taken at once and so cover next to no time.
+ */
+static int probe(struct invpkg_kbase *kbase)
+{
+	int err = 0;
+
+	kbase->nr_probes++;
+	while (!err && kbase->nr_samples < PROBE_SAMPLES)
+		err = take_sample(kbase);
+	return err ?: book_samples(kbase);
+}
+
+static int book_batch(struct invpkg_kbase *kbase)
+{
+	bool busy = kbase->batch[kbase->nr_samples - 1].active_cycles >= PROBED_CYCLES;
+	int err = book_samples(kbase);
+
+	if (!err && busy && !kbase->device.csf && kbase->nr_probes < NR_PROBES)
+		err = probe(kbase);
 	if (err == -EPIPE || err == -EPROTO)
 		err = recover(kbase);
 	invpkg_kbase_accounts_tidy(&kbase->accounts);
@@ -169,12 +202,6 @@ static int book_batch(struct invpkg_kbase *kbase)
 	else
 		set_timer(kbase, ALONE_PERIOD_NS);
 	return err;
-}
-
-static int take_sample(struct invpkg_kbase *kbase)
-{
-	kbase->accounts.state.nr_samples++;
-	return invpkg_kbase_sample(&kbase->sampler, &kbase->batch[kbase->nr_samples++]);
 }
 
 int invpkg_kbase_update(struct invpkg_kbase *kbase)

@@ -54,7 +54,7 @@ struct client {
 	struct totals seen;
 };
 
-static struct totals dump, late_dump;
+static struct totals dump;
 static const struct client *dumper;
 static u64 dump_ns;
 
@@ -92,6 +92,24 @@ int counters_list(void __user *argument)
 	return copy_to_user(argument, &request, sizeof(request)) ? -EFAULT : 0;
 }
 
+/* A dump stays in the GPU's cache, and the driver reads the last one that a clean wrote out. */
+static void take_stale_dump(const struct totals *now)
+{
+	static struct totals last, cached, in_memory;
+
+	if (!last.cleans)
+		last = *now;
+	if (now->cleans != last.cleans)
+		in_memory = cached;
+	for (int unit = 0; unit < NR_UNITS; unit++) {
+		for (int i = 0; i < NR_WORDS; i++) {
+			cached.words[unit][i] = now->words[unit][i] - last.words[unit][i];
+			dump.words[unit][i] += in_memory.words[unit][i];
+		}
+	}
+	last = *now;
+}
+
 /* The time is read first, and the GPU goes on while the dump is on its way. */
 static void take_dump(const struct client *client)
 {
@@ -102,9 +120,10 @@ static void take_dump(const struct client *client)
 	if (settings.dump_us)
 		usleep_range(settings.dump_us, settings.dump_us + 1);
 	spin_lock_irq(&standin_lock);
-	dump = settings.stale ? late_dump : *gpu_totals();
 	if (settings.stale)
-		late_dump = *gpu_totals();
+		take_stale_dump(gpu_totals());
+	else
+		dump = *gpu_totals();
 	spin_unlock_irq(&standin_lock);
 	dumper = client;
 	dump_ns = now_ns;

@@ -154,6 +154,7 @@ static void take_out(unsigned int slot, unsigned int place)
 	stream_tell(MESSAGE_NRET_CTX, ADDRESS(job->context), ADDRESS(&job_slot_names[slot]));
 	slots[slot][place] = place ? NULL : slots[slot][1];
 	slots[slot][1] = NULL;
+	totals.cleans++;
 	job->context->nr_ended++;
 	wake_up(&job->context->ended);
 	kfree(job);
@@ -177,6 +178,7 @@ static void put_in(struct job *job)
 	advance();
 	if (!settings.always_on && next_end_ns() == U64_MAX)
 		blind_until_ns = time_ns + POWER_UP_NS;
+	totals.cleans++;
 	list_del(&job->link);
 	slots[job->slot][!!slots[job->slot][0]] = job;
 }

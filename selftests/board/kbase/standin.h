@@ -22,6 +22,8 @@ enum unit { FRONT_END, TILER, MEMORY, SHADER, NR_UNITS };
 /* The shader's counters are those of one core. On a job manager every core does the same. */
 struct totals {
 	u64 words[NR_UNITS][NR_WORDS];
+	/* The GPU cleans its cache whenever a job starts or ends. */
+	u64 cleans;
 };
 
 struct context {

@@ -74,13 +74,16 @@ static void begin_packet(u32 class)
 
 static void end_packet(void)
 {
-	u32 length = (filling()->size - 8) | (type == BODY ? NUMBERED : 0);
+	u32 length;
 
+	/* kbase loses a packet only by overwriting it, so a later one is always there to read. */
+	if (type == BODY && strikes(&settings.drop_packet))
+		begin_packet(0);
+	length = (filling()->size - 8) | (type == BODY ? NUMBERED : 0);
 	memcpy(filling()->data + 4, &length, 4);
 	if (type == BODY && strikes(&settings.bad_packet))
 		memset(filling()->data + 12, 0x7f, filling()->size - 12);
-	if (type != BODY || !strikes(&settings.drop_packet))
-		written++;
+	written++;
 	filling()->size = 0;
 	if (written - read >= NR_PACKETS)
 		read = written - NR_PACKETS + 1;
