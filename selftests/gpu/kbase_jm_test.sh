@@ -63,6 +63,12 @@ check_gpu "a job from before the start is not credited to the target" '.total |
 	(texture.value // 0) == 0 and texture.shared > 0 and (core | bounds(10e6))'
 stop_all
 
+# While nobody reads, these jobs' messages overrun kbase's ring of 512 KiB.
+stat_json -e "$units" -- sh -c 'kbase-jobs texture 0 4000 10 0 & sleep 0.01; kill -STOP $PPID
+	wait; kill -CONT $PPID; sleep 0.6; kbase-jobs texture 0 5 1000 0'
+check_gpu "an overrun of the stream lowers coverage, and counting goes on" '
+	noted("uncounted: packets") and (.total | core.coverage < 1) and (jobs[1] | core | exactly(5e6))'
+
 start invpkg stat --gpu-exclusive -e "$units" -a -o /dev/null
 wait_until is_set scheduling/serialize_jobs full
 check "always_on is held while counting" is_set power_policy always_on
@@ -84,7 +90,7 @@ check_match "compare sees half the work" '[Tt]exture.*-50' "$(invpkg compare "$r
 
 start kbase-jobs texture 0 100000 1000 4000
 wait_until has_device $!
-invpkg top --json -n 1 -I 200 -e "$units" -o "$json"
+invpkg top --json -n 1 -I 200 -e "$units" -o "$json" 2> /dev/null
 check_gpu "top has the process" 'jobs[0] | core.value | near(50e6; 3e6)'
 stop_all
 
