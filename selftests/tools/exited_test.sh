@@ -29,6 +29,10 @@ check_json "but only for --exited" 'all(.processes[]; .comm != "first")'
 invpkg ps --exited --json > "$json"
 check_json "and they leave the sum of the exited" \
 	'.processes[] | select(.kind == "exited") | user == 0'
+check_match "ps says how long ago it ended" ' [0-9.]+ m?s ago .* first$' "$(invpkg ps --exited)"
+"$scratch/inner" 900000000
+check_match "and so does top, the busiest first" '^Ended lately: inner [0-9.]+ m?s ago \([0-9.]+ m?s CPU\)' \
+	"$(invpkg top -n 1 -I 100)"
 gpu-jobs --frames 7 --quiet
 named gpu-jobs
 check_json "its GPU jobs stay too" '.[0].counts["gpu.jobs"].value == 7'

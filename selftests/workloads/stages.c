@@ -2,10 +2,13 @@
 /*
  * stages STEP...: a process that changes its identity between loops of known length.
  * The steps are "spin N", "name NAME", "join CGROUP-DIRECTORY", "undumpable",
- * "children N", which start and end one after another, and lastly "exec PROGRAM...".
+ * "children N", which start and end one after another, "sleepers N" and "wakers N",
+ * which live as long as we do, "sleep SECONDS", and lastly "exec PROGRAM...".
  */
 #include <err.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -34,6 +37,19 @@ static void children(unsigned long count)
 	}
 }
 
+/* A waker runs for a moment ten times a second. */
+static void companions(unsigned long count, bool wake)
+{
+	while (count--) {
+		if (fork())
+			continue;
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		while (wake ? !usleep(100000) : pause())
+			spin(20000);
+		_exit(0);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	for (int i = 1; i < argc; i++) {
@@ -49,6 +65,10 @@ int main(int argc, char **argv)
 			prctl(PR_SET_NAME, argv[i]);
 		else if (!strcmp(step, "join"))
 			join(argv[i]);
+		else if (!strcmp(step, "sleepers") || !strcmp(step, "wakers"))
+			companions(strtoul(argv[i], NULL, 10), !strcmp(step, "wakers"));
+		else if (!strcmp(step, "sleep"))
+			sleep(strtoul(argv[i], NULL, 10));
 		else if (!strcmp(step, "children"))
 			children(strtoul(argv[i], NULL, 10));
 		else if (strcmp(step, "exec") != 0 || execvp(argv[i], argv + i))

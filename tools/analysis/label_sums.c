@@ -45,22 +45,12 @@ void label_sums_free(struct label_sums *sums)
 	free(sums->entries);
 }
 
-static bool is_nothing(const struct counts *gain)
-{
-	size_t nr_cells = (size_t)gain->plan->nr_slots * gain->plan->machine.nr_core_types;
-
-	for (size_t i = 0; i < nr_cells; i++)
-		if (gain->cells[i].value)
-			return false;
-	return true;
-}
-
 void label_sums_add(struct label_sums *sums, const char *name, const struct counts *gain, bool exited)
 {
 	const struct event *clock = plan_find_event(sums->plan, "task-clock");
 	struct label_sum key = { .name = (char *)name }, **found, *sum;
 
-	if (!exited && is_nothing(gain))
+	if (!exited && counts_are_zero(gain))
 		return;
 	found = tfind(&key, &sums->tree, by_name);
 	if (found)

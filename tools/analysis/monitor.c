@@ -172,6 +172,17 @@ enum target_event monitor_wait(struct monitor *monitor, struct pollfd *fds, unsi
 	return source_wait(monitor->source, fds, nr_fds, deadline_ns);
 }
 
+/* Without the final rows, a process can come and go unseen. */
+static void update_ended(struct monitor *monitor)
+{
+	bool any_exit = monitor->source->exits_error;
+
+	for (size_t i = 0; i < monitor->nr_tasks; i++)
+		any_exit |= monitor->tasks[i]->exited;
+	if (monitor->target.all)
+		ended_update(&monitor->ended, monitor->host, any_exit);
+}
+
 bool monitor_turn(struct monitor *monitor)
 {
 	uint64_t time_ns;
@@ -186,6 +197,7 @@ bool monitor_turn(struct monitor *monitor)
 	monitor->time_ns = time_ns;
 	turn_whole_gpu(monitor);
 	turn_tasks(monitor);
+	update_ended(monitor);
 	return false;
 }
 

@@ -4,6 +4,7 @@
 #define ANALYSIS_MONITOR_H
 
 #include "source/notes.h"
+#include "ended.h"
 #include "source/source.h"
 
 struct monitor_task {
@@ -24,6 +25,8 @@ struct monitor {
 	size_t nr_tasks;
 	/* This is 0 until an interval has ended. */
 	uint64_t interval_ns;
+	/* This stays empty unless every process is watched. */
+	struct ended ended;
 	/* The whole GPU's counts in that interval if little could be told apart, or else NULL. */
 	struct counts *whole_gpu;
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "capture/format/outcome.h"
+#include "capture/history/history.h"
 #include "capture/input.h"
 #include "side.h"
 #include "summary.h"
@@ -77,9 +78,9 @@ static struct counts *read_total(struct capture *capture, struct capture_window 
 	return total;
 }
 
-static void open_recording(struct side *side, const char *path, const char *reports)
+/* The side takes @capture over. For @unrecorded_ns of it, nothing was counted. */
+static void read_recording(struct side *side, struct capture *capture, uint64_t unrecorded_ns)
 {
-	struct capture *capture = input_open(path, reports);
 	struct counts *total;
 
 	side->capture = capture;
@@ -97,7 +98,7 @@ static void open_recording(struct side *side, const char *path, const char *repo
 	if (side->window.to_ns <= side->window.from_ns)
 		fatal("%s: there is nothing in that time; the recording lasts %.3f s", side->label,
 		      (double)capture->duration_ns / NSEC_PER_SEC);
-	side_add_run(side, total, side->window.to_ns - side->window.from_ns);
+	side_add_run(side, total, side->window.to_ns - side->window.from_ns - unrecorded_ns);
 	read_levels(side);
 }
 
@@ -134,14 +135,52 @@ static void split_window(char *path, struct capture_window *window)
 		usage_error("the window %s-%s ends before it starts", from, to);
 }
 
+/* Returns false unless the side is a history, or HISTORY@FROM..TO. With no file it is the usual one. */
+static bool open_history(struct side *side, const char *reports)
+{
+	/* Both sides count back from one moment. */
+	static struct history_clock now;
+	const char *at = access(side->path, F_OK) ? strrchr(side->path, '@') : NULL;
+	char *path = at == side->path ? xstrdup(HISTORY_PATH) :
+			allocated(strndup(side->path, at ? (size_t)(at - side->path) : SIZE_MAX));
+	int64_t from_ns = HISTORY_START, to_ns = HISTORY_END;
+	struct history_extract extract;
+	struct history *history;
+
+	if (at != side->path && !history_exists(path)) {
+		free(path);
+		return false;
+	}
+	if (!now.date_ns)
+		history_clock_read(&now);
+	if (at && !history_parse_window(at + 1, now.date_ns, &from_ns, &to_ns))
+		usage_error("'%s' is not a window of a history, such as -10m..-5m or 14:03..14:08", at + 1);
+	if (to_ns <= from_ns)
+		usage_error("the window %s ends before it starts", at + 1);
+	history = history_open(path, &now);
+	if (!history || history_extract(history, from_ns, to_ns, reports, true, &extract))
+		fatal("%s", error_message());
+	if (!extract.capture)
+		history_missed(history);
+	history_close(history);
+	free(side->path);
+	side->path = path;
+	read_recording(side, extract.capture, extract.to_ns - extract.from_ns - extract.recorded_ns);
+	side->target = TARGET_TEXT_SYSTEM;
+	side->whole = false;
+	return true;
+}
+
 void side_open(struct side *side, const char *name, const char *reports)
 {
 	char *path = xstrdup(name);
 
 	*side = (struct side){ .label = name, .path = path };
+	if (open_history(side, reports))
+		return;
 	split_window(path, &side->window);
 	if (capture_is_database(path))
-		open_recording(side, path, reports);
+		read_recording(side, input_open(path, reports), 0);
 	else
 		open_result(side, path, reports);
 	side->whole &= target_text_is_command(side->target);

@@ -20,6 +20,7 @@ static const struct command {
 	{ "watch",   cmd_watch,   "Print a line for each process as it exits" },
 	{ "record",  cmd_record,  "Record timelines and samples to a file" },
 	{ "report",  cmd_report,  "Explain a recording by thread, region, function or line" },
+	{ "history", cmd_history, "Keep a history, or say who used the machine at some time" },
 	{ "compare", cmd_compare, "Set two results side by side" },
 	{ "export",  cmd_export,  "Write Prometheus text, a trace or folded stacks" },
 	{ "list",    cmd_list,    "Show what can be counted" },

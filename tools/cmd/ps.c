@@ -157,7 +157,8 @@ static void print_listing(struct listing *listing, const struct row_map *map,
 			  const struct invpkg_rows *rows, struct ps_options *options)
 {
 	struct output *output = &options->output;
-	struct result *result = result_begin(output, map->plan, RESULT_ALL_EVENTS);
+	struct result *result = result_begin(output, map->plan,
+					     RESULT_ALL_EVENTS | (options->exited ? RESULT_AGES : 0));
 
 	result_json(result, "time_ns", json_object_new_uint64(invpkg_rows_time_ns(rows)));
 	if (output->format == OUTPUT_JSON)

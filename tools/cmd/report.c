@@ -18,12 +18,14 @@
 #define TARGET_WIDTH	110
 
 static const struct grouping_name groupings[] = {
-	{ "process", "processes", BY_PROCESS },
-	{ "thread", "processes", BY_THREAD },
-	{ "region", "regions", BY_REGION },
-	{ "module", "modules", BY_MODULE },
-	{ "function", "functions", BY_FUNCTION },
-	{ "line", "lines", BY_LINE },
+	{ "process", "processes", BY_PROCESS, GROUP_BY_NOTHING },
+	{ "comm", "processes", BY_PROCESS, GROUP_BY_COMM },
+	{ "cgroup", "processes", BY_PROCESS, GROUP_BY_CGROUP },
+	{ "thread", "processes", BY_THREAD, GROUP_BY_NOTHING },
+	{ "region", "regions", BY_REGION, GROUP_BY_NOTHING },
+	{ "module", "modules", BY_MODULE, GROUP_BY_NOTHING },
+	{ "function", "functions", BY_FUNCTION, GROUP_BY_NOTHING },
+	{ "line", "lines", BY_LINE, GROUP_BY_NOTHING },
 };
 
 struct request {
@@ -37,7 +39,7 @@ struct request {
 enum { OPT_BY = 0x100, OPT_FROM, OPT_TO, OPT_SORT, OPT_HTML, OPT_CALLERS, OPT_TREE, OPT_FUNCTION };
 
 static const struct argp_option options[] = {
-	{ "by", OPT_BY, "WHAT", 0, "process (the default), thread, region, module, function or line", 0 },
+	{ "by", OPT_BY, "WHAT", 0, "process (the default), comm, cgroup, thread, region, module, function or line", 0 },
 	{ "callers", OPT_CALLERS, "FUNCTION", 0, "Show who calls it", 0 },
 	{ "tree", OPT_TREE, NULL, 0, "Show the call tree", 0 },
 	{ "function", OPT_FUNCTION, "FUNCTION", 0, "Only its source lines, or its part of the tree", 0 },
@@ -53,12 +55,22 @@ static const struct argp_option options[] = {
 	{}
 };
 
-static const struct grouping_name *parse_grouping(const char *text)
+const struct grouping_name *report_find_grouping(const char *noun)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++)
-		if (!strcasecmp(text, groupings[i].noun))
+		if (!strcasecmp(noun, groupings[i].noun))
 			return &groupings[i];
-	usage_error("--by takes process, thread, region, module, function or line, not '%s'", text);
+	return NULL;
+}
+
+static const struct grouping_name *parse_grouping(const char *text)
+{
+	const struct grouping_name *grouping = report_find_grouping(text);
+
+	if (!grouping)
+		usage_error("--by takes process, comm, cgroup, thread, region, module, function or line, not '%s'",
+			    text);
+	return grouping;
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)

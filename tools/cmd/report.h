@@ -5,6 +5,7 @@
 
 #include "analysis/summary.h"
 #include "capture/input.h"
+#include "capture/read/groups.h"
 #include "output/result.h"
 
 /* In text, this follows the name of an inlined function. */
@@ -16,7 +17,12 @@ struct grouping_name {
 	/* In JSON. */
 	const char *key;
 	enum capture_by by;
+	/* With BY_PROCESS, what to sum the processes by. */
+	enum capture_group group;
 };
+
+/* Returns the grouping that --by names, or NULL. */
+const struct grouping_name *report_find_grouping(const char *noun);
 
 struct report_job {
 	struct output output;
@@ -83,6 +89,9 @@ struct capture_table *report_sorted(const struct report_job *job, struct capture
 /* The sampled event that --sort names, or else the usual one. It is NULL if none was sampled. */
 const struct event *report_leading_event(const struct report_job *job);
 double report_amount(const struct counts *counts, const struct quantity *quantity);
+
+/* report_groups.c */
+void report_groups(struct report_job *job, struct capture_table *groups, size_t shown);
 
 /* report_context.c */
 void report_header(struct report_job *job, const struct capture_table *total);

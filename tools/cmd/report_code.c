@@ -331,7 +331,9 @@ void report_code(struct report_job *job)
 
 void report_hottest(struct report_job *job)
 {
-	static const struct grouping_name functions = { "function", "functions", BY_FUNCTION };
+	static const struct grouping_name functions = {
+		.noun = "function", .key = "functions", .by = BY_FUNCTION,
+	};
 
 	if (job->capture->nr_samples)
 		list_rows(job, &functions, job->limit_given ? job->limit : HOTTEST_ROWS, true);

@@ -34,6 +34,8 @@ static void print_task(struct report_job *job, struct capture_table *table,
 	};
 	const struct capture_task *task = row->task;
 	struct invpkg_row header = {
+		.counts_offset = sizeof(header),
+		.command_offset = task->command ? sizeof(header) : 0,
 		.kind = kinds[task->kind],
 		.flags = task->flags | (task->exited ? INVPKG_ROW_FINAL : 0),
 		.start_ns = task->start_ns,
@@ -45,12 +47,18 @@ static void print_task(struct report_job *job, struct capture_table *table,
 		.nr_threads = task->nr_threads,
 		.exit_status = task->exit_status,
 	};
+	struct {
+		struct invpkg_row header;
+		char command[INVPKG_COMMAND_LEN];
+	} whole = { .header = header };
 
-	snprintf(header.comm, sizeof(header.comm), "%s", task->comm);
-	result_task(job->result, &header, capture_row_counts(table, row));
+	snprintf(whole.header.comm, sizeof(header.comm), "%s", task->comm);
+	snprintf(whole.command, sizeof(whole.command), "%s", task->command ?: "");
+	result_task_in(job->result, (const void *)&whole, task->cgroup_path,
+		       capture_row_counts(table, row));
 }
 
-void report_tasks(struct report_job *job, struct capture_table *processes)
+static void print_processes(struct report_job *job, struct capture_table *processes)
 {
 	bool with_threads = job->grouping->by == BY_THREAD || job->output.format == OUTPUT_JSON;
 	struct capture_table *threads = with_threads ? report_sorted(job, report_query(job, BY_THREAD)) : NULL;
@@ -76,6 +84,20 @@ void report_tasks(struct report_job *job, struct capture_table *processes)
 	capture_table_free(threads);
 	free(first);
 	free(next);
+}
+
+void report_tasks(struct report_job *job, struct capture_table *processes)
+{
+	struct capture_table *groups;
+
+	if (!job->grouping->group) {
+		print_processes(job, processes);
+		return;
+	}
+	groups = report_sorted(job, capture_group(processes, job->grouping->group));
+	report_groups(job, groups, rows_to_show(job, groups));
+	report_note_hidden(job, groups->nr_rows - rows_to_show(job, groups));
+	capture_table_free(groups);
 }
 
 static void print_region_table(struct report_job *job, struct capture_table *table)

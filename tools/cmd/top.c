@@ -197,7 +197,30 @@ static void put_json_row(struct json_stream *stream, const struct view_row *row)
 	json_close(stream, '}');
 }
 
-static void print_json(FILE *file, const struct view *view)
+static void put_json_ended(struct json_stream *stream, const struct ended *ended)
+{
+	json_open(stream, "ended", '[');
+	for (unsigned int i = 0; i < ended->count; i++) {
+		json_open(stream, NULL, '{');
+		json_put_u64(stream, "pid", ended->processes[i].pid);
+		json_put_text(stream, "comm", ended->processes[i].comm);
+		json_put_u64(stream, "age_ns", now_ns() - ended->processes[i].end_ns);
+		json_put_u64(stream, "run_ns", ended->processes[i].run_ns);
+		json_close(stream, '}');
+	}
+	json_close(stream, ']');
+}
+
+static void print_ended(FILE *file, const struct ended *ended)
+{
+	char *text = ended_describe(ended, SIZE_MAX);
+
+	if (text)
+		text_paragraph(file, 0, text);
+	free(text);
+}
+
+static void print_json(FILE *file, const struct view *view, const struct ended *ended)
 {
 	struct json_stream stream;
 
@@ -208,6 +231,7 @@ static void print_json(FILE *file, const struct view *view)
 		if (is_printed(row))
 			put_json_row(&stream, row);
 	json_close(&stream, ']');
+	put_json_ended(&stream, ended);
 	json_stream_end(&stream);
 }
 
@@ -228,9 +252,11 @@ static void run_batch(struct top_options *options, struct monitor *monitor)
 		}
 		view_set_rows(view, monitor);
 		if (options->output.format == OUTPUT_JSON)
-			print_json(options->output.file, view);
+			print_json(options->output.file, view, &monitor->ended);
 		else
 			print_table(&options->output, view, turn, &csv);
+		if (options->output.format == OUTPUT_TABLE && !*view->filter)
+			print_ended(options->output.file, &monitor->ended);
 		output_flush(&options->output);
 		turn++;
 	}

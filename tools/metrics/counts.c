@@ -105,6 +105,16 @@ void counts_subtract(struct counts *later, const struct counts *earlier)
 	}
 }
 
+bool counts_are_zero(const struct counts *counts)
+{
+	size_t nr_cells = (size_t)counts->plan->nr_slots * counts->plan->machine.nr_core_types;
+
+	for (size_t i = 0; i < nr_cells; i++)
+		if (counts->cells[i].value)
+			return false;
+	return true;
+}
+
 bool counts_ran_on(const struct counts *counts, unsigned int core)
 {
 	const struct plan *plan = counts->plan;

@@ -75,6 +75,8 @@ static inline struct cell *counts_cell(struct counts *counts, unsigned int slot,
 void counts_add(struct counts *sum, const struct counts *more);
 void counts_subtract(struct counts *later, const struct counts *earlier);
 
+/* Whether no cell has counted anything. */
+bool counts_are_zero(const struct counts *counts);
 bool counts_ran_on(const struct counts *counts, unsigned int core);
 /* This does not check bounds, as quantity_read() does. */
 struct figure counts_read(const struct counts *counts, const struct event *event, int core);

@@ -8,11 +8,17 @@
 static void put_process(struct json_stream *stream, const struct invpkg_row *row)
 {
 	json_put_text(stream, "kind", row_kind_name(row));
+	if (invpkg_row_command(row))
+		json_put_text(stream, "command", invpkg_row_command(row));
 	if (row->kind != INVPKG_ROW_PROCESS)
 		return;
 	json_put_u64(stream, "ppid", row->ppid);
 	json_put_u64(stream, "uid", row->uid);
 	json_put_u64(stream, "start_ns", row->start_ns);
+	if (row->end_ns && row->flags & INVPKG_ROW_FINAL) {
+		json_put_u64(stream, "end_ns", row->end_ns);
+		json_put_u64(stream, "age_ns", now_ns() - row->end_ns);
+	}
 	json_put_u64(stream, "cgroup", row->cgroup);
 	if (!(row->flags & INVPKG_ROW_FINAL))
 		json_put_u64(stream, "nr_threads", row->nr_threads);

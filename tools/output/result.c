@@ -103,11 +103,19 @@ void result_section_sum(struct result *result, const struct counts *sum, bool th
 	result->threads = threads;
 }
 
+void result_task_in(struct result *result, const struct invpkg_row *row, const char *cgroup,
+		    const struct counts *counts)
+{
+	if (row_kind_name(row))
+		result->writer->entry(result, &(struct entry){
+			.task = row, .cgroup = cgroup, .counts = counts,
+		});
+}
+
 void result_task(struct result *result, const struct invpkg_row *row,
 		 const struct counts *counts)
 {
-	if (row_kind_name(row))
-		result->writer->entry(result, &(struct entry){ .task = row, .counts = counts });
+	result_task_in(result, row, NULL, counts);
 }
 
 void result_item(struct result *result, const struct result_item *item,

@@ -30,6 +30,8 @@
 #define RESULT_NO_GPU		(1 << 5)
 /* For people, other text has come before, from which a blank line sets the result apart. */
 #define RESULT_CONTINUES	(1 << 6)
+/* A table of tasks says how long ago each ended. */
+#define RESULT_AGES		(1 << 8)
 
 struct result;
 
@@ -77,11 +79,14 @@ bool result_find_column(const struct plan *plan, const char *heading, struct qua
 void result_keep_column(struct result *result, const char *heading);
 
 /*
- * Only the header of @row is read, so a caller may fill one in. A thread that
- * follows its process goes into that one's "threads".
+ * Only the header and the command line of @row are read, so a caller may fill one in.
+ * A thread that follows its process goes into that one's "threads".
  */
 void result_task(struct result *result, const struct invpkg_row *row,
 		 const struct counts *counts);
+/* The same with the path of the task's cgroup, or NULL. */
+void result_task_in(struct result *result, const struct invpkg_row *row, const char *cgroup,
+		    const struct counts *counts);
 void result_item(struct result *result, const struct result_item *item,
 		 const struct counts *counts);
 

@@ -84,7 +84,7 @@ static void put_identity(struct result *result, const char *scope, const struct 
 	put_if(csv, real, task->uid);
 	put_if(csv, real, !!(task->flags & INVPKG_ROW_FINAL));
 	csv_text(csv, item ? item->name : entry->task ? row_name(task) : NULL);
-	csv_text(csv, item ? item->detail : NULL);
+	csv_text(csv, item ? item->detail : invpkg_row_command(task));
 }
 
 static void put_figure(struct csv *csv, const struct quantity *quantity, const struct figure *figure)

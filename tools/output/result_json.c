@@ -52,6 +52,8 @@ static void open_entry(struct json_stream *stream, const struct entry *entry)
 	json_open(stream, NULL, '{');
 	if (entry->task) {
 		json_put_task(stream, entry->task, entry->counts);
+		if (entry->cgroup)
+			json_put_text(stream, "cgroup_path", entry->cgroup);
 		return;
 	}
 	if (item) {

@@ -25,8 +25,10 @@ struct section_column {
 
 struct section {
 	struct table *table;
-	/* These say whether the table has the columns TID, EXIT and SAMPLES. */
-	bool tids, exits, samples;
+	/* These say whether the table has the columns TID, ENDED, EXIT and SAMPLES. */
+	bool tids, ages, exits, samples;
+	/* Command lines follow the names. */
+	bool commands;
 	bool estimates, few;
 	unsigned int nr_columns, nr_asked_metrics;
 	struct section_column columns[];
@@ -168,6 +170,7 @@ static struct section *new_section(struct result *result, const struct entry *fi
 	section->table = table_new(result->output);
 	section->exits = first->task && result->flags & RESULT_LIVE;
 	section->tids = first->task && (!live || (result->sum && result->threads));
+	section->ages = result->flags & RESULT_AGES;
 	section->samples = !live;
 	if (live)
 		table_live(section->table);
@@ -177,6 +180,8 @@ static struct section *new_section(struct result *result, const struct entry *fi
 			   first->task ? 7 : 11);
 	if (section->tids)
 		add_column(section, "TID", COLUMN_RIGHT | COLUMN_OPTIONAL | COLUMN_KEY, 7);
+	if (result->flags & RESULT_AGES)
+		add_column(section, "ENDED", COLUMN_RIGHT | COLUMN_KEY, 11);
 	if (section->exits)
 		add_column(section, "EXIT", COLUMN_RIGHT, 5);
 	for (unsigned int i = 0; i < result->nr_quantities; i++) {
@@ -191,8 +196,11 @@ static struct section *new_section(struct result *result, const struct entry *fi
 	table_rank(section->table, TABLE_MAX_RANK, NULL);
 	add_column(section, first->task ? "COMMAND" : first->item ? result->noun : "", COLUMN_KEY,
 		   first->task || result->plan->machine.nr_core_types > 1 ? NAME_WIDTH : 0);
+	section->commands = first->task && !live;
+	if (section->commands)
+		add_column(section, "", COLUMN_OPTIONAL | COLUMN_CLIP, 0);
 	if (first->item) {
-		add_column(section, "", COLUMN_OPTIONAL, 0);
+		add_column(section, "", COLUMN_OPTIONAL | (first->counts->sampled ? 0 : COLUMN_CLIP), 0);
 		/* A function's module is in the table of shares too. */
 		table_rank(section->table, first->counts->sampled ? TABLE_MAX_RANK : 0, NULL);
 	}
@@ -214,6 +222,10 @@ static void put_identity(struct section *section, const struct entry *entry)
 	if (section->tids)
 		table_text(section->table,
 			   task->kind == INVPKG_ROW_THREAD ? text_digits(number, task->tid) : "");
+	if (section->ages && task->end_ns)
+		table_printf(section->table, "%s ago", text_duration(number, now_ns() - task->end_ns));
+	else if (section->ages)
+		table_text(section->table, "");
 	if (section->exits && WIFSIGNALED(task->exit_status))
 		table_printf(section->table, "sig%d", WTERMSIG(task->exit_status));
 	else if (section->exits)
@@ -270,6 +282,8 @@ static void put_name(struct section *section, const struct entry *entry)
 	} else {
 		table_text(section->table, task ? task->comm : "");
 	}
+	if (task && section->commands)
+		table_text(section->table, invpkg_row_command(task));
 }
 
 static void write_entry(struct result *result, const struct entry *entry)

@@ -28,7 +28,7 @@ struct screen {
 
 static long page_rows(void)
 {
-	long rows = LINES - FIRST_ROW - 1;
+	long rows = LINES - FIRST_ROW - 2;
 
 	return rows > 0 ? rows : 1;
 }
@@ -185,12 +185,27 @@ static void put_frame(const struct screen *screen)
 	    "q quit  < > sort  r reverse  / filter  p processes  t threads  c cgroups");
 }
 
+static void put_ended(const struct screen *screen)
+{
+	char *text = ended_describe(&screen->monitor->ended, COLS), *safe;
+
+	if (!text)
+		return;
+	safe = text_escape_ascii(text);
+	attrset(A_DIM);
+	put(LINES - 2, 0, COLS, false, safe);
+	free(safe);
+	free(text);
+}
+
 static void draw(struct screen *screen)
 {
 	view_set_rows(screen->view, screen->monitor);
 	keep_in_sight(screen);
 	erase();
 	put_table(screen);
+	if (!*screen->view->filter)
+		put_ended(screen);
 	put_frame(screen);
 	refresh();
 }

@@ -314,6 +314,7 @@ static void write_gaps(struct trace *trace, uint64_t from_ns, uint64_t to_ns)
 	static const char *const names[NR_GAP_KINDS] = {
 		[GAP_LOST_SAMPLES] = "samples lost", [GAP_THROTTLED] = "sampling throttled",
 		[GAP_LOST_REGIONS] = "regions lost", [GAP_GPU_OFF] = "GPU powered off",
+		[GAP_NOT_RECORDED] = "not recorded", [GAP_LOST_EXITS] = "exits lost",
 		[GAP_MERGED_FULL] = "intervals merged: buffer full",
 		[GAP_MERGED_LATE] = "intervals merged: cut late", [GAP_LOST_JOBS] = "GPU jobs lost",
 	};

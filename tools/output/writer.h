@@ -40,6 +40,7 @@ double quantity_stddev(const struct quantity *quantity, struct counts *const *ru
 /* An entry of a section is a task or an item. If it has neither, it is an interval. */
 struct entry {
 	const struct invpkg_row *task;
+	const char *cgroup;
 	const struct result_item *item;
 	uint64_t start_ns, end_ns;
 	const struct counts *counts;

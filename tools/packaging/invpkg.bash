@@ -12,7 +12,7 @@ _invpkg_words() {
 	case $3 in
 	-M | --metrics) _invpkg_list report ;;
 	--cpu) _invpkg_list core ;;
-	--by) echo thread region module function line ;;
+	--by) echo process comm cgroup thread region module function line ;;
 	-e | --event) _invpkg_list 'event|counter' ;;
 	explain) _invpkg_list 'event|counter|report' ;;
 	-p | --pid | -t | --tid) (cd /proc && echo [0-9]*) ;;

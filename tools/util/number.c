@@ -94,3 +94,21 @@ const char *text_decimal(char buffer[NUMBER_LEN], double value)
 		buffer[--length] = '\0';
 	return buffer;
 }
+
+const char *text_duration(char buffer[NUMBER_LEN], uint64_t ns)
+{
+	static const struct {
+		double ns, least;
+		const char *name;
+	} units[] = {
+		{ 86400e9, 2, "days" }, { 3600e9, 2, "h" }, { 60e9, 2, "min" }, { 1e9, 0.9995, "s" },
+		{ 1e6, 0, "ms" },
+	};
+	size_t i = 0;
+	double value;
+
+	while ((value = (double)ns / units[i].ns) < units[i].least)
+		i++;
+	snprintf(buffer, NUMBER_LEN, value < 9.95 ? "%.2g %s" : "%.0f %s", value, units[i].name);
+	return buffer;
+}

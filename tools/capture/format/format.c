@@ -10,6 +10,7 @@ const char format_schema[] =
 	"CREATE TABLE gpu (product_id, cores, l2_slices, bus_bytes, absent TEXT);"
 	"CREATE TABLE slots (plan, slot, event TEXT, event_group, period);"
 	"CREATE TABLE tasks (id INTEGER PRIMARY KEY, process, kind, pid, tid, ppid, comm TEXT, flags, exit_status, start_ns, end_ns, uid, cgroup);"
+	"CREATE TABLE commands (task INTEGER PRIMARY KEY, command, cgroup, summed);"
 	"CREATE TABLE totals (task, slot, core_type, value, counted, run, shared);"
 	"CREATE TABLE timeline (first_ns, last_ns, end_ns, sums BLOB, data BLOB);"
 	"CREATE TABLE spans (first_ns, last_ns, count, data BLOB);"

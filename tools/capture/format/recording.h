@@ -44,6 +44,8 @@ enum gap_kind {
 	GAP_MERGED_FULL,	/* several intervals in one: the module's buffer was full */
 	GAP_MERGED_LATE,	/* several intervals in one: a cut came a whole step late */
 	GAP_LOST_JOBS,		/* GPU jobs have no record: the module's buffer was full */
+	GAP_NOT_RECORDED,	/* a history's recorder was not running, or could not write */
+	GAP_LOST_EXITS,		/* the last counts of processes came too fast */
 	NR_GAP_KINDS
 };
 
@@ -58,6 +60,10 @@ struct capture_task {
 	uint64_t cgroup;
 	/* The last name that it had. */
 	const char *comm;
+	/* A process's command line and the path of its cgroup, or NULL where unknown. */
+	const char *command, *cgroup_path;
+	/* In a history, a TASK_EXITED is the sum of this many processes with that name and cgroup. */
+	uint64_t nr_summed;
 	/* How many of a process's threads outlived the recording. Only the reader sets this. */
 	unsigned int nr_threads;
 	/* INVPKG_ROW_*. */

@@ -114,6 +114,28 @@ static unsigned int load_tasks(struct capture *capture)
 	return flags;
 }
 
+static void load_commands(struct capture *capture)
+{
+	struct reader *reader = capture->reader;
+	sqlite3_stmt *query;
+
+	/* Release 0.1 did not write them. */
+	if (!db_number(&reader->db, "SELECT count(*) FROM sqlite_master WHERE name = 'commands'"))
+		return;
+	query = db_query(&reader->db, "SELECT task, command, cgroup, summed FROM commands", "");
+	while (db_next(&reader->db, query)) {
+		uint64_t id = db_int(query, 0), command = db_int(query, 1), cgroup = db_int(query, 2);
+
+		if (!id || id >= capture->nr_tasks || MAX(command, cgroup) >= reader->nr_names) {
+			db_damaged(&reader->db, "commands");
+			continue;
+		}
+		capture->tasks[id].command = reader->names[command];
+		capture->tasks[id].cgroup_path = reader->names[cgroup];
+		capture->tasks[id].nr_summed = db_int(query, 3);
+	}
+}
+
 static void load_sensors(struct capture *capture)
 {
 	struct reader *reader = capture->reader;
@@ -176,6 +198,10 @@ static void load_notes(struct capture *capture)
 		reader_note(capture,
 			    "The kernel throttled sampling %" PRIu64 " time%s, which lowers coverage most for the busiest code. Record with a larger -c.",
 			    gaps[GAP_THROTTLED], text_plural(gaps[GAP_THROTTLED]));
+	if (gaps[GAP_LOST_EXITS])
+		reader_note(capture,
+			    "The counts are too low: processes ended too fast, and the last counts of %" PRIu64 " were lost.",
+			    gaps[GAP_LOST_EXITS]);
 	if (gaps[GAP_LOST_REGIONS])
 		reader_note(capture,
 			    "Regions came too fast, and %" PRIu64 " %s lost. Figures by region and by frame leave out what was lost.",
@@ -264,6 +290,7 @@ struct capture *capture_open(const char *path, const char *reports)
 	load_sensors(capture);
 	load_notes(capture);
 	note_tasks(capture, load_tasks(capture));
+	load_commands(capture);
 	reader_load_plans(capture, reports);
 	if (!reader->db.error)
 		return capture;

@@ -108,7 +108,7 @@ void writer_interval(struct writer *writer, uint64_t end_ns)
 	uint64_t start_ns = writer->end_ns;
 
 	if (batch->data.size >= BATCH_SIZE ||
-	    start_ns / WRITER_BATCH_NS != batch->first_ns / WRITER_BATCH_NS)
+	    start_ns / writer->batch_ns != batch->first_ns / writer->batch_ns)
 		flush_timeline(writer);
 	/* No task has the id 0, so that ends the last interval's points. */
 	if (batch->count)

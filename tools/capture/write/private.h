@@ -41,7 +41,8 @@ struct writer {
 	unsigned int nr_tasks, nr_sensors, nr_modules, nr_functions, nr_locations, nr_stacks;
 
 	struct batch timeline, samples, spans, jobs;
-	uint64_t end_ns;
+	uint64_t end_ns, batch_ns;
+	bool no_totals;
 	/* The cells of the point being added, and of the last one in this interval. */
 	struct buffer cells, last_cells;
 	/* What each task has done in the timeline's batch. */

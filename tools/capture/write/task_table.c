@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes a source's tasks to a recording, and finds them again by pid and tid. */
+#include "source/cgroups.h"
+#include "source/command.h"
 #include "task_table.h"
 
 /* What was last written of a task. */
@@ -48,8 +50,10 @@ static void add_use(struct task_table *tasks, const struct capture_task *task, u
 }
 
 static unsigned int write_task(struct task_table *tasks, struct writer *writer, unsigned int id,
-			       unsigned int process, const struct invpkg_row *row, uint64_t time_ns)
+			       unsigned int process, const struct task *from, uint64_t time_ns)
 {
+	const struct invpkg_row *row = &from->row;
+	char *command = task_command(from);
 	struct capture_task task = {
 		.id = id,
 		.process = process,
@@ -60,6 +64,7 @@ static unsigned int write_task(struct task_table *tasks, struct writer *writer, 
 		.uid = row->uid,
 		.cgroup = row->cgroup,
 		.comm = row->comm,
+		.command = command,
 		.flags = row->flags,
 		.exit_status = row->exit_status,
 		.exited = row->flags & INVPKG_ROW_FINAL,
@@ -69,7 +74,11 @@ static unsigned int write_task(struct task_table *tasks, struct writer *writer, 
 	struct task_entry *entry = id ? &tasks->entries[id - 1] :
 					ARRAY_APPEND(tasks->entries, tasks->nr_entries);
 
+	/* A last row may have no command line, and must then leave the one that was written. */
+	if (task.kind == TASK_PROCESS && (command || !id))
+		task.cgroup_path = cgroup_path(row->cgroup);
 	writer_task(writer, &task);
+	free(command);
 	/* A thread that runs exec takes over the tid of its process's first thread. */
 	if ((row->pid || task.kind == TASK_IDLE) && (!id || entry->tid != row->tid))
 		add_use(tasks, &task, id ? time_ns : task.start_ns);
@@ -91,7 +100,7 @@ unsigned int task_table_update(struct task_table *tasks, struct writer *writer,
 
 	if (!id || !is_current(&tasks->entries[id - 1], &task->row)) {
 		id = write_task(tasks, writer, id, index_get(&tasks->by_id, 0, task->process_id),
-				&task->row, time_ns);
+				task, time_ns);
 		index_set(&tasks->by_id, 0, task->id, id);
 	}
 	return id;

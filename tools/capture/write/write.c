@@ -78,8 +78,8 @@ static void writer_free(struct writer *writer)
 	free(writer);
 }
 
-struct writer *writer_create(const char *path, bool overwrite, const struct capture_header *header,
-			     const struct writer_plans *plans)
+struct writer *writer_prepare(const char *path, bool overwrite, const struct capture_header *header,
+			      const struct writer_plans *plans)
 {
 	struct writer *writer = xcalloc(1, sizeof(*writer));
 
@@ -90,17 +90,36 @@ struct writer *writer_create(const char *path, bool overwrite, const struct capt
 		return NULL;
 	}
 	writer->plans = *plans;
+	writer->batch_ns = WRITER_BATCH_NS;
 	write_schema(writer);
 	write_header(writer, header);
 	write_machine(writer, &plans->counted->machine);
 	write_plan(writer, PLAN_COUNTED, plans->counted);
 	write_plan(writer, PLAN_SAMPLED, plans->sampled);
 	write_plan(writer, PLAN_REGIONS, plans->regions);
-	if (writer_commit(writer)) {
+	return writer;
+}
+
+struct writer *writer_create(const char *path, bool overwrite, const struct capture_header *header,
+			     const struct writer_plans *plans)
+{
+	struct writer *writer = writer_prepare(path, overwrite, header, plans);
+
+	if (writer && writer_commit(writer)) {
 		writer_abandon(writer);
 		return NULL;
 	}
 	return writer;
+}
+
+void writer_batch_length(struct writer *writer, uint64_t ns)
+{
+	writer->batch_ns = ns;
+}
+
+void writer_omit_totals(struct writer *writer)
+{
+	writer->no_totals = true;
 }
 
 void writer_abandon(struct writer *writer)
@@ -200,6 +219,11 @@ void writer_task(struct writer *writer, struct capture_task *task)
 		      "iiiiiisiililll", task->id, task->process, task->kind, task->pid, task->tid,
 		      task->ppid, task->comm, task->flags, task->exit_status, task->start_ns,
 		      task->exited, task->end_ns, (uint64_t)task->uid, task->cgroup);
+	if (task->command || task->cgroup_path || task->nr_summed)
+		committer_add(writer->file, "REPLACE INTO commands VALUES (?, ?, ?, ?)", "iiil", task->id,
+			      task->command ? writer_name(writer, task->command) : 0,
+			      task->cgroup_path ? writer_name(writer, task->cgroup_path) : 0,
+			      task->nr_summed);
 }
 
 /* Our reader adds up the timeline itself. The totals are for people who query with SQL. */
@@ -224,7 +248,7 @@ void writer_add_total(struct writer *writer, unsigned int id, const struct count
 {
 	struct written_task *task = &writer->tasks[id - 1];
 
-	if (task->thread)
+	if (task->thread || writer->no_totals)
 		return;
 	if (task->total)
 		counts_add(task->total, more);

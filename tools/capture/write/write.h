@@ -15,7 +15,7 @@
 struct segment;
 struct writer;
 
-/* The intervals of a batch start in one multiple of this. */
+/* The intervals of a batch start in one multiple of this, or of writer_batch_length(). */
 #define WRITER_BATCH_NS		250000000ULL
 
 struct writer_plans {
@@ -30,6 +30,12 @@ struct writer_plans {
  */
 struct writer *writer_create(const char *path, bool overwrite, const struct capture_header *header,
 			     const struct writer_plans *plans);
+/* The same, but the file stays empty until the caller's first commit. */
+struct writer *writer_prepare(const char *path, bool overwrite, const struct capture_header *header,
+			      const struct writer_plans *plans);
+/* Call these before the first interval. A long recording is smaller with longer batches. */
+void writer_batch_length(struct writer *writer, uint64_t ns);
+void writer_omit_totals(struct writer *writer);
 int writer_commit(struct writer *writer);
 /* This does not wait for the disk or a reader. An error comes from a later call. */
 int writer_begin_commit(struct writer *writer);

@@ -122,7 +122,7 @@ static void mark_gaps(struct sampling *sampling)
 			mark(sampling, LANE_GPU, stretch, ACTIVITY_IDLE, ACTIVITY_OFF);
 		else if (gap->kind == GAP_MERGED_FULL || gap->kind == GAP_MERGED_LATE)
 			mark(sampling, LANE_MERGED, stretch, ACTIVITY_NONE, ACTIVITY_MERGED);
-		else if (gap->kind != GAP_LOST_JOBS)
+		else if (gap->kind <= GAP_LOST_REGIONS)
 			mark(sampling, LANE_SAMPLES, stretch, ACTIVITY_NONE, ACTIVITY_LOST);
 	}
 }
