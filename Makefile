@@ -69,14 +69,15 @@ clean:
 ifdef KERNEL_SRC
 	+$(kbuild) clean
 else
-	$(RM) -r $(addprefix $(out)/,module tools host selftests deb lint static)
+	$(RM) -r $(addprefix $(out)/,module tools host selftests deb demo lint static)
 endif
 
 setup:
-	@selftests/board/setup
+	@selftests/board/setup --tests
 
-demo: setup
-	@selftests/board/demo
+demo:
+	@selftests/board/setup
+	@selftests/board/demo $(out)/demo
 
 test: setup
 	@O=$(out) selftests/run-tests $(TESTS)
@@ -91,10 +92,11 @@ silicon: install
 	$(MAKE) -C selftests O=$(out)
 	@$(out)/selftests/silicon/first-contact
 
-lint:
+lint: setup
 	@O=$(out) .ci/lint $(FILES)
 
-static: setup
+static:
+	@selftests/board/setup
 	@O=$(out) tools/packaging/make-static
 
 deb:

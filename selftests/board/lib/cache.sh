@@ -38,10 +38,22 @@ locked() {
 	) 9>"$cache/lock/$1"
 }
 
-# logged LOG COMMAND...: keep COMMAND quiet unless it fails.
-logged() {
-	local status
+# Prints the last line of the log every 15 seconds, so that a long build shows that it is alive.
+show_progress() {
+	local start=$SECONDS
 
+	while sleep 15 >/dev/null 2>&1 && kill -0 $$ 2>/dev/null; do
+		say "$((SECONDS - start)) s: $(tail -n 1 "$1" | tr -cd '[:print:]' | cut -c-60)"
+	done
+}
+
+# logged LOG COMMAND...: keep COMMAND quiet, but for its progress, unless it fails.
+logged() {
+	local status progress
+
+	# Its sleep outlives it, and so must not hold the lock.
+	show_progress "$1" 9>&- >/dev/null </dev/null &
+	progress=$!
 	# "||" would switch errexit off inside COMMAND.
 	set +e
 	(
@@ -49,6 +61,7 @@ logged() {
 		"${@:2}"
 	) >"$1" 2>&1 </dev/null
 	status=$?
+	kill "$progress"
 	set -e
 	if ((status)); then
 		tail -n 40 "$1" | cut -c-300 >&2

@@ -46,6 +46,8 @@ build_user() {
 	local stage=$product/$arch/stage
 	local make=(make -sj "$jobs" "O=$product/$arch" "CROSS_COMPILE=$cross" "DESTDIR=$stage" RST2MAN=)
 
+	# Only the tests need the Fortran examples, so the demo goes without their compiler.
+	command -v "$triplet-gfortran" || make+=(FC=no-fortran)
 	export CCACHE_BASEDIR=$top
 	rm -rf "$stage"
 	mkdir -p "$stage/usr/local/lib/modules"
@@ -73,7 +75,7 @@ need_user() {
 
 	user_disk=$product/user-$arch.img
 	stamp=$(cd "$top" && {
-		echo "$rootfs"
+		echo "$rootfs" "$(command -v "$triplet-gfortran")"
 		find tools selftests uapi -regex 'selftests/\(board\|fuzz\|packaging\|unit\)' -prune -o \
 			-type f -printf '%p %s %T@ %m\n'
 	} | digest)
