@@ -27,7 +27,7 @@ check_equal "all of the A76's events" 107 \
 check_match "a table for people" '^ +dtlb_walk +r34 +Page-table walks' "$(invpkg list --cpu a76 walk)"
 check_match "CSV" '^event,cortex-a76,dtlb_walk,r34,' "$(invpkg list --cpu a76 --csv)"
 check_equal "what a core lacks is not listed" "" "$(invpkg list --cpu a72 dtlb_walk 2> /dev/null)"
-check_equal "the reports" "branch dcache default eta10 gpu icache memory opmix tlb" \
+check_equal "the reports" "branch dcache default eta10 gpu icache memory opmix tlb topdown" \
 	"$(invpkg list --json | jq -r '[.reports[].name] | join(" ")')"
 check_fails "a mistyped core" "did you mean 'cortex-a76'" invpkg list --cpu cortx-a76
 check_fails "a mistyped name" "did you mean 'l1_miss_rate'" invpkg explain l1_mis_rate

@@ -210,6 +210,7 @@ static void remove_unstarted(void)
 static void prepare(struct recorder *recorder)
 {
 	struct target *target = &recorder->target;
+	struct plan *wanted;
 
 	host_open_partly(&recorder->host);
 	select_default(recorder);
@@ -218,7 +219,10 @@ static void prepare(struct recorder *recorder)
 	    regions_open(&recorder->regions, recorder->plan, target->user))
 		recorder->no_regions = xasprintf("Regions were not recorded: %s.", error_message());
 	target_prepare(target);
-	record_sampling_open(&recorder->sampling, &recorder->host, target, recorder->plan);
+	/* Events are sampled one by one, so a ratio that is too wide for the timeline still has its own. */
+	wanted = selection_plan(&recorder->selection, &recorder->host.machine, NULL);
+	record_sampling_open(&recorder->sampling, &recorder->host, target, wanted);
+	plan_free(wanted);
 	open_source(recorder);
 	open_writer(recorder);
 	unstarted = recorder->writer;

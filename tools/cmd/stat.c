@@ -24,6 +24,7 @@
 enum {
 	OPT_RERUN = 0x100,
 	OPT_PER_THREAD,
+	OPT_PER_CORE,
 };
 
 /* What each -d adds, as in perf. */
@@ -74,6 +75,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case 'j':
 		output_choose(&options->output, OUTPUT_PERF_JSON);
 		return 0;
+	case 'A':
+	case OPT_PER_CORE:
+		usage_error("counts are kept for each task and kind of core, not for each CPU: use --per-thread, or pin the command with taskset");
 	case 'd':
 		options->detail++;
 		return 0;
@@ -100,6 +104,8 @@ static const struct argp stat_argp = {
 		{ "detailed", 'd', NULL, 0, "Add perf's cache events; up to three times for more", 0 },
 		{ "field-separator", 'x', "SEP", 0, "Print perf's columns, with SEP between them", 0 },
 		{ "json-output", 'j', NULL, 0, "Print perf's JSON, an object for each count", 0 },
+		{ "no-aggr", 'A', NULL, OPTION_HIDDEN, NULL, 0 },
+		{ "per-core", OPT_PER_CORE, NULL, OPTION_HIDDEN, NULL, 0 },
 		{ "rerun", OPT_RERUN, NULL, 0,
 		  "Run it once for each group of events, so that none rotates", 0 },
 		{ "per-thread", OPT_PER_THREAD, NULL, 0, "List every process and thread", 0 },

@@ -17,20 +17,12 @@ static bool has_events(const struct step *steps, unsigned int last)
 }
 
 /*
- * A sum of ratios may take each from its own window, and so may a constant
- * multiple of one, or a comparison of two. The two sides of a ratio or a product
- * stay in one group.
+ * A sum, a product or a comparison of ratios may take each from its own window.
+ * The two sides of a ratio stay in one group.
  */
 static bool may_cut(const struct step *steps, unsigned int last)
 {
-	switch (steps[last].op) {
-	case OP_MULTIPLY:
-		return !has_events(steps, left_of(steps, last)) || !has_events(steps, last - 1);
-	case OP_DIVIDE:
-		return !has_events(steps, last - 1);
-	default:
-		return steps[last].op > OP_NAME;
-	}
+	return steps[last].op == OP_DIVIDE ? !has_events(steps, last - 1) : steps[last].op > OP_NAME;
 }
 
 struct cutter {
