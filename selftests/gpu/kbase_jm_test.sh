@@ -16,6 +16,7 @@
 
 load_module
 policy=$(setting power_policy)
+check_match "doctor finds the GPU usable" "can be counted for each process" "$(invpkg doctor --gpu)"
 stat_json -I 5 -e "$units,gpu.js0_jobs,instructions" -- kbase-jobs texture 0 20 1000 3000
 check_gpu "one process is exact, with pauses between its jobs" '
 	(.total, jobs[0] | (core | exactly(20e6)) and (texture | exactly(10e6)) and

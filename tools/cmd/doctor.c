@@ -8,6 +8,7 @@
 
 #include "commands.h"
 #include "doctor_frame.h"
+#include "lib/kbase.h"
 #include "options.h"
 #include "output/json.h"
 #include "output/table.h"
@@ -214,6 +215,56 @@ static const char *gpu_fix(unsigned int absence)
 	}
 }
 
+/* This changes kbase's settings for a moment, as any run does. */
+static void try_kbase(struct doctor *doctor)
+{
+	const struct kbase_state *state;
+	struct invpkg_kbase *kbase;
+	int err = invpkg_kbase_open(NULL, 0, false, &kbase);
+
+	if (err) {
+		tell(doctor, "failed", "gpu", "no-units",
+		     xasprintf("kbase gives no samples: %s", strerror(-err)), "");
+		return;
+	}
+	state = invpkg_kbase_state(kbase);
+	if (state->stream_error)
+		tell(doctor, "warning", "gpu", "whole-gpu",
+		     xasprintf("only the whole GPU can be counted, as kbase's timeline does not open: %s",
+			       strerror(state->stream_error)),
+		     "run it under sudo, with no other profiler running");
+	else if (!state->stays_on)
+		tell(doctor, "warning", "gpu", "power-policy",
+		     xstrdup("counts may be too low, as the power policy cannot be held at always_on"),
+		     "run it under sudo");
+	else
+		tell(doctor, "ok", "gpu", "ok", xstrdup("the units can be counted for each process"), "");
+	invpkg_kbase_close(kbase);
+}
+
+/* Returns whether the GPU's driver is kbase, which leaves the module no part. */
+static bool check_kbase(struct doctor *doctor)
+{
+	struct invpkg_gpu_info gpu;
+
+	if (invpkg_kbase_info(&gpu))
+		return false;
+	if (gpu.product_id)
+		tell(doctor, "info", "gpu", "model",
+		     xasprintf("%s (id %#x) on kbase: %u cores (mask %#llx), %u L2 slices, %u-byte bus",
+			       gpu_type_title(&(struct gpu_type){ .product_id = gpu.product_id }) ?: "a Mali",
+			       gpu.product_id, gpu.cores, gpu.core_mask, gpu.l2_slices, gpu.bus_bytes), "");
+	if (gpu.absent)
+		tell(doctor, doctor->gpu ? "failed" : "info", "gpu", "no-units",
+		     xasprintf("nothing is counted: %s", gpu.reason), "");
+	else if (doctor->gpu)
+		try_kbase(doctor);
+	else
+		tell(doctor, "ok", "gpu", "ok",
+		     xstrdup("the units can be counted, even without the module; --gpu tries it"), "");
+	return true;
+}
+
 static void check_gpu(struct doctor *doctor)
 {
 	struct invpkg_gpu_info gpu;
@@ -258,7 +309,8 @@ int cmd_doctor(int argc, char **argv)
 		loaded = invpkg_load(NULL);
 	tell_system(&doctor);
 	invpkg_diagnose(loaded < 0 ? loaded : 0, found, &doctor);
-	check_gpu(&doctor);
+	if (!check_kbase(&doctor))
+		check_gpu(&doctor);
 	if (!loaded && !invpkg_unload())
 		tell(&doctor, "warning", "module", "not-loaded",
 		     xstrdup("the module is not loaded, so nothing is being counted"),
