@@ -17,14 +17,14 @@
 
 #include <linux/sched/clock.h>
 
+#ifdef CONFIG_ARM
+#include "pmu/arm/registers.h"
+#else
+
 /* Run time is kept in this clock's ticks. The two forms agree where both are allowed. */
 static inline u64 invpkg_clock(void) { return local_clock(); }
 static inline u64 invpkg_clock_quick(void) { return local_clock(); }
 static inline u64 invpkg_clock_hz(void) { return NSEC_PER_SEC; }
-
-#ifdef CONFIG_ARM
-#include "pmu/arm/registers.h"
-#else
 
 /* On the CPU itself: fills in what its registers tell. True if it can take the direct path. */
 static inline bool invpkg_arch_identify(struct invpkg_core_type *info) { return false; }

@@ -41,7 +41,7 @@ mkdir -p "$scratch/cgroup"
 mount -t cgroup2 none "$scratch/cgroup"
 mkdir "$scratch/cgroup/narrow"
 start sh -c "echo 0 >$scratch/cgroup/narrow/cgroup.procs; while :; do :; done"
-check_match "a cgroup is found by its id" /narrow "$(invpkg top --by cgroup --csv -n 2 -d 0.05)"
+check_match "a cgroup is found by its id" /narrow "$(invpkg top --cgroups --csv -n 2 -I 50)"
 stop_all
 rmdir "$scratch/cgroup/narrow"
 umount "$scratch/cgroup"

@@ -3,6 +3,9 @@
 #ifndef INVPKG_PMU_ARM_REGISTERS_H
 #define INVPKG_PMU_ARM_REGISTERS_H
 
+#include <linux/jump_label.h>
+#include <linux/sched/clock.h>
+
 #include "util/compat.h"
 
 #define INVPKG_ARM_CYCLE_COUNTER	31
@@ -14,13 +17,38 @@ static __always_inline unsigned int invpkg_arm_counter(int idx)
 	return INVPKG_ARM_IDX_BIAS ? (idx - INVPKG_ARM_IDX_BIAS) & 31 : idx;
 }
 
+/* invpkg_clock_hz() sets this, so it must be called before the clock is read. */
+DECLARE_STATIC_KEY_FALSE(invpkg_arm_has_timer);
+
+u64 invpkg_clock_hz(void);
+
+static __always_inline u64 invpkg_arm_read_timer(void)
+{
+	u64 ticks;
+
+	asm volatile("mrrc p15, 1, %Q0, %R0, c14" : "=r" (ticks));	/* CNTVCT */
+	return ticks;
+}
+
+/* No ISB: an exception or a context switch lies between any two calls. */
+static __always_inline u64 invpkg_clock_quick(void)
+{
+	return static_branch_likely(&invpkg_arm_has_timer) ? invpkg_arm_read_timer() : local_clock();
+}
+
+static inline u64 invpkg_clock(void)
+{
+	isb();
+	return invpkg_clock_quick();
+}
+
 bool invpkg_arch_identify(struct invpkg_core_type *info);
 u64 invpkg_arch_key(const struct invpkg_core_type *info, const struct perf_event *event);
 bool invpkg_arch_is_instructions(u64 key);
 bool invpkg_arch_is_cycles(u64 key);
 bool invpkg_arch_program(struct perf_event *event, u64 key);
 
-/* The PMU's interrupt is never an NMI here, and the clock is the scheduler's. */
+/* The PMU's interrupt is never an NMI here. */
 static inline bool invpkg_arch_needs_care(void)
 {
 	return false;
@@ -46,19 +74,6 @@ static __always_inline void invpkg_arm_select(u32 counter)
 	isb();
 }
 
-static __always_inline u32 invpkg_arm_read(unsigned int counter)
-{
-	u32 value;
-
-	if (unlikely(counter == INVPKG_ARM_CYCLE_COUNTER)) {
-		asm volatile("mrc p15, 0, %0, c9, c13, 0" : "=r" (value));	/* PMCCNTR */
-	} else {
-		invpkg_arm_select(counter);
-		asm volatile("mrc p15, 0, %0, c9, c13, 2" : "=r" (value));	/* PMXEVCNTR */
-	}
-	return value;
-}
-
 /* perf rewrites the register at every overflow, and may move the event to another counter. */
 static __always_inline bool invpkg_arch_read(struct perf_event * const *events, u64 *total,
 					     unsigned int nr)
@@ -67,14 +82,19 @@ static __always_inline bool invpkg_arch_read(struct perf_event * const *events, 
 	for (unsigned int i = 0; i < nr; i++) {
 		struct perf_event *event = events[i];
 		int idx = event->hw.idx;
-		u32 progress = 0;
+		u32 value = 0;
 
-		if (likely(idx >= 0))
-			progress = invpkg_arm_read(invpkg_arm_counter(idx)) -
-				   (u32)local64_read(&event->hw.prev_count);
-		else if (idx != INVPKG_ARCH_ZERO_IDX)
+		/* A negative index is a large one here, so one test finds a general counter. */
+		if (likely((unsigned int)idx - INVPKG_ARM_IDX_BIAS < INVPKG_ARM_CYCLE_COUNTER)) {
+			invpkg_arm_select(idx - INVPKG_ARM_IDX_BIAS);
+			asm volatile("mrc p15, 0, %0, c9, c13, 2" : "=r" (value));	/* PMXEVCNTR */
+		} else if (idx >= 0) {
+			asm volatile("mrc p15, 0, %0, c9, c13, 0" : "=r" (value));	/* PMCCNTR */
+		} else if (idx != INVPKG_ARCH_ZERO_IDX) {
 			return false;
-		total[i] = local64_read(&event->count) + progress;
+		}
+		value -= (u32)local64_read(&event->hw.prev_count);
+		total[i] = local64_read(&event->count) + value;
 	}
 	return true;
 }
