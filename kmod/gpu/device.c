@@ -69,8 +69,7 @@ void invpkg_gpu_set_absent(struct invpkg_gpu_info *info, enum invpkg_gpu_absence
 
 static void explain_driver(struct invpkg_gpu_info *info, struct device *dev, const char *wanted)
 {
-	const char *counted = invpkg_gpu_has_scheduler(dev) ? "only jobs and latency are" :
-							      "nothing on the GPU is";
+	const char *counted = invpkg_gpu_has_scheduler(dev) ? "jobs are" : "nothing on the GPU is";
 
 	invpkg_gpu_set_names(info, dev);
 	if (!dev->driver || invpkg_gpu_is_bound_to(dev, wanted))

@@ -153,6 +153,8 @@ static void read_machine(struct parser *parser, struct json_object *object, stru
 		machine->gpu.max_hz = get_u64(parser, gpu, "max_hz");
 	machine->gpu.shared_withheld =
 		json_object_get_boolean(json_object_object_get(gpu, "shared_withheld"));
+	machine->gpu.has_busy_time =
+		json_object_get_boolean(json_object_object_get(gpu, "has_busy_time"));
 	snprintf(machine->gpu.absent, sizeof(machine->gpu.absent), "%s",
 		 optional_text(gpu, "absent"));
 }

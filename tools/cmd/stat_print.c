@@ -139,7 +139,8 @@ static void note_gpu(struct stat_job *job, const struct counts *mean)
 	if (!job->source->gpu_by_pid)
 		append(&text, " ", "To keep processes apart, the gate held back %llu job%s for %.3f ms in all.",
 		       gpu->held_jobs, gpu->held_jobs == 1 ? "" : "s", (double)gpu->held_ns / NSEC_PER_MSEC);
-	result_note(job->result, "%s", text);
+	if (!job->plan->machine.gpu.has_busy_time)
+		result_note(job->result, "%s", text);
 	source_notes(job->source, add_note, job->result);
 	free(text);
 	free(clock);

@@ -298,7 +298,7 @@ static int resolve(struct plan *plan, struct event *event, const char *name)
 		return resolve_gpu(plan, event, event_gpu_name(name));
 	set_kind(event, generic->kind);
 	event->software_name = generic->name;
-	if (event_needs_gpu_session(event))
+	if (event_needs_gpu_session(event) && !plan->machine.gpu.has_busy_time)
 		event->absent = gpu_session_absence(&plan->machine.gpu);
 	for (unsigned int core = 0; core < MACHINE_MAX_CORE_TYPES; core++)
 		event->code[core].absent = event->absent;

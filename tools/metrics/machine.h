@@ -45,6 +45,8 @@ struct gpu_type {
 	uint64_t max_hz;
 	/* Whoever counts has no right to see what was counted while processes overlapped. */
 	bool shared_withheld;
+	/* There are no unit counters, but the driver may report busy time and cycles. */
+	bool has_busy_time;
 	/* Why there are no unit counters, or "" if there are. */
 	char absent[160];
 };

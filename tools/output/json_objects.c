@@ -86,7 +86,7 @@ static struct json_object *json_gpu(const struct gpu_type *gpu)
 {
 	struct json_object *object;
 
-	if (!gpu->product_id)
+	if (!gpu->product_id && !gpu->has_busy_time)
 		return NULL;
 	object = json_dict();
 	json_set_text(object, "name", gpu_type_title(gpu));
@@ -96,6 +96,7 @@ static struct json_object *json_gpu(const struct gpu_type *gpu)
 	json_set_int(object, "bus_bytes", gpu->bus_bytes);
 	json_set_u64(object, "max_hz", gpu->max_hz);
 	json_set(object, "shared_withheld", json_object_new_boolean(gpu->shared_withheld));
+	json_set(object, "has_busy_time", json_object_new_boolean(gpu->has_busy_time));
 	json_set_text(object, "absent", gpu->absent);
 	return object;
 }

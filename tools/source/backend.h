@@ -39,6 +39,9 @@ struct backend_ops {
 	void (*wake)(struct backend *backend, unsigned int flags);
 	/* This is for backend_meet(), and NULL if the back end misses no process anyway. */
 	bool (*meet)(struct backend *backend, pid_t pid);
+	/* This tells a back end without rows of each change to a process's row. It may be NULL. */
+	void (*saw_row)(struct backend *backend, struct task *task, const struct invpkg_row *before,
+			const struct invpkg_row *row);
 	/* Overwrites @counts with those of one of the back end's rows. */
 	void (*to_counts)(const struct backend *backend, const struct invpkg_row *row,
 			  struct counts *counts);
@@ -74,6 +77,8 @@ struct backend *session_open(struct source *source, const struct host *host, uns
 struct backend *procs_open(struct source *source);
 /* The GPU's counters, where its driver is kbase. */
 struct backend *kbase_open(struct source *source);
+/* The GPU's busy time and cycles, where its units cannot be counted. */
+struct backend *fdinfo_open(struct source *source);
 /* The module's base set. It makes the source's plan. */
 struct backend *base_set_open(struct source *source, const struct host *host);
 

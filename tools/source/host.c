@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "host.h"
+#include "lib/drm_usage.h"
 #include "lib/kbase.h"
 #include "util/util.h"
 
@@ -59,6 +60,15 @@ static void look_for_kbase(struct host *host)
 	describe_gpu(&host->machine.gpu, &host->gpu);
 }
 
+/* A user who only lacks access to the render node is told that, as it is easy to mend. */
+static bool falls_back_to_fdinfo(const struct host *host)
+{
+	struct drm_gpu gpus[DRM_MAX_GPUS];
+
+	return host->machine.gpu.absent[0] && host->gpu.absent != INVPKG_GPU_ABSENT_NO_ACCESS &&
+	       invpkg_drm_gpus(gpus);
+}
+
 static int query(struct host *host)
 {
 	struct machine *machine = &host->machine;
@@ -74,6 +84,7 @@ static int query(struct host *host)
 	for (unsigned int i = 0; i < machine->nr_core_types; i++)
 		describe_core_type(&machine->core_types[i], &host->info.core_types[i]);
 	describe_gpu(&machine->gpu, &host->gpu);
+	machine->gpu.has_busy_time = falls_back_to_fdinfo(host);
 	machine->gpu.shared_withheld = !(host->info.flags & INVPKG_INFO_PRIVILEGED);
 	if (machine_identify(machine))
 		fatal("%s", error_message());

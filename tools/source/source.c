@@ -17,6 +17,16 @@ static void add_backend(struct source *source, struct backend *backend)
 		backend->rows->release = backend_release;
 }
 
+static void add_gpu_backend(struct source *source, const struct host *host)
+{
+	if (host->kbase)
+		add_backend(source, kbase_open(source));
+	else if (source->target->threads)
+		source->gpu_unknown = "the GPU's driver times processes, not threads; use -p";
+	else
+		add_backend(source, fdinfo_open(source));
+}
+
 struct source *source_open(const struct host *host, struct target *target,
 			   const struct source_config *config)
 {
@@ -25,7 +35,8 @@ struct source *source_open(const struct host *host, struct target *target,
 	source->config = *config;
 	source->plan = config->plan;
 	source->target = target;
-	source->gpu_by_pid = host->kbase && config->plan && plan_counts_gpu(config->plan);
+	source->gpu_by_pid = (host->kbase || host->machine.gpu.has_busy_time) && config->plan &&
+			     plan_counts_gpu(config->plan);
 	if (!host->device) {
 		if (!source->gpu_by_pid)
 			fatal("without the invpkg module only the GPU can be counted: add -M gpu, or see \"invpkg doctor\"");
@@ -37,7 +48,7 @@ struct source *source_open(const struct host *host, struct target *target,
 		add_backend(source, base_set_open(source, host));
 	}
 	if (source->gpu_by_pid)
-		add_backend(source, kbase_open(source));
+		add_gpu_backend(source, host);
 	source->total = counts_new(source->plan);
 	source->gain = counts_new(source->plan);
 	source->earlier = counts_new(source->plan);

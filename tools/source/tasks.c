@@ -253,8 +253,12 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 
 	*cookie = task;
 	describe_task(task, backend, row);
-	if (source->gpu_by_pid && row->kind == INVPKG_ROW_PROCESS)
+	if (source->gpu_by_pid && row->kind == INVPKG_ROW_PROCESS) {
 		keep_open(source, task);
+		for_each_backend(source, other)
+			if (other->ops->saw_row)
+				other->ops->saw_row(other, &task->task, before, row);
+	}
 	source->flags |= row->flags;
 	if (adds || source->config.changed)
 		find_gain(backend, before, row);

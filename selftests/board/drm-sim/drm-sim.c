@@ -10,6 +10,7 @@
  *          has one engine, whose time and cycles the file "profiling" turns on.
  */
 #include <linux/hrtimer.h>
+#include <linux/mod_devicetable.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
 #include <drm/drm_drv.h>
@@ -352,8 +353,14 @@ static struct drm_driver sim_driver = {
 	.desc = "A GPU for tests",
 };
 
+static const struct platform_device_id sim_ids[] = { { "drm-sim" }, {} };
+
+/* It does nothing but give the device a driver with the real one's name. */
+static struct platform_driver name_driver = { .id_table = sim_ids };
+
 static void take_down(void)
 {
+	platform_driver_unregister(&name_driver);
 	if (!IS_ERR(drm))
 		drm_dev_put(drm);
 	for (unsigned int i = 0; !like_panthor && i < SIM_QUEUES; i++)
@@ -373,6 +380,12 @@ static int __init sim_init(void)
 	device = platform_device_register_simple("drm-sim", PLATFORM_DEVID_NONE, NULL, 0);
 	if (IS_ERR(device))
 		return PTR_ERR(device);
+	name_driver.driver.name = shape;
+	err = platform_driver_register(&name_driver);
+	if (err) {
+		platform_device_unregister(device);
+		return err;
+	}
 	for (unsigned int i = 0; !like_panthor && i < SIM_QUEUES; i++)
 		shared_queues[i] = queue_create(i);
 	sim_driver.name = shape;

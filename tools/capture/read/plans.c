@@ -56,6 +56,7 @@ static void load_gpu(struct db *db, struct gpu_type *gpu)
 	}
 	gpu->max_hz = db_number(db, "SELECT value FROM meta WHERE key = 'gpu_max_hz'");
 	gpu->shared_withheld = is_shared_withheld(db);
+	gpu->has_busy_time = db_number(db, "SELECT value FROM meta WHERE key = 'gpu_has_busy_time'");
 }
 
 static void load_slots(struct reader *reader, struct plan *plan, enum plan_id id)
