@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A timeline's grid, its ring buffer of points, and its list of merged intervals. */
+#include <linux/gfp.h>
 #include <linux/sched.h>
 #include <linux/vmalloc.h>
 
