@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts a member's totals into the timeline as its thread runs on into a later interval. */
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "pmu/arch.h"
 #include "pmu/clock.h"
