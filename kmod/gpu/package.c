@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Books a process's GPU work to its package, and copies packages out as rows' blocks. */
 #include <linux/slab.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "backend.h"
 #include "package.h"
