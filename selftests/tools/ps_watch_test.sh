@@ -28,6 +28,11 @@ check_equal "-p -T is a header, the process and its thread" 3 \
 check_match "the table has idle" '\(idle\)' "$(invpkg ps)"
 invpkg ps --json --sort instructions:u -o "$json"
 check_json "--sort puts the greatest first" '[.processes[] | user] | . == (sort | reverse)'
+invpkg ps --json --sort 'CPU ms' -o "$json"
+check_json "it takes a heading" '[.processes[].counts["task-clock"].value] | . == (sort | reverse)'
+invpkg ps --json --sort COMMAND -o "$json"
+check_json "and names go up" '[.processes[] | select(.kind == "process").comm] | . == sort'
+check_between "the table fits a terminal" 40 80 "$(COLUMNS=80 invpkg ps -T | wc -L)"
 check_fails "an unknown key is named" "'speed'" invpkg ps --sort speed
 check_fails "and so is a missing process" "no process 999999" invpkg ps -p 999999
 

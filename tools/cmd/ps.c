@@ -64,7 +64,7 @@ static const struct argp ps_argp = {
 		{ "pid", 'p', "PID", 0, "Only this process", 0 },
 		{ "threads", 'T', NULL, 0, "Add a row for each thread; JSON always has them", 0 },
 		{ "exited", OPT_EXITED, NULL, 0, "Add the processes that ended recently", 0 },
-		{ "sort", OPT_SORT, "KEY", 0, "Greatest first by an event or a metric, not by pid", 0 },
+		{ "sort", OPT_SORT, "COLUMN", 0, "Order by this event, metric or other heading, not by pid", 0 },
 		{ "netlink", OPT_NETLINK, NULL, 0, "Read by netlink, not from the device", 0 },
 		{}
 	},
@@ -102,13 +102,11 @@ static _Noreturn void read_failed(const struct ps_options *options, int err)
 /* Absent values come last. */
 static double sort_key(const char *key, const struct counts *counts)
 {
-	const struct event *event = plan_find_event(counts->plan, key);
-	const struct metric *metric = plan_find_metric(counts->plan, key);
-	struct quantity quantity = event ? quantity_of_event(event) : quantity_of_metric(metric);
+	struct quantity quantity;
 	struct figure figure;
 
-	if (!event && !metric)
-		usage_error("--sort: '%s' is not among the columns that --csv names", key);
+	if (!result_find_column(counts->plan, key, &quantity))
+		usage_error("--sort: '%s' is not among the columns; -v shows them all", key);
 	figure = quantity_read(&quantity, counts);
 	return figure.absent ? -1 : figure.value;
 }
@@ -125,6 +123,13 @@ static int compare_processes(const void *left, const void *right)
 	return a->row->kind - b->row->kind ?: a->row->pid - b->row->pid;
 }
 
+static int compare_names(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+
+	return strcmp(row_name(a->row), row_name(b->row)) ?: compare_processes(left, right);
+}
+
 static bool has_run(const struct counts *counts)
 {
 	return sort_key("task-clock", counts) > 0;
@@ -139,6 +144,9 @@ struct listing {
 static void gather(struct listing *listing, const struct row_map *map,
 		   const struct invpkg_rows *rows, const char *sort)
 {
+	bool by_name = sort && !strcasecmp(sort, "command");
+	bool by_figure = sort && !by_name && strcasecmp(sort, "pid") != 0;
+
 	for (const struct invpkg_row *row = NULL; (row = invpkg_rows_next(rows, row));) {
 		if (row->kind == INVPKG_ROW_THREAD || !row_kind_name(row))
 			continue;
@@ -147,10 +155,11 @@ static void gather(struct listing *listing, const struct row_map *map,
 			continue;
 		counts_add(listing->total, listing->counts);
 		*ARRAY_APPEND(listing->processes, listing->count) =
-			(struct process){ row, sort ? sort_key(sort, listing->counts) : 0 };
+			(struct process){ row, by_figure ? sort_key(sort, listing->counts) : 0 };
 	}
 	if (listing->count)
-		qsort(listing->processes, listing->count, sizeof(struct process), compare_processes);
+		qsort(listing->processes, listing->count, sizeof(struct process),
+		      by_name ? compare_names : compare_processes);
 }
 
 static void print_listing(struct listing *listing, const struct row_map *map,
@@ -163,6 +172,7 @@ static void print_listing(struct listing *listing, const struct row_map *map,
 	result_json(result, "time_ns", json_object_new_uint64(invpkg_rows_time_ns(rows)));
 	if (output->format == OUTPUT_JSON)
 		result_total(result, NULL, listing->total);
+	result_keep_column(result, options->sort);
 	result_section(result, "processes", "process");
 	result_section_sum(result, listing->total, options->threads);
 	for (size_t i = 0; i < listing->count; i++) {
@@ -202,7 +212,7 @@ int cmd_ps(int argc, char **argv)
 	listing.total = counts_new(map->plan);
 	listing.counts = counts_new(map->plan);
 	gather(&listing, map, rows, options.sort);
-	output_open(&options.output);
+	output_open_paged(&options.output);
 	print_listing(&listing, map, rows, &options);
 	output_close(&options.output);
 

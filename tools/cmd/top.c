@@ -147,8 +147,10 @@ static struct table *begin_table(struct output *output, const struct view *view)
 
 	if (output->format == OUTPUT_CSV)
 		table_column(table, "interval", 0);
-	for (unsigned int column = 0; column < view->nr_columns; column++)
-		table_column(table, view_heading(view, column), column == COLUMN_NAME ? 0 : COLUMN_RIGHT);
+	for (unsigned int column = 0; column < view->nr_columns; column++) {
+		table_column(table, view_heading(view, column), column == COLUMN_NAME ? COLUMN_KEY : COLUMN_RIGHT);
+		table_rank(table, column > COLUMN_NAME && column != view->sort, NULL);
+	}
 	table_column(table, "state", COLUMN_OPTIONAL);
 	if (output->format == OUTPUT_CSV)
 		table_column(table, "notes", 0);

@@ -236,6 +236,8 @@ static int expand_metric(struct expansion *x, const struct recipe_metric *metric
 			continue;
 		if (!ret && metric->bounds)
 			x->program.steps[x->program.nr_steps - 1].bounded = metric;
+		if (!ret && metric->zero)
+			x->program.steps[x->program.nr_steps - 1].zero = metric->zero;
 		x->program.estimate |= choice->estimate;
 		x->program.note = x->program.note ?: choice->note;
 		return ret;

@@ -36,6 +36,8 @@ struct step {
 	enum context context;
 	/* The name of such a property, or what to say of a division by 0. */
 	const char *text;
+	/* What it means, in users' words, if the operand that this step completes is 0; or NULL. */
+	const char *zero;
 	/* A metric with bounds whose formula this step completes, and its whole; or NULL. */
 	const struct recipe_metric *bounded;
 	const struct metric *whole;

@@ -254,6 +254,13 @@ static int parse_otherwise(struct scanner *scanner)
 	return metric ? add_text(scanner, &metric->otherwise) : -EINVAL;
 }
 
+static int parse_zero(struct scanner *scanner)
+{
+	struct recipe_metric *metric = last_metric(scanner);
+
+	return metric ? add_text(scanner, &metric->zero) : -EINVAL;
+}
+
 static int parse_depth(struct scanner *scanner)
 {
 	struct recipe_metric *metric = last_metric(scanner);
@@ -454,6 +461,7 @@ static const struct keyword keywords[] = {
 	{ .name = "on",		.parse = parse_on },
 	{ .name = "above",	.parse = parse_above },
 	{ .name = "otherwise",	.parse = parse_otherwise },
+	{ .name = "zero",	.parse = parse_zero },
 	{ .name = "case",	.parse = parse_case },
 	{ .name = "define",	.parse = parse_define },
 	{ .name = "show",	.parse = parse_show },

@@ -50,6 +50,8 @@ struct recipe_metric {
 	struct bounds *bounds;
 	/* Added to the reason when no formula applies. */
 	const char *otherwise;
+	/* Why a formula that divides by this metric is absent while it is 0, or NULL. */
+	const char *zero;
 	/* A "define": other formulas use it, and it is not shown. */
 	bool hidden;
 	/* Left out where the hardware cannot supply it. */

@@ -21,7 +21,7 @@ enum { DWARF_FP = 6, DWARF_SP = 7 };
 enum { DWARF_FP = 29, DWARF_SP = 31 };
 #endif
 
-enum whereabouts { IN_ITS_REGISTER, ON_THE_STACK, UNDEFINED, ELSEWHERE };
+enum whereabouts { IN_ITS_REGISTER, ON_THE_STACK, UNDEFINED, TOO_INTRICATE };
 
 static enum whereabouts find_register(Dwarf_Frame *frame, int number, int32_t *offset)
 {
@@ -29,12 +29,12 @@ static enum whereabouts find_register(Dwarf_Frame *frame, int number, int32_t *o
 	size_t count;
 
 	if (dwarf_frame_register(frame, number, storage, &ops, &count))
-		return ELSEWHERE;
+		return TOO_INTRICATE;
 	if (!count)
 		return ops ? UNDEFINED : IN_ITS_REGISTER;
 	if (count > 2 || ops[0].atom != DW_OP_call_frame_cfa ||
 	    (count == 2 && ops[1].atom != DW_OP_plus_uconst))
-		return ELSEWHERE;
+		return TOO_INTRICATE;
 	*offset = count == 2 ? (int32_t)ops[1].number : 0;
 	return ON_THE_STACK;
 }
@@ -50,7 +50,7 @@ static struct frame_rule reduce(Dwarf_Frame *frame)
 
 	if (address == UNDEFINED)
 		return (struct frame_rule){ .kind = FRAME_OUTERMOST };
-	if (address == ELSEWHERE || fp == ELSEWHERE || dwarf_frame_cfa(frame, &cfa, &count) ||
+	if (address == TOO_INTRICATE || fp == TOO_INTRICATE || dwarf_frame_cfa(frame, &cfa, &count) ||
 	    count != 1 || cfa->atom != DW_OP_bregx || (cfa->number != DWARF_SP && cfa->number != DWARF_FP))
 		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
 	rule.kind = address == ON_THE_STACK ? FRAME_SAVED : FRAME_LEAF;
