@@ -21,8 +21,11 @@ static noinline void end_slice_carefully(struct invpkg_cpu *cpu)
 	u64 total[INVPKG_MAX_COUNTERS] = {};
 	u64 now = invpkg_clock();
 
-	/* The time for which a CPU was offline is not its idle task's run time. */
-	if (!cpu->counters.installed && cpu->thread == cpu->idle)
+	/*
+	 * The time for which a CPU was offline is nobody's run time. Its last switch, to
+	 * the idle task, is not traced, so the slice may be that of the thread before.
+	 */
+	if (!cpu->counters.installed && (cpu->thread == cpu->idle || is_idle_task(current)))
 		cpu->stamp = now;
 	invpkg_counters_read_carefully(&cpu->counters, total);
 	book_slice(cpu, total, now, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS);

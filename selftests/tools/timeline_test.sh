@@ -38,6 +38,11 @@ check_equal "the trace has a slice of 4 ms for each job" "30 true" \
 check_match "and the page a lane of them" '>[.w]*j{3,5}[.w]+k{3,5}' \
 	"$(invpkg report gpu --html | grep -a -A1 'GPU jobs of gpu-jobs')"
 
+online=/sys/devices/system/cpu/cpu1/online
+invpkg stat -a --json -I 1 -e task-clock -- sh -c "echo 0 > $online; sleep 0.3; echo 1 > $online" > all.json
+check_between "no interval holds more than the two CPUs' time, though one goes offline" 1.99 2.01 \
+	"$(jq '[.intervals[:-1][] | .counts["task-clock"].value / (.end_ns - .start_ns)] | max' all.json)"
+
 invpkg record -o rest --no-samples -- sleep 2
 check_between "the recorder wakes at most 20 times a second" 1 40 \
 	"$(invpkg report rest --json | jq .recording.recorder_wakeups)"
