@@ -11,7 +11,7 @@
 
 #include "cpu/fixture.h"
 
-#define EVENTS		"cycles,instructions:u,instructions,r40"
+#define EVENTS		"cycles,instructions:u,instructions,cycles:u"
 enum { SELF_CYCLES, SELF_USER, SELF_ALL, SELF_OTHER, NR_SELF };
 
 /* User instructions from one read to the next, were both to fall back to the ioctl. */
