@@ -89,7 +89,7 @@ static void on_suspend_resume(void *data, const char *action, int val, bool star
 		invpkg_cpu_skip_time();
 }
 
-INVPKG_SWITCH_PROBE(switch_probe, invpkg_cpu_switch);
+static INVPKG_SWITCH_PROBE(switch_probe, invpkg_cpu_switch);
 static INVPKG_PROBE(exec_probe, sched_process_exec, on_exec);
 static INVPKG_PROBE(birth_probe, task_newtask, on_new_task);
 static INVPKG_PROBE(rename_probe, task_rename, on_rename);

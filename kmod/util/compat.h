@@ -105,14 +105,14 @@ static inline void invpkg_pad_comm(char *comm)
 #endif
 }
 
-/* Defines a static probe on sched_switch, for a function that takes prev_state last. */
+/* After "static", defines a probe on sched_switch, for a function that takes prev_state last. */
 #ifdef INVPKG_HAVE_SWITCH_PREV_STATE
-#define INVPKG_SWITCH_PROBE(variable, function) static INVPKG_PROBE(variable, sched_switch, function)
+#define INVPKG_SWITCH_PROBE(variable, function) INVPKG_PROBE(variable, sched_switch, function)
 #else
 /* A waker may change the state meanwhile, but never to or from TASK_DEAD. */
 #define INVPKG_SWITCH_PROBE(variable, function)							\
-	static notrace void variable##_call(void *data, bool preempt, struct task_struct *prev,	\
-					    struct task_struct *next)				\
+	notrace void variable##_call(void *data, bool preempt, struct task_struct *prev,	\
+				     struct task_struct *next)					\
 	{											\
 		function(data, preempt, prev, next, invpkg_task_state(prev));			\
 	}											\

@@ -33,7 +33,9 @@
  */
 #define SPIN_ARM_EXTRA	7
 /* The compiler counts lines to learn how far Thumb's short branches must reach, so no .rept. */
-#define SPIN_FIVE(text)	text text text text text
+#define SPIN_25_NOPS								\
+	"nop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\n"	\
+	"nop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\nnop\n"
 #ifdef __thumb__
 #define SPIN_ARM_JUMP	"	adr.w	r3, 8f\n	sub	r3, r3, r2, lsl #1\n	mov	pc, r3\n"
 #else
@@ -45,7 +47,12 @@
 	SPIN_ARM_JUMP						\
 	"	nop\n"						\
 	"	nop\n"						\
-	"7:" SPIN_FIVE(SPIN_FIVE(SPIN_FIVE("	nop\n")))	\
+	"7:\n"							\
+	SPIN_25_NOPS						\
+	SPIN_25_NOPS						\
+	SPIN_25_NOPS						\
+	SPIN_25_NOPS						\
+	SPIN_25_NOPS						\
 	"8:	subs	r0, r0, #128\n"				\
 	"	sbcs	r1, r1, #0\n"				\
 	"	bhs	7b\n"
