@@ -23,7 +23,13 @@
 #include "lib/spin.h"
 
 #define MILLION		1000000UL
+
+/* Such a function keeps its name and its callers. gcc would otherwise make copies of it. */
+#ifdef __clang__
+#define separate	__attribute__((noinline))
+#else
 #define separate	__attribute__((noipa))
+#endif
 
 /* Using this after a call keeps the compiler from turning the call into a jump. */
 static volatile int returns;
