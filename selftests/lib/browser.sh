@@ -3,28 +3,22 @@
 #
 # Opens a page in headless Chromium. Source ktap.sh first.
 
-browser() {
-	[ "$(id -u)" != 0 ] || set -- --no-sandbox "$@"
-	"${CHROMIUM:-chromium}" --headless --disable-gpu --disable-quic --no-first-run \
-		--disable-background-networking --disable-component-update --disable-sync \
-		--user-data-dir="$scratch/browser" --window-size=1200,900 "$@" 2> /dev/null
-}
-
-# check_page FILE SUITE: appends page-checks.js to the page, and reports what that suite finds.
+# check_page FILE SUITE...: reports what those suites of page-checks.js find, with a reload between.
 check_page() {
-	{
-		echo '<script>const errors = []; onerror = message => errors.push(message);</script>' |
-			sed '/<meta charset/r /dev/stdin' "$1"
-		echo '<script>'
-		cat "$SELFTESTS/lib/page-checks.js"
-		echo "runSuite(\"$2\");</script>"
-	} > "$scratch/checked.html"
-	browser --dump-dom "file://$scratch/checked.html" | grep -a '^@' > "$scratch/findings"
+	page=$1
+	shift
+	sandbox=
+	[ "$(id -u)" != 0 ] || sandbox=--no-sandbox
+	python3 "$SELFTESTS/lib/browser.py" "file://$PWD/$page" "$*" "${CHROMIUM:-chromium}" $sandbox \
+		--headless --disable-gpu --disable-quic --no-first-run \
+		--disable-background-networking --disable-component-update --disable-sync \
+		--user-data-dir="$scratch/browser" --window-size=1200,900 \
+		> "$scratch/findings" 2> "$scratch/browser.log" || note "$(tail -n 3 "$scratch/browser.log")"
 	while IFS='|' read -r mark name expected actual; do
 		case $mark in
-		@check) check_equal "$2: $name" "$expected" "$actual" ;;
+		@check) check_equal "$name" "$expected" "$actual" ;;
 		@note) note "$name" ;;
 		esac
 	done < "$scratch/findings"
-	check "$2: every check ran" grep -q '^@done' "$scratch/findings"
+	check_equal "$*: every check ran" $# "$(grep -c '^@done' "$scratch/findings")"
 }

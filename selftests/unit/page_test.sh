@@ -9,7 +9,15 @@ cd "$scratch" || exit
 
 "$SELFTESTS/unit/synth-game" gaps.db gaps frames=200
 invpkg report --html gaps.db -o page.html
-check_page page.html game
+check_page page.html game keyboard
+
+"$SELFTESTS/unit/synth-game" draws.db copies draws=30
+invpkg report --html draws.db -o page.html
+check_page page.html profile reloaded
+
+"$SELFTESTS/unit/synth-game" more.db copies draws=60
+invpkg compare --html draws.db more.db -o page.html
+check_page page.html change
 
 "$SELFTESTS/unit/synth-game" a.db copies
 "$SELFTESTS/unit/synth-game" b.db stalls
@@ -18,7 +26,7 @@ check_page page.html comparison
 
 "$SELFTESTS/unit/synth-recording" hostile.db 1 2 "$hostile_name"
 invpkg report --html hostile.db -o page.html
-check_page page.html hostile
+check_page page.html hostile processes dark phone
 invpkg compare --html hostile.db hostile.db -o comparison.html
 check_lacks "a comparison has no hostile markup either" '<img|<script>hacked' "$(cat comparison.html)"
 finish

@@ -155,6 +155,23 @@ void summarise(struct capture_table *table, struct capture *capture,
 		free(found.stretches);
 }
 
+bool gpu_was_unused(const struct counts *total)
+{
+	bool measured = false;
+
+	for (unsigned int i = 0; i < total->plan->nr_events; i++) {
+		const struct event *event = total->plan->events[i];
+		struct figure figure = counts_read(total, event, CORE_ALL);
+
+		if (event->scope != SCOPE_GPU)
+			continue;
+		if (figure.count || figure.state == FIGURE_PARTIAL)
+			return false;
+		measured |= !figure.absent;
+	}
+	return measured;
+}
+
 static double in_ms(uint64_t ns)
 {
 	return (double)ns / NSEC_PER_MSEC;

@@ -38,6 +38,9 @@ void stalls_find(struct stalls *stalls, struct capture *capture, const struct ca
 void summarise(struct capture_table *table, struct capture *capture,
 	       const struct capture_window *window, struct stalls *stalls);
 
+/* Whether some figure of the GPU's was measured, and every such figure is exactly 0. */
+bool gpu_was_unused(const struct counts *total);
+
 /* What the core waited for in @counts, given that it waited. */
 struct figure stall_cause(const struct counts *counts);
 

@@ -359,24 +359,6 @@ static void print_title(struct report_job *job, const struct capture_table *tabl
 	free(whole);
 }
 
-/* Whether some figure of the GPU's was measured, and every such figure is exactly 0. */
-static bool gpu_was_unused(const struct counts *total)
-{
-	bool measured = false;
-
-	for (unsigned int i = 0; i < total->plan->nr_events; i++) {
-		const struct event *event = total->plan->events[i];
-		struct figure figure = counts_read(total, event, CORE_ALL);
-
-		if (event->scope != SCOPE_GPU)
-			continue;
-		if (figure.count || figure.state == FIGURE_PARTIAL)
-			return false;
-		measured |= !figure.absent;
-	}
-	return measured;
-}
-
 /* Whether people get a report that somebody asked for, beside the default one. */
 static bool has_asked_report(const struct report_job *job)
 {

@@ -2,7 +2,7 @@
 /* What stands around a report's rows: the recording itself, its stalls, frames and sensors. */
 #include <stdlib.h>
 
-#include "analysis/words.h"
+#include "output/headline.h"
 #include "output/json_stalls.h"
 #include "output/table.h"
 #include "report.h"
@@ -38,28 +38,14 @@ void report_judge(struct report_job *job, struct capture_table *table)
 	summarise(table, job->capture, &job->window, &job->stalls);
 }
 
-static void note_stalls(struct report_job *job, const struct stalls *stalls)
-{
-	size_t length;
-	char *text;
-	FILE *file = open_memstream(&text, &length);
-
-	if (!file)
-		fatal("out of memory");
-	fprintf(file, "The GPU's execution core was stalled for %s of its %s cycles. ",
-		words_number(stalls->cycles, "").text, words_number(stalls->all_cycles, "").text);
-	stalls_put_times(file, stalls, "");
-	fputs(". ", file);
-	stalls_put_cause(file, &stalls->cause);
-	fclose(file);
-	report_note(job, "%s", text);
-	free(text);
-}
-
 void report_stalls(struct report_job *job)
 {
-	if (job->stalls.nr_stretches)
-		note_stalls(job, &job->stalls);
+	if (job->stalls.nr_stretches) {
+		char *text = headline_stalls(&job->stalls);
+
+		report_note(job, "%s", text);
+		free(text);
+	}
 	if (job->output.format == OUTPUT_JSON && job->stalls.all_cycles > 0)
 		result_json(job->result, "stalls", json_stalls(&job->stalls));
 	free(job->stalls.stretches);

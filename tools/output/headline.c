@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts a report's headline into sentences, and hides the details of all but its largest line. */
+#include "analysis/words.h"
 #include "headline.h"
 #include "util/util.h"
 
@@ -73,4 +74,21 @@ bool headline_keeps_line(const struct report *report, const struct metric *metri
 		if (is_largest(report, parent, counts, core))
 			return true;
 	return false;
+}
+
+char *headline_stalls(const struct stalls *stalls)
+{
+	size_t length;
+	char *text;
+	FILE *file = open_memstream(&text, &length);
+
+	if (!file)
+		fatal("out of memory");
+	fprintf(file, "The GPU's execution core was stalled for %s of its %s cycles. ",
+		words_number(stalls->cycles, "").text, words_number(stalls->all_cycles, "").text);
+	stalls_put_times(file, stalls, "");
+	fputs(". ", file);
+	stalls_put_cause(file, &stalls->cause);
+	fclose(file);
+	return text;
 }

@@ -25,14 +25,13 @@ struct tracks {
 	int gpu_slot;
 };
 
-/* The letters are those of html/timeline.js. */
+/* The letters are those of html/figures.js. */
 enum activity {
 	ACTIVITY_RUNNING = 'r',
 	ACTIVITY_IDLE = 'i',
 	ACTIVITY_OFF = 'o',
 	ACTIVITY_SHARED = 's',
 	ACTIVITY_LOST = 'l',
-	ACTIVITY_MARKED = 'm',
 	ACTIVITY_IMPOSSIBLE = 'x',
 	ACTIVITY_MERGED = 'g',
 	/* A process's GPU jobs take these two in turn, so that each shows as a slice. */

@@ -23,6 +23,12 @@ static void write_summary(FILE *file, const struct comparison *comparison)
 		page_element(file, "p", "warning", "%s", comparison->warnings.text[i]);
 }
 
+static bool gpu_matters(const struct comparison *comparison)
+{
+	return !gpu_was_unused(comparison->side[BEFORE]->sum.counts) ||
+	       !gpu_was_unused(comparison->side[AFTER]->sum.counts);
+}
+
 static void write_bars(FILE *file, const struct comparison *comparison)
 {
 	bool begun = false;
@@ -48,7 +54,7 @@ static void write_bars(FILE *file, const struct comparison *comparison)
 			     "so the bars do not add up.");
 }
 
-static void write_timeline(FILE *file, const struct comparison *comparison)
+static void write_pictures(FILE *file, const struct comparison *comparison)
 {
 	struct page_input inputs[NR_SIDES];
 
@@ -57,9 +63,15 @@ static void write_timeline(FILE *file, const struct comparison *comparison)
 
 		if (!side->capture)
 			return;
-		inputs[i] = (struct page_input){ side->capture, side->window, side->sum.counts };
+		inputs[i] = (struct page_input){
+			side->capture, side->window, side->sum.counts,
+			.no_gpu = !gpu_matters(comparison),
+			.stalls = i == AFTER ? &comparison->stall.side[AFTER] : NULL,
+			.sampled = side_window(side, comparison->basis),
+			.divisor = side_divisor(side, comparison->basis),
+		};
 	}
-	page_timeline(file, inputs, NR_SIDES, &comparison->stall);
+	page_pictures(file, inputs, NR_SIDES, basis_suffixes[comparison->basis]);
 }
 
 /* The change per frame has a column only if there are frames. */
@@ -110,12 +122,13 @@ static void write_movers(FILE *file, const struct comparison *comparison)
 
 static void write_sections(FILE *file, const struct comparison *comparison)
 {
+	bool gpu = gpu_matters(comparison);
 	const char *section = NULL;
 
 	for (size_t i = 0; i < comparison->nr_changes; i++) {
 		const struct change *change = &comparison->changes[i];
 
-		if (!change->section)
+		if (!change->section || (change->of_gpu && !gpu))
 			continue;
 		if (change->section != section) {
 			if (section)
@@ -125,7 +138,8 @@ static void write_sections(FILE *file, const struct comparison *comparison)
 		}
 		write_change(file, comparison, change);
 	}
-	page_table_end(file);
+	if (section)
+		page_table_end(file);
 }
 
 void html_comparison(FILE *file, const struct comparison *comparison)
@@ -135,9 +149,10 @@ void html_comparison(FILE *file, const struct comparison *comparison)
 
 	page_begin(file, title);
 	write_summary(file, comparison);
-	write_bars(file, comparison);
-	write_timeline(file, comparison);
 	write_movers(file, comparison);
+	if (gpu_matters(comparison))
+		write_bars(file, comparison);
+	write_pictures(file, comparison);
 	write_sections(file, comparison);
 	page_end(file);
 	free(title);

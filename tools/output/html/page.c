@@ -48,12 +48,13 @@ void page_begin(FILE *file, const char *title)
 	page_element(file, "title", "", "invpkg: %s", title);
 	fprintf(file, "<style>\n%s</style>\n", page_style);
 	page_element(file, "h1", "", "%s", title);
+	fputs("<nav aria-label=Sections></nav>\n", file);
 }
 
 void page_end(FILE *file)
 {
 	page_element(file, "p", "note", "Made by invpkg %s. %s", INVPKG_VERSION,
-		     "~ marks an estimate, and ! what cannot be true. Point at a grey cell to see why it is grey.");
+		     "~ marks an estimate, and ! what cannot be true. Point at or tap a grey cell to see why it is grey.");
 	fprintf(file, "<script>\n%s\n</script>\n<script>\n%s</script>\n</html>\n", page_library,
 		page_script);
 }
@@ -102,7 +103,7 @@ void page_bar_end(FILE *file)
 
 void page_table_begin(FILE *file)
 {
-	fputs("<div class=scroll><table>\n<thead><tr>", file);
+	fputs("<div class=scroll tabindex=0><table>\n<thead><tr>", file);
 }
 
 void page_column(FILE *file, const char *heading, bool numeric)
@@ -139,6 +140,17 @@ void page_number(FILE *file, double value, const char *text, const char *remark)
 	}
 	fputc('>', file);
 	page_text(file, text);
+}
+
+void page_share(FILE *file, double part, double whole)
+{
+	double percent = 100 * part / whole;
+
+	if (!(whole > 0) || isnan(part))
+		page_number(file, NAN, "", NULL);
+	else
+		fprintf(file, "<td class=\"number share\" data-value=%.6g style=--share:%.0f%%>%.1f%%",
+			percent, percent, percent);
 }
 
 void page_table_end(FILE *file)

@@ -35,6 +35,8 @@ void page_row(FILE *file);
 void page_cell(FILE *file, const char *text);
 /* The cell sorts by @value, or last if that is NAN. @remark shows on hover, or is NULL. */
 void page_number(FILE *file, double value, const char *text, const char *remark);
+/* The cell is empty if @part is NAN, or if @whole is not above 0. */
+void page_share(FILE *file, double part, double whole);
 void page_table_end(FILE *file);
 
 struct page_input {
@@ -42,11 +44,32 @@ struct page_input {
 	/* Neither end of the window is left open. */
 	struct capture_window window;
 	const struct counts *total;
+	/* The GPU was not used, so nothing is shown of it. */
+	bool no_gpu;
+	/* These two may be NULL. The busiest of @processes can be shown alone on the timeline. */
+	const struct stalls *stalls;
+	struct capture_table *processes;
+	/* Samples come from this window, and the flame graph of all of it is divided by @divisor. */
+	const struct capture_window *sampled;
+	double divisor;
 };
 
-/* Draws one recording, or two that are laid over each other. @stall may be NULL. */
-void page_timeline(FILE *file, const struct page_input *inputs, int nr_inputs,
-		   const struct stall *stall);
+/*
+ * These draw one recording, or two that are laid over each other. @basis is the words
+ * for the inputs' divisors, such as " per frame", and is trusted.
+ */
+void page_timeline(FILE *file, const struct page_input *inputs, int nr_inputs);
+void page_flame_graph(FILE *file, const struct page_input *inputs, int nr_inputs, const char *basis);
+
+/* Writes both, in an element at whose top the timeline's controls stay in view. */
+static inline void page_pictures(FILE *file, const struct page_input *inputs, int nr_inputs,
+				 const char *basis)
+{
+	fputs("<div>\n", file);
+	page_timeline(file, inputs, nr_inputs);
+	page_flame_graph(file, inputs, nr_inputs, basis);
+	fputs("</div>\n", file);
+}
 
 /* local.mk generates these. page_library is empty if the build did not find dygraphs. */
 extern const char page_library[], page_script[], page_style[];

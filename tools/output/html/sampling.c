@@ -243,8 +243,7 @@ static void take_tracks(struct sampling *sampling)
 		free(sampling->pending[level].counts);
 }
 
-void sampling_take(struct sampling *sampling, const struct page_input *input, uint64_t step_ns,
-		   const struct stall *stall)
+void sampling_take(struct sampling *sampling, const struct page_input *input, uint64_t step_ns)
 {
 	uint64_t span_ns = input->window.to_ns - input->window.from_ns;
 
@@ -255,9 +254,6 @@ void sampling_take(struct sampling *sampling, const struct page_input *input, ui
 	take_sensors(sampling);
 	take_jobs(sampling);
 	mark_gaps(sampling);
-	for (size_t i = 0; stall && i < stall->side[AFTER].nr_stretches; i++)
-		mark(sampling, LANE_STALLS, stall->side[AFTER].stretches[i], ACTIVITY_NONE,
-		     ACTIVITY_MARKED);
 }
 
 void sampling_free(struct sampling *sampling)

@@ -11,7 +11,7 @@
 #define JOB_LANES	8
 
 enum lane {
-	LANE_CPU, LANE_GPU, LANE_SAMPLES, LANE_STALLS, LANE_IMPOSSIBLE, LANE_MERGED, LANE_JOBS,
+	LANE_CPU, LANE_GPU, LANE_SAMPLES, LANE_IMPOSSIBLE, LANE_MERGED, LANE_JOBS,
 	NR_LANES = LANE_JOBS + JOB_LANES
 };
 
@@ -35,9 +35,7 @@ struct sampling {
 	} pending[SERIES_MAX_LEVELS];
 };
 
-/* @stall may be NULL. */
-void sampling_take(struct sampling *sampling, const struct page_input *input, uint64_t step_ns,
-		   const struct stall *stall);
+void sampling_take(struct sampling *sampling, const struct page_input *input, uint64_t step_ns);
 void sampling_free(struct sampling *sampling);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Sorts a table by the column that was clicked.
+// Sorts a table by the column that was clicked, and shows why a cell is grey.
 "use strict";
 
 // A cell of a numeric column that has no number sorts last in both directions.
@@ -28,6 +28,9 @@ function sortTable(header) {
 		other.ariaSort = null;
 	header.ariaSort = ascending ? "ascending" : "descending";
 }
+
+// A finger cannot hover over a title.
+addEventListener("click", ({ target }) => target.matches("td[title]") && target.classList.toggle("explained"));
 
 for (const header of document.querySelectorAll("th"))
 	header.addEventListener("click", () => sortTable(header));

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writes the timeline's markup and data, from which timeline.js draws the charts. */
+/* Writes the timeline's markup and data, from which figures.js draws the charts. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sampling.h"
+
+/* This many of the busiest processes can be shown alone, with at most so many points a line. */
+#define MAX_PROCESSES		12
+#define MAX_PROCESS_POINTS	8192
 
 struct timeline {
 	FILE *file;
@@ -16,7 +20,6 @@ struct timeline {
 };
 
 static const char controls[] =
-	"<form class=controls>\n"
 	"<label>From <input name=from type=number step=any required></label>\n"
 	"<label>to <input name=to type=number step=any required> ms</label>\n"
 	"<button>Show</button>\n"
@@ -25,7 +28,7 @@ static const char controls[] =
 	"<button type=button name=earlier>Earlier</button>\n"
 	"<button type=button name=later>Later</button>\n"
 	"<button type=button name=all>All</button>\n"
-	"<output name=detail class=note></output>\n"
+	"<output name=detail class=note aria-live=off></output>\n"
 	"</form>\n";
 
 static double in_ms(uint64_t ns)
@@ -56,6 +59,22 @@ static void write_lanes(struct timeline *timeline, enum lane lane, const char *t
 {
 	for (int side = 0; side < timeline->count; side++)
 		write_lane(timeline, side, lane, title);
+}
+
+static void write_stalls(struct timeline *timeline, int side)
+{
+	const struct page_input *input = timeline->samplings[side].input;
+	double origin = in_ms(input->window.from_ns);
+
+	if (!input->stalls || !input->stalls->nr_stretches)
+		return;
+	fputs("<figure class=\"lane stalls\">", timeline->file);
+	page_element(timeline->file, "figcaption", "", "Stalls%s", side_suffix(timeline, side));
+	fputs("<script type=text/plain>", timeline->file);
+	for (size_t i = 0; i < input->stalls->nr_stretches; i++)
+		fprintf(timeline->file, "%.3f,%.3f ", in_ms(input->stalls->stretches[i].from_ns) - origin,
+			in_ms(input->stalls->stretches[i].to_ns) - origin);
+	fputs("</script></figure>\n", timeline->file);
 }
 
 static void write_job_lanes(struct timeline *timeline, int side)
@@ -147,36 +166,106 @@ static void write_sensors(struct timeline *timeline, enum sensor_kind kind)
 	free(chart);
 }
 
-/* The axis is that of the last recording, so that its times match those in the text. */
-static void write_timeline(struct timeline *timeline, uint64_t origin_ns)
+static void write_gpu(struct timeline *timeline)
 {
-	const struct sampling *last = &timeline->samplings[timeline->count - 1];
-	double end = 0;
-
-	for (int side = 0; side < timeline->count; side++) {
-		const struct grid_level *base = &timeline->samplings[side].grid.level[0];
-
-		end = fmax(end, in_ms(base->length * base->step_ns));
-	}
-	fprintf(timeline->file, "<div class=timeline data-origin=%.0f data-end=%.12g data-step=%.9g>\n%s",
-		in_ms(origin_ns), end, in_ms(last->grid.level[0].step_ns), controls);
-	write_lanes(timeline, LANE_IMPOSSIBLE, "Figures out of bounds");
-	write_lanes(timeline, LANE_MERGED, "Merged intervals");
-	write_lanes(timeline, LANE_STALLS, "Stalls");
+	for (int side = 0; side < timeline->count; side++)
+		write_stalls(timeline, side);
 	write_lanes(timeline, LANE_GPU, "GPU");
 	for (int side = 0; side < timeline->count; side++)
 		write_job_lanes(timeline, side);
 	write_charts(timeline, true);
+}
+
+static void write_figures(struct timeline *timeline)
+{
+	write_lanes(timeline, LANE_IMPOSSIBLE, "Figures out of bounds");
+	write_lanes(timeline, LANE_MERGED, "Merged intervals");
+	if (!timeline->samplings->input->no_gpu)
+		write_gpu(timeline);
 	write_lanes(timeline, LANE_CPU, "CPU");
 	write_lanes(timeline, LANE_SAMPLES, "Samples and regions");
 	write_charts(timeline, false);
 	for (int kind = 0; kind < NR_SENSOR_KINDS; kind++)
-		write_sensors(timeline, kind);
-	fputs("</div>\n", timeline->file);
+		if (kind != SENSOR_GPU_FREQUENCY || !timeline->samplings->input->no_gpu)
+			write_sensors(timeline, kind);
 }
 
-void page_timeline(FILE *file, const struct page_input *inputs, int nr_inputs,
-		   const struct stall *stall)
+static uint64_t interval_of(const struct page_input *input)
+{
+	return input->capture->header.interval_ns ?: NSEC_PER_MSEC;
+}
+
+/* Fills in the rows of the processes that can be shown alone, and returns their number. */
+static unsigned int choose_processes(const struct capture_table *table,
+				     const struct capture_row *rows[MAX_PROCESSES])
+{
+	unsigned int count = 0;
+
+	for (size_t i = 0; table && table->nr_rows > 1 && i < table->nr_rows && count < MAX_PROCESSES; i++)
+		if (table->rows[i].task->kind == TASK_PROCESS)
+			rows[count++] = &table->rows[i];
+	return count;
+}
+
+static void write_process(FILE *file, const struct page_input *whole, const struct capture_row *row)
+{
+	struct counts *total = counts_dup(capture_row_counts(whole->processes, row));
+	struct page_input input = { whole->capture, whole->window, total, .no_gpu = gpu_was_unused(total) };
+	struct timeline timeline = { .file = file, .count = 1 };
+	uint64_t step_ns = interval_of(whole);
+
+	while ((input.window.to_ns - input.window.from_ns) / step_ns > MAX_PROCESS_POINTS)
+		step_ns *= 2;
+	input.window.process = row->task->id;
+	sampling_take(timeline.samplings, &input, step_ns);
+	fprintf(file, "<div data-process=%u hidden>\n", row->task->id);
+	write_figures(&timeline);
+	fputs("</div>\n", file);
+	sampling_free(timeline.samplings);
+	free(total);
+}
+
+static void write_controls(FILE *file, const struct capture_row *const *rows, unsigned int count)
+{
+	fputs("<form class=controls>\n", file);
+	if (count)
+		fputs("<label>Process <select name=process><option value=\"\">all", file);
+	for (unsigned int i = 0; i < count; i++) {
+		fprintf(file, "<option value=%u>", rows[i]->task->id);
+		page_text(file, rows[i]->name);
+		fprintf(file, " (%d)", rows[i]->task->pid);
+	}
+	if (count)
+		fputs("</select></label>\n", file);
+	fputs(controls, file);
+}
+
+/* The axis is that of the last recording, so that its times match those in the text. */
+static void write_timeline(struct timeline *timeline)
+{
+	const struct sampling *last = &timeline->samplings[timeline->count - 1];
+	const struct capture_row *rows[MAX_PROCESSES];
+	unsigned int nr_rows = choose_processes(last->input->processes, rows);
+	FILE *file = timeline->file;
+	double end = 0;
+
+	for (int side = 0; side < timeline->count; side++) {
+		const struct capture_window *window = &timeline->samplings[side].input->window;
+
+		end = fmax(end, in_ms(window->to_ns - window->from_ns));
+	}
+	fprintf(file, "<div class=timeline data-origin=%.3f data-end=%.12g data-step=%.9g>\n",
+		in_ms(last->input->window.from_ns), end, in_ms(last->grid.level[0].step_ns));
+	write_controls(file, rows, nr_rows);
+	fputs("<div data-process>\n", file);
+	write_figures(timeline);
+	fputs("</div>\n", file);
+	for (unsigned int i = 0; i < nr_rows; i++)
+		write_process(file, last->input, rows[i]);
+	fputs("</div>\n", file);
+}
+
+void page_timeline(FILE *file, const struct page_input *inputs, int nr_inputs)
 {
 	static const char missing[] = "There is no timeline: invpkg was built without dygraphs.";
 	struct timeline timeline = { .file = file, .count = nr_inputs };
@@ -187,14 +276,13 @@ void page_timeline(FILE *file, const struct page_input *inputs, int nr_inputs,
 		page_element(file, "p", "warning", "%s", missing);
 		return;
 	}
-	page_element(file, "p", "note", "%sDrag to zoom, and double-click to see it all. %s",
-		     nr_inputs > 1 ? "A is pale and B is dark. " : "",
-		     "Click a name to hide its line. A line breaks where its figure is absent.");
+	page_element(file, "p", "note", "%sPoint or tap to read, and drag to zoom. %s %s",
+		     nr_inputs > 1 ? "A is pale and B is strong. " : "",
+		     "On a chart, the arrow keys read, + and - zoom, and Escape shows it all.",
+		     "Choose a name to hide its line. A line breaks where its figure is absent.");
 	for (int side = 0; side < nr_inputs; side++)
-		sampling_take(&timeline.samplings[side], &inputs[side],
-			      inputs[side].capture->header.interval_ns ?: NSEC_PER_MSEC,
-			      side == AFTER ? stall : NULL);
-	write_timeline(&timeline, inputs[nr_inputs - 1].window.from_ns);
+		sampling_take(&timeline.samplings[side], &inputs[side], interval_of(&inputs[side]));
+	write_timeline(&timeline);
 	for (int side = 0; side < nr_inputs; side++)
 		sampling_free(&timeline.samplings[side]);
 }
