@@ -1,7 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --kbase jm
-# board-all: --icount --kbase jm
 #
 # Counts on kbase's job manager. A job of N us on the two cores of a G52 is 1000 * N
 # active cycles, and a texture job also 500 * N texture cycles.

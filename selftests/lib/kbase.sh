@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2016,SC2034,SC2154
 #
 # For tests on kbase, after ktap.sh and command.sh. They take the driver that has
 # /dev/mali0, which may be the stand-in or the real one on the Mali model.
@@ -40,9 +40,8 @@ has_device() {
 	[ "$(grep -c /dev/mali0 "/proc/$1/maps")" -ge 2 ]
 }
 
-# as_on_a_phone COMMAND...: with no module to load, no debugfs, and no place to write but $scratch.
+# as_on_a_phone COMMAND...: with no module to load, no debugfs, and no /run to write to.
 as_on_a_phone() {
-	# shellcheck disable=SC2016
 	unshare -m sh -c 'mount -t tmpfs -o ro none /usr/local/lib/modules &&
 		mount -t tmpfs -o ro none /sys/kernel/debug && mount -t tmpfs -o ro none /run &&
 		mount -t tmpfs -o ro none /dev/shm && exec "$@"' sh "$@"

@@ -106,7 +106,10 @@ int invpkg_kbase_notice_fd(const struct invpkg_kbase *kbase);
 /* Answers them, with @noticed for the second. Returns 1 if there may be new processes. */
 int invpkg_kbase_wake(struct invpkg_kbase *kbase, bool noticed);
 
-/* Brings the state up to now. From it or a wake, -ESTALE says that no count can be trusted. */
+/*
+ * Brings the state up to now. From it or a wake, -ESTALE says that no count can be
+ * trusted, and -ENOLINK that the stream broke and could not be opened again.
+ */
 int invpkg_kbase_update(struct invpkg_kbase *kbase);
 /* Empties the gains and the overlaps, and frees the processes that have left the GPU for good. */
 void invpkg_kbase_forget(struct invpkg_kbase *kbase);

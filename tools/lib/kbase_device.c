@@ -120,11 +120,12 @@ static int read_properties(int fd, struct invpkg_gpu_info *info)
 /* kbase gives a string such as "K:r32p1-01eac0(GPL)". */
 static void refuse_release(int fd, struct invpkg_gpu_info *info)
 {
-	char text[64] = "", release[32] = "of an unknown release";
+	char text[64] = "", release[32];
 	struct kbase_buffer buffer = { (uintptr_t)text, sizeof(text) - 1, 0 };
 
 	ioctl(fd, KBASE_GET_RELEASE, &buffer);
-	(void)!sscanf(text, "K:%31[0-9a-zA-Z]", release);
+	if (sscanf(text, "K:%31[0-9a-zA-Z]", release) != 1)
+		strcpy(release, "of an unknown release");
 	snprintf(info->reason, sizeof(info->reason),
 		 "kbase %s is too old; its counters can be read from r34p0 on", release);
 }

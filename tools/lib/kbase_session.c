@@ -122,6 +122,9 @@ static int recover(struct invpkg_kbase *kbase)
 
 	close_stream(kbase);
 	open_stream(kbase);
+	/* The processes that have counts by now could not be told what they go on to miss. */
+	if (kbase->accounts.state.stream_error)
+		return -ENOLINK;
 	err = begin(kbase);
 	invpkg_kbase_accounts_lose(&kbase->accounts, kbase->booked_ns - known_ns);
 	return err;

@@ -39,6 +39,8 @@ static _Noreturn void refuse(int err, bool exclusive)
 		fatal("--gpu-exclusive cannot set kbase's serialize_jobs in sysfs; that needs root");
 	if (err == -ERANGE)
 		fatal("cannot count the GPU: kbase offers fewer counters than its table has");
+	if (err == -ENOLINK)
+		fatal("cannot count the GPU: kbase's timeline lost packets, and could not be opened again");
 	if (err == -ESTALE)
 		fatal("cannot count the GPU: kbase's samples are stale, as r50p0's are on a GPU that is not coherent");
 	fatal("cannot count the GPU: %s", err == -EPROTO ? "kbase's reply is malformed" : strerror(-err));
@@ -199,14 +201,6 @@ static void take_overlap(struct kbase *kbase, const struct kbase_overlap *overla
 			add_other(kbase, overlap->processes[i]->pid, overlap->processes[i]->comm);
 }
 
-static void follow_stream(struct kbase *kbase)
-{
-	int error = kbase->state->stream_error;
-
-	kbase->backend.source->gpu_unknown = error ? why_unknown(error) : NULL;
-	kbase->backend.fds[FD_NOTICE].fd = invpkg_kbase_notice_fd(kbase->handle);
-}
-
 static uint64_t kbase_read(struct backend *backend, unsigned int flags)
 {
 	struct kbase *kbase = (struct kbase *)backend;
@@ -214,7 +208,6 @@ static uint64_t kbase_read(struct backend *backend, unsigned int flags)
 
 	if (err)
 		refuse(err, false);
-	follow_stream(kbase);
 	meet_processes(kbase);
 	for (struct kbase_process *process = kbase->state->processes; process; process = process->next) {
 		struct task *task = NULL;
@@ -240,10 +233,8 @@ static void kbase_wake(struct backend *backend, unsigned int flags)
 
 	if (news < 0)
 		refuse(news, false);
-	if (news) {
-		follow_stream(kbase);
+	if (news)
 		meet_processes(kbase);
-	}
 }
 
 struct listener {
@@ -300,6 +291,7 @@ static void kbase_notes(struct backend *backend, source_note_fn *fn, void *data)
 
 static void kbase_start(struct backend *backend)
 {
+	int error = ((struct kbase *)backend)->state->stream_error;
 	struct counts *blank = backend->source->blank;
 
 	for (unsigned int slot = 0; slot < blank->plan->nr_slots; slot++) {
@@ -308,7 +300,7 @@ static void kbase_start(struct backend *backend)
 		if (event->scope == SCOPE_GPU && !event_needs_gpu_session(event))
 			counts_cell(blank, slot, 0)->reason = "jobs are not counted on kbase";
 	}
-	follow_stream((struct kbase *)backend);
+	backend->source->gpu_unknown = error ? why_unknown(error) : NULL;
 }
 
 static void kbase_close(struct backend *backend)
@@ -356,7 +348,10 @@ struct backend *kbase_open(struct source *source)
 	kbase->backend = (struct backend){
 		.ops = &kbase_ops,
 		.by_pid = true,
-		.fds = { { invpkg_kbase_timer_fd(kbase->handle), POLLIN, 0 }, { -1, POLLIN, 0 } },
+		.fds = {
+			[FD_TIMER] = { invpkg_kbase_timer_fd(kbase->handle), POLLIN, 0 },
+			[FD_NOTICE] = { invpkg_kbase_notice_fd(kbase->handle), POLLIN, 0 },
+		},
 	};
 	return &kbase->backend;
 }

@@ -81,7 +81,7 @@ int stream_acquire(void __user *argument);
 void stream_flush(void);
 void stream_tell_words(enum message message, const u64 *words);
 /* The caller holds the lock. A string argument needs no word. */
-#define stream_tell(message, ...) stream_tell_words(message, (const u64[5]){ __VA_ARGS__ })
+#define stream_tell(message, ...) stream_tell_words(message, (const u64[5]) { __VA_ARGS__ })
 #define ADDRESS(pointer)	((u64)(uintptr_t)(pointer))
 
 #endif
