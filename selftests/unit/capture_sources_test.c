@@ -112,8 +112,8 @@ TEST_F(dir, no_mapping_is_trusted_after_records_were_lost)
 
 TEST_F(dir, a_reused_pid_belongs_to_whoever_had_it_then)
 {
-	struct task first = { 1, 1, { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 10 }, NULL };
-	struct task second = { 2, 2, { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 20 }, NULL };
+	struct task first = { 1, 1, { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 10 }, NULL, NULL };
+	struct task second = { 2, 2, { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 20 }, NULL, NULL };
 	struct task_table tasks = {};
 	unsigned int later = task_table_update(&tasks, self->writer, &second, 30);
 	unsigned int earlier = task_table_update(&tasks, self->writer, &first, 30);

@@ -43,8 +43,8 @@ static int64_t number(const char *name, const char *otherwise)
 
 static struct plan *make_plan(void)
 {
-	const char *keys[] = {
-		"task-clock", "cycles", "instructions", word("event", "cache-misses"), "branch-misses",
+	static const char *const keys[] = {
+		"task-clock", "cycles", "instructions", NULL, "branch-misses",
 		"context-switches", "cpu-migrations", "page-faults",
 	};
 	struct machine machine = {};
@@ -53,7 +53,7 @@ static struct plan *make_plan(void)
 	machine_add_core(&machine, "a76");
 	plan = plan_new(&machine);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		plan_add_slot(plan, keys[i], GROUP_ALWAYS);
+		plan_add_slot(plan, keys[i] ?: word("event", "cache-misses"), GROUP_ALWAYS);
 	if (plan_bind(plan))
 		fatal("%s", error_message());
 	return plan;

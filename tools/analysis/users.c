@@ -82,18 +82,17 @@ static void rank_resource(const struct period periods[2], enum resource resource
 	const struct resource_use uses[2] = {
 		resource_use(&periods[0], resource), resource_use(&periods[1], resource)
 	};
-	struct shift *all = NULL;
+	struct shift *all;
 	struct names names = {};
-	unsigned int count = 0;
 
 	if (!uses[0].event || !uses[1].event || strcmp(uses[0].event->key, uses[1].event->key) != 0)
 		return;
+	all = xcalloc(periods[0].table->nr_rows + periods[1].table->nr_rows + 1, sizeof(*all));
 	for (int side = 0; side < 2; side++) {
 		struct capture_table *table = periods[side].table;
 
 		for (const struct capture_row *row = table->rows; row < table->rows + table->nr_rows; row++) {
-			unsigned int id = names_add(&names, row->name);
-			struct shift *shift = id > count ? ARRAY_APPEND(all, count) : &all[id - 1];
+			struct shift *shift = &all[names_add(&names, row->name) - 1];
 
 			shift->name = row->name;
 			*(side ? &shift->after : &shift->before) =
@@ -101,9 +100,9 @@ static void rank_resource(const struct period periods[2], enum resource resource
 					&shift->estimate);
 		}
 	}
-	for (unsigned int i = 0; i < count; i++) {
+	for (unsigned int i = 0; i < names.count; i++) {
 		all[i].resource = resource;
-		all[i].event = uses[1].event;
+		all[i].event = uses[1].event->key;
 		all[i].weight = fabs(all[i].after - all[i].before) / fmax(uses[0].rate, uses[1].rate);
 		rank(shifts, all[i]);
 	}

@@ -26,7 +26,8 @@ struct resource_use {
 struct shift {
 	const char *name;
 	enum resource resource;
-	const struct event *event;
+	/* The key of the event that measures it. */
+	const char *event;
 	double before, after;
 	bool estimate;
 	/* The change, as a share of the greater of the two times' whole use. */

@@ -45,9 +45,9 @@ static char *rate_text(enum resource resource, double rate, bool estimate)
 	return xasprintf("%s%s", estimate ? "~" : "", words_number(rate, "").text);
 }
 
-static char *unit_text(enum resource resource, const struct event *event)
+static char *unit_text(enum resource resource, const char *event)
 {
-	return resource == RESOURCE_CPU ? xstrdup("of a CPU") : xasprintf("%s/s", event->key);
+	return resource == RESOURCE_CPU ? xstrdup("of a CPU") : xasprintf("%s/s", event);
 }
 
 static void print_use(struct table *table, const struct period *period, enum resource resource)
@@ -61,7 +61,7 @@ static void print_use(struct table *table, const struct period *period, enum res
 		if (user == use.users || user->rate >= use.rate / 200)
 			append(&users, ", ", "%s %.0f%%", user->row->name, 100 * user->rate / use.rate);
 	rate = rate_text(resource, use.rate, use.estimate);
-	unit = unit_text(resource, use.event);
+	unit = unit_text(resource, use.event->key);
 	table_row(table);
 	table_text(table, resource_names[resource]);
 	table_printf(table, "%s %s", rate, unit);
@@ -69,6 +69,12 @@ static void print_use(struct table *table, const struct period *period, enum res
 	free(users);
 	free(rate);
 	free(unit);
+}
+
+static void put_and_free(struct table *table, char *text)
+{
+	table_text(table, text);
+	free(text);
 }
 
 static void print_shifts(struct output *output, const struct changes *changes)
@@ -79,19 +85,14 @@ static void print_shifts(struct output *output, const struct changes *changes)
 	table_column(table, "BEFORE", COLUMN_RIGHT);
 	table_column(table, "THEN", COLUMN_RIGHT);
 	table_column(table, "", 0);
-	for (const struct shift *shift = changes->shifts; shift < changes->shifts + changes->count; shift++) {
-		char *cells[] = {
-			xstrdup(shift->name),
-			rate_text(shift->resource, shift->before, shift->estimate),
-			rate_text(shift->resource, shift->after, shift->estimate),
-			unit_text(shift->resource, shift->event),
-		};
+	for (unsigned int i = 0; i < changes->count; i++) {
+		const struct shift *shift = &changes->shifts[i];
 
 		table_row(table);
-		for (size_t i = 0; i < ARRAY_SIZE(cells); i++) {
-			table_text(table, cells[i]);
-			free(cells[i]);
-		}
+		table_text(table, shift->name);
+		put_and_free(table, rate_text(shift->resource, shift->before, shift->estimate));
+		put_and_free(table, rate_text(shift->resource, shift->after, shift->estimate));
+		put_and_free(table, unit_text(shift->resource, shift->event));
 	}
 	table_end(table);
 }
@@ -139,12 +140,13 @@ static void put_json(struct report_job *job, const struct history_extract *windo
 {
 	struct json_object *object = json_dict(), *shifts = changes->before.table ? json_list() : NULL;
 
-	for (const struct shift *shift = changes->shifts; shift < changes->shifts + changes->count; shift++) {
+	for (unsigned int i = 0; i < changes->count; i++) {
+		const struct shift *shift = &changes->shifts[i];
 		double scale = shift->resource == RESOURCE_CPU ? NSEC_PER_SEC : 1;
 		struct json_object *item = json_dict();
 
 		json_set_text(item, "name", shift->name);
-		json_set_text(item, "event", shift->event->key);
+		json_set_text(item, "event", shift->event);
 		json_set_real(item, "before", shift->before * scale);
 		json_set_real(item, "after", shift->after * scale);
 		json_set_bool(item, "estimate", shift->estimate);

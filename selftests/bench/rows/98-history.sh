@@ -7,8 +7,10 @@
 # shellcheck source=selftests/bench/lib.sh
 . "${0%/*}/../lib.sh"
 
-# recorder_cost COMMAND...: what it counts in each of 30 seconds, which take in one commit.
+# recorder_cost SECONDS COMMAND...: its cost for each second. Ours commits once in 30.
 recorder_cost() {
+	seconds=$1
+	shift
 	"$@" > /dev/null &
 	recorder=$!
 	sleep 3
@@ -25,6 +27,6 @@ until [ "$(cat /proc/$crowd/comm)" = ready ]; do
 	sleep 1
 done
 load
-atop=$(seconds=3 recorder_cost atop -w "$scratch/atop" 1)
+atop=$(recorder_cost 3 atop -w "$scratch/atop" 1)
 row "history of 1,000 processes, per second" $unit \
-	"$(seconds=30 recorder_cost invpkg history --record --file "$scratch/history")" "$atop" 1/10
+	"$(recorder_cost 30 invpkg history --record --file "$scratch/history")" "$atop" 1/10

@@ -427,7 +427,7 @@ int merge_write(struct merge *merge, const char *path)
 
 	merge->coarsest_ns = 0;
 	merge->unrecorded_ns = 0;
-	if (!error) {
+	if (!error && merger.plan) {
 		size_t nr_cells = (size_t)merger.plan->nr_slots * merger.plan->machine.nr_core_types;
 
 		merger.counts = counts_new(merger.plan);

@@ -65,11 +65,11 @@ void history_stop_listening(const char *path, int fd)
 
 void history_ask(const char *path)
 {
-	int fd = open_socket(path, false);
+	struct pollfd answer = { .fd = open_socket(path, false), .events = POLLIN };
 
-	if (fd < 0)
+	if (answer.fd < 0)
 		return;
-	if (!poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, PATIENCE_MS))
+	if (!poll(&answer, 1, PATIENCE_MS))
 		notice("the recorder does not answer, so the last moments may be missing");
-	close(fd);
+	close(answer.fd);
 }

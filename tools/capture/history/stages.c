@@ -46,6 +46,15 @@ static void free_process(struct staged_process *process)
 	free(process);
 }
 
+static void keep_latest_stage(struct staged_process *process)
+{
+	if (!process->stages)
+		return;
+	free_stages(process->stages->earlier);
+	process->stages->earlier = NULL;
+	process->stages->id = 0;
+}
+
 static struct stage *current_stage(struct staged_process *process, const struct task *task)
 {
 	const struct invpkg_row *row = &task->row;
@@ -151,12 +160,10 @@ void stages_write(struct stages *stages, struct writer *writer, uint64_t origin_
 			free(stage->gain);
 			stage->gain = NULL;
 		}
-		if (exited) {
+		if (exited)
 			free_process(process);
-		} else if (!writer) {
-			free_stages(process->stages->earlier);
-			process->stages->earlier = NULL;
-		}
+		else if (!writer)
+			keep_latest_stage(process);
 	}
 }
 
@@ -164,11 +171,8 @@ void stages_forget(struct stages *stages)
 {
 	struct staged_process *process;
 
-	LIST_FOREACH(process, &stages->all, link) {
-		free_stages(process->stages->earlier);
-		process->stages->earlier = NULL;
-		process->stages->id = 0;
-	}
+	LIST_FOREACH(process, &stages->all, link)
+		keep_latest_stage(process);
 	stages->nr_written = 0;
 }
 

@@ -47,7 +47,7 @@ static void remove_file(const char *path)
  * The result takes the name of the last input, and says which others it stands for.
  * From that moment readers pass over those, whether or not we live to remove them.
  */
-static int replace(const char *path, struct merge *merge)
+static int replace_inputs(const char *path, struct merge *merge)
 {
 	const char *last = merge->inputs[merge->nr_inputs - 1].part->path;
 	char *temporary = xasprintf("%s.merging", path);
@@ -88,7 +88,7 @@ static int merge_parts(const char *path, const struct part *first, unsigned int 
 		else
 			error = -EBADMSG;
 	}
-	error = error ?: replace(path, &merge);
+	error = error ?: replace_inputs(path, &merge);
 	if (error)
 		notice("cannot thin the history: %s", error_message());
 	while (merge.nr_inputs)
