@@ -2,9 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # A base event is named after the code that the kernel programmed for it.
-# Linux 6.1 gives "branches" the taken ones, and Linux gives the A72, but not the
-# A53, "l1-dcache-loads" without stores.
+# Linux 5.10 and 6.1 give "branches" only the taken ones, which the A72 lacks.
+# "l1-dcache-loads" gets the event that the name means to us, and so keeps it.
 #
+# board-all: --kernel 5.10 --cache-model --big-little
 # board-all: --kernel 6.1 --cache-model --big-little
 
 # shellcheck source=selftests/lib/ktap.sh
@@ -23,6 +24,6 @@ taskset -c 2 ls / >/dev/null
 invpkg ps --json >"$scratch/ps"
 check_equal "the A53 counts taken branches, and all accesses" \
 	"l1-dcache-loads pc_write_retired" "$(counted_on cortex-a53)"
-check_equal "the A72 counts only reads" "l1d_cache_rd" "$(counted_on cortex-a72)"
+check_equal "the A72 counts no branches" "l1-dcache-loads" "$(counted_on cortex-a72)"
 unload_module
 finish

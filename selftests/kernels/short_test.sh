@@ -30,14 +30,13 @@ check_near "a loop is exact beside others" 100000000 "$(total instructions:u -- 
 stop_all
 check_near "a loop is exact alone" 1000000 "$(total instructions:u -- loop 1000000)" 20
 check "a program reads its own counters" "$SELFTESTS/examples/self"
-check_equal "a process's GPU jobs are followed" 10 \
-	"$(total gpu.jobs -- gpu-jobs --frames 10 --slot 0 --us 500)"
 case $(uname -r) in
 5.*)
-	check_match "its units need a later kernel" 'need Linux 5.18' "$(invpkg doctor)"
+	# gpu-jobs does not run on this panfrost, even without the module.
+	check_match "the GPU's units need a later kernel" 'need Linux 5.18' "$(invpkg doctor)"
 	;;
 *)
-	check_equal "and the GPU counts them" 10 \
+	check_equal "the GPU counts a process's jobs" 10 \
 		"$(total gpu.js0_jobs --gpu-exclusive -- gpu-jobs --frames 10 --slot 0 --us 500)"
 	;;
 esac
