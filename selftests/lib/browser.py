@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
-"""Runs suites of page-checks.js on a page: browser.py URL SUITES BROWSER [ARGUMENT...]
+"""Runs suites of page-checks.js on pages: browser.py STEPS BROWSER [ARGUMENT...]
 
-The page is reloaded between suites. A suite reaches the DevTools protocol through
-devtools(), and so can press keys, touch the screen, and change its size and theme.
+Each word of STEPS is a page to open or a suite to run. The page is reloaded between suites.
+Through devtools(), a suite can press keys, touch the screen, and change its size and theme.
 """
 import json
 import os
@@ -60,7 +60,7 @@ class Browser:
             self.call("Runtime.evaluate", expression="devtoolsDone()")
 
 
-def main(url, suites, *command):
+def main(steps, *command):
     browser = Browser(command)
     try:
         target = browser.call("Target.createTarget", url="about:blank")
@@ -71,12 +71,16 @@ def main(url, suites, *command):
         browser.call("Emulation.setFocusEmulationEnabled", enabled=True)
         browser.call("Page.addScriptToEvaluateOnNewDocument",
                      source="var errors = []; onerror = message => errors.push(message);")
-        browser.messages.clear()
-        browser.load("Page.navigate", url=url)
-        for index, suite in enumerate(suites.split()):
-            if index:
-                browser.load("Page.reload")
-            print(browser.run(suite), flush=True)
+        fresh = False
+        for step in steps.split():
+            browser.messages.clear()
+            if step.endswith(".html"):
+                browser.load("Page.navigate", url=Path(step).resolve().as_uri())
+            else:
+                if not fresh:
+                    browser.load("Page.reload")
+                print(browser.run(step), flush=True)
+            fresh = step.endswith(".html")
     finally:
         os.kill(browser.pid, signal.SIGTERM)
         os.waitpid(browser.pid, 0)

@@ -3,13 +3,12 @@
 #
 # Opens a page in headless Chromium. Source ktap.sh first.
 
-# check_page FILE SUITE...: reports what those suites of page-checks.js find, with a reload between.
+# check_page FILE SUITE... [FILE SUITE...]...: reports what those suites of page-checks.js find.
+# The browser is slow to start, so give it all pages at once.
 check_page() {
-	page=$1
-	shift
 	sandbox=
 	[ "$(id -u)" != 0 ] || sandbox=--no-sandbox
-	python3 "$SELFTESTS/lib/browser.py" "file://$PWD/$page" "$*" "${CHROMIUM:-chromium}" $sandbox \
+	python3 "$SELFTESTS/lib/browser.py" "$*" "${CHROMIUM:-chromium}" $sandbox \
 		--headless --disable-gpu --disable-quic --no-first-run \
 		--disable-background-networking --disable-component-update --disable-sync \
 		--user-data-dir="$scratch/browser" --window-size=1200,900 \
@@ -20,5 +19,6 @@ check_page() {
 		@note) note "$name" ;;
 		esac
 	done < "$scratch/findings"
-	check_equal "$*: every check ran" $# "$(grep -c '^@done' "$scratch/findings")"
+	check_equal "every suite ran" "$(printf '%s\n' "$@" | grep -cv '\.html$')" \
+		"$(grep -c '^@done' "$scratch/findings")"
 }

@@ -8,25 +8,23 @@
 cd "$scratch" || exit
 
 "$SELFTESTS/unit/synth-game" gaps.db gaps frames=200
-invpkg report --html gaps.db -o page.html
-check_page page.html game keyboard
+invpkg report --html gaps.db -o gaps.html
 
 "$SELFTESTS/unit/synth-game" draws.db copies draws=30
-invpkg report --html draws.db -o page.html
-check_page page.html profile reloaded
+invpkg report --html draws.db -o draws.html
 
 "$SELFTESTS/unit/synth-game" more.db copies draws=60
-invpkg compare --html draws.db more.db -o page.html
-check_page page.html change
+invpkg compare --html draws.db more.db -o more.html
 
 "$SELFTESTS/unit/synth-game" a.db copies
 "$SELFTESTS/unit/synth-game" b.db stalls
-invpkg compare --html a.db b.db -o page.html
-check_page page.html comparison
+invpkg compare --html a.db b.db -o stalls.html
 
 "$SELFTESTS/unit/synth-recording" hostile.db 1 2 "$hostile_name"
-invpkg report --html hostile.db -o page.html
-check_page page.html hostile processes dark phone
+invpkg report --html hostile.db -o hostile.html
 invpkg compare --html hostile.db hostile.db -o comparison.html
 check_lacks "a comparison has no hostile markup either" '<img|<script>hacked' "$(cat comparison.html)"
+
+check_page gaps.html game keyboard draws.html profile reloaded more.html change \
+	stalls.html comparison hostile.html hostile processes dark phone
 finish
