@@ -225,58 +225,6 @@ static void open_recording(struct request *request)
 	report_check_sort(job);
 }
 
-void report_check(int error)
-{
-	progress_end();
-	if (error)
-		fatal("%s", error_message());
-}
-
-static void end_result(struct report_job *job)
-{
-	if (job->result)
-		result_end(job->result);
-	job->result = NULL;
-}
-
-/* A JSON document holds rows of any plan. A CSV table has the columns of one. */
-void report_use_plan(struct report_job *job, const struct plan *plan)
-{
-	if (job->result && !for_people(job))
-		return;
-	end_result(job);
-	job->result = result_begin(&job->output, plan, job->flags);
-	result_keep_column(job->result, job->sort);
-	/* From now on, a blank line sets each piece apart from the one before. */
-	job->flags |= RESULT_CONTINUES;
-}
-
-void report_note(struct report_job *job, const char *format, ...)
-{
-	va_list args;
-	char *note;
-
-	va_start(args, format);
-	note = xvasprintf(format, args);
-	va_end(args);
-	/* A result would start a CSV table of its own. */
-	if (!job->result && job->output.format == OUTPUT_CSV) {
-		notice("%s", note);
-	} else {
-		if (!job->result)
-			report_use_plan(job, job->capture->plan);
-		result_note(job->result, "%s", note);
-	}
-	free(note);
-}
-
-struct table *report_table(struct report_job *job)
-{
-	end_result(job);
-	fputc('\n', job->output.file);
-	return table_new(&job->output);
-}
-
 static int print_interval(const struct capture_point *point, void *data)
 {
 	result_interval(data, point->start_ns, point->end_ns, point->counts);
@@ -406,7 +354,7 @@ static void print(struct report_job *job, const char *reports)
 		print_for_people(job, table);
 	else
 		print_for_programs(job, table);
-	end_result(job);
+	report_end_result(job);
 	capture_table_free(table);
 }
 

@@ -55,7 +55,7 @@ static inline bool for_people(const struct report_job *job)
 	return job->output.format == OUTPUT_TABLE;
 }
 
-/* These exit if the recording is damaged. */
+/* report_job.c. The first two exit if the recording is damaged. */
 void report_check(int error);
 
 static inline struct capture_table *report_query(struct report_job *job, enum capture_by by)
@@ -67,6 +67,7 @@ static inline struct capture_table *report_query(struct report_job *job, enum ca
 __printf(2, 3) void report_note(struct report_job *job, const char *format, ...);
 /* Go on to rows of another plan. */
 void report_use_plan(struct report_job *job, const struct plan *plan);
+void report_end_result(struct report_job *job);
 /* For people: end the result, so that a table of our own can follow. */
 struct table *report_table(struct report_job *job);
 
