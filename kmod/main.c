@@ -9,12 +9,16 @@
 #include "abi/subscriber.h"
 #include "count/adopt.h"
 #include "count/cpu.h"
+#include "count/handover.h"
 #include "count/hooks.h"
 #include "count/self.h"
 #include "count/stage.h"
 #include "count/supply.h"
+#include "count/wrap.h"
+#include "count/yield.h"
 #include "gpu/gpu.h"
 #include "gpu/panfrost/backend.h"
+#include "pmu/own.h"
 #include "pmu/perf.h"
 #include "session/account.h"
 #include "session/join.h"
@@ -37,6 +41,38 @@ static const struct invpkg_store_ops store_ops __initconst = {
 	.process_ended = invpkg_subscribers_send,
 };
 
+/* What guards the counters is there before the first of them, and goes after the last. */
+static int __init get_counters(void)
+{
+	int err = invpkg_wrap_init();
+
+	if (err)
+		return err;
+	err = invpkg_yield_init();
+	if (err)
+		goto exit_wrap;
+	err = invpkg_supply_init();
+	if (err)
+		goto exit_yield;
+	err = invpkg_handover_init();
+	if (!err)
+		return 0;
+	invpkg_supply_exit();
+exit_yield:
+	invpkg_yield_exit();
+exit_wrap:
+	invpkg_wrap_exit();
+	return err;
+}
+
+static void put_counters(void)
+{
+	invpkg_handover_exit();
+	invpkg_supply_exit();
+	invpkg_yield_exit();
+	invpkg_wrap_exit();
+}
+
 /* Everything that a probe can set going stops after the probes, and before the counters. */
 static void stop_counting(void)
 {
@@ -44,7 +80,7 @@ static void stop_counting(void)
 	invpkg_reaper_exit();
 	invpkg_stages_exit();
 	invpkg_self_exit();
-	invpkg_supply_exit();
+	put_counters();
 }
 
 static int __init start_counting(void)
@@ -52,7 +88,7 @@ static int __init start_counting(void)
 	int err;
 
 	invpkg_clock_init();
-	err = invpkg_cpus_init() ?: invpkg_supply_init();
+	err = invpkg_cpus_init() ?: get_counters();
 	if (err)
 		return err;
 	err = invpkg_stages_init() ?: invpkg_hooks_init();
@@ -78,9 +114,12 @@ static int __init invpkg_init(void)
 	err = invpkg_perf_init();
 	if (err)
 		return err;
-	err = invpkg_types_init(portable) ?: invpkg_index_init();
+	err = invpkg_own_init();
 	if (err)
 		goto exit_perf;
+	err = invpkg_types_init(portable) ?: invpkg_index_init();
+	if (err)
+		goto exit_own;
 	err = invpkg_store_init(&store_ops);
 	if (err)
 		goto exit_index;
@@ -115,6 +154,8 @@ exit_store:
 	invpkg_store_exit();
 exit_index:
 	invpkg_index_exit();
+exit_own:
+	invpkg_own_exit();
 exit_perf:
 	invpkg_perf_exit();
 	return err;
@@ -131,6 +172,7 @@ static void __exit invpkg_exit(void)
 	invpkg_sessions_exit();
 	invpkg_store_exit();
 	invpkg_index_exit();
+	invpkg_own_exit();
 	invpkg_perf_exit();
 }
 

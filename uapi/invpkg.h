@@ -46,6 +46,8 @@ enum invpkg_absence {
 	INVPKG_ABSENT_UNSUPPORTED,	/* the core lacks the event */
 	INVPKG_ABSENT_NO_COUNTER,	/* too few are left for its group */
 	INVPKG_ABSENT_OFFLINE,		/* no such core was online to ask */
+	INVPKG_ABSENT_PMU_STILL,	/* the PMU's counters do not move */
+	INVPKG_ABSENT_PMU_IN_USE,	/* something other than perf has started the PMU */
 };
 
 enum invpkg_event_kind {
@@ -82,9 +84,14 @@ struct invpkg_event {
 	char name[INVPKG_NAME_LEN];
 };
 
+#define INVPKG_CORE_OWN_DRIVER		(1 << 0)	/* perf has no PMU; the module drives it */
+#define INVPKG_CORE_NO_INTERRUPT	(1 << 1)	/* it may count, but perf cannot sample */
+#define INVPKG_CORE_VIRTUAL		(1 << 2)	/* a hypervisor may filter its events */
+
 /**
  * struct invpkg_core_type - the CPUs that share a PMU and a MIDR.
- * @pmu: the PMU's name in sysfs, such as "armv8_cortex_a53"; empty for none.
+ * @pmu: the PMU's name in sysfs, such as "armv8_cortex_a53"; "invpkg" with
+ *	INVPKG_CORE_OWN_DRIVER; empty for none.
  * @cpus: bit n % 64 of word n / 64 stands for CPU n, online or not.
  * @advertised: Arm's PMCEID: bit n of word 0 for event n, and of word 1 for
  *	event 0x4000 + n.
@@ -95,6 +102,9 @@ struct invpkg_event {
  *	cycle counter included.
  * @wanted: counters that it is asking for. Others have taken the difference.
  * @absent: why nothing can be counted here, or INVPKG_PRESENT.
+ * @flags: INVPKG_CORE_*.
+ * @yielded: those of @wanted that it has given up, on some CPU, until another
+ *	user of perf has finished.
  * @reserved: zero.
  */
 struct invpkg_core_type {
@@ -107,7 +117,9 @@ struct invpkg_core_type {
 	__u8 held;
 	__u8 wanted;
 	__u8 absent;
-	__u32 reserved;
+	__u8 flags;
+	__u8 yielded;
+	__u16 reserved;
 };
 
 #define INVPKG_INFO_PORTABLE	(1 << 0)	/* reads go through the perf driver */
@@ -343,8 +355,9 @@ enum invpkg_target {
  *
  * An event that the base set has costs no counter. The others take free
  * counters, then, on the session's own threads, those of the base events other
- * than cycles and instructions. Groups that do not fit at once take turns,
- * of random length and in random order.
+ * than cycles and instructions; with fewer than four counters, that of
+ * instructions last. Groups that do not fit at once take turns, of random
+ * length and in random order.
  * A session opened with CAP_PERFMON takes the counters that it needs, and those
  * that it is to spare, from sessions opened without. Their coverage then falls.
  *

@@ -29,8 +29,10 @@ static void update_cpu(unsigned int nr, const struct invpkg_type *type)
 	struct invpkg_reservation reservation = {};
 
 	lockdep_assert_held(&invpkg_lock);
-	/* A slice that lost a counter must end while the loss still shows. */
-	if (lost)
+	if (type)
+		reservation.yielded = invpkg_reserve_to_yield(counters, type);
+	/* A slice must end while a loss still shows, and before a counter is given up. */
+	if (lost || reservation.yielded & ~counters->yielded)
 		invpkg_cpu_refresh_on(nr);
 	if (type)
 		invpkg_reserve_get(&reservation, counters, nr, type, lost);
@@ -46,6 +48,22 @@ void invpkg_supply_update(const struct invpkg_type *type)
 		update_cpu(nr, type);
 }
 
+void invpkg_supply_drop(const struct invpkg_type *type)
+{
+	unsigned int nr;
+
+	for_each_cpu_and(nr, &type->cpus, cpu_online_mask)
+		update_cpu(nr, NULL);
+}
+
+void invpkg_supply_review(unsigned int nr)
+{
+	const struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
+
+	if (cpu->counters.installed && READ_ONCE(cpu->counters.rivals.starved))
+		update_cpu(nr, &invpkg_types[cpu->type]);
+}
+
 struct invpkg_held invpkg_supply_held(const struct invpkg_type *type)
 {
 	struct invpkg_held held = { .everywhere = type->wanted };
@@ -59,6 +77,7 @@ struct invpkg_held invpkg_supply_held(const struct invpkg_type *type)
 		held.everywhere &= state.held;
 		held.somewhere |= state.held;
 		held.fixed |= state.fixed;
+		held.yielded |= state.yielded;
 	}
 	return held;
 }

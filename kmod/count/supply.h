@@ -10,6 +10,10 @@
  * counter that cannot be had is tried again later. Needs invpkg_config_lock().
  */
 void invpkg_supply_update(const struct invpkg_type *type);
+/* Gives back all counters of @type until its next update. Needs the same lock. */
+void invpkg_supply_drop(const struct invpkg_type *type);
+/* Gives way on CPU @nr, if another user of perf has lacked a counter there. Likewise. */
+void invpkg_supply_review(unsigned int nr);
 
 /* Masks of a core type's counters. */
 struct invpkg_held {
@@ -18,6 +22,8 @@ struct invpkg_held {
 	u8 somewhere;
 	/* Those that, on some CPU, can count no event but their present one. */
 	u8 fixed;
+	/* Those that, on some CPU, have been given up to other users of perf. */
+	u8 yielded;
 };
 
 /* Needs invpkg_config_lock(). */

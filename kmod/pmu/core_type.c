@@ -4,8 +4,10 @@
 
 #include "arch.h"
 #include "core_type.h"
+#include "driver.h"
 #include "interrupt.h"
-#include "perf.h"
+#include "rewind.h"
+#include "ticking.h"
 #include "util/lock.h"
 
 struct invpkg_type invpkg_types[INVPKG_MAX_CORE_TYPES];
@@ -21,21 +23,24 @@ struct identity {
 /* perf does not export its list of PMUs, but it finds one for an event. */
 static int ask_perf(unsigned int cpu, struct invpkg_core_type *info)
 {
-	const struct invpkg_code cycles = { .type = PERF_TYPE_HARDWARE };
-	struct perf_event *event = invpkg_perf_create(&cycles, cpu, false);
+	/* Arm's driver takes any raw code, even where a hypervisor hides the generic events. */
+	const struct invpkg_code any = {
+		.type = IS_ENABLED(CONFIG_ARM64) ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE,
+	};
+	struct perf_event *event = invpkg_perf_create(&any, cpu, INVPKG_HOLD_NONE);
 	int dead;
 
-	if (IS_ERR(event)) {
-		info->absent = INVPKG_ABSENT_NO_PMU;
-		return invpkg_perf_lacks(event) ? 0 : PTR_ERR(event);
-	}
-	strscpy(info->pmu, event->pmu->name, sizeof(info->pmu));
-	info->perf_type = event->pmu->type;
+	if (IS_ERR(event))
+		return invpkg_perf_lacks(event) ? -ENOENT : PTR_ERR(event);
 	dead = event->pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT ? 1 :
 	       invpkg_interrupt_is_dead(cpu);
+	if (dead >= 0) {
+		strscpy_pad(info->pmu, event->pmu->name, sizeof(info->pmu));
+		info->perf_type = event->pmu->type;
+		info->flags &= ~(INVPKG_CORE_OWN_DRIVER | INVPKG_CORE_NO_INTERRUPT);
+		info->flags |= dead ? INVPKG_CORE_NO_INTERRUPT : 0;
+	}
 	perf_event_release_kernel(event);
-	if (dead > 0)
-		info->absent = INVPKG_ABSENT_NO_INTERRUPT;
 	return min(dead, 0);
 }
 
@@ -43,7 +48,34 @@ static void ask_registers(void *data)
 {
 	struct identity *identity = data;
 
-	identity->direct = invpkg_arch_identify(&identity->info) && !always_portable;
+	identity->direct = invpkg_arch_identify(&identity->info);
+}
+
+static int identify(unsigned int cpu, struct identity *identity)
+{
+	struct invpkg_core_type *info = &identity->info;
+	int err = ask_perf(cpu, info), absent;
+
+	if (err && err != -ENOENT)
+		return err;
+	smp_call_function_single(cpu, ask_registers, identity, true);
+	if (err && identity->direct) {
+		strscpy(info->pmu, INVPKG_OWN_PMU_NAME, sizeof(info->pmu));
+		info->perf_type = PERF_TYPE_RAW;
+		info->flags |= INVPKG_CORE_OWN_DRIVER | INVPKG_CORE_NO_INTERRUPT;
+	}
+
+	if (!info->pmu[0])
+		absent = INVPKG_ABSENT_NO_PMU;
+	else if (info->flags & INVPKG_CORE_NO_INTERRUPT && !(INVPKG_CAN_REWIND && identity->direct))
+		absent = INVPKG_ABSENT_NO_INTERRUPT;
+	else
+		absent = invpkg_ticking_check(info, cpu);
+	if (absent < 0)
+		return absent;
+	info->absent = absent;
+	identity->direct &= !always_portable;
+	return 0;
 }
 
 static struct invpkg_type *find_or_add(const struct identity *identity)
@@ -68,13 +100,16 @@ struct invpkg_type *invpkg_type_of(unsigned int cpu)
 	struct invpkg_type *type;
 
 	lockdep_assert_held(&invpkg_lock);
-	for (type = invpkg_types; type < invpkg_types + invpkg_nr_types; type++)
-		if (cpumask_test_cpu(cpu, &type->cpus))
-			return type;
+	for (type = invpkg_types; type < invpkg_types + invpkg_nr_types; type++) {
+		if (!cpumask_test_cpu(cpu, &type->cpus))
+			continue;
+		if (type->info.flags & INVPKG_CORE_OWN_DRIVER)
+			ask_perf(cpu, &type->info);
+		return type;
+	}
 
-	if (ask_perf(cpu, &identity.info))
+	if (identify(cpu, &identity))
 		return NULL;
-	smp_call_function_single(cpu, ask_registers, &identity, true);
 	type = find_or_add(&identity);
 	if (!type)
 		return NULL;
@@ -84,10 +119,24 @@ struct invpkg_type *invpkg_type_of(unsigned int cpu)
 			return NULL;
 		type->info.absent = identity.info.absent;
 	}
+	type->info.flags |= identity.info.flags;
 	cpumask_set_cpu(cpu, &type->cpus);
 	if (cpu < INVPKG_MAX_CPUS)
 		type->info.cpus[cpu / 64] |= BIT_ULL(cpu % 64);
 	return type;
+}
+
+bool invpkg_types_may_have(unsigned int flags)
+{
+	unsigned int known = 0, have = 0;
+
+	mutex_lock(&invpkg_lock);
+	for (unsigned int t = 0; t < invpkg_nr_types; t++) {
+		known += cpumask_weight(&invpkg_types[t].cpus);
+		have |= invpkg_types[t].info.flags;
+	}
+	mutex_unlock(&invpkg_lock);
+	return IS_ENABLED(CONFIG_ARM64) && (have & flags || known < num_possible_cpus());
 }
 
 unsigned int invpkg_type_any_cpu(const struct invpkg_type *type)

@@ -22,6 +22,9 @@ struct invpkg_type {
 	/* Masks of the counters that each CPU should hold, and of the base set's among them. */
 	u8 wanted;
 	u8 base;
+	/* Those of @base that give way to other users of perf, and those that sessions count on. */
+	u8 flexible;
+	u8 in_session;
 	/* What each counter's perf event is created to count. */
 	struct invpkg_code code[INVPKG_MAX_COUNTERS];
 };
@@ -38,7 +41,18 @@ static inline unsigned int invpkg_type_index(const struct invpkg_type *type)
 	return type - invpkg_types;
 }
 
-/* Finds or adds the type of an online CPU. NULL if the CPU cannot be counted. */
+/* The counters that may be given up altogether. It needs no lock. */
+static inline u8 invpkg_type_yieldable(const struct invpkg_type *type)
+{
+	return READ_ONCE(type->flexible) & ~READ_ONCE(type->in_session);
+}
+
+/* Whether a core type has one of these INVPKG_CORE_* flags, or one yet to be met might. */
+bool invpkg_types_may_have(unsigned int flags);
+/*
+ * Finds or adds the type of an online CPU. NULL if the CPU cannot be counted. A type
+ * that has the module's own driver goes over to perf's, if the CPU has that by now.
+ */
 struct invpkg_type *invpkg_type_of(unsigned int cpu);
 /* An online CPU of the type, or nr_cpu_ids or more. */
 unsigned int invpkg_type_any_cpu(const struct invpkg_type *type);

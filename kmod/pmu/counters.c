@@ -2,6 +2,8 @@
 /* Programs one CPU's counters between slices, and tracks which of them are counting. */
 #include "arch.h"
 #include "counters.h"
+#include "own.h"
+#include "rewind.h"
 
 #define for_each_counter(i, mask) \
 	for (unsigned long rest = (mask), i; rest && (i = __ffs(rest), true); rest &= rest - 1)
@@ -20,6 +22,30 @@ void invpkg_counters_init(struct invpkg_counters *counters)
 	counters->careful = true;
 	for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++)
 		deactivate(counters, i);
+}
+
+static void watch_rivals(struct invpkg_counters *counters, const struct invpkg_type *type,
+			 u8 yielded)
+{
+	struct perf_event *any = NULL;
+
+	counters->flexible = type ? type->flexible & counters->base : 0;
+	counters->yielded = yielded;
+	for_each_counter(i, counters->flexible)
+		any = any ?: counters->event[i];
+	invpkg_rivals_watch(&counters->rivals, any);
+	if (!type || !(invpkg_type_yieldable(type) & ~yielded))
+		WRITE_ONCE(counters->rivals.starved, false);
+}
+
+static void watch_wraps(struct invpkg_counters *counters, const struct invpkg_type *type)
+{
+	counters->may_wrap = false;
+	for_each_counter(i, counters->held)
+		if (counters->event[i])
+			counters->may_wrap |= type->info.flags & INVPKG_CORE_NO_INTERRUPT ||
+					      invpkg_is_own(counters->event[i]);
+	invpkg_rewind_keep_tick(counters->may_wrap);
 }
 
 void invpkg_counters_install(struct invpkg_counters *counters, const struct invpkg_type *type,
@@ -43,6 +69,8 @@ void invpkg_counters_install(struct invpkg_counters *counters, const struct invp
 	counters->held = type ? type->wanted : 0;
 	counters->direct = type && type->direct;
 	counters->careful = !counters->installed || !counters->direct || invpkg_arch_needs_care();
+	watch_rivals(counters, type, reservation->yielded);
+	watch_wraps(counters, type);
 }
 
 void invpkg_counters_program(struct invpkg_counters *counters, unsigned long mask, const u64 *key)
@@ -79,6 +107,8 @@ static bool activate(struct invpkg_counters *counters, unsigned int i)
 	if (counters->careful ? !read_through_driver(counters->event[i], &counters->last[i]) :
 			     !invpkg_arch_read(&counters->event[i], &counters->last[i], 1))
 		return false;
+	if (counters->flexible & BIT(i))
+		counters->displaced[i] = invpkg_time_displaced(counters->event[i]);
 	counters->counting[i] = counters->event[i];
 	counters->active |= BIT(i);
 	return true;
@@ -102,4 +132,29 @@ void invpkg_counters_read_carefully(struct invpkg_counters *counters, u64 *total
 	for_each_counter(i, counters->active)
 		if (!read_through_driver(counters->event[i], &total[i]))
 			deactivate(counters, i);
+}
+
+void invpkg_counters_drop_displaced(struct invpkg_counters *counters)
+{
+	for_each_counter(i, counters->active & counters->flexible)
+		if (invpkg_time_displaced(counters->event[i]) != counters->displaced[i])
+			deactivate(counters, i);
+	counters->rivals.multiplexing = invpkg_rivals_multiplex(&counters->rivals);
+}
+
+bool invpkg_counters_rewind(struct invpkg_counters *counters)
+{
+	bool any = false;
+
+	for_each_counter(i, counters->held) {
+		enum invpkg_rewind outcome;
+
+		if (!counters->event[i])
+			continue;
+		outcome = invpkg_rewind(counters->event[i]);
+		if (outcome == INVPKG_REWIND_LATE)
+			deactivate(counters, i);
+		any |= outcome != INVPKG_REWIND_NOT_DUE;
+	}
+	return any;
 }

@@ -4,6 +4,7 @@
 #define INVPKG_PMU_COUNTERS_H
 
 #include "core_type.h"
+#include "rivals.h"
 
 /* Each u8 is a mask, with a bit for each counter. */
 struct invpkg_counters {
@@ -37,11 +38,21 @@ struct invpkg_counters {
 	/* What each counter counts now, and what the base set has it count. */
 	u64 key[INVPKG_MAX_COUNTERS];
 	u64 base_key[INVPKG_MAX_COUNTERS];
+
+	/* No overflow interrupt extends the counters, so they must be rewound. */
+	bool may_wrap;
+	/* The counters that perf may displace, and those of them that have been given up. */
+	u8 flexible;
+	u8 yielded;
+	struct invpkg_rivals rivals;
+	/* For an active flexible counter, invpkg_time_displaced() when it became active. */
+	u64 displaced[INVPKG_MAX_COUNTERS];
 };
 
 /* Counters on their way between reserve.h and a CPU. Zero it to begin. */
 struct invpkg_reservation {
 	struct perf_event *event[INVPKG_MAX_COUNTERS];
+	u8 yielded;
 };
 
 void invpkg_counters_init(struct invpkg_counters *counters);
@@ -75,5 +86,9 @@ static inline bool invpkg_counters_available(const struct invpkg_counters *count
 bool invpkg_counters_activate(struct invpkg_counters *counters, unsigned int wanted);
 /* Reads through the perf driver. A counter that perf has taken away stops being active. */
 void invpkg_counters_read_carefully(struct invpkg_counters *counters, u64 *total);
+/* While perf multiplexes, call before a slice ends. A counter that was away stops being active. */
+void invpkg_counters_drop_displaced(struct invpkg_counters *counters);
+/* Rewinds the counters that are due, if any. One that may have wrapped stops being active. */
+bool invpkg_counters_rewind(struct invpkg_counters *counters);
 
 #endif /* INVPKG_PMU_COUNTERS_H */

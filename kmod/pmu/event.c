@@ -5,7 +5,7 @@
 
 #include "arch.h"
 #include "core_type.h"
-#include "perf.h"
+#include "driver.h"
 
 #define FILTERS		(INVPKG_EVENT_EXCLUDE_USER | INVPKG_EVENT_EXCLUDE_KERNEL)
 /* No PMU has longer codes, and keys use the bits above. */
@@ -111,6 +111,16 @@ int invpkg_event_parse(struct invpkg_event *event)
 	return 0;
 }
 
+/*
+ * If perf takes over from our own driver, it must count what we did, whatever it makes of
+ * the name. Under their number, ARMv7's cycles take a general counter: see arm/registers.c.
+ */
+static bool goes_by_number(const struct invpkg_core_type *info, u64 key)
+{
+	return info->flags & INVPKG_CORE_OWN_DRIVER ||
+	       (IS_ENABLED(CONFIG_ARM) && info->counters && invpkg_arch_is_cycles(key));
+}
+
 /* The driver knows what a generic name means here, and how a filter is written. */
 static int ask_driver(const struct invpkg_type *type, struct invpkg_code *code)
 {
@@ -121,17 +131,23 @@ static int ask_driver(const struct invpkg_type *type, struct invpkg_code *code)
 		return type->info.absent;
 	if (cpu >= nr_cpu_ids)
 		return INVPKG_ABSENT_OFFLINE;
-	event = invpkg_perf_create(code, cpu, false);
+	event = invpkg_driver_create(&type->info, code, cpu, INVPKG_HOLD_NONE);
 	if (IS_ERR(event))
 		return invpkg_perf_lacks(event) ? INVPKG_ABSENT_UNSUPPORTED : PTR_ERR(event);
 	code->key = invpkg_arch_key(&type->info, event);
-	perf_event_release_kernel(event);
-	/* Under their number, ARMv7's cycles take a general counter: arm/registers.c says why. */
-	if (IS_ENABLED(CONFIG_ARM) && type->info.counters && invpkg_arch_is_cycles(code->key)) {
+	invpkg_driver_release(event);
+	if (code->key && goes_by_number(&type->info, code->key)) {
 		code->type = type->info.perf_type;
 		code->config = invpkg_arch_code(code->key);
 	}
 	return code->key ? INVPKG_PRESENT : INVPKG_ABSENT_UNSUPPORTED;
+}
+
+bool invpkg_code_is_essential(const struct invpkg_code *code)
+{
+	if (code->type == PERF_TYPE_HARDWARE && code->config <= PERF_COUNT_HW_INSTRUCTIONS)
+		return true;
+	return invpkg_arch_is_cycles(code->key) || invpkg_arch_is_instructions(code->key);
 }
 
 int invpkg_event_resolve(struct invpkg_event *event, const struct invpkg_type *type,

@@ -18,6 +18,8 @@ struct invpkg_code {
 	u8 flags;
 };
 
+/* Whether it counts cycles or instructions, with any filter. */
+bool invpkg_code_is_essential(const struct invpkg_code *code);
 /* Checks @event, and rewrites a named one. -ENOENT if no event has the name. */
 int invpkg_event_parse(struct invpkg_event *event);
 /* Fills in @code, and @event's absence on @type. Needs the CPUs held online. */

@@ -42,6 +42,7 @@ int invpkg_interrupt_is_dead(unsigned int cpu)
 		.config = PERF_COUNT_HW_CPU_CYCLES,
 		.sample_period = PERIOD,
 		.disabled = true,
+		.pinned = true,
 	};
 	struct perf_event *event;
 	bool seen = false, dead;
@@ -49,7 +50,7 @@ int invpkg_interrupt_is_dead(unsigned int cpu)
 	/* x86 counters have 48 bits, and some hypervisors give them no interrupt. */
 	if (IS_ENABLED(CONFIG_X86))
 		return 0;
-	event = invpkg_perf_pin(&attr, cpu, on_overflow, &seen);
+	event = invpkg_perf_open(&attr, cpu, on_overflow, &seen);
 	if (IS_ERR(event))
 		return invpkg_perf_lacks(event) ? 0 : PTR_ERR(event);
 	/* An idle CPU counts no cycles. */

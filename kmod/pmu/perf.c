@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Creates the pinned perf events through which the module holds counters and asks the driver. */
+/* Creates the perf events through which the module holds counters and asks the driver. */
 #include <linux/cred.h>
 #include <linux/sched/task.h>
 
@@ -11,32 +11,32 @@
  */
 static const struct cred *perf_cred;
 
-struct perf_event *invpkg_perf_pin(struct perf_event_attr *attr, unsigned int cpu,
-				   perf_overflow_handler_t on_overflow, void *context)
+struct perf_event *invpkg_perf_open(struct perf_event_attr *attr, unsigned int cpu,
+				    perf_overflow_handler_t on_overflow, void *context)
 {
 	const struct cred *caller = override_creds(perf_cred);
 	struct perf_event *event;
 
 	attr->size = sizeof(*attr);
-	attr->pinned = true;
 	event = perf_event_create_kernel_counter(attr, cpu, NULL, on_overflow, context);
 	revert_creds(caller);
 	return event;
 }
 
 struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
-				      bool enabled)
+				      enum invpkg_hold hold)
 {
 	struct perf_event_attr attr = {
 		.type = code->type,
 		.config = code->config,
-		.disabled = !enabled,
+		.disabled = hold == INVPKG_HOLD_NONE,
+		.pinned = hold == INVPKG_HOLD_PINNED,
 		.exclude_user = !!(code->flags & INVPKG_EVENT_EXCLUDE_USER),
 		.exclude_kernel = !!(code->flags & INVPKG_EVENT_EXCLUDE_KERNEL),
 		.exclude_hv = !!code->flags,
 	};
 
-	return invpkg_perf_pin(&attr, cpu, NULL, NULL);
+	return invpkg_perf_open(&attr, cpu, NULL, NULL);
 }
 
 int invpkg_perf_init(void)

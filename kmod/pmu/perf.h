@@ -7,10 +7,19 @@
 
 #include "event.h"
 
-struct perf_event *invpkg_perf_pin(struct perf_event_attr *attr, unsigned int cpu,
-				   perf_overflow_handler_t on_overflow, void *context);
+/* How firmly an event holds a counter. */
+enum invpkg_hold {
+	/* It takes none, and only tells what the driver makes of it. */
+	INVPKG_HOLD_NONE,
+	/* It gives way to pinned events; see rivals.h. */
+	INVPKG_HOLD_FLEXIBLE,
+	INVPKG_HOLD_PINNED,
+};
+
+struct perf_event *invpkg_perf_open(struct perf_event_attr *attr, unsigned int cpu,
+				    perf_overflow_handler_t on_overflow, void *context);
 struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
-				      bool enabled);
+				      enum invpkg_hold hold);
 
 /* Whether creating an event failed because no PMU has such an event. */
 static inline bool invpkg_perf_lacks(const struct perf_event *error)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Getting counters. These three calls, and counters.h for programming and
+ * Getting counters. These calls, and counters.h for programming and
  * reading, are all that the layers above know of how the module comes to own a
  * counter. They may sleep, and need the CPU to stay online.
  */
@@ -17,14 +17,20 @@ struct invpkg_reserve_state {
 	u8 fixed;
 	/* The counters that perf has taken away, or moved to where they cannot be programmed. */
 	u8 lost;
+	/* The counters that the module has given up to other users of perf. */
+	u8 yielded;
 };
 
 struct invpkg_reserve_state invpkg_reserve_state(const struct invpkg_counters *counters);
 
+/* The counters that the CPU should leave to other users of perf from now on. */
+u8 invpkg_reserve_to_yield(const struct invpkg_counters *counters, const struct invpkg_type *type);
+
 /*
  * Fills @reservation with as many of the counters that @type wants as CPU @nr can
- * give, keeping those that @counters has. It asks again for the ones in @lost:
- * the caller must first have ended any slice that ran while they were lost.
+ * give, keeping those that @counters has. It stops those in reservation->yielded,
+ * and asks again for the ones in @lost: the caller must first have ended any slice
+ * that ran while they were lost.
  */
 void invpkg_reserve_get(struct invpkg_reservation *reservation,
 			const struct invpkg_counters *counters, unsigned int nr,

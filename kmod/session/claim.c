@@ -8,11 +8,16 @@
 #include "layout.h"
 #include "pmu/arch.h"
 
+/* On a core with fewer general counters, a ratio of three events needs every one. */
+#define AMPLE_COUNTERS 4
+
 /* Working space for one core type at a time. */
 struct claim {
 	const struct invpkg_session *session;
 	/* It is laid out as if the sessions that it outranks were not there. */
 	bool overrides;
+	/* It may borrow the counter for instructions too. */
+	bool borrows_all;
 	struct invpkg_type *type;
 	struct invpkg_request request;
 	struct invpkg_offer offer;
@@ -96,17 +101,19 @@ static void make_way_for(struct claim *claim, const struct invpkg_session *sessi
 	offer->borrowable &= ~counters;
 }
 
-static bool always_counted(const struct invpkg_code *code)
+static bool always_counted(const struct claim *claim, const struct invpkg_code *code)
 {
-	return !code->flags &&
-	       (invpkg_arch_is_cycles(code->key) || invpkg_arch_is_instructions(code->key));
+	if (code->flags)
+		return false;
+	return invpkg_arch_is_cycles(code->key) ||
+	       (invpkg_arch_is_instructions(code->key) && !claim->borrows_all);
 }
 
 static void make_offer(struct claim *claim)
 {
 	const struct invpkg_type *type = claim->type;
 	struct invpkg_held held = invpkg_supply_held(type);
-	unsigned long base = type->base & held.somewhere;
+	unsigned long base = type->base & (held.somewhere | type->flexible);
 	struct invpkg_offer *offer = &claim->offer;
 	struct invpkg_session *other;
 	unsigned int counter;
@@ -114,7 +121,8 @@ static void make_offer(struct claim *claim)
 	*offer = (struct invpkg_offer){ .free = ~type->base };
 	for_each_set_bit(counter, &base, INVPKG_MAX_COUNTERS) {
 		offer->key[counter] = type->code[counter].key;
-		if (held.fixed & BIT(counter) || always_counted(&type->code[counter]))
+		if (!type->direct || held.fixed & BIT(counter) ||
+		    always_counted(claim, &type->code[counter]))
 			offer->fixed |= BIT(counter);
 		else
 			offer->borrowable |= BIT(counter);
@@ -209,19 +217,22 @@ static void drop_stale(struct invpkg_type *type, unsigned long counters,
 static u8 reserve_layout(struct claim *claim)
 {
 	struct invpkg_type *type = claim->type;
-	unsigned long extra = counters_of(claim->rounds, claim->nr_rounds) & claim->offer.free;
+	u8 used = counters_of(claim->rounds, claim->nr_rounds);
+	unsigned long extra = used & claim->offer.free;
+	u8 needed = extra | (used & type->flexible);
 	struct invpkg_code code[INVPKG_MAX_COUNTERS];
 	unsigned int counter;
 
-	if (!extra)
+	if (!needed)
 		return 0;
 	for_each_set_bit(counter, &extra, INVPKG_MAX_COUNTERS)
 		code[counter] = first_code(claim, counter);
 	drop_stale(type, extra, code);
 	type->wanted |= extra;
-	if (extra & ~invpkg_supply_held(type).everywhere)
+	WRITE_ONCE(type->in_session, type->in_session | used);
+	if (needed & ~invpkg_supply_held(type).everywhere)
 		invpkg_supply_update(type);
-	return extra & ~invpkg_supply_held(type).everywhere;
+	return needed & ~invpkg_supply_held(type).everywhere;
 }
 
 /* The counters that go to sessions, with their events, and those that are left to perf. */
@@ -229,6 +240,8 @@ struct allotment {
 	struct invpkg_code code[INVPKG_MAX_COUNTERS];
 	u8 counters;
 	u8 spared;
+	/* All that sessions use, the base set's included. */
+	u8 used;
 };
 
 static void allot(struct allotment *allotment, const struct invpkg_type *type, bool privileged)
@@ -242,6 +255,7 @@ static void allot(struct allotment *allotment, const struct invpkg_type *type, b
 
 		if (session->owner.privileged != privileged)
 			continue;
+		allotment->used |= counters;
 		counters &= ~(type->base | allotment->counters | (privileged ? 0 : allotment->spared));
 		for_each_set_bit(counter, &counters, INVPKG_MAX_COUNTERS)
 			allotment->code[counter] = layout->code[counter];
@@ -256,6 +270,7 @@ static void update_type(struct invpkg_type *type)
 
 	allot(&allotment, type, true);
 	allot(&allotment, type, false);
+	WRITE_ONCE(type->in_session, allotment.used);
 	drop_stale(type, allotment.counters, allotment.code);
 	if (type->wanted == (type->base | allotment.counters))
 		return;
@@ -298,8 +313,26 @@ static int lay_out_and_reserve(struct claim *claim, const struct invpkg_session_
 		if (!refused)
 			return 0;
 		claim->offer.free &= ~refused;
+		claim->offer.borrowable &= ~refused;
+		claim->offer.fixed &= ~refused;
 		update_type(claim->type);
 	}
+}
+
+/* Where counters are few, the base set's instructions are borrowed before a group goes absent. */
+static int offer_and_reserve(struct claim *claim, const struct invpkg_session_open *open)
+{
+	int err;
+
+	claim->borrows_all = false;
+	make_offer(claim);
+	err = lay_out_and_reserve(claim, open);
+	if (claim->type->info.counters >= AMPLE_COUNTERS || !claim->type->direct ||
+	    (err ? err != -ENOSPC : claim->complete))
+		return err;
+	claim->borrows_all = true;
+	make_offer(claim);
+	return lay_out_and_reserve(claim, open);
 }
 
 static void mark_unplaced(struct claim *claim)
@@ -347,13 +380,11 @@ static int claim_on_type(struct claim *claim, const struct invpkg_session_open *
 		claim->key[i] = claim->code[i].key;
 	}
 	claim->overrides = false;
-	make_offer(claim);
-	err = lay_out_and_reserve(claim, open);
+	err = offer_and_reserve(claim, open);
 	/* Only where sharing fails does anybody lose coverage. */
 	if (err == -EBUSY && claim->session->owner.privileged) {
 		claim->overrides = true;
-		make_offer(claim);
-		err = lay_out_and_reserve(claim, open);
+		err = offer_and_reserve(claim, open);
 	}
 	if (!err)
 		mark_unplaced(claim);

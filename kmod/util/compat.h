@@ -71,6 +71,35 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+/* What the hrtimer_start tracepoint passes after the timer. */
+#ifdef INVPKG_HAVE_HRTIMER_WAS_ARMED
+#define INVPKG_HRTIMER_START_ARGS	enum hrtimer_mode mode, bool was_armed
+#else
+#define INVPKG_HRTIMER_START_ARGS	enum hrtimer_mode mode
+#endif
+
+/* Where perf schedules one PMU on one CPU, and a task's events. The latter needs RCU. */
+#ifdef INVPKG_HAVE_PERF_PMU_CONTEXT
+#define invpkg_perf_cpu			struct perf_cpu_pmu_context
+#define invpkg_perf_cpu_of(event)	container_of((event)->pmu_ctx, invpkg_perf_cpu, epc)
+#define invpkg_perf_cpu_has_task(cpu)	((cpu)->task_epc)
+#define invpkg_perf_task_context(task)	rcu_dereference((task)->perf_event_ctxp)
+#else
+#define invpkg_perf_cpu			struct perf_cpu_context
+#define invpkg_perf_cpu_of(event)	container_of((event)->ctx, invpkg_perf_cpu, ctx)
+#define invpkg_perf_cpu_has_task(cpu)	((cpu)->task_ctx)
+#define invpkg_perf_task_context(task)	READ_ONCE((task)->perf_event_ctxp[perf_hw_context])
+#endif
+
+#if defined(CONFIG_ARM64) && defined(INVPKG_HAVE_KVM_HYP_SERVICES)
+#include <linux/arm-smccc.h>
+#include <asm/hypervisor.h>
+
+#define invpkg_under_kvm()	kvm_arm_hyp_service_available(ARM_SMCCC_KVM_FUNC_FEATURES)
+#else
+#define invpkg_under_kvm()	false
+#endif
+
 #ifndef INVPKG_HAVE_VM_FLAGS_CLEAR
 static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flags)
 {

@@ -3,7 +3,6 @@
  * Without a PMU, time and switches are still counted, and events are absent with the reason.
  *
  * board: --kernel x86-64
- * board-all: --no-pmu
  */
 #include "cpu/fixture.h"
 

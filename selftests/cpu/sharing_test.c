@@ -164,7 +164,7 @@ TEST_F(parameter, default_set_leaves_the_rest_to_perf)
 	EXPECT_STREQ("cycles", info.events[0].name);
 	EXPECT_STREQ("instructions", info.events[1].name);
 	EXPECT_FALSE(info.flags & INVPKG_INFO_PORTABLE);
-	for (unsigned int i = 0; i < info.nr_events; i++)
+	for (unsigned int i = 0; i <= INSTRUCTIONS; i++)
 		present += !info.events[i].absent[0];
 	EXPECT_EQ(counters - present, peer_free_counters(0));
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# board: --kernel 6.12 --no-pmu --cpus 1 --append invpkg-doctor
+# board: --kernel 6.12 --dead-pmu --cpus 1 --append invpkg-doctor
 #
 # invpkg doctor, on faults that last until a reboot. The word on the kernel's
 # command line does nothing but give this test a boot of its own.
@@ -16,8 +16,8 @@ if ! grep -q invpkg-doctor /proc/cmdline; then
 fi
 
 load_module
-check_fails "no PMU node: the cause" "device tree has no PMU node" invpkg doctor
-check_fails "no PMU node: the fix" "fix:.*arm,armv8-pmuv3" invpkg doctor
+check_fails "a PMU that does not tick: the cause" "counters do not move" invpkg doctor
+check_fails "a PMU that does not tick: the fix" "fix:.*firmware" invpkg doctor
 stat_json -- sleep 0.01
 check_json "stat still has time and switches, and no cycles" '.total.counts |
 	.["task-clock"].value > 0 and .["context-switches"].value > 0 and

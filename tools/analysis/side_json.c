@@ -129,6 +129,7 @@ static void read_core_type(struct parser *parser, struct json_object *object,
 	if (json_object_object_get(object, "revision"))
 		type->revision = get_u32(parser, object, "revision") + 1;
 	type->counters = get_u32(parser, object, "counters");
+	type->limits = optional_int(object, "limits");
 	if (type->arch > CORE_ARCH_X86)
 		fail(parser, "\"arch\" names no known architecture");
 	for (size_t i = 0; i < length_of(parser, pmceid, "pmceid", 2, 2); i++)

@@ -10,6 +10,7 @@
 
 #include "capture/record/interval_writer.h"
 #include "commands.h"
+#include "fit.h"
 #include "options.h"
 #include "record_sampling.h"
 #include "source/notes.h"
@@ -110,12 +111,9 @@ static void select_default(struct recorder *recorder)
 /* Groups are packed to fit beside the counters that sampling needs. */
 static void plan_counting(struct recorder *recorder)
 {
-	struct machine machine = recorder->host.machine;
+	unsigned int spare = record_sampling_counters(&recorder->sampling, &recorder->host);
 
-	for (unsigned int i = 0; !recorder->sampling.off && i < machine.nr_core_types; i++)
-		if (machine.core_types[i].counters > SAMPLING_COUNTERS)
-			machine.core_types[i].counters -= SAMPLING_COUNTERS;
-	recorder->plan = selection_plan(&recorder->selection, &machine, NULL);
+	recorder->plan = selection_plan_to_fit(&recorder->selection, &recorder->host, spare);
 }
 
 static void take_task(struct task *task, const struct counts *change, void *data)
@@ -138,7 +136,7 @@ static void open_source(struct recorder *recorder)
 {
 	struct source_config config = {
 		.plan = recorder->plan,
-		.spare_counters = recorder->sampling.sampler ? SAMPLING_COUNTERS : 0,
+		.spare_counters = record_sampling_counters(&recorder->sampling, &recorder->host),
 		.gpu_exclusive = recorder->selection.gpu_exclusive,
 		.threads = true,
 		.changed = take_task,

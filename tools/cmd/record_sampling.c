@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes record's options for sampling, chooses the events to sample, and reruns the command. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -10,6 +11,8 @@
 #define STACK_BYTES	16384
 /* A sample must fit 64 KiB, with the kernel's frames. */
 #define MAX_STACK_BYTES	65528
+/* Instructions and the two terms of a ratio come first. */
+#define MIN_COUNTERS_TO_SAMPLE	4
 /* How often the rings are drained in a run that keeps no timeline. */
 #define RERUN_DRAIN_NS	(10 * NSEC_PER_MSEC)
 
@@ -168,6 +171,28 @@ static void plan_fallback(struct record_sampling *sampling, const struct machine
 	add_slot(sampling->plan, "page-faults");
 }
 
+/* perf accepts a sampling event that can never interrupt or never get a counter, so ask first. */
+static int check_pmu_samples(const struct invpkg_info *info)
+{
+	for (unsigned int i = 0; i < info->nr_core_types; i++) {
+		const struct invpkg_core_type *type = &info->core_types[i];
+
+		if (type->flags & INVPKG_CORE_NO_INTERRUPT)
+			return error_set(-EOPNOTSUPP, "the PMU has no working overflow interrupt");
+		if (type->counters && type->counters < MIN_COUNTERS_TO_SAMPLE)
+			return error_set(-ENOSPC, "the PMU has too few counters to sample and count");
+	}
+	return 0;
+}
+
+unsigned int record_sampling_counters(const struct record_sampling *sampling,
+				      const struct host *host)
+{
+	if (sampling->off || sampling->absent || check_pmu_samples(&host->info))
+		return 0;
+	return SAMPLING_COUNTERS;
+}
+
 void record_sampling_open(struct record_sampling *sampling, const struct host *host,
 			  const struct target *target, const struct plan *counted)
 {
@@ -182,7 +207,8 @@ void record_sampling_open(struct record_sampling *sampling, const struct host *h
 		return;
 	}
 	wants_pmu = plan_samples(sampling, counted);
-	sampling->sampler = sampler_open(host, target, sampling->plan, &sampling->config);
+	if (!wants_pmu || !check_pmu_samples(&host->info))
+		sampling->sampler = sampler_open(host, target, sampling->plan, &sampling->config);
 	if (!sampling->sampler && wants_pmu) {
 		plan_fallback(sampling, &counted->machine);
 		sampling->sampler = sampler_open(host, target, sampling->plan, &sampling->config);

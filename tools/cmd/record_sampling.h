@@ -26,6 +26,10 @@ extern const struct argp sampling_argp;	/* struct record_sampling: -g, -F, -c, -
 /* Returns the text of -e for a user who chose nothing: the module's base set. free() it. */
 char *record_sampling_default_events(const struct host *host);
 
+/* How many counters a session should leave free for sampling. */
+unsigned int record_sampling_counters(const struct record_sampling *sampling,
+				      const struct host *host);
+
 /* Opens a sampler for the events of @counted, on a prepared target. */
 void record_sampling_open(struct record_sampling *sampling, const struct host *host,
 			  const struct target *target, const struct plan *counted);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "fit.h"
 #include "stat.h"
 #include "util/progress.h"
 
@@ -147,30 +148,17 @@ static struct source *open_source(struct stat_job *job, unsigned int group)
 	return source_open(&job->host, &options->target, &config);
 }
 
-/*
- * Only a session tells how many counters others have pinned. If they leave too
- * few, smaller groups keep each ratio's terms together.
- */
+/* The first plan is not tried beforehand, as it seldom fails and a short run would show the delay. */
 static struct source *open_first_source(struct stat_job *job)
 {
-	struct machine machine = job->host.machine;
+	struct source *source = open_source(job, job->options.rerun && job->plan->nr_groups);
 
-	for (;;) {
-		struct source *source = open_source(job, job->options.rerun && job->plan->nr_groups);
-		bool shrunk = false;
-
-		for (unsigned int i = 0; source->cramped && i < machine.nr_core_types; i++) {
-			if (machine.core_types[i].counters > 2) {
-				machine.core_types[i].counters--;
-				shrunk = true;
-			}
-		}
-		if (!shrunk)
-			return source;
-		source_close(source);
-		plan_free(job->plan);
-		job->plan = selection_plan(&job->options.selection, &machine, NULL);
-	}
+	if (!source->cramped)
+		return source;
+	source_close(source);
+	plan_free(job->plan);
+	job->plan = selection_plan_to_fit(&job->options.selection, &job->host, 0);
+	return open_source(job, job->options.rerun && job->plan->nr_groups);
 }
 
 static void print_intervals(struct stat_job *job, struct source *source)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "fit.h"
 #include "options.h"
 #include "output/json.h"
 #include "output/screen.h"
@@ -292,7 +293,7 @@ int cmd_top(int argc, char **argv)
 	parse_options(&argp, argc, argv, &options);
 	host_open_partly(&host);
 	if (selection->events || selection->reports)
-		config.plan = selection_plan(selection, &host.machine, NULL);
+		config.plan = selection_plan_to_fit(selection, &host, 0);
 	config.gpu_exclusive = selection->gpu_exclusive;
 	config.threads = view->by == VIEW_THREADS;
 	monitor_open(&monitor, &host, &config, options.pid);

@@ -100,6 +100,8 @@ const char *invpkg_absence_text(unsigned int absence)
 		[INVPKG_ABSENT_UNSUPPORTED]	= "the core has no such event",
 		[INVPKG_ABSENT_NO_COUNTER]	= "too few counters are free",
 		[INVPKG_ABSENT_OFFLINE]		= "no core of this type was online",
+		[INVPKG_ABSENT_PMU_STILL]	= "the PMU's counters do not move",
+		[INVPKG_ABSENT_PMU_IN_USE]	= "something other than perf is using the PMU",
 	};
 
 	if (absence >= sizeof(texts) / sizeof(texts[0]))

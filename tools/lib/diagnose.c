@@ -28,11 +28,15 @@ enum verdict {
 	MODULE_OK, NOT_LOADED, NO_MODULE, NOT_INDEXED, WRONG_KERNEL, SIGNATURE, LOAD_FAILED,
 	ACCESS_OK, NO_DEVICE, NO_PERMISSION, WRONG_VERSION,
 	PMU_OK, NO_PMU_NODE, NO_PMU, PMU_MISSING, NO_INTERRUPT,
-	COUNTERS_OK, NO_BASE_SET, SOME_TAKEN, ALL_TAKEN,
+	OWN_DRIVER, NO_SAMPLING, PMU_STILL, PMU_IN_USE,
+	COUNTERS_OK, NO_BASE_SET, SOME_TAKEN, ALL_TAKEN, GIVEN_WAY, FEW_COUNTERS,
 };
 
 #define RELEASE_COUNTERS "stop the perf, profiler or virtual machine that has pinned them; " \
 			 "\"sysctl kernel.nmi_watchdog=0\" frees the watchdog's"
+
+#define NEEDS_INTERRUPT	"none is needed for counts; samples of the PMU's events need a pmu node " \
+			"with an interrupt for each CPU, which not every SoC has"
 
 static const struct invpkg_finding verdicts[] = {
 #define VERDICT(how, about, name, what) \
@@ -65,6 +69,16 @@ static const struct invpkg_finding verdicts[] = {
 				  "give each cluster a pmu node in the device tree"),
 	[NO_INTERRUPT]	= VERDICT(BROKEN, "pmu", "no-interrupt",
 				  "give the \"interrupts\" property of the device tree's pmu node the numbers in the SoC's manual"),
+	[OWN_DRIVER]	= VERDICT(LIMITED, "pmu", "own-driver", NEEDS_INTERRUPT),
+	[NO_SAMPLING]	= VERDICT(LIMITED, "pmu", "no-sampling", NEEDS_INTERRUPT),
+	[PMU_STILL]	= VERDICT(BROKEN, "pmu", "pmu-still",
+				  "use firmware or a hypervisor that lets the PMU count; some 32-bit boards need \"secure-reg-access\" in the device tree's pmu node"),
+	[PMU_IN_USE]	= VERDICT(BROKEN, "pmu", "pmu-in-use",
+				  "unload the module that programs the PMU, and then reload invpkg"),
+	[GIVEN_WAY]	= VERDICT(LIMITED, "counters", "gave-way",
+				  "none is needed: the module takes them back when that user has finished"),
+	[FEW_COUNTERS]	= VERDICT(LIMITED, "counters", "few-counters",
+				  "none is needed for stat and record, whose events take turns; choose what is always counted in /sys/module/invpkg/parameters/events"),
 	[COUNTERS_OK]	= VERDICT(FINE, "counters", "ok", ""),
 	[NO_BASE_SET]	= VERDICT(LIMITED, "counters", "no-events",
 				  "write a list such as \"cycles,instructions\" to /sys/module/invpkg/parameters/events"),
@@ -213,7 +227,31 @@ static bool device_tree_lacks_pmu(void)
 	return lacks;
 }
 
-static bool check_pmu(struct doctor *doctor)
+/* Returns false, and says nothing, if the module has found no PMU to give its word on. */
+static bool check_module_pmus(struct doctor *doctor, const struct invpkg_info *info)
+{
+	unsigned int flags = 0, nr_pmus = 0;
+
+	for (unsigned int i = 0; i < info->nr_core_types; i++) {
+		nr_pmus += !!info->core_types[i].pmu[0];
+		flags |= info->core_types[i].flags;
+		if (info->core_types[i].absent && info->core_types[i].pmu[0])
+			return true;
+	}
+	if (flags & INVPKG_CORE_OWN_DRIVER)
+		say(doctor, OWN_DRIVER,
+		    "%s, so the module drives the PMU itself; counts are exact, and record samples on a timer",
+		    device_tree_lacks_pmu() ? "the device tree has no PMU node" :
+					      "perf has no driver for some or all CPUs");
+	else if (flags & INVPKG_CORE_NO_INTERRUPT)
+		say(doctor, NO_SAMPLING,
+		    "the PMU has no working overflow interrupt; counts are exact, and record samples on a timer");
+	else if (nr_pmus)
+		say(doctor, PMU_OK, "the kernel drives the CPU's PMU");
+	return nr_pmus;
+}
+
+static void check_pmu(struct doctor *doctor)
 {
 	glob_t pmus = {};
 	bool found;
@@ -225,10 +263,26 @@ static bool check_pmu(struct doctor *doctor)
 	if (found)
 		say(doctor, PMU_OK, "the kernel drives the CPU's PMU");
 	else if (device_tree_lacks_pmu())
-		say(doctor, NO_PMU_NODE, "the device tree has no PMU node, so there are no counters");
+		say(doctor, NO_PMU_NODE, "the device tree has no PMU node, so perf has no counters");
 	else
 		say(doctor, NO_PMU, "the kernel found no PMU, so there are no counters");
-	return found;
+}
+
+static void check_room(struct doctor *doctor, const struct invpkg_info *info, unsigned int index)
+{
+	const struct invpkg_core_type *type = &info->core_types[index];
+	char names[INVPKG_MAX_BASE_EVENTS * (INVPKG_NAME_LEN + 2)];
+	int length = 0;
+
+	for (unsigned int i = 0; i < info->nr_events; i++) {
+		if (info->events[i].absent[index] == INVPKG_ABSENT_NO_COUNTER)
+			length += snprintf(names + length, sizeof(names) - length, "%s%s",
+					   length ? ", " : "", info->events[i].name);
+	}
+	if (length)
+		say(doctor, FEW_COUNTERS,
+		    "%s: the CPU has only %u counter%s beside the one for cycles, so the base set leaves out %s",
+		    type->pmu, type->counters, type->counters == 1 ? "" : "s", names);
 }
 
 static void check_counters(struct doctor *doctor, const struct invpkg_core_type *type)
@@ -238,6 +292,9 @@ static void check_counters(struct doctor *doctor, const struct invpkg_core_type 
 	else if (type->absent == INVPKG_ABSENT_NO_INTERRUPT)
 		say(doctor, NO_INTERRUPT, "%s has no working interrupt, so overflows would go unseen",
 		    type->pmu);
+	else if (type->absent == INVPKG_ABSENT_PMU_STILL || type->absent == INVPKG_ABSENT_PMU_IN_USE)
+		say(doctor, type->absent == INVPKG_ABSENT_PMU_STILL ? PMU_STILL : PMU_IN_USE, "%s: %s",
+		    type->pmu, invpkg_absence_text(type->absent));
 	else if (type->absent)
 		say(doctor, COUNTERS_OK, "%s: %s", type->pmu, invpkg_absence_text(type->absent));
 	else if (!type->wanted)
@@ -245,6 +302,10 @@ static void check_counters(struct doctor *doctor, const struct invpkg_core_type 
 		    type->pmu);
 	else if (!type->held)
 		say(doctor, ALL_TAKEN, "%s: the counters are all taken by others", type->pmu);
+	else if (type->yielded && type->held + type->yielded >= type->wanted)
+		say(doctor, GIVEN_WAY,
+		    "%s: the module has given %u of its %u counters to another user of perf",
+		    type->pmu, type->yielded, type->wanted);
 	else if (type->held < type->wanted)
 		say(doctor, SOME_TAKEN,
 		    "%s: the module has %u of the %u counters that it needs; the rest are all taken",
@@ -262,9 +323,13 @@ int invpkg_diagnose(int load_error, invpkg_finding_fn *found, void *data)
 
 	uname(&doctor.system);
 	usable = check_module(&doctor, load_error) && check_access(&doctor, &info);
-	if (check_pmu(&doctor) && usable) {
-		for (unsigned int i = 0; i < info.nr_core_types; i++)
-			check_counters(&doctor, &info.core_types[i]);
+	if (!usable || !check_module_pmus(&doctor, &info)) {
+		check_pmu(&doctor);
+		return doctor.worst;
+	}
+	for (unsigned int i = 0; i < info.nr_core_types; i++) {
+		check_counters(&doctor, &info.core_types[i]);
+		check_room(&doctor, &info, i);
 	}
 	return doctor.worst;
 }

@@ -42,13 +42,18 @@ static bool advertised(const struct core_type *type, unsigned int code)
 	return type->pmceid[code / 32 % 2] >> bit & 1;
 }
 
+bool arm_can_advertise(uint64_t code)
+{
+	return (code & ~(uint64_t)ARM_EXTENDED) < 64;
+}
+
 bool arm_has(const struct core_type *type, unsigned int code)
 {
 	const struct hwtable *table = arm_table(type);
 
 	if (code == ARM_CPU_CYCLES)
 		return true;
-	if (advertises(type) && (code & ~ARM_EXTENDED) < 64)
+	if (advertises(type) && arm_can_advertise(code))
 		return advertised(type, code);
 	/*
 	 * Every core in our tables counts L1 accesses. A PMU that does not is

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "event.h"
 #include "sum.h"
 
 static size_t nr_cells(const struct plan *plan)
@@ -169,6 +170,14 @@ static double variance_of_scaled(const struct cell *cell)
 	return variance * (1 - coverage) / (coverage * coverage);
 }
 
+/* PMCEID shows a hypervisor's filter only for the common events. */
+static bool may_be_filtered(const struct counts *counts, const struct event *event,
+			    unsigned int core)
+{
+	return counts->plan->machine.core_types[core].limits & CORE_VIRTUAL &&
+	       event_is_cpu_counter(event) && !arm_can_advertise(event->code[core].config);
+}
+
 void cell_sum_add(struct cell_sum *sum, const struct counts *counts, const struct event *event,
 		  unsigned int slot, unsigned int core)
 {
@@ -177,6 +186,8 @@ void cell_sum_add(struct cell_sum *sum, const struct counts *counts, const struc
 	bool hole = is_hole(counts, event, cell, core);
 	double value = (double)cell->value;
 
+	if (!cell->value && cell->counted && may_be_filtered(counts, event, core))
+		sum->doubtful_zero = true;
 	sum->value += cell->value;
 	sum->shared += event_is_gpu_counter(event) ? cell->shared : 0;
 	sum->samples += cell->samples;
@@ -214,6 +225,8 @@ struct figure cell_sum_read(const struct cell_sum *sum, const struct counts *cou
 							 "it was not counted while this ran";
 		return figure;
 	}
+	if (sum->doubtful_zero && !sum->value)
+		return figure_absent("it read 0, as an event does that the hypervisor filters");
 	if (sum->counted < sum->run) {
 		figure.coverage = sum->counted / sum->run;
 		figure.state = FIGURE_PARTIAL;

@@ -54,6 +54,8 @@ const struct hw_entry *arm_find_code(const struct core_type *type, unsigned int 
 /* Sets @stands_in, unless that is NULL, if the event is not the name's first choice. */
 const struct hw_entry *arm_find_generic(const struct core_type *type, const char *name,
 					bool *stands_in);
+/* Whether PMCEID has a bit for the event. */
+bool arm_can_advertise(uint64_t code);
 bool arm_has(const struct core_type *type, unsigned int code);
 bool arm_is_known(const struct core_type *type);
 const char *arm_meaning(const struct core_type *type, const struct hw_entry *entry);

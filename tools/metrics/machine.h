@@ -33,7 +33,14 @@ struct core_type {
 	uint64_t pmceid[2];
 	/* Counters that a session can fill beside cycles and instructions. */
 	unsigned int counters;
+	/* A mask of CORE_*, below. */
+	unsigned int limits;
 };
+
+/* No counter can be kept for instructions, which take one of @counters like any event. */
+#define CORE_FEW_COUNTERS	(1U << 0)
+/* A hypervisor may filter events, which then count 0. */
+#define CORE_VIRTUAL		(1U << 1)
 
 struct gpu_type {
 	/* The top half of GPU_ID, such as 0x860 or 0x7212; 0 without a Mali. */

@@ -24,9 +24,25 @@ struct packer {
 	unsigned int nr_needs, nr_groups;
 };
 
-static bool rotates(const struct event *event)
+/* Whether this is instructions, on a core type that has no counter to keep for them. */
+static bool is_displaced(const struct plan *plan, const struct event *event, unsigned int core)
 {
-	return event_is_cpu_counter(event) && !event->fixed && !event->absent;
+	return plan->machine.core_types[core].limits & CORE_FEW_COUNTERS && event->fixed &&
+	       !event->code[core].absent && !strcmp(event->code[core].name ?: "", "inst_retired");
+}
+
+static bool is_displaced_anywhere(const struct plan *plan, const struct event *event)
+{
+	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
+		if (is_displaced(plan, event, core))
+			return true;
+	return false;
+}
+
+static bool rotates(const struct plan *plan, const struct event *event)
+{
+	return event_is_cpu_counter(event) && !event->absent &&
+	       (!event->fixed || is_displaced_anywhere(plan, event));
 }
 
 static bool set_has(const struct plan *plan, const struct set *set, const struct event *event)
@@ -39,7 +55,7 @@ static bool set_has(const struct plan *plan, const struct set *set, const struct
 
 static void set_add(struct packer *packer, struct set *set, const struct event *event)
 {
-	if (rotates(event) && !set_has(packer->plan, set, event))
+	if (rotates(packer->plan, event) && !set_has(packer->plan, set, event))
 		*arena_push(&packer->arena, set->events, set->nr) = event;
 }
 
@@ -74,7 +90,8 @@ static unsigned int growth(const struct plan *plan, const struct set *set, const
 		for (unsigned int core = 0; core < plan->machine.nr_core_types; core++) {
 			unsigned int counters = plan->machine.core_types[core].counters;
 
-			used[core] += event_takes_counter(event, core);
+			used[core] += event_takes_counter(event, core) ||
+				      is_displaced(plan, event, core);
 			/* A core with no counters is not refused here, as the kernel can say why it has none. */
 			if (counters && used[core] > counters)
 				return UINT_MAX;
@@ -173,7 +190,8 @@ static int need_events(struct packer *packer)
 				       set->nr);
 	}
 	for (unsigned int i = 0; i < plan->nr_events; i++)
-		if (rotates(plan->events[i]))
+		if (rotates(plan, plan->events[i]) &&
+		    (plan->events[i]->asked || !plan->events[i]->fixed))
 			set_add(packer, arena_push(&packer->arena, packer->needs, packer->nr_needs),
 				plan->events[i]);
 	return 0;
@@ -211,6 +229,19 @@ static void make_groups(struct packer *packer)
 				assign_group(packer, &packer->needs[i]);
 }
 
+/* Instructions that nobody needs take only the counters that would go unused. */
+static void fill_groups(struct packer *packer)
+{
+	struct set set = {};
+
+	set_add(packer, &set, plan_find_event(packer->plan, "instructions"));
+	if (set.nr && !packer->nr_groups)
+		assign_group(packer, &set);
+	for (unsigned int i = 0; i < packer->nr_groups; i++)
+		if (growth(packer->plan, &packer->groups[i], &set) != UINT_MAX)
+			set_merge(packer, &packer->groups[i], &set);
+}
+
 static int add_slot_once(struct plan *plan, const struct event *event, unsigned int group)
 {
 	int ret;
@@ -228,8 +259,12 @@ static int add_clock_slots(struct plan *plan, unsigned int group)
 {
 	int ret = 0;
 
-	for (size_t i = 0; !ret && i < ARRAY_SIZE(clocks); i++)
-		ret = add_slot_once(plan, plan_find_event(plan, clocks[i]), group);
+	for (size_t i = 0; !ret && i < ARRAY_SIZE(clocks); i++) {
+		const struct event *event = plan_find_event(plan, clocks[i]);
+
+		if (!rotates(plan, event))
+			ret = add_slot_once(plan, event, group);
+	}
 	return ret;
 }
 
@@ -240,7 +275,8 @@ static int make_slots(const struct packer *packer)
 	int ret = add_clock_slots(plan, GROUP_ALWAYS);
 
 	for (unsigned int i = 0; !ret && i < plan->nr_events; i++)
-		if (!rotating || !rotates(plan->events[i]))
+		if (!rotates(plan, plan->events[i]) ||
+		    (!rotating && set_has(plan, packer->groups, plan->events[i])))
 			ret = add_slot_once(plan, plan->events[i], GROUP_ALWAYS);
 	for (unsigned int group = 1; !ret && rotating && group <= packer->nr_groups; group++) {
 		const struct set *set = &packer->groups[group - 1];
@@ -287,6 +323,7 @@ int plan_pack(struct plan *plan)
 
 	if (!ret) {
 		make_groups(&packer);
+		fill_groups(&packer);
 		ret = make_slots(&packer);
 	}
 	arena_free(&packer.arena);

@@ -36,6 +36,8 @@ struct cell_sum {
 	const char *caveat;
 	/* One cell has neither a count nor a time, so nobody knows how much is missing. */
 	bool hole;
+	/* One cell is 0 for an event that a hypervisor may have filtered. */
+	bool doubtful_zero;
 };
 
 static inline bool is_sampled(const struct counts *counts, const struct event *event)

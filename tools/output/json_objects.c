@@ -79,6 +79,8 @@ static struct json_object *json_core_type(const struct core_type *type)
 		json_set_int(object, "revision", type->revision - 1);
 	json_set(object, "pmceid", json_u64_array(type->pmceid, ARRAY_SIZE(type->pmceid)));
 	json_set_int(object, "counters", type->counters);
+	if (type->limits)
+		json_set_int(object, "limits", type->limits);
 	return object;
 }
 

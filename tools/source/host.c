@@ -28,8 +28,13 @@ static void describe_core_type(struct core_type *type, const struct invpkg_core_
 	type->arch = HOST_ARCH;
 	type->midr = from->midr;
 	type->revision = find_revision(from);
-	/* Instructions take one of the general counters. */
-	type->counters = from->counters ? from->counters - 1 : 0;
+	type->limits = from->flags & INVPKG_CORE_VIRTUAL ? CORE_VIRTUAL : 0;
+	/* Instructions keep a general counter, if that leaves two for the terms of a ratio. */
+	type->counters = from->counters;
+	if (from->counters > 2)
+		type->counters--;
+	else if (from->counters)
+		type->limits |= CORE_FEW_COUNTERS;
 	for (unsigned int bit = 0; bit < 64; bit++) {
 		if (from->advertised[0] >> bit & 1)
 			core_type_advertise(type, bit);

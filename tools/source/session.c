@@ -137,6 +137,28 @@ static bool is_cramped(const struct invpkg_session_open *request, const struct r
 	return false;
 }
 
+bool source_would_be_cramped(struct plan *plan)
+{
+	struct row_map *map = row_map_session(plan, 0);
+	struct invpkg_session_open request = {
+		.events = (uintptr_t)map->events,
+		.nr_events = map->nr_events,
+		.target = INVPKG_TARGET_THREAD,
+		.pid = gettid(),
+		.flags = INVPKG_SESSION_NO_INHERIT,
+	};
+	struct invpkg_session *handle;
+	bool cramped = false;
+
+	/* The real session will report any error. */
+	if (!invpkg_session_open(&request, sizeof(request), &handle)) {
+		cramped = is_cramped(&request, map);
+		invpkg_session_close(handle);
+	}
+	row_map_free(map);
+	return cramped;
+}
+
 static uint64_t session_read(struct backend *backend, unsigned int flags)
 {
 	struct session *session = (struct session *)backend;

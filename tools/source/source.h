@@ -100,6 +100,8 @@ struct source {
 /* Call this between target_prepare() and target_start(). It exits with the cause on failure. */
 struct source *source_open(const struct host *host, struct target *target,
 			   const struct source_config *config);
+/* Tries @plan on the calling thread, and returns what a source's @cramped would be. */
+bool source_would_be_cramped(struct plan *plan);
 void source_close(struct source *source);
 
 /* Takes a reading, and returns its time. Once the target has ended, the reading is complete. */

@@ -4,6 +4,7 @@
 #include <asm/arch_timer.h>
 #include <asm/cpufeature.h>
 #include <asm/cputype.h>
+#include <asm/virt.h>
 
 #include "pmu/arch.h"
 
@@ -17,6 +18,8 @@
 #define PMUVER_V3P1		4
 #define PMUVER_IMP_DEF		0xf
 #define PMCR_COUNTERS		GENMASK(15, 11)
+/* Every 64-bit Cortex and Neoverse has at least this many, unless a hypervisor hides some. */
+#define CORTEX_COUNTERS		6
 
 #ifdef CONFIG_ARM64_BTI_KERNEL
 #define READER_START	".balign 16\n hint #34\n"
@@ -101,8 +104,8 @@ bool invpkg_arch_identify(struct invpkg_core_type *info)
 	u64 low, high;
 
 	info->midr = read_cpuid_id() & MIDR_CPU_MODEL_MASK;
-	/* Without a driver, firmware may not have opened the registers to us. */
-	if (!version || version == PMUVER_IMP_DEF || !info->pmu[0])
+	/* Linux itself writes to any PMUv3 as it boots, so firmware lets us at the registers. */
+	if (!version || version == PMUVER_IMP_DEF)
 		return false;
 
 	low = read_sysreg(pmceid0_el0);
@@ -110,6 +113,8 @@ bool invpkg_arch_identify(struct invpkg_core_type *info)
 	info->advertised[0] = lower_32_bits(low) | (u64)lower_32_bits(high) << 32;
 	info->advertised[1] = upper_32_bits(low) | (u64)upper_32_bits(high) << 32;
 	info->counters = FIELD_GET(PMCR_COUNTERS, read_sysreg(pmcr_el0));
+	if (invpkg_under_kvm() || (info->counters < CORTEX_COUNTERS && !is_kernel_in_hyp_mode()))
+		info->flags |= INVPKG_CORE_VIRTUAL;
 	return true;
 }
 

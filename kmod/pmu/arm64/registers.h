@@ -74,6 +74,12 @@ static __always_inline struct invpkg_arm_reading invpkg_arm_call(const void *rea
 	return (struct invpkg_arm_reading){ value, failed };
 }
 
+/* The whole register of an event that has a counter. */
+static inline u64 invpkg_arm_read_register(const struct perf_event *event)
+{
+	return invpkg_arm_call(invpkg_arm_readers + event->hw.idx * INVPKG_ARM_READER_SIZE, 0).value;
+}
+
 /*
  * perf rewrites the register at every overflow, at least every 2^31 events, and
  * may move the event to another counter, so nothing here can be remembered.

@@ -7,7 +7,7 @@
 static void load_core_types(struct reader *reader, struct machine *machine)
 {
 	sqlite3_stmt *query = db_query(&reader->db,
-		"SELECT id, name, pmu, model, arch, midr, pmceid0, pmceid1, counters, (SELECT value + 1 FROM meta WHERE key = 'revision_' || id) FROM core_types ORDER BY id",
+		"SELECT id, name, pmu, model, arch, midr, pmceid0, pmceid1, counters, (SELECT value + 1 FROM meta WHERE key = 'revision_' || id), (SELECT value FROM meta WHERE key = 'limits_' || id) FROM core_types ORDER BY id",
 		"");
 
 	while (db_next(&reader->db, query)) {
@@ -27,6 +27,7 @@ static void load_core_types(struct reader *reader, struct machine *machine)
 		type->pmceid[1] = db_int(query, 7);
 		type->counters = db_int(query, 8);
 		type->revision = db_int(query, 9);
+		type->limits = db_int(query, 10);
 		machine->nr_core_types++;
 	}
 	if (!machine->nr_core_types)

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A KVM guest counts a loop on five counters at once, beside a base set of four events.
+ * KVM backs each with a pinned perf event, which reads 0 for good if it ever lacks a counter.
+ *
+ * board: --kernel 6.12 --el2 --icount --cpus 1
+ * board-all: --kernel 6.12 --el2 --icount --core a72
+ */
+#include <linux/kvm.h>
+#include <sys/mman.h>
+
+#include "cpu/fixture.h"
+
+#ifdef __aarch64__
+
+MODULE_FIXTURE(kvm, "events=cycles,instructions,r40,r41");
+
+#define NR_COUNTERS	5
+#define MEMORY_SIZE	0x10000
+/* The guest's loop has two instructions, and makes 2^24 passes. */
+#define LOOP_LENGTH	(2 << 24)
+
+/* It starts at address 0, and stores each count outside its memory, which KVM hands to us. */
+extern const char guest_start[], guest_end[];
+asm(
+"	.pushsection .rodata\n"
+"	.global	guest_start, guest_end\n"
+"	.balign	4\n"
+"guest_start:\n"
+"	mov	x0, #0x08\n"		/* INST_RETIRED */
+"	.irp	n, 0, 1, 2, 3, 4\n"
+"	msr	pmevtyper\\n\\()_el0, x0\n"
+"	msr	pmevcntr\\n\\()_el0, xzr\n"
+"	.endr\n"
+"	mov	x0, #0x1f\n"
+"	msr	pmcntenset_el0, x0\n"
+"	mov	x0, #1\n"
+"	msr	pmcr_el0, x0\n"
+"	isb\n"
+"	mov	x1, #1 << 24\n"
+"1:	subs	x1, x1, #1\n"
+"	b.ne	1b\n"
+"	mov	x2, #0x100000\n"
+"	.irp	n, 0, 1, 2, 3, 4\n"
+"	mrs	x0, pmevcntr\\n\\()_el0\n"
+"	str	x0, [x2]\n"
+"	.endr\n"
+"guest_end:\n"
+"	.popsection\n");
+
+struct guest {
+	int vm, vcpu;
+	struct kvm_run *run;
+	size_t run_size;
+};
+
+static struct guest guest_create(void)
+{
+	struct kvm_device_attr start_pmu = {
+		.group = KVM_ARM_VCPU_PMU_V3_CTRL, .attr = KVM_ARM_VCPU_PMU_V3_INIT,
+	};
+	void *memory = shared_memory(MEMORY_SIZE);
+	struct kvm_userspace_memory_region region = {
+		.memory_size = MEMORY_SIZE, .userspace_addr = (uintptr_t)memory,
+	};
+	int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
+	struct kvm_vcpu_init init;
+	struct guest guest;
+
+	must(kvm >= 0);
+	memcpy(memory, guest_start, guest_end - guest_start);
+	guest.vm = ioctl(kvm, KVM_CREATE_VM, 0);
+	must(guest.vm >= 0 && !ioctl(guest.vm, KVM_SET_USER_MEMORY_REGION, &region));
+	guest.vcpu = ioctl(guest.vm, KVM_CREATE_VCPU, 0);
+	must(guest.vcpu >= 0 && !ioctl(guest.vm, KVM_ARM_PREFERRED_TARGET, &init));
+	init.features[0] |= 1 << KVM_ARM_VCPU_PMU_V3;
+	must(!ioctl(guest.vcpu, KVM_ARM_VCPU_INIT, &init));
+	must(!ioctl(guest.vcpu, KVM_SET_DEVICE_ATTR, &start_pmu));
+	guest.run_size = ioctl(kvm, KVM_GET_VCPU_MMAP_SIZE, 0);
+	guest.run = mmap(NULL, guest.run_size, PROT_READ | PROT_WRITE, MAP_SHARED, guest.vcpu, 0);
+	must(guest.run != MAP_FAILED);
+	close(kvm);
+	return guest;
+}
+
+static uint64_t guest_next_count(const struct guest *guest)
+{
+	uint64_t count;
+
+	must(!ioctl(guest->vcpu, KVM_RUN, 0) && guest->run->exit_reason == KVM_EXIT_MMIO);
+	memcpy(&count, guest->run->mmio.data, sizeof(count));
+	return count;
+}
+
+TEST_F(kvm, guest_counts_on_five_counters)
+{
+	struct guest guest = guest_create();
+	struct tally instructions, yielding;
+
+	ASSERT_EQ(4, dev_info().core_types[0].held);
+	/* The emulator counts an instruction again when it traps, and a few as the level changes. */
+	for (int i = 0; i < NR_COUNTERS; i++)
+		EXPECT_BETWEEN(LOOP_LENGTH, LOOP_LENGTH + 100, guest_next_count(&guest));
+
+	instructions = tally_process(getpid(), INSTRUCTIONS);
+	EXPECT_EQ(instructions.run_ns, instructions.counted_ns);
+	EXPECT_BETWEEN(LOOP_LENGTH, instructions.run_ns, instructions.value);
+	yielding = tally_process(getpid(), 2);
+	EXPECT_BETWEEN(LOOP_LENGTH, yielding.run_ns, yielding.run_ns - yielding.counted_ns);
+
+	munmap(guest.run, guest.run_size);
+	close(guest.vcpu);
+	close(guest.vm);
+	EXPECT_TRUE(eventually(all_counters_held()));
+}
+
+#endif /* __aarch64__ */
+
+TEST_HARNESS_MAIN

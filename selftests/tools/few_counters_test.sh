@@ -1,0 +1,63 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# board: --kernel 6.12 --cache-model --icount --cpus 1 --counters 1
+# board: --kernel 6.12 --cache-model --icount --cpus 1 --counters 2
+# board-all: --kernel 6.12 --cache-model --icount --cpus 1 --counters 3
+#
+# A cloud machine's few counters, against arithmetic on the loop of mix.c.
+
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
+# shellcheck source=selftests/lib/command.sh
+. "$(dirname "$0")/../lib/command.sh"
+# shellcheck source=selftests/tools/mix.sh
+. "$(dirname "$0")/mix.sh"
+
+# With one counter there are some 16 groups, and each needs many turns.
+turns=$((turns * 8))
+counters=${INVPKG_BOARD##*--counters }
+counters=${counters%% *}
+check "the module loads" load_module
+
+case $counters in
+1) said="only 1 counter beside.*leaves out cache-misses, branch-misses$" ;;
+2) said="only 2 counters beside.*leaves out branch-misses$" ;;
+*) said="has the 4 counters that it needs" ;;
+esac
+invpkg doctor > "$scratch/doctor"
+check_match "doctor gives the cause" "$said" "$(cat "$scratch/doctor")"
+check_lacks "and blames nobody" "taken" "$(cat "$scratch/doctor")"
+
+# Asking for a missing counter ten times a second would make 1,000 of these.
+switches() { awk '$1 == "ctxt" { print $2 }' /proc/stat; }
+before=$(switches)
+sleep 100
+check_between "nothing polls" 0 900 $(($(switches) - before))
+
+stat_json -e mem_access:u -- mix "$turns"
+check_json "one event is exact" ".total.counts[\"mem_access:u\"] |
+	.coverage == 1 and (.value | near($turns * 4; $turns / 20))"
+
+for how in "" --rerun; do
+	# shellcheck disable=SC2086
+	stat_json $how -M dcache:u -- mix "$turns"
+	check_json "dcache has its ratios${how:+ with $how}" ".total.metrics |
+		(.[\"l1_miss_rate:u\"].value | near(100 * 2 / 3; 7)) and
+		(.[\"l2_miss_rate:u\"].value | near(100 / 2; 5)) and
+		(.[\"l1_mpki:u\"].value | near(2000 / $instructions; 200 / $instructions))"
+done
+stat_json -M dcache -- mix "$turns"
+check_json "and lacks none for want of counters" '[.total.metrics[] | select(.value == null)] == []'
+
+# The loop has no cryptographic instruction, but PMCEID cannot vouch for that event.
+stat_json -e crypto_spec:u -- mix 1000
+check_json "a 0 that a hypervisor may have made is absent" \
+	'.total.counts["crypto_spec:u"] | .value == null and (.reason | test("hypervisor"))'
+
+invpkg record -M dcache:u -o "$scratch/run" -- mix "$turns" 2> "$scratch/said"
+check_match "record says why it samples on a timer" "task-clock.*too few counters" \
+	"$(cat "$scratch/said")"
+invpkg report "$scratch/run" --json > "$json"
+check_json "and its report has the ratios" \
+	'.total.metrics["l1_miss_rate:u"].value | near(100 * 2 / 3; 7)'
+finish
