@@ -88,6 +88,7 @@ static int __init start_counting(void)
 	int err;
 
 	invpkg_clock_init();
+	invpkg_self_init();
 	err = invpkg_cpus_init() ?: get_counters();
 	if (err)
 		return err;

@@ -18,9 +18,7 @@
 #include "util/ioctl.h"
 #include "util/probe.h"
 
-static void sweep(struct irq_work *work);
-
-static DEFINE_PER_CPU(struct irq_work, sweep_work) = IRQ_WORK_INIT_HARD(sweep);
+static DEFINE_PER_CPU(struct irq_work, sweep_work);
 /* What perf had granted when we granted more. */
 static DEFINE_PER_CPU(u64, perf_access);
 
@@ -239,6 +237,15 @@ void invpkg_self_stop(struct invpkg_plan *plan)
 	if (!--nr_pages)
 		invpkg_probe_unregister(&irq_probe);
 	mutex_unlock(&probe_lock);
+}
+
+/* The module loader does not relocate per-CPU data, so a static initialiser would leave NULL. */
+void invpkg_self_init(void)
+{
+	unsigned int nr;
+
+	for_each_possible_cpu(nr)
+		per_cpu(sweep_work, nr) = IRQ_WORK_INIT_HARD(sweep);
 }
 
 void invpkg_self_exit(void)

@@ -23,6 +23,7 @@ static inline void invpkg_self_revoke(struct invpkg_cpu *cpu)
 		__invpkg_self_revoke(cpu);
 }
 
+void invpkg_self_init(void);
 void invpkg_self_exit(void);
 
 #endif /* INVPKG_COUNT_SELF_H */

@@ -24,9 +24,7 @@ struct reviews {
 	struct review here, anywhere;
 };
 
-static void kick_fn(struct irq_work *work);
-
-static DEFINE_PER_CPU(struct reviews, reviews) = { .kick = IRQ_WORK_INIT_HARD(kick_fn) };
+static DEFINE_PER_CPU(struct reviews, reviews);
 
 static void review_fn(struct work_struct *work)
 {
@@ -77,6 +75,7 @@ int invpkg_yield_init(void)
 	for_each_possible_cpu(nr) {
 		struct reviews *its = per_cpu_ptr(&reviews, nr);
 
+		its->kick = IRQ_WORK_INIT_HARD(kick_fn);
 		INIT_WORK(&its->here.work, review_fn);
 		INIT_WORK(&its->anywhere.work, review_fn);
 		its->here.cpu = nr;

@@ -178,7 +178,8 @@ static inline struct pid *invpkg_find_ge_pid(int nr, struct pid_namespace *ns)
 #endif
 
 #ifndef INVPKG_HAVE_IRQ_WORK_INIT
-#define IRQ_WORK_INIT_HARD(function) { .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) }
+#define IRQ_WORK_INIT_HARD(function) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) })
 #endif
 
 /* Writes a backslash, and each byte that is not printable ASCII, as \xNN. */

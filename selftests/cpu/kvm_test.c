@@ -96,7 +96,10 @@ TEST_F(kvm, guest_counts_on_five_counters)
 {
 	struct guest guest = guest_create();
 	struct tally instructions, yielding;
+	struct invpkg_self *counter;
 
+	/* KVM saves and restores a self-reader's access to the registers, which we must then undo. */
+	ASSERT_EQ(0, invpkg_self_open("instructions", &counter));
 	ASSERT_EQ(4, dev_info().core_types[0].held);
 	/* The emulator counts an instruction again when it traps, and a few as the level changes. */
 	for (int i = 0; i < NR_COUNTERS; i++)

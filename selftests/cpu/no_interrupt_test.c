@@ -74,7 +74,7 @@ TEST_F(wrap, base_set_session_and_self_read_pass_it)
 		last = values[0];
 		EXPECT_BETWEEN(length, length + 300, last - first);
 	}
-	EXPECT_TRUE(invpkg_self_is_direct(counter));
+	EXPECT_EQ(self_reads_are_direct(), invpkg_self_is_direct(counter));
 
 	before = tally_since(before, tally_process(getpid(), USER_INSTRUCTIONS));
 	EXPECT_BETWEEN(OVERFLOWING + MILLION, OVERFLOWING + MILLION + 100000, before.value);
