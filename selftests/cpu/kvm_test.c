@@ -87,7 +87,9 @@ static uint64_t guest_next_count(const struct guest *guest)
 {
 	uint64_t count;
 
-	must(!ioctl(guest->vcpu, KVM_RUN, 0) && guest->run->exit_reason == KVM_EXIT_MMIO);
+	while (ioctl(guest->vcpu, KVM_RUN, 0))
+		must(errno == EINTR);
+	must(guest->run->exit_reason == KVM_EXIT_MMIO);
 	memcpy(&count, guest->run->mmio.data, sizeof(count));
 	return count;
 }

@@ -38,13 +38,16 @@ stat_json -e mem_access:u -- mix "$turns"
 check_json "one event is exact" ".total.counts[\"mem_access:u\"] |
 	.coverage == 1 and (.value | near($turns * 4; $turns / 20))"
 
+# A figure is within 2%, for the program's start, and three of its own standard errors.
+# shellcheck disable=SC2016
+fits='def fits($n): (.error // 0) as $e | $e < $n / 3 and (.value | near($n; $n / 50 + 3 * $e));'
+
 for how in "" --rerun; do
 	# shellcheck disable=SC2086
 	stat_json $how -M dcache:u -- mix "$turns"
-	check_json "dcache has its ratios${how:+ with $how}" ".total.metrics |
-		(.[\"l1_miss_rate:u\"].value | near(100 * 2 / 3; 7)) and
-		(.[\"l2_miss_rate:u\"].value | near(100 / 2; 5)) and
-		(.[\"l1_mpki:u\"].value | near(2000 / $instructions; 200 / $instructions))"
+	check_json "dcache has its ratios${how:+ with $how}" "$fits .total.metrics |
+		(.[\"l1_miss_rate:u\"] | fits(100 * 2 / 3)) and (.[\"l2_miss_rate:u\"] | fits(100 / 2)) and
+		(.[\"l1_mpki:u\"] | fits(2000 / $instructions))"
 done
 stat_json -M dcache -- mix "$turns"
 check_json "and lacks none for want of counters" '[.total.metrics[] | select(.value == null)] == []'
@@ -59,5 +62,5 @@ check_match "record says why it samples on a timer" "task-clock.*too few counter
 	"$(cat "$scratch/said")"
 invpkg report "$scratch/run" --json > "$json"
 check_json "and its report has the ratios" \
-	'.total.metrics["l1_miss_rate:u"].value | near(100 * 2 / 3; 7)'
+	"$fits"' .total.metrics["l1_miss_rate:u"] | fits(100 * 2 / 3)'
 finish
