@@ -18,7 +18,8 @@
  * EBUSY if something else has started the PMU, and with EAGAIN while paused.
  */
 struct perf_event *invpkg_own_create(const struct invpkg_core_type *info,
-				     const struct invpkg_code *code, unsigned int cpu, bool enabled);
+				     const struct invpkg_code *code, unsigned int cpu,
+				     bool enabled);
 /* A CPU's PMU is stopped again when its last event goes. */
 void invpkg_own_release(struct perf_event *event);
 bool invpkg_is_own(const struct perf_event *event);

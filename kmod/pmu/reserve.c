@@ -63,7 +63,7 @@ void invpkg_reserve_get(struct invpkg_reservation *reservation,
 		if (!event) {
 			event = invpkg_driver_create(&type->info, &type->code[i], nr, hold);
 		} else if (!invpkg_is_own(event)) {
-			/* A pinned event that found no counter stays in error until it is enabled. */
+			/* A pinned event that found no counter stays in error until enabled. */
 			if ((lost | reservation->yielded) & BIT(i))
 				perf_event_disable(event);
 			if ((lost | counters->yielded) & ~reservation->yielded & BIT(i))

@@ -47,7 +47,8 @@ static bool task_remains(const struct invpkg_rivals *rivals)
 	int wanted = READ_ONCE(rivals->task_events), events;
 
 	rcu_read_lock();
-	events = events_of(pid_task(find_pid_ns(READ_ONCE(rivals->task), &init_pid_ns), PIDTYPE_PID));
+	events = events_of(pid_task(find_pid_ns(READ_ONCE(rivals->task), &init_pid_ns),
+				    PIDTYPE_PID));
 	rcu_read_unlock();
 	return wanted && events >= wanted;
 }

@@ -15,7 +15,9 @@
 enum { BASE_LOADS = 2, BASE_STORES };
 
 static const uint64_t codes[NR_EVENTS] = { 0x70, 0x71, 0x74, 0x75, 0x7e };
-static const uint64_t per_pass[NR_EVENTS] = { MIX_LOADS, MIX_STORES, MIX_SIMD, MIX_FLOATS, MIX_DMBS };
+static const uint64_t per_pass[NR_EVENTS] = {
+	MIX_LOADS, MIX_STORES, MIX_SIMD, MIX_FLOATS, MIX_DMBS
+};
 
 struct rival {
 	int fd[NR_EVENTS];

@@ -100,10 +100,10 @@ TEST_F(kvm, guest_counts_on_five_counters)
 	struct tally instructions, yielding;
 	struct invpkg_self *counter;
 
-	/* KVM saves and restores a self-reader's access to the registers, which we must then undo. */
+	/* KVM saves and restores a self-reader's access to the registers, which we must undo. */
 	ASSERT_EQ(0, invpkg_self_open("instructions", &counter));
 	ASSERT_EQ(4, dev_info().core_types[0].held);
-	/* The emulator counts an instruction again when it traps, and a few as the level changes. */
+	/* The emulator also counts a few instructions around each trap. */
 	for (int i = 0; i < NR_COUNTERS; i++)
 		EXPECT_BETWEEN(LOOP_LENGTH, LOOP_LENGTH + 100, guest_next_count(&guest));
 

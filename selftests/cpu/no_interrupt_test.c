@@ -34,7 +34,8 @@ TEST_F(counts, on_each_cpu_and_after_hotplug)
 
 	EXPECT_EQ(board_has("--big-little") ? 2 : 1, info.nr_core_types);
 	for (unsigned int type = 0; type < info.nr_core_types; type++) {
-		EXPECT_EQ(INVPKG_CORE_NO_INTERRUPT | (perf_has_no_pmu() ? INVPKG_CORE_OWN_DRIVER : 0),
+		EXPECT_EQ(INVPKG_CORE_NO_INTERRUPT |
+			  (perf_has_no_pmu() ? INVPKG_CORE_OWN_DRIVER : 0),
 			  info.core_types[type].flags);
 	}
 	for (int cpu = 0; cpu < cpu_count(); cpu++) {

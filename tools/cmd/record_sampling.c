@@ -180,7 +180,7 @@ static int check_pmu_samples(const struct invpkg_info *info)
 		if (type->flags & INVPKG_CORE_NO_INTERRUPT)
 			return error_set(-EOPNOTSUPP, "the PMU has no working overflow interrupt");
 		if (type->counters && type->counters < MIN_COUNTERS_TO_SAMPLE)
-			return error_set(-ENOSPC, "the PMU has too few counters to sample and count");
+			return error_set(-ENOSPC, "the PMU has too few counters to spare any");
 	}
 	return 0;
 }

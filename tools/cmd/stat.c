@@ -148,7 +148,7 @@ static struct source *open_source(struct stat_job *job, unsigned int group)
 	return source_open(&job->host, &options->target, &config);
 }
 
-/* The first plan is not tried beforehand, as it seldom fails and a short run would show the delay. */
+/* The first plan is not tried beforehand, as it seldom fails and a try takes time. */
 static struct source *open_first_source(struct stat_job *job)
 {
 	struct source *source = open_source(job, job->options.rerun && job->plan->nr_groups);

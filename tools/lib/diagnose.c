@@ -263,7 +263,8 @@ static void check_pmu(struct doctor *doctor)
 	if (found)
 		say(doctor, PMU_OK, "the kernel drives the CPU's PMU");
 	else if (device_tree_lacks_pmu())
-		say(doctor, NO_PMU_NODE, "the device tree has no PMU node, so perf has no counters");
+		say(doctor, NO_PMU_NODE,
+		    "the device tree has no PMU node, so perf has no counters");
 	else
 		say(doctor, NO_PMU, "the kernel found no PMU, so there are no counters");
 }
@@ -292,9 +293,10 @@ static void check_counters(struct doctor *doctor, const struct invpkg_core_type 
 	else if (type->absent == INVPKG_ABSENT_NO_INTERRUPT)
 		say(doctor, NO_INTERRUPT, "%s has no working interrupt, so overflows would go unseen",
 		    type->pmu);
-	else if (type->absent == INVPKG_ABSENT_PMU_STILL || type->absent == INVPKG_ABSENT_PMU_IN_USE)
-		say(doctor, type->absent == INVPKG_ABSENT_PMU_STILL ? PMU_STILL : PMU_IN_USE, "%s: %s",
-		    type->pmu, invpkg_absence_text(type->absent));
+	else if (type->absent == INVPKG_ABSENT_PMU_STILL ||
+		 type->absent == INVPKG_ABSENT_PMU_IN_USE)
+		say(doctor, type->absent == INVPKG_ABSENT_PMU_STILL ? PMU_STILL : PMU_IN_USE,
+		    "%s: %s", type->pmu, invpkg_absence_text(type->absent));
 	else if (type->absent)
 		say(doctor, COUNTERS_OK, "%s: %s", type->pmu, invpkg_absence_text(type->absent));
 	else if (!type->wanted)

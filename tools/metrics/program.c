@@ -45,7 +45,8 @@ static bool cut(struct cutter *cutter, unsigned int last)
 		return true;
 	}
 	/* Where a ratio's terms can never be counted together, an estimate is all there is. */
-	if (steps[last].op > OP_NAME && plan->machine.core_types[cutter->core].limits & CORE_FEW_COUNTERS)
+	if (steps[last].op > OP_NAME &&
+	    plan->machine.core_types[cutter->core].limits & CORE_FEW_COUNTERS)
 		return cut(cutter, left_of(steps, last)) && cut(cutter, last - 1);
 	return may_cut(steps, last) && cut(cutter, left_of(steps, last)) && cut(cutter, last - 1);
 }

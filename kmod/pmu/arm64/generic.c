@@ -49,7 +49,8 @@ static int event_number(const struct invpkg_core_type *info, const struct invpkg
 	if (code->type == PERF_TYPE_RAW)
 		return code->config & CODE_MASK;
 	for (size_t i = 0; i < ARRAY_SIZE(generic_events); i++)
-		if (generic_events[i].type == code->type && generic_events[i].config == code->config &&
+		if (generic_events[i].type == code->type &&
+		    generic_events[i].config == code->config &&
 		    info->advertised[0] & BIT_ULL(generic_events[i].code))
 			return generic_events[i].code;
 	return -ENOENT;

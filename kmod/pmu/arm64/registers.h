@@ -77,7 +77,9 @@ static __always_inline struct invpkg_arm_reading invpkg_arm_call(const void *rea
 /* The whole register of an event that has a counter. */
 static inline u64 invpkg_arm_read_register(const struct perf_event *event)
 {
-	return invpkg_arm_call(invpkg_arm_readers + event->hw.idx * INVPKG_ARM_READER_SIZE, 0).value;
+	const char *reader = invpkg_arm_readers + event->hw.idx * INVPKG_ARM_READER_SIZE;
+
+	return invpkg_arm_call(reader, 0).value;
 }
 
 /*

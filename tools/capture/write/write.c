@@ -48,8 +48,8 @@ static void write_machine(struct writer *writer, const struct machine *machine)
 			committer_add(writer->file, "INSERT INTO meta VALUES ('revision_' || ?, ?)", "ii",
 				      i, type->revision - 1);
 		if (type->limits)
-			committer_add(writer->file, "INSERT INTO meta VALUES ('limits_' || ?, ?)", "ii",
-				      i, type->limits);
+			committer_add(writer->file, "INSERT INTO meta VALUES ('limits_' || ?, ?)",
+				      "ii", i, type->limits);
 	}
 	committer_add(writer->file, "INSERT INTO gpu VALUES (?, ?, ?, ?, ?)", "iiiis", gpu->product_id,
 		      gpu->cores, gpu->l2_slices, gpu->bus_bytes, gpu->absent);
