@@ -34,8 +34,6 @@ static noinline void end_slice_carefully(struct invpkg_cpu *cpu)
 /* Ends a slice in the general way. The next one must then begin with begin_slice(). */
 static noinline void end_slice(struct invpkg_cpu *cpu)
 {
-	if (unlikely(cpu->counters.rivals.multiplexing))
-		invpkg_counters_drop_displaced(&cpu->counters);
 	if (cpu->counters.careful || !end_slice_directly(cpu, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS))
 		end_slice_carefully(cpu);
 }
@@ -134,7 +132,7 @@ static noinline void begin_slice(struct invpkg_cpu *cpu)
 	cpu->pace = INVPKG_PACE_ANY;
 	cpu->shape = U64_MAX;
 	if (!counters->careful && !counters->contested && counters->active == wanted &&
-	    !counters->rivals.multiplexing && nr_members <= 1)
+	    nr_members <= 1)
 		quicken(cpu, first);
 	if (mapped)
 		invpkg_self_grant(cpu);

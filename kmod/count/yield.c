@@ -47,8 +47,9 @@ static noinline void on_multiplexing(struct invpkg_cpu *cpu)
 {
 	struct invpkg_counters *counters = &cpu->counters;
 
-	/* Only the general way to end a slice sees that a counter was away for part of it. */
+	/* Only the careful way to end a slice sees that a counter was away for part of it. */
 	counters->rivals.multiplexing = true;
+	counters->careful = true;
 	cpu->pace = INVPKG_PACE_ANY;
 	cpu->shape = U64_MAX;
 	if (invpkg_type_yieldable(&invpkg_types[cpu->type]) & ~counters->yielded) {

@@ -24,6 +24,12 @@ void invpkg_counters_init(struct invpkg_counters *counters)
 		deactivate(counters, i);
 }
 
+static bool needs_care(const struct invpkg_counters *counters)
+{
+	return !counters->installed || !counters->direct || invpkg_arch_needs_care() ||
+	       counters->rivals.multiplexing;
+}
+
 static void watch_rivals(struct invpkg_counters *counters, const struct invpkg_type *type,
 			 u8 yielded)
 {
@@ -68,9 +74,9 @@ void invpkg_counters_install(struct invpkg_counters *counters, const struct invp
 	counters->base = counters->installed ? type->base : 0;
 	counters->held = type ? type->wanted : 0;
 	counters->direct = type && type->direct;
-	counters->careful = !counters->installed || !counters->direct || invpkg_arch_needs_care();
 	watch_rivals(counters, type, reservation->yielded);
 	watch_wraps(counters, type);
+	counters->careful = needs_care(counters);
 }
 
 void invpkg_counters_program(struct invpkg_counters *counters, unsigned long mask, const u64 *key)
@@ -127,19 +133,22 @@ bool invpkg_counters_activate(struct invpkg_counters *counters, unsigned int wan
 	return counters->active == wanted;
 }
 
-void invpkg_counters_read_carefully(struct invpkg_counters *counters, u64 *total)
-{
-	for_each_counter(i, counters->active)
-		if (!read_through_driver(counters->event[i], &total[i]))
-			deactivate(counters, i);
-}
-
-void invpkg_counters_drop_displaced(struct invpkg_counters *counters)
+static void drop_displaced(struct invpkg_counters *counters)
 {
 	for_each_counter(i, counters->active & counters->flexible)
 		if (invpkg_time_displaced(counters->event[i]) != counters->displaced[i])
 			deactivate(counters, i);
 	counters->rivals.multiplexing = invpkg_rivals_multiplex(&counters->rivals);
+	counters->careful = needs_care(counters);
+}
+
+void invpkg_counters_read_carefully(struct invpkg_counters *counters, u64 *total)
+{
+	if (counters->rivals.multiplexing)
+		drop_displaced(counters);
+	for_each_counter(i, counters->active)
+		if (!read_through_driver(counters->event[i], &total[i]))
+			deactivate(counters, i);
 }
 
 bool invpkg_counters_rewind(struct invpkg_counters *counters)

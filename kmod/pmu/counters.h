@@ -84,10 +84,8 @@ static inline bool invpkg_counters_available(const struct invpkg_counters *count
 
 /* Makes @wanted the active counters. Returns false if some of them could not be had. */
 bool invpkg_counters_activate(struct invpkg_counters *counters, unsigned int wanted);
-/* Reads through the perf driver. A counter that perf has taken away stops being active. */
+/* Reads through the perf driver. A counter that is or was away stops being active. */
 void invpkg_counters_read_carefully(struct invpkg_counters *counters, u64 *total);
-/* While perf multiplexes, call before a slice ends. A counter that was away stops being active. */
-void invpkg_counters_drop_displaced(struct invpkg_counters *counters);
 /* Rewinds the counters that are due, if any. One that may have wrapped stops being active. */
 bool invpkg_counters_rewind(struct invpkg_counters *counters);
 
