@@ -75,7 +75,9 @@ TEST_F(wrap, base_set_session_and_self_read_pass_it)
 		last = values[0];
 		EXPECT_BETWEEN(length, length + 300, last - first);
 	}
-	EXPECT_EQ(self_reads_are_direct(), invpkg_self_is_direct(counter));
+	/* The sign that self_reads_are_direct() looks for comes only with perf's driver. */
+	EXPECT_EQ(file_number("/proc/sys/kernel/osrelease", "") >= 6,
+		  invpkg_self_is_direct(counter));
 
 	before = tally_since(before, tally_process(getpid(), USER_INSTRUCTIONS));
 	EXPECT_BETWEEN(OVERFLOWING + MILLION, OVERFLOWING + MILLION + 100000, before.value);
