@@ -177,6 +177,8 @@ static int check_pmu_samples(const struct invpkg_info *info)
 	for (unsigned int i = 0; i < info->nr_core_types; i++) {
 		const struct invpkg_core_type *type = &info->core_types[i];
 
+		if (type->absent && type->pmu[0])
+			return error_set(-ENODEV, "%s", invpkg_absence_text(type->absent));
 		if (type->flags & INVPKG_CORE_NO_INTERRUPT)
 			return error_set(-EOPNOTSUPP, "the PMU has no working overflow interrupt");
 		if (type->counters && type->counters < MIN_COUNTERS_TO_SAMPLE)
