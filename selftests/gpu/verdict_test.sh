@@ -48,8 +48,8 @@ first_process() { awk 'seen { print $NF; exit } $1 == "PID" { seen = 1 }' "$1"; 
 invpkg stat -M gpu -o table -- sh -c "$crowd"
 check_equal "stat lists the GPU's client first" gpu-jobs "$(first_process table)"
 invpkg record -M gpu -o crowd.db -- sh -c "$crowd" 2> /dev/null
-invpkg report --json crowd.db > report
-check_equal "and so does report" gpu-jobs "$(jq -r '.processes[0].comm' report)"
+invpkg report --json crowd.db > crowd.json
+check_equal "and so does report" gpu-jobs "$(jq -r '.processes[0].comm' crowd.json)"
 check_equal "although others ran for longer" true \
 	"$(jq '[.processes[].counts["task-clock"].value] | .[0] < .[15]' report)"
 check_equal "report has the busiest thread" true "$(jq '.total.metrics.busiest_thread.value > 0' report)"

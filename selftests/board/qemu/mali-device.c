@@ -47,9 +47,10 @@ static void describe_interrupts(void *fdt)
 /* kbase knows a Valhall by another name than panfrost does. */
 static void describe_valhall(struct mali *m, void *fdt)
 {
-	char *names[] = { (char *)m->topology->compatible, (char *)"arm,mali-valhall" };
+	const char *own = m->topology->compatible;
 
-	qemu_fdt_setprop_string_array(fdt, MALI_NODE, "compatible", names, ARRAY_SIZE(names));
+	qemu_fdt_setprop_string_array(fdt, MALI_NODE, "compatible",
+				      (char *[]){ (char *)own, (char *)"arm,mali-valhall" }, 2);
 }
 
 static void describe(struct mali *m, VirtMachineState *vms)
