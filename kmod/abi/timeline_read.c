@@ -9,6 +9,7 @@
 
 #include "count/cpu.h"
 #include "session/account.h"
+#include "session/quota.h"
 #include "session/replay.h"
 #include "session_read.h"
 #include "store/reaper.h"
@@ -127,8 +128,14 @@ static int begin_batch(struct invpkg_session *session, u64 taken_ns, bool partia
 
 	invpkg_cpus_refresh_watched();
 	list_for_each_entry_safe(account, next, &session->accounts, node) {
-		if (READ_ONCE(account->started) && take_account(replay, account, limit_ns))
-			return -ENOMEM;
+		if (READ_ONCE(account->started)) {
+			if (take_account(replay, account, limit_ns))
+				return -ENOMEM;
+		} else if (invpkg_account_is_final(account) && list_empty(&account->members) &&
+			   !invpkg_account_is_sum(account) && !invpkg_replay_holds_account(account)) {
+			/* It never reached its exec, and only its GPU jobs' points have kept it. */
+			invpkg_account_drop(account);
+		}
 		cond_resched();
 	}
 	if (session->gpu && invpkg_gpu_take(&replay->shared, session->shared_mark, limit_ns,
@@ -360,6 +367,7 @@ static int end_interval(struct reader *reader, bool partial)
 
 static int replay_batch(struct reader *reader)
 {
+	const struct invpkg_quota *quota = reader->base.session->quota;
 	struct invpkg_replay *replay = reader->replay;
 
 	while (replay->ready < READ_SIZE) {
@@ -373,6 +381,10 @@ static int replay_batch(struct reader *reader)
 			return -ENOMEM;
 		if (partial || (!replay->partial_ns && replay->end_ns > replay->last_ns &&
 				list_empty(&replay->points))) {
+			/* A merge that goes on must not keep ended threads past the quota. */
+			if (replay->flags && quota->records > INVPKG_MAX_USER_RECORDS &&
+			    add_rows(reader))
+				return -ENOMEM;
 			replay->in_batch = false;
 			invpkg_timeline_release(&replay->timeline);
 			break;

@@ -28,8 +28,10 @@ static void carry_on(void)
 {
 	unsigned int nr;
 
-	for_each_online_cpu(nr)
-		invpkg_type_of(nr);
+	/* A type may go over to perf only at its last CPU, so the others are asked twice. */
+	for (int pass = 0; pass < 2; pass++)
+		for_each_online_cpu(nr)
+			invpkg_type_of(nr);
 	invpkg_own_pause(false);
 	invpkg_base.generation++;
 	for (unsigned int t = 0; t < invpkg_nr_types; t++)
@@ -62,8 +64,15 @@ int invpkg_handover_init(void)
 	if (!invpkg_types_may_have(INVPKG_CORE_OWN_DRIVER))
 		return 0;
 	err = bus_register_notifier(&platform_bus_type, &device_notifier);
-	registered = !err;
-	return err;
+	if (err)
+		return err;
+	registered = true;
+	/* The driver may have come since the core types were made. */
+	invpkg_config_lock();
+	let_go();
+	carry_on();
+	invpkg_config_unlock();
+	return 0;
 }
 
 void invpkg_handover_exit(void)

@@ -8,6 +8,8 @@
 #include "member.h"
 #include "rotation.h"
 
+DEFINE_RAW_SPINLOCK(invpkg_account_lock);
+
 void invpkg_member_aim(struct invpkg_member *member, unsigned int type)
 {
 	const struct invpkg_layout *layout = &member->plan->layout[type];
@@ -20,7 +22,7 @@ void invpkg_member_aim(struct invpkg_member *member, unsigned int type)
 			member->plan->timeline ? 0 : member->round->shape;
 }
 
-/* Under invpkg_store_lock, on the thread's own CPU. */
+/* On the thread's own CPU, inside its seqcount and with interrupts off. */
 static void member_end(struct invpkg_member *member)
 {
 	if (member->state == INVPKG_MEMBER_WAITING || member->state == INVPKG_MEMBER_ENDED)
@@ -28,7 +30,9 @@ static void member_end(struct invpkg_member *member)
 	invpkg_rotation_end_turn(member);
 	invpkg_soft_add(&member->soft, member->thread, 1);
 	invpkg_copy_comm(member->comm, current->comm);
+	raw_spin_lock(&invpkg_account_lock);
 	invpkg_identity_update(&member->account->identity, current);
+	raw_spin_unlock(&invpkg_account_lock);
 	WRITE_ONCE(member->state, INVPKG_MEMBER_ENDED);
 }
 
@@ -58,13 +62,13 @@ bool invpkg_member_allowed(struct invpkg_member *member)
 	if (invpkg_may_see_current(member->plan->owner, mm))
 		return true;
 
-	raw_spin_lock(&invpkg_store_lock);
 	member_end(member);
 	member->denied = true;
 	/* Time that was not counted is what tells a reader that the counts are absent, not 0. */
 	member->counts->run = max(member->counts->run, 1ULL);
+	raw_spin_lock(&invpkg_account_lock);
 	member->account->flags |= INVPKG_ROW_DENIED;
-	raw_spin_unlock(&invpkg_store_lock);
+	raw_spin_unlock(&invpkg_account_lock);
 	return false;
 }
 

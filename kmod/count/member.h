@@ -96,17 +96,24 @@ struct invpkg_member {
 	u64 words[];
 };
 
+/*
+ * Covers changes to any account's @identity and @flags, and nests in every other lock. A slice's
+ * end cannot use invpkg_store_lock, whose holders end slices and wait for a thread's seqcount.
+ */
+extern raw_spinlock_t invpkg_account_lock;
+
 struct invpkg_account {
 	/* Probes add to both lists, and only a holder of invpkg_lock removes: see package.h. */
 	struct list_head node;
 	struct list_head members;
 	struct invpkg_session *session;
 	struct invpkg_process *process;
-	/* Under invpkg_store_lock. */
+	/* Under invpkg_account_lock. */
 	struct invpkg_identity identity;
-	unsigned int nr_attached;
 	u16 flags;
+	/* Under invpkg_store_lock. */
 	bool started;
+	unsigned int nr_attached;
 
 	/* Under invpkg_lock. */
 	bool changed;

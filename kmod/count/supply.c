@@ -31,6 +31,7 @@ static void update_cpu(unsigned int nr, const struct invpkg_type *type)
 	lockdep_assert_held(&invpkg_lock);
 	if (type)
 		reservation.yielded = invpkg_reserve_to_yield(counters, type);
+	invpkg_reserve_stop(counters, lost);
 	/* A slice must end while a loss still shows, and before a counter is given up. */
 	if (lost || reservation.yielded & ~counters->yielded)
 		invpkg_cpu_refresh_on(nr);

@@ -14,6 +14,8 @@ struct invpkg_type invpkg_types[INVPKG_MAX_CORE_TYPES];
 unsigned int invpkg_nr_types, invpkg_max_types;
 
 static bool always_portable;
+/* The CPUs that began with our own driver, and have yet to be tried with perf's. */
+static cpumask_t untried;
 
 struct identity {
 	struct invpkg_core_type info;
@@ -59,7 +61,8 @@ static int identify(unsigned int cpu, struct identity *identity)
 	if (err && err != -ENOENT)
 		return err;
 	smp_call_function_single(cpu, ask_registers, identity, true);
-	if (err && identity->direct) {
+	/* A hypervisor may name a PMU, and have all its registers read as 0. */
+	if (err && identity->direct && info->advertised[0]) {
 		strscpy(info->pmu, INVPKG_OWN_PMU_NAME, sizeof(info->pmu));
 		info->perf_type = PERF_TYPE_RAW;
 		info->flags |= INVPKG_CORE_OWN_DRIVER | INVPKG_CORE_NO_INTERRUPT;
@@ -94,6 +97,22 @@ static struct invpkg_type *find_or_add(const struct identity *identity)
 	return type;
 }
 
+/* Another CPU of @type has gone over to perf's driver, which may serve this one worse, or not. */
+static struct invpkg_type *follow_handover(struct invpkg_type *type, unsigned int cpu)
+{
+	struct invpkg_core_type info = {};
+	int err = ask_perf(cpu, &info);
+
+	if (err == -ENOENT) {
+		cpumask_clear_cpu(cpu, &type->cpus);
+		if (cpu < INVPKG_MAX_CPUS)
+			type->info.cpus[cpu / 64] &= ~BIT_ULL(cpu % 64);
+		return NULL;
+	}
+	type->info.flags |= err ? INVPKG_CORE_NO_INTERRUPT : info.flags;
+	return type;
+}
+
 struct invpkg_type *invpkg_type_of(unsigned int cpu)
 {
 	struct identity identity = {};
@@ -105,6 +124,8 @@ struct invpkg_type *invpkg_type_of(unsigned int cpu)
 			continue;
 		if (type->info.flags & INVPKG_CORE_OWN_DRIVER)
 			ask_perf(cpu, &type->info);
+		else if (cpumask_test_and_clear_cpu(cpu, &untried))
+			return follow_handover(type, cpu);
 		return type;
 	}
 
@@ -120,6 +141,8 @@ struct invpkg_type *invpkg_type_of(unsigned int cpu)
 		type->info.absent = identity.info.absent;
 	}
 	type->info.flags |= identity.info.flags;
+	if (identity.info.flags & INVPKG_CORE_OWN_DRIVER)
+		cpumask_set_cpu(cpu, &untried);
 	cpumask_set_cpu(cpu, &type->cpus);
 	if (cpu < INVPKG_MAX_CPUS)
 		type->info.cpus[cpu / 64] |= BIT_ULL(cpu % 64);

@@ -47,6 +47,13 @@ u8 invpkg_reserve_to_yield(const struct invpkg_counters *counters, const struct 
 	return yielded;
 }
 
+void invpkg_reserve_stop(const struct invpkg_counters *counters, unsigned int mask)
+{
+	for (unsigned int i = 0; i < INVPKG_MAX_COUNTERS; i++)
+		if (mask & BIT(i) && counters->event[i] && !invpkg_is_own(counters->event[i]))
+			perf_event_disable(counters->event[i]);
+}
+
 void invpkg_reserve_get(struct invpkg_reservation *reservation,
 			const struct invpkg_counters *counters, unsigned int nr,
 			const struct invpkg_type *type, unsigned int lost)
@@ -64,7 +71,7 @@ void invpkg_reserve_get(struct invpkg_reservation *reservation,
 			event = invpkg_driver_create(&type->info, &type->code[i], nr, hold);
 		} else if (!invpkg_is_own(event)) {
 			/* A pinned event that found no counter stays in error until enabled. */
-			if ((lost | reservation->yielded) & BIT(i))
+			if (reservation->yielded & BIT(i))
 				perf_event_disable(event);
 			if ((lost | counters->yielded) & ~reservation->yielded & BIT(i))
 				perf_event_enable(event);

@@ -189,7 +189,9 @@ void invpkg_members_inherit(struct invpkg_thread *parent, struct invpkg_thread *
 		if (child && inherit(member, child))
 			continue;
 		raw_spin_lock_irqsave(&invpkg_store_lock, flags);
+		raw_spin_lock(&invpkg_account_lock);
 		account->flags |= INVPKG_ROW_INCOMPLETE;
+		raw_spin_unlock(&invpkg_account_lock);
 		/* The loss needs a row to stand in, even if this account was to have none. */
 		WRITE_ONCE(account->started, true);
 		raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);

@@ -51,9 +51,12 @@ bool invpkg_replay_holds_account(struct invpkg_account *account)
 	if (!account->session->replay)
 		return false;
 	state = invpkg_account_replay(account);
+	if (!list_empty(&state->node) || !list_empty(&state->point.node) ||
+	    invpkg_gpu_has_points(&state->gpu))
+		return true;
+	/* Only an account that is about to go may stop following its GPU package. */
 	invpkg_gpu_leave(&state->gpu);
-	return !list_empty(&state->node) || !list_empty(&state->point.node) ||
-	       invpkg_gpu_has_points(&state->gpu);
+	return invpkg_gpu_has_points(&state->gpu);
 }
 
 /*

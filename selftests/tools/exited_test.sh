@@ -80,6 +80,11 @@ check_between "and before an exec" 5000000 5050000 "$(instructions 'comm="second
 check_between "and the new program has only its own" 7000000 7020000 "$(instructions 'comm="first"')"
 
 mkdir /sys/fs/cgroup/one /sys/fs/cgroup/two
+# A new name ends the slice under the store's lock, and that is when the session loses the process.
+exported comm as_user 1000 invpkg stat --json -o "$scratch/denied.json" -- stages undumpable name hidden
+check_equal "a process can be denied and renamed in one slice" true \
+	"$(jq '.processes[0].denied' "$scratch/denied.json")"
+
 exported cgroup stages join /sys/fs/cgroup/one spin 3000000 join /sys/fs/cgroup/two spin 5000000
 check_between "counts stay with the cgroup that made them" 3000000 3050000 "$(instructions 'cgroup="/one"')"
 check_between "and the next has only its own" 5000000 5050000 "$(instructions 'cgroup="/two"')"
