@@ -54,5 +54,5 @@ check_match "units are said not to add up" 'units run in parallel' "$table"
 
 measure -M gpu -- true
 expect_text "no GPU work" bound 'idle *'
-expect_text "no GPU work" overdraw 'null no pixels were drawn*'
+expect_text "no GPU work" overdraw 'null exact no pixels were drawn*'
 finish

@@ -12,6 +12,11 @@ cd "$scratch" || exit
 stopped='kill -STOP $PPID; "$@"; kill -CONT $PPID'
 lengths='[.intervals[:-1][] | .end_ns - .start_ns] | unique'
 
+# The emulator runs one CPU at a time. While the second works, the first stands still for
+# a whole step, which no real CPU does, and the module rightly merges those intervals.
+online=/sys/devices/system/cpu/cpu1/online
+echo 0 > $online
+
 invpkg stat --json -I 1 -e task-clock,instructions -- sh -c "$stopped" sh loop 50000000 > stat.json
 check_equal "a stopped stat has every interval" "[1000000]" "$(jq -c "$lengths" stat.json)"
 check_between "the loop's 50 million instructions fill 50 of them" 48 56 \
@@ -38,7 +43,7 @@ check_equal "the trace has a slice of 4 ms for each job" "30 true" \
 check_match "and the page a lane of them" '>[.w]*j{3,5}[.w]+k{3,5}' \
 	"$(invpkg report gpu --html | grep -a -A1 'GPU jobs of gpu-jobs')"
 
-online=/sys/devices/system/cpu/cpu1/online
+echo 1 > $online
 invpkg stat -a --json -I 1 -e task-clock -- sh -c "echo 0 > $online; sleep 0.3; echo 1 > $online" > all.json
 check_between "no interval holds more than the two CPUs' time, though one goes offline" 1.99 2.01 \
 	"$(jq '[.intervals[:-1][] | .counts["task-clock"].value / (.end_ns - .start_ns)] | max' all.json)"

@@ -23,13 +23,14 @@ static struct event_code code_on(const char *core, const char *name)
 
 static const char *model_of(const char *pmu, uint32_t midr)
 {
-	struct machine machine = {
+	static struct machine machine;
+
+	machine = (struct machine){
 		.nr_core_types = 1, .core_types = { { .arch = CORE_ARCH_ARM64, .midr = midr } },
 	};
-
 	snprintf(machine.core_types[0].pmu, MACHINE_NAME_LEN, "%s", pmu);
 	require(machine_identify(&machine));
-	return strdup(machine.core_types[0].model);
+	return machine.core_types[0].model;
 }
 
 TEST(an_erratum_makes_an_estimate_only_where_it_ran)

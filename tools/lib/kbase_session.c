@@ -2,6 +2,7 @@
 /* Decides when to sample and when to read the stream, and brings the two together. */
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/timerfd.h>
@@ -139,8 +140,8 @@ static bool survey(struct invpkg_kbase *kbase)
 	for (struct kbase_process *process = kbase->accounts.state.processes; process;
 	     process = process->next) {
 		if (process->pid && !*process->comm) {
-			strcpy(process->comm, invpkg_proc_read(process->pid, &row) || !*row.comm ?
-			       "?" : row.comm);
+			snprintf(process->comm, sizeof(process->comm), "%s",
+				 invpkg_proc_read(process->pid, &row) || !*row.comm ? "?" : row.comm);
 			if (process->pid != getpid())
 				process->active_ns = kbase->booked_ns;
 		}

@@ -131,7 +131,7 @@ void invpkg_kbase_settings_change(struct kbase_settings *settings, bool serializ
 			state->serialized = apply(&all[SERIALIZE]);
 		}
 		if (state->stays_on && differs(&all[POWER]))
-			strcpy(state->old_policy, all[POWER].old);
+			snprintf(state->old_policy, sizeof(state->old_policy), "%s", all[POWER].old);
 	}
 	for (int i = 0; i < NR_SETTINGS; i++)
 		if (all[i].fd >= 0)

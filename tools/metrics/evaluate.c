@@ -247,8 +247,9 @@ static struct figure evaluate(const struct metric *metric, const struct counts *
 		return total;
 
 	/* The core types are of one family, so their programs differ only in their notes. */
+	e.binding = metric->bindings + __builtin_ctz(e.cores);
 	for_each_core(i, e.cores)
-		if (!e.binding || !e.binding->has_caveat)
+		if (!e.binding->has_caveat)
 			e.binding = &metric->bindings[i];
 	if (metric->kind == METRIC_VERDICT)
 		judge(&e);

@@ -30,10 +30,10 @@ struct step {
 	unsigned int start;
 	struct event *event;
 	unsigned int slot;
-	/* NaN for a property of the machine that is not known. */
-	double number;
 	/* If it is set, OP_NUMBER pushes this in place of @number. */
 	enum context context;
+	/* NaN for a property of the machine that is not known. */
+	double number;
 	/* The name of such a property, or what to say of a division by 0. */
 	const char *text;
 	/* What it means, in users' words, if the operand that this step completes is 0; or NULL. */

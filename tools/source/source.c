@@ -116,7 +116,7 @@ static enum target_event poll_all(struct source *source, struct pollfd *fds, uns
 	for_each_backend(source, backend)
 		nr_all += BACKEND_NR_FDS;
 
-	struct pollfd all[nr_all], *at = all;
+	struct pollfd all[nr_all ?: 1], *at = all;
 	enum target_event event;
 
 	for (unsigned int i = 0; i < nr_fds; i++)

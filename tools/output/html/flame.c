@@ -7,6 +7,7 @@
  * Numbers are written five bits to a character from '>' up, the lowest first,
  * with 32 added to all but the last.
  */
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,6 +123,7 @@ static void tally(struct slices *slices, uint32_t slice, uint32_t leaf, uint64_t
 		id = slices->nr_tallies;
 		index_set(&slices->index, slice, leaf, id);
 	}
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the index has only ids of the array */
 	slices->tallies[id - 1].samples += samples;
 }
 
@@ -301,9 +303,10 @@ static void write_graph(FILE *file, struct profile *profiles, int count, const c
 
 void page_flame_graph(FILE *file, const struct page_input *inputs, int nr_inputs, const char *basis)
 {
-	struct profile profiles[NR_SIDES];
+	struct profile profiles[NR_SIDES] = {};
 	struct tree tree = {};
 
+	assert(nr_inputs > 0);
 	for (int side = 0; side < nr_inputs; side++)
 		if (!inputs[side].capture->nr_samples)
 			return;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes the timeline's markup and data, from which figures.js draws the charts. */
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -270,6 +271,7 @@ void page_timeline(FILE *file, const struct page_input *inputs, int nr_inputs)
 	static const char missing[] = "There is no timeline: invpkg was built without dygraphs.";
 	struct timeline timeline = { .file = file, .count = nr_inputs };
 
+	assert(nr_inputs > 0);
 	page_element(file, "h2", "", "Timeline");
 	if (!*page_library) {
 		notice("%s", missing);
