@@ -83,7 +83,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define invpkg_perf_cpu			struct perf_cpu_pmu_context
 #define invpkg_perf_cpu_of(event)	container_of((event)->pmu_ctx, invpkg_perf_cpu, epc)
 #define invpkg_perf_cpu_has_task(cpu)	((cpu)->task_epc)
-#define invpkg_perf_task_context(task)	rcu_dereference((task)->perf_event_ctxp)
+#define invpkg_perf_task_context(task)	READ_ONCE((task)->perf_event_ctxp)
 #else
 #define invpkg_perf_cpu			struct perf_cpu_context
 #define invpkg_perf_cpu_of(event)	container_of((event)->ctx, invpkg_perf_cpu, ctx)

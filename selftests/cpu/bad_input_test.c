@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 
 #include "cpu/fixture.h"
+#include "invpkg_uapi/invpkg_timeline.h"
 #include "lib/genl.h"
 
 #define RESIZED(command, size) \
@@ -91,8 +92,10 @@ TEST_F(bad, session_requests)
 {
 	struct dev_session s;
 
-	for (int bit = 4; bit < 32; bit++)
-		EXPECT_REFUSED(EINVAL, s.request.flags = 1U << bit);
+	for (int bit = 4; bit < 32; bit++) {
+		if (1U << bit != INVPKG_SESSION_TIMELINE)
+			EXPECT_REFUSED(EINVAL, s.request.flags = 1U << bit);
+	}
 	EXPECT_REFUSED(EINVAL, s.request.reserved = 1);
 	EXPECT_REFUSED(EINVAL, s.request.actions = 1);
 	EXPECT_REFUSED(EINVAL, s.request.target = INVPKG_TARGET_ALL + 1);

@@ -148,7 +148,7 @@ static pid_t start_mesa(const char *ready, const char *width)
 TEST_F(gpu, exclusive_two_mesa_programs_are_exact)
 {
 	struct invpkg_session *session = gpu_session(INVPKG_SESSION_GPU_EXCLUSIVE);
-	uint64_t task_pixels = model_shape()->midgard ? 16 * 16 : 32 * 32;
+	uint64_t task_pixels = 32 * 32;
 	char directory[] = "/tmp/mesa-XXXXXX";
 	pid_t pids[2];
 

@@ -231,6 +231,7 @@ static void put_line(struct sheet *sheet, const struct quantity *quantity, const
 
 	table_row(sheet->table);
 	table_printf(sheet->table, "%*s%s", 2 + (metric ? 2 * (int)metric->depth : 0), "",
+		     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is one or the other */
 		     metric ? metric->title : quantity->event->key);
 	table_text(sheet->table, text_figure(buffer, quantity, &figure));
 	table_text(sheet->table, figure.absent && !figure.apart ? "" : unit_of(quantity));
