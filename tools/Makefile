@@ -32,6 +32,8 @@ all: $(command) $(shared) $(O)/libinvpkg.a $(O)/tools.a $(configured) $(manuals)
      $(O)/completion/invpkg
 
 $(lib_objects): private EXTRA = -fPIC -fno-semantic-interposition
+# A symbol that is bound at its first call would add the dynamic linker's work to a self-read.
+$(O)/lib/self.o: private EXTRA = -fPIC -fno-semantic-interposition -fno-plt
 
 $(O)/%.o: %.c $(flags) | $(GENERATED)
 	$(call show,CC) $(CC) $(all_cflags) $(EXTRA) -MMD -MP -MT $@ -c -o $@ $<

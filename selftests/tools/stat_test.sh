@@ -20,7 +20,8 @@ check_match "and how to give them back" "rmmod invpkg" "$output"
 stat_json -e instructions:u,DTLB_WALK -- taskset -c 2 loop 2000000
 check_json "the JSON has its documented shape" '.format == 1 and .elapsed_ns > 0 and
 	.repeats == 1 and (.runs | length) == 1 and .clocks.cpu_hz["cortex-a72"] > 0 and
-	.total.metrics.ipc.estimate == false and .total.counts["instructions:u"].coverage == 1 and
+	.total.core_types["cortex-a72"].metrics.ipc.estimate == false and
+	.total.counts["instructions:u"].coverage == 1 and
 	(.total.counts.DTLB_WALK | .value == null and (.reason | test("Cortex-A"))) and
 	(.processes | length == 1 and (.[0] | .comm == "loop" and .exited and
 	 .threads[0].tid == .pid and (.core_types["cortex-a72"] | user) >= 2000000))'
