@@ -6,12 +6,14 @@
  * board: --kernel 6.12 --el2 --icount --cpus 1
  * board-all: --kernel 6.12 --el2 --icount --core a72
  */
-#include <linux/kvm.h>
 #include <sys/mman.h>
 
 #include "cpu/fixture.h"
 
 #ifdef __aarch64__
+
+/* 32-bit Arm has no KVM, and lacks a header that this one includes. */
+#include <linux/kvm.h>
 
 MODULE_FIXTURE(kvm, "events=cycles,instructions,r40,r41");
 
