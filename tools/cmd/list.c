@@ -42,7 +42,7 @@ static char *item_event(const struct catalog_item *item)
 static void write_json(struct list *list, const struct section *section,
 		       const struct catalog_item *item)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 	char *event = item_event(item);
 
 	json_set_text(object, "name", item->name);

@@ -11,7 +11,7 @@
 void report_header(struct report_job *job, const struct capture_table *total)
 {
 	const struct capture *capture = job->capture;
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 
 	json_set_text(object, "host", capture->header.host);
 	json_set_text(object, "kernel", capture->header.kernel);
@@ -76,7 +76,7 @@ static void put_per_frame(const struct per_frame *out, const char *key, const ch
 		table_text(out->table, impossible);
 		return;
 	}
-	figure = json_object_new_object();
+	figure = json_dict();
 	json_set_real(figure, "value", amount / out->frames);
 	json_set_bool(figure, "estimate", estimate);
 	if (impossible)
@@ -129,14 +129,14 @@ static void frames_json(struct report_job *job, const struct capture_frames *fra
 			const struct capture_table *counted)
 {
 	struct per_frame out = per_frame(frames, counted);
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 
 	json_set_u64(object, "count", frames->count);
 	json_set_u64(object, "mean_ns", frames->mean_ns);
 	json_set_u64(object, "median_ns", frames->median_ns);
 	json_set_u64(object, "p99_ns", frames->p99_ns);
 	json_set_u64(object, "max_ns", frames->max_ns);
-	out.json = json_object_new_object();
+	out.json = json_dict();
 	put_amounts(&out, counted->total);
 	json_set(object, "per_frame", out.json);
 	result_json(job->result, "frames", object);
@@ -208,7 +208,7 @@ static const char *const sensor_kinds[NR_SENSOR_KINDS] = {
 static struct json_object *json_sensor(const struct capture_sensor *sensor,
 				       const struct capture_level *level)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 
 	json_set_text(object, "kind", sensor_kinds[sensor->kind]);
 	json_set_text(object, "name", sensor->name);
@@ -251,7 +251,7 @@ void report_sensors(struct report_job *job)
 {
 	const struct capture *capture = job->capture;
 	struct capture_level *levels = xcalloc(capture->nr_sensors + 1, sizeof(*levels));
-	struct json_object *array = json_object_new_array();
+	struct json_object *array = json_list();
 	struct table *table = NULL;
 
 	report_check(capture_levels(job->capture, &job->window, levels));

@@ -163,7 +163,7 @@ static void print_csv(FILE *file, const struct comparison *comparison)
 
 static struct json_object *json_side(const struct side *side)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 
 	json_set_text(object, "name", side->label);
 	json_set_text(object, "target", side->target);
@@ -176,7 +176,7 @@ static struct json_object *json_side(const struct side *side)
 
 static struct json_object *json_measure(const struct measure *measure)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_dict();
 
 	if (measure->absent) {
 		json_set(object, "value", NULL);
@@ -199,7 +199,7 @@ static struct json_object *json_measure(const struct measure *measure)
 
 static struct json_object *json_change(const struct change *change)
 {
-	struct json_object *object = json_object_new_object(), *relative = json_object_new_object();
+	struct json_object *object = json_dict(), *relative = json_dict();
 
 	json_set_text(object, "kind", kind_names[change->kind]);
 	json_set_text(object, "name", change->name);
@@ -227,7 +227,7 @@ static struct json_object *json_stall(const struct stall *stall)
 
 	if (stall->verdict == STALL_NOT_ASKED)
 		return NULL;
-	object = json_object_new_object();
+	object = json_dict();
 	json_set_text(object, "verdict", verdicts[stall->verdict]);
 	if (stall->verdict == STALL_EXPLAINED)
 		json_set_text(object, "unit", stall->unit->name);
@@ -250,7 +250,7 @@ static void json_checks(struct json_stream *stream, const struct comparison *com
 {
 	json_stream_array(stream, "checks");
 	for (size_t i = 0; i < comparison->nr_checks; i++) {
-		struct json_object *object = json_object_new_object();
+		struct json_object *object = json_dict();
 
 		json_set_bool(object, "passed", comparison->checks[i].passed);
 		json_set_text(object, "text", comparison->checks[i].text);

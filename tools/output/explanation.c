@@ -70,10 +70,10 @@ static void write_prose(struct explanation_writer *writer, const struct explanat
 
 static void write_json(struct explanation_writer *writer, const struct explanation *e)
 {
-	struct json_object *object = json_object_new_object(), *variants = json_object_new_array();
+	struct json_object *object = json_dict(), *variants = json_list();
 
 	for (unsigned int i = 0; i < e->nr_variants; i++) {
-		struct json_object *variant = json_object_new_object();
+		struct json_object *variant = json_dict();
 
 		json_set_text(variant, "hardware", e->variants[i].hardware);
 		json_set_text(variant, "formula", e->variants[i].formula);
