@@ -183,8 +183,12 @@ static noinline void track(const struct invpkg_job *job, ktime_t when)
 	const struct drm_sched_fence *fence =
 		container_of(job->finished, struct drm_sched_fence, finished);
 	bool ran = test_bit(DMA_FENCE_FLAG_TIMESTAMP_BIT, &fence->scheduled.flags);
-	/* The scheduler signals a job's start after the driver has it, which may be after its end. */
-	u64 started_ns = ktime_to_ns(ran ? min(fence->scheduled.timestamp, when) : when);
+	/*
+	 * The scheduler signals a job's start after the driver has it, which may be after its end.
+	 * It also rewrites that time to the previous job's end, which may be before this was queued.
+	 */
+	u64 started_ns = clamp_t(u64, ktime_to_ns(ran ? fence->scheduled.timestamp : when),
+				 job->queued_ns, ktime_to_ns(when));
 
 	invpkg_gpu_track_job(job->package, &(struct invpkg_gpu_job){
 		.size = sizeof(struct invpkg_gpu_job),
