@@ -17,6 +17,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "kbase_device.h"
 
 #define STREAM_FIRMWARE_FLAG	(1 << 3)
@@ -199,7 +200,7 @@ static size_t read_waiting(int fd, uint8_t *data, size_t size, int patience_ms)
 static size_t record_timeline(const struct kbase_device *device, uint8_t *data)
 {
 	uint32_t flags = device->csf ? KBASE_STREAM_CSF | STREAM_FIRMWARE_FLAG : 0;
-	uint64_t end_ns = kbase_clock_ns(CLOCK_MONOTONIC) + SURVEY_NS;
+	uint64_t end_ns = now_ns() + SURVEY_NS;
 	int fd = ioctl(device->fd, KBASE_STREAM_ACQUIRE, &flags);
 	size_t size = 0;
 
@@ -216,7 +217,7 @@ static size_t record_timeline(const struct kbase_device *device, uint8_t *data)
 		usleep(20000);
 		ioctl(device->fd, KBASE_STREAM_FLUSH);
 		size = read_waiting(fd, data, size, 0);
-	} while (kbase_clock_ns(CLOCK_MONOTONIC) < end_ns);
+	} while (now_ns() < end_ns);
 	close(fd);
 	return size;
 }

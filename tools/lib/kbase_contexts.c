@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clock.h"
 #include "kbase_accounts.h"
 
 static struct kbase_process *new_process(struct kbase_accounts *accounts)
@@ -46,7 +47,7 @@ static void name_context(struct kbase_accounts *accounts, struct kbase_context *
 		process->nr_contexts++;
 	} else {
 		context->process->pid = pid;
-		context->process->seen_ns = kbase_clock_ns(CLOCK_MONOTONIC);
+		context->process->seen_ns = now_ns();
 	}
 	context->named = true;
 }

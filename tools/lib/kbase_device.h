@@ -43,14 +43,6 @@ struct kbase_sampler {
 	uint64_t end_ns;
 };
 
-static inline uint64_t kbase_clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
 /* -EOPNOTSUPP says that kbase is too old, and -EPROTO that its reply makes no sense. */
 int invpkg_kbase_device_open(struct kbase_device *device);
 void invpkg_kbase_device_close(struct kbase_device *device);

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "kbase_device.h"
 
 /* These counters of the front end have the same numbers on every GPU of their kind. */
@@ -73,7 +74,7 @@ int invpkg_kbase_sampler_open(struct kbase_sampler *sampler, const struct kbase_
 	if (ring == MAP_FAILED)
 		return -errno;
 	sampler->ring = ring;
-	sampler->end_ns = kbase_clock_ns(CLOCK_MONOTONIC_RAW);
+	sampler->end_ns = clock_ns(CLOCK_MONOTONIC_RAW);
 	return command(sampler, KBASE_COMMAND_START);
 }
 
@@ -152,7 +153,7 @@ int invpkg_kbase_sample(struct kbase_sampler *sampler, struct kbase_sample *samp
 
 	*sample = (struct kbase_sample){
 		.start_ns = sampler->end_ns,
-		.latest_ns = kbase_clock_ns(CLOCK_MONOTONIC_RAW),
+		.latest_ns = clock_ns(CLOCK_MONOTONIC_RAW),
 		.counts = memset(sample->counts, 0, sampler->nr_counters * sizeof(uint64_t)),
 	};
 	if (err)

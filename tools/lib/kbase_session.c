@@ -8,6 +8,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "kbase_accounts.h"
 #include "kbase_names.h"
 #include "proc.h"
@@ -220,7 +221,7 @@ int invpkg_kbase_wake(struct invpkg_kbase *kbase, bool noticed)
 
 	if (noticed) {
 		invpkg_kbase_names_update(&kbase->names);
-		kbase->watchful_until_ns = kbase_clock_ns(CLOCK_MONOTONIC_RAW) + WATCHFUL_NS;
+		kbase->watchful_until_ns = clock_ns(CLOCK_MONOTONIC_RAW) + WATCHFUL_NS;
 	} else if (read(kbase->timer_fd, &expiries, sizeof(expiries)) < 0) {
 		return 0;
 	}

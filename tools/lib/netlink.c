@@ -4,11 +4,11 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <time.h>
 
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 
+#include "clock.h"
 #include "invpkg_uapi/invpkg_netlink.h"
 #include "package.h"
 
@@ -171,7 +171,6 @@ static int link_request(struct link *link, int command, int nlmsg_flags, pid_t p
 int invpkg_dump(pid_t pid, unsigned int flags, struct invpkg_rows **rows)
 {
 	struct link link = {};
-	struct timespec now;
 	int err;
 
 	if (pid < 0 || flags & ~INVPKG_READ_THREADS)
@@ -180,8 +179,7 @@ int invpkg_dump(pid_t pid, unsigned int flags, struct invpkg_rows **rows)
 	if (err)
 		return err;
 	link.rows = *rows;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	link.rows->time_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
+	link.rows->time_ns = now_ns();
 
 	err = link_open(&link);
 	if (!err)

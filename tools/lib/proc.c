@@ -6,29 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "proc.h"
 
 /* These are numbered as in proc(5). */
 enum { FIELD_STATE = 3, FIELD_PPID, FIELD_START = 22 };
 
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
 /* /proc's clock runs on while the system is suspended, and that of a row does not. */
 static uint64_t to_monotonic(uint64_t ticks)
 {
-	uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
-	uint64_t age_ns = read_clock(CLOCK_BOOTTIME) - ticks * (1000000000 / sysconf(_SC_CLK_TCK));
+	uint64_t monotonic_ns = now_ns();
+	uint64_t age_ns = clock_ns(CLOCK_BOOTTIME) - ticks * (1000000000 / sysconf(_SC_CLK_TCK));
 
-	return age_ns < now_ns ? now_ns - age_ns : 0;
+	return age_ns < monotonic_ns ? monotonic_ns - age_ns : 0;
 }
 
 static int parse_stat(char *text, struct invpkg_row *row)

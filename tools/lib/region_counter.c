@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "clock.h"
 #include "feed.h"
 #include "region.h"
 
@@ -89,7 +89,6 @@ void invpkg_region_counter_close(struct region_counter *counter)
 void invpkg_region_counter_read(const struct region_counter *counter,
 				struct region_reading *reading)
 {
-	struct timespec now;
 	int err;
 
 	reading->missed_ns = 0;
@@ -100,8 +99,7 @@ void invpkg_region_counter_read(const struct region_counter *counter,
 		err = invpkg_self_missed_ns(counter->self, &reading->missed_ns);
 	reading->failed = err;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	reading->ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
+	reading->ns = now_ns();
 }
 
 static const char *cause(int error)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "clock.h"
+#include "lib/clock.h"
 #include "number.h"
 #include "progress.h"
 #include "text.h"

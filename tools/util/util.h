@@ -5,9 +5,9 @@
 
 #include <stdbool.h>
 
+#include "lib/clock.h"
 #include "alloc.h"
 #include "array.h"
-#include "clock.h"
 #include "error.h"
 
 #endif

@@ -10,14 +10,6 @@
 /* Differences between dates stay far from overflow. This is in the year 2116. */
 #define MAX_SECONDS	(INT64_MAX / 2 / SECOND_NS)
 
-static int64_t read_clock(clockid_t id)
-{
-	struct timespec now;
-
-	clock_gettime(id, &now);
-	return now.tv_sec * SECOND_NS + now.tv_nsec;
-}
-
 void history_clock_read(struct history_clock *clock)
 {
 	FILE *file = *clock->boot_id ? NULL : fopen("/proc/sys/kernel/random/boot_id", "re");
@@ -27,9 +19,9 @@ void history_clock_read(struct history_clock *clock)
 			clock->boot_id[strcspn(clock->boot_id, "\n")] = '\0';
 		fclose(file);
 	}
-	clock->monotonic_ns = read_clock(CLOCK_MONOTONIC);
-	clock->boot_ns = read_clock(CLOCK_BOOTTIME);
-	clock->date_ns = read_clock(CLOCK_REALTIME);
+	clock->monotonic_ns = now_ns();
+	clock->boot_ns = clock_ns(CLOCK_BOOTTIME);
+	clock->date_ns = clock_ns(CLOCK_REALTIME);
 }
 
 /* Reads a length such as "90s", "1.5h" or "1h30m". */

@@ -33,19 +33,6 @@ struct jit_process {
 	size_t nr_locations;
 };
 
-static uint64_t time_ns(const struct timespec *time)
-{
-	return time->tv_sec * NSEC_PER_SEC + time->tv_nsec;
-}
-
-static uint64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return time_ns(&now);
-}
-
 /* Returns the last line of /proc/PID/NAME that starts with @prefix, or NULL. free() it. */
 static char *proc_line(pid_t pid, const char *name, const char *prefix)
 {
@@ -142,7 +129,7 @@ static FILE *open_map(const struct jit_process *process)
 	if (fd < 0)
 		return NULL;
 	if (!fstat(fd, &status) && (!status.st_uid || status.st_uid == process->owner) &&
-	    time_ns(&status.st_mtim) + CLOCK_SLACK_NS >= process->born_ns)
+	    timespec_ns(&status.st_mtim) + CLOCK_SLACK_NS >= process->born_ns)
 		return fdopen(fd, "r");
 	close(fd);
 	return NULL;
