@@ -21,7 +21,7 @@ static uint64_t divide(uint64_t sum, unsigned int count)
 
 static struct counts *mean_of_runs(const struct stat_job *job)
 {
-	size_t nr_cells = (size_t)job->plan->nr_slots * job->plan->machine.nr_core_types;
+	size_t nr_cells = plan_nr_cells(job->plan);
 	struct counts *mean = counts_new(job->plan);
 
 	for (unsigned int i = 0; i < job->nr_runs; i++)

@@ -8,11 +8,6 @@
 #include "event.h"
 #include "sum.h"
 
-static size_t nr_cells(const struct plan *plan)
-{
-	return (size_t)plan->nr_slots * plan->machine.nr_core_types;
-}
-
 static const struct cell *cell_at(const struct counts *counts, unsigned int slot, unsigned int core)
 {
 	return counts_cell((struct counts *)counts, slot, core);
@@ -20,7 +15,7 @@ static const struct cell *cell_at(const struct counts *counts, unsigned int slot
 
 size_t counts_size(const struct plan *plan)
 {
-	return sizeof(struct counts) + nr_cells(plan) * sizeof(struct cell);
+	return sizeof(struct counts) + plan_nr_cells(plan) * sizeof(struct cell);
 }
 
 void counts_init(struct counts *counts, const struct plan *plan)
@@ -51,7 +46,7 @@ static void spoil(struct cell *cell, uint64_t run, const char *reason)
 
 void counts_add(struct counts *sum, const struct counts *more)
 {
-	size_t nr = nr_cells(sum->plan);
+	size_t nr = plan_nr_cells(sum->plan);
 
 	sum->sampled |= more->sampled;
 	sum->elapsed_ns += more->elapsed_ns;
@@ -77,7 +72,7 @@ void counts_add(struct counts *sum, const struct counts *more)
 
 void counts_subtract(struct counts *later, const struct counts *earlier)
 {
-	size_t nr = nr_cells(later->plan);
+	size_t nr = plan_nr_cells(later->plan);
 
 	later->elapsed_ns -= earlier->elapsed_ns;
 	later->summary = (struct summary){};
@@ -108,7 +103,7 @@ void counts_subtract(struct counts *later, const struct counts *earlier)
 
 bool counts_are_zero(const struct counts *counts)
 {
-	size_t nr_cells = (size_t)counts->plan->nr_slots * counts->plan->machine.nr_core_types;
+	size_t nr_cells = plan_nr_cells(counts->plan);
 
 	for (size_t i = 0; i < nr_cells; i++)
 		if (counts->cells[i].value)

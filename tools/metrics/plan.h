@@ -201,6 +201,12 @@ bool event_is(const struct event *event, const char *name);
 /* Whether a task that ran on every core type has no total of @event. @plan must be bound. */
 bool event_is_apart(const struct plan *plan, const struct event *event);
 
+/* A set of counts has a cell for each slot on each core type. */
+static inline size_t plan_nr_cells(const struct plan *plan)
+{
+	return (size_t)plan->nr_slots * plan->machine.nr_core_types;
+}
+
 static inline bool event_is_per_core(const struct event *event)
 {
 	return event->scope == SCOPE_CORE_TYPE;

@@ -119,7 +119,7 @@ static const struct counts *convert(struct merger *merger, const struct counts *
 {
 	struct cell *cells = merger->counts->cells;
 
-	for (unsigned int i = 0; i < merger->plan->nr_slots * merger->plan->machine.nr_core_types; i++) {
+	for (unsigned int i = 0; i < plan_nr_cells(merger->plan); i++) {
 		int clock = merger->clock_from[i];
 
 		cells[i] = merger->cell_from[i] == NO_CELL ? (struct cell){} :
@@ -428,7 +428,7 @@ int merge_write(struct merge *merge, const char *path)
 	merge->coarsest_ns = 0;
 	merge->unrecorded_ns = 0;
 	if (!error && merger.plan) {
-		size_t nr_cells = (size_t)merger.plan->nr_slots * merger.plan->machine.nr_core_types;
+		size_t nr_cells = plan_nr_cells(merger.plan);
 
 		merger.counts = counts_new(merger.plan);
 		merger.cell_from = xcalloc(nr_cells + 1, sizeof(int));

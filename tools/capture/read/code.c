@@ -75,7 +75,7 @@ static void group_sample(const struct stored_sample *sample, void *data)
 	uint64_t **histogram = &grouping->histograms[sample->stack];
 
 	if (!*histogram && grouping->inclusive)
-		*histogram = xcalloc(nr_cells(grouping->table->plan), sizeof(**histogram));
+		*histogram = xcalloc(plan_nr_cells(grouping->table->plan), sizeof(**histogram));
 	else if (!*histogram)
 		*histogram = own_histogram(grouping, sample->stack);
 	(*histogram)[sample->cell]++;
@@ -83,7 +83,7 @@ static void group_sample(const struct stored_sample *sample, void *data)
 
 static void add_histogram(const struct capture_table *table, uint64_t *sum, const uint64_t *more)
 {
-	for (size_t i = 0; i < nr_cells(table->plan); i++)
+	for (size_t i = 0; i < plan_nr_cells(table->plan); i++)
 		sum[i] += more[i];
 }
 
@@ -104,7 +104,7 @@ static void add_stack(struct grouping *grouping, unsigned int stack, unsigned in
 			continue;
 		last_stacks[id] = stack;
 		row = &table->rows[id - 1];
-		row->inclusive = row->inclusive ?: xcalloc(nr_cells(table->plan), sizeof(uint64_t));
+		row->inclusive = row->inclusive ?: xcalloc(plan_nr_cells(table->plan), sizeof(uint64_t));
 		add_histogram(table, row->inclusive, grouping->histograms[stack]);
 	}
 }

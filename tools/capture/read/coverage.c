@@ -87,7 +87,7 @@ void load_sampled(struct capture_table *table, const struct capture_window *wind
 	mark_other_runs(table, window);
 	if (!histogram)
 		walk_samples(table->capture, window, count_sample, table->sampled);
-	for (size_t i = 0; i < nr_cells(table->plan); i++) {
+	for (size_t i = 0; i < plan_nr_cells(table->plan); i++) {
 		struct cell *cell = &table->sampled->cells[i];
 
 		if (histogram)

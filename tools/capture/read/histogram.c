@@ -10,7 +10,7 @@
 uint64_t *row_histogram(const struct capture_table *table, struct capture_row *row)
 {
 	if (!row->sums)
-		row->sums = xcalloc(nr_cells(table->plan), sizeof(uint64_t));
+		row->sums = xcalloc(plan_nr_cells(table->plan), sizeof(uint64_t));
 	return row->sums;
 }
 
@@ -21,7 +21,7 @@ static bool is_per_core(const struct capture_table *table, size_t cell)
 
 static void expand_histogram(struct capture_table *table, const struct capture_row *row)
 {
-	size_t nr_cores = table->plan->machine.nr_core_types, cells = nr_cells(table->plan);
+	size_t nr_cores = table->plan->machine.nr_core_types, cells = plan_nr_cells(table->plan);
 	const uint64_t *histogram = row->sums;
 
 	if (row->unsampled)
@@ -95,14 +95,14 @@ void histograms_finish(struct capture_table *table, const struct capture_window 
 {
 	const struct plan *plan = table->plan;
 	const struct event *leader = ranking_event(plan);
-	uint64_t *all = xcalloc(nr_cells(plan) + 1, sizeof(*all));
+	uint64_t *all = xcalloc(plan_nr_cells(plan) + 1, sizeof(*all));
 
 	table->expand = expand_histogram;
 	for (size_t r = 0; r < table->nr_rows; r++) {
 		struct capture_row *row = &table->rows[r];
 		const uint64_t *histogram = row->sums;
 
-		for (size_t i = 0; histogram && i < nr_cells(plan); i++) {
+		for (size_t i = 0; histogram && i < plan_nr_cells(plan); i++) {
 			all[i] += histogram[i];
 			row->samples += histogram[i];
 			if (plan->slots[i / plan->machine.nr_core_types].event == leader)

@@ -98,7 +98,7 @@ static void trim_default_report(struct plan *plan)
 	struct counts *ones = counts_new(plan);
 	unsigned int kept = 0;
 
-	for (unsigned int i = 0; i < nr_cells(plan); i++)
+	for (unsigned int i = 0; i < plan_nr_cells(plan); i++)
 		ones->cells[i] = (struct cell){ .value = 1, .counted = 1, .run = 1 };
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		struct figure figure = metric_evaluate(&report->metrics[i], ones, CORE_ALL);

@@ -150,11 +150,6 @@ void query_code(struct capture_table *table, const struct capture_window *window
 void query_regions(struct capture_table *table, const struct capture_window *window);
 void query_sampled_regions(struct capture_table *table, const struct capture_window *window);
 
-static inline size_t nr_cells(const struct plan *plan)
-{
-	return (size_t)plan->nr_slots * plan->machine.nr_core_types;
-}
-
 /*
  * Returns a key for a location's function: an even number, or an odd one that stands for
  * all unnamed code in its module.

@@ -38,7 +38,7 @@ int capture_walk_samples(struct capture *capture, const struct capture_window *w
 	size_t nr_cores = plan->machine.nr_core_types;
 	struct capture_window part = reader_window(window);
 	struct capture_table *table = query_table_new(capture, plan, &part);
-	struct sample_walk walk = { capture, visit, data, xcalloc(nr_cells(plan), sizeof(uint64_t)) };
+	struct sample_walk walk = { capture, visit, data, xcalloc(plan_nr_cells(plan), sizeof(uint64_t)) };
 
 	reader_load_locations(capture);
 	if (!capture->reader->db.error)

@@ -10,7 +10,7 @@ void walk_samples(struct capture *capture, const struct capture_window *window, 
 {
 	struct db *db = &capture->reader->db;
 	uint64_t nr_stacks = db_number(db, "SELECT max(id) FROM stacks") + 1;
-	uint64_t cells = nr_cells(capture->sampled_plan), wanted_cells = cells;
+	uint64_t cells = plan_nr_cells(capture->sampled_plan), wanted_cells = cells;
 	unsigned int first_run_slots = capture->reader->first_run_slots;
 	sqlite3_stmt *query = db_query(db,
 		"SELECT data, last_ns FROM samples WHERE last_ns >= ? AND first_ns < ?",

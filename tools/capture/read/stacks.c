@@ -124,7 +124,7 @@ int capture_stacks(struct capture *capture, const struct capture_window *window,
 	while (stacking.slot < plan->nr_slots && plan->slots[stacking.slot].event != event)
 		stacking.slot++;
 	reader_load_locations(capture);
-	stacking.all = xcalloc(nr_cells(plan), sizeof(*stacking.all));
+	stacking.all = xcalloc(plan_nr_cells(plan), sizeof(*stacking.all));
 	stacking.alike = find_alike(reader);
 	walk_samples(capture, &part, stack_sample, &stacking);
 	load_sampled(table, &part, stacking.all);

@@ -121,7 +121,7 @@ struct counts *sampled_total(const struct capture_table *table)
 	struct counts *total = counts_dup(table->sampled);
 
 	total->sampled = true;
-	for (size_t i = 0; i < nr_cells(table->plan); i++) {
+	for (size_t i = 0; i < plan_nr_cells(table->plan); i++) {
 		const struct cell *rest = &table->unsampled->cells[i];
 		struct cell *cell = &total->cells[i];
 		double whole = scaled(cell) + scaled(rest);

@@ -265,8 +265,7 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	sampler->periods = choose_periods(plan, config,
 					  cpufreq_top_hz() ?: config->frequency ? measure_hz() : 0);
 	choose_first_slots(sampler);
-	sampler->usage = xcalloc((size_t)plan->nr_slots * plan->machine.nr_core_types,
-				    sizeof(*sampler->usage));
+	sampler->usage = xcalloc(plan_nr_cells(plan), sizeof(*sampler->usage));
 	/*
 	 * We need a descriptor for each thread, CPU and event. The command has been
 	 * forked by now, and so keeps its own limit.
