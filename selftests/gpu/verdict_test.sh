@@ -51,8 +51,8 @@ invpkg record -M gpu -o crowd.db -- sh -c "$crowd" 2> /dev/null
 invpkg report --json crowd.db > crowd.json
 check_equal "and so does report" gpu-jobs "$(jq -r '.processes[0].comm' crowd.json)"
 check_equal "although others ran for longer" true \
-	"$(jq '[.processes[].counts["task-clock"].value] | .[0] < .[15]' report)"
-check_equal "report has the busiest thread" true "$(jq '.total.metrics.busiest_thread.value > 0' report)"
+	"$(jq '[.processes[].counts["task-clock"].value] | .[0] < .[15]' crowd.json)"
+check_equal "report has the busiest thread" true "$(jq '.total.metrics.busiest_thread.value > 0' crowd.json)"
 
 gpu-jobs --quiet --frames 0 --rate 50 --us 4000 &
 client=$!
