@@ -97,13 +97,6 @@ check_equal "a process whose first thread has ended has its names" hot \
 	"$(ask run '.functions[0].name' --by function)"
 stop_all
 
-start changing-code sibling > thread
-wait_until test -s thread
-record -t "$(cat thread)" -- \
-	sh -c 'kill -USR1 $0; while [ -e /proc/$0/task/$1 ]; do sleep 0.02; done' $! "$(cat thread)"
-check_near "a thread has the names of what another thread mapped" 100 "$(samples '^hot ')" 2
-stop_all
-
 # One recording serves the rest, since the kernel's symbols are slow to read.
 start changing-code hold older > id
 wait_until test -s id

@@ -32,6 +32,9 @@
 
 #include "lib/spin.h"
 
+/* The idle threads of the sibling mode, which a recorder must also watch. */
+#define RESTING_THREADS	200
+
 /*
  * Both kinds of program run 10 million instructions in all. They are long, so that few
  * samples fall between two runs. A filter skips twice FILTER_JITTER instructions in a
@@ -150,6 +153,12 @@ static void *run_copy(void *unused)
 	return unused;
 }
 
+static void *rest(void *unused)
+{
+	pause();
+	return NULL;
+}
+
 static void map_for_sibling(void)
 {
 	/* The program headers follow the file's header, and code is as far in as in the file. */
@@ -162,6 +171,8 @@ static void map_for_sibling(void)
 	sigaddset(&signals, SIGUSR1);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	pthread_barrier_init(&mapped, NULL, 2);
+	for (int i = 0; i < RESTING_THREADS; i++)
+		pthread_create(&thread, NULL, rest, NULL);
 	pthread_create(&thread, NULL, run_copy, NULL);
 	while (sigwaitinfo(&signals, NULL) < 0)
 		;

@@ -144,6 +144,8 @@ static void read_machine(struct parser *parser, struct json_object *object, stru
 	machine->nr_core_types = length_of(parser, types, "core_types", 1, MACHINE_MAX_CORE_TYPES);
 	for (unsigned int i = 0; i < machine->nr_core_types; i++)
 		read_core_type(parser, json_object_array_get_idx(types, i), &machine->core_types[i]);
+	if (json_object_object_get(object, "cpu_max_hz"))
+		machine->cpu_max_hz = get_u64(parser, object, "cpu_max_hz");
 	if (!gpu)
 		return;
 	machine->gpu.product_id = get_u32(parser, gpu, "product_id");

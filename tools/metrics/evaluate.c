@@ -9,6 +9,12 @@
 #define ROUNDING	(1 + 1e-9)
 /* A clock runs a little off its nominal rate, and a count is read a little off its time. */
 #define CLOCK_SLACK	1.01
+/*
+ * A CPU's clock strays further, as some chips derive it from their voltage and temperature.
+ * The counter is also read a moment before the time, which matters to a very short run.
+ */
+#define CPU_CLOCK_SLACK	1.15
+#define CPU_SLACK_NS	10000
 
 struct evaluation {
 	const struct metric *metric;
@@ -271,10 +277,28 @@ struct figure metric_evaluate(const struct metric *metric, const struct counts *
 	return evaluate(metric, counts, core, true);
 }
 
+/* Samples are left alone: a row with one sample has a whole period, however briefly it ran. */
+static bool is_above_cpu_clock(const struct event *cycles, const struct counts *counts, int core)
+{
+	const struct machine *machine = &counts->plan->machine;
+	const struct event *clock = plan_find_event(counts->plan, "task-clock");
+	struct figure time, count;
+
+	/* On x86, cpufreq's highest clock may leave out the boost. */
+	if (!clock || counts->sampled || machine->core_types[0].arch != CORE_ARCH_ARM64)
+		return false;
+	time = counts_read(counts, clock, core);
+	count = counts_read(counts, cycles, core);
+	return !time.absent && !count.absent && count.value >
+	       (time.value + CPU_SLACK_NS) * (double)machine->cpu_max_hz / 1e9 * CPU_CLOCK_SLACK;
+}
+
 const char *event_impossible(const struct event *event, const struct counts *counts, int core)
 {
 	const struct plan *plan = counts->plan;
 
+	if (event->cycles && plan->machine.cpu_max_hz && is_above_cpu_clock(event, counts, core))
+		return "cannot be true: the cycles are above what the CPU's highest clock allows";
 	for (unsigned int i = 0; event_is_gpu_counter(event) && i < plan->nr_reports; i++) {
 		const struct report *report = plan->reports[i];
 

@@ -157,13 +157,13 @@ static bool any_table_has(const struct hwtables *all, const char *name)
 	return false;
 }
 
-static bool is_fixed(const struct event *event, const struct generic_event *generic)
+static void classify(struct event *event, const struct generic_event *generic)
 {
 	const char *name = generic ? generic->name : event->code[0].name ?: "";
+	bool instructions = !strcmp(name, "instructions") || !strcmp(name, "inst_retired");
 
-	return event->user && event->kernel &&
-	       (!strcmp(name, "cycles") || !strcmp(name, "cpu_cycles") ||
-		!strcmp(name, "instructions") || !strcmp(name, "inst_retired"));
+	event->cycles = !strcmp(name, "cycles") || !strcmp(name, "cpu_cycles");
+	event->fixed = event->user && event->kernel && (event->cycles || instructions);
 }
 
 static void sum_up_absence(struct plan *plan, struct event *event)
@@ -203,7 +203,7 @@ static int resolve_cpu(struct plan *plan, struct event *event, const char *name)
 	if (!known && !any_table_has(all, name))
 		return -ENOENT;
 	event->foreign = !known && plan->machine.core_types[0].arch != CORE_ARCH_ARM64;
-	event->fixed = is_fixed(event, generic);
+	classify(event, generic);
 	for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
 		if (!(cores & 1U << core))
 			event->code[core].absent = "it names another core type's PMU";

@@ -61,6 +61,8 @@ struct gpu_type {
 struct machine {
 	unsigned int nr_core_types;
 	struct core_type core_types[MACHINE_MAX_CORE_TYPES];
+	/* The fastest CPU's highest clock, or 0 if that is unknown. */
+	uint64_t cpu_max_hz;
 	struct gpu_type gpu;
 };
 

@@ -96,6 +96,8 @@ struct event {
 	bool asked;
 	/* ":u" leaves only @user set and ":k" only @kernel. */
 	bool user, kernel;
+	/* It counts the CPU's cycles, by whichever name and with any filter. */
+	bool cycles;
 	/* Cycles or instructions with no filter, which take no counter. */
 	bool fixed;
 	/* Why no core type can count it, or NULL. An absent event has no slot. */

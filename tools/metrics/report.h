@@ -88,7 +88,10 @@ bool report_is_gpu(const struct report *report);
 /* @core is the index of a core type, or CORE_ALL. */
 struct figure metric_evaluate(const struct metric *metric, const struct counts *counts, int core);
 
-/* A GPU counter cannot be true if a metric that rests on it alone cannot. Returns why, or NULL. */
+/*
+ * Returns why a count cannot be true, or NULL. The CPU's cycles are held against its clock. A
+ * GPU counter cannot be true if a metric that rests on it alone cannot.
+ */
 const char *event_impossible(const struct event *event, const struct counts *counts, int core);
 
 /* Look in every report of the plan, or return NULL. */

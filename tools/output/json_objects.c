@@ -110,6 +110,7 @@ struct json_object *json_machine(const struct machine *machine)
 	for (unsigned int i = 0; i < machine->nr_core_types; i++)
 		json_object_array_add(types, json_core_type(&machine->core_types[i]));
 	json_set(object, "core_types", types);
+	json_set_u64(object, "cpu_max_hz", machine->cpu_max_hz);
 	json_set(object, "gpu", json_gpu(&machine->gpu));
 	return object;
 }

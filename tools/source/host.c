@@ -88,6 +88,7 @@ static int query(struct host *host)
 	*machine = (struct machine){ .nr_core_types = host->info.nr_core_types };
 	for (unsigned int i = 0; i < machine->nr_core_types; i++)
 		describe_core_type(&machine->core_types[i], &host->info.core_types[i]);
+	machine->cpu_max_hz = sysfs_cpu_max_hz();
 	describe_gpu(&machine->gpu, &host->gpu);
 	machine->gpu.has_busy_time = falls_back_to_fdinfo(host);
 	machine->gpu.shared_withheld = !(host->info.flags & INVPKG_INFO_PRIVILEGED);

@@ -47,6 +47,8 @@ void host_machine(struct machine *machine);
 void sysfs_machine(struct machine *machine);
 /* Returns the whole MIDR of @cpu, or 0 if it is offline or has none. */
 uint32_t sysfs_midr(unsigned long cpu);
+/* Returns the fastest CPU's highest clock, or 0 on a machine without cpufreq. */
+uint64_t sysfs_cpu_max_hz(void);
 
 /* Sets the bit of one of Arm's common events in @type's pmceid. */
 void core_type_advertise(struct core_type *type, unsigned int event);

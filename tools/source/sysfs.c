@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "host.h"
@@ -12,6 +13,7 @@
 #define PMUS		"/sys/bus/event_source/devices/"
 #define MIDR_FILE	"/sys/devices/system/cpu/cpu%lu/regs/identification/midr_el1"
 #define FIRST_CPU_REGS	"/sys/devices/system/cpu/cpu0/regs"
+#define MAX_KHZ_FILES	"/sys/devices/system/cpu/cpufreq/policy*/cpuinfo_max_freq"
 #define MIDR_MODEL_MASK	0xff0ffff0
 
 /* Every PMUv3 has these two, and the kernel lists neither. */
@@ -60,6 +62,20 @@ uint32_t sysfs_midr(unsigned long cpu)
 
 	snprintf(path, sizeof(path), MIDR_FILE, cpu);
 	return read_line(path, line, sizeof(line)) ? strtoul(line, NULL, 16) : 0;
+}
+
+uint64_t sysfs_cpu_max_hz(void)
+{
+	glob_t files = {};
+	uint64_t top = 0;
+	char khz[32];
+
+	glob(MAX_KHZ_FILES, GLOB_NOSORT, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		if (read_line(files.gl_pathv[i], khz, sizeof(khz)))
+			top = MAX(top, 1000 * strtoull(khz, NULL, 10));
+	globfree(&files);
+	return top;
 }
 
 static void add_cpu(struct machine *machine, const char *pmu, unsigned long cpu)

@@ -32,6 +32,7 @@ static void load_core_types(struct reader *reader, struct machine *machine)
 	}
 	if (!machine->nr_core_types)
 		db_damaged(&reader->db, "core_types");
+	machine->cpu_max_hz = db_number(&reader->db, "SELECT value FROM meta WHERE key = 'cpu_max_hz'");
 }
 
 /* Release 0.1 did not store this. There it shows as GPU overlaps without a task for them. */

@@ -1,31 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds how fast the CPUs can run, which decides how often a period ends. */
-#include <glob.h>
-#include <stdio.h>
+/* Measures the CPU's clock, which decides how often a period ends, where cpufreq does not tell it. */
 #include <unistd.h>
 
 #include "private.h"
 
 #define SPIN_NS		(2 * NSEC_PER_MSEC)
-
-uint64_t cpufreq_top_hz(void)
-{
-	glob_t found = {};
-	uint64_t top = 0;
-
-	glob("/sys/devices/system/cpu/cpufreq/policy*/cpuinfo_max_freq", GLOB_NOSORT, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		FILE *file = fopen(found.gl_pathv[i], "re");
-		char khz[32];
-
-		if (file && fgets(khz, sizeof(khz), file))
-			top = MAX(top, 1000 * strtoull(khz, NULL, 10));
-		if (file)
-			fclose(file);
-	}
-	globfree(&found);
-	return top;
-}
 
 static int open_own_cycles(bool user_only)
 {

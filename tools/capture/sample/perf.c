@@ -85,6 +85,7 @@ int ring_open_event(const struct ring *ring, struct perf_event_attr *attr, pid_t
 	if (perf_is_old()) {
 		attr->read_format &= ~PERF_FORMAT_LOST;
 		attr->build_id = 0;
+		attr->inherit_thread = 0;
 	}
 	return (int)syscall(SYS_perf_event_open, attr, tid, ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }

@@ -55,6 +55,14 @@ struct usage {
 	uint64_t running_ns, samples, lost;
 };
 
+/* Events that count nothing, and report code that others than the target load. */
+struct watchers {
+	int *fds;
+	unsigned int count;
+	/* The records that they had lost at the last check. */
+	uint64_t lost;
+};
+
 struct sampler {
 	struct invpkg *device;
 	const struct target *target;
@@ -82,7 +90,7 @@ struct sampler {
 	struct writer *writer;
 	const struct task_table *tasks;
 	struct locator *locator;
-	struct watch *watch;
+	struct watchers kernel_watchers, thread_watchers;
 	/* NULL if no event counts in the kernel. */
 	struct kernel_code *kernel;
 	uint64_t drained_ns;
@@ -124,8 +132,9 @@ struct perf_event_attr sampler_dummy_attr(const struct sampler *sampler, bool ma
 /* Open an event on the ring's CPU. Returns its descriptor, or -1 with errno set. */
 int ring_open_event(const struct ring *ring, struct perf_event_attr *attr, pid_t tid);
 /*
- * Whether the kernel lacks build ids in mappings (5.12) or each event's count of lost
- * records (6.0). Events then go without both, and only a ring tells what it has lost.
+ * Whether the kernel lacks build ids in mappings (5.12), inheritance by threads alone (5.13)
+ * or each event's count of lost records (6.0). Events then go without all three, and only a
+ * ring tells what it has lost.
  */
 bool perf_is_old(void);
 bool perf_read_totals(int fd, struct perf_totals *totals);
@@ -133,11 +142,10 @@ bool perf_read_totals(int fd, struct perf_totals *totals);
 int sampler_visit_tasks(struct sampler *sampler, pid_t pid,
 			int (*visit)(struct sampler *sampler, pid_t id));
 
-/*
- * Start to follow code that others than the target load. With @kernel, this also reads
- * the kernel's symbols into @sampler->kernel, unless they are there.
- */
-void sampler_watch(struct sampler *sampler, bool kernel);
+/* Follow BPF programs, and read the kernel's symbols into @sampler->kernel unless they are there. */
+void sampler_watch_kernel(struct sampler *sampler);
+/* Follow what the target's unsampled threads map. On failure, samples could be misnamed. */
+int sampler_watch_threads(struct sampler *sampler);
 void sampler_unwatch(struct sampler *sampler);
 /* Learn what a process, or with -t a thread's process, has mapped already. Returns 0. */
 int sampler_read_maps(struct sampler *sampler, pid_t id);
@@ -149,8 +157,7 @@ void sampler_skip_time(struct sampler *sampler);
 
 /* A sampling period for each slot of @plan, on CPUs that run at up to @hz, or 0 if unknown. */
 uint64_t *choose_periods(const struct plan *plan, const struct sampler_config *config, uint64_t hz);
-/* The fastest CPU's highest clock, and the present clock of the one that we run on; or 0. */
-uint64_t cpufreq_top_hz(void);
+/* The present clock of the CPU that we run on, or 0. */
 uint64_t measure_hz(void);
 
 #endif

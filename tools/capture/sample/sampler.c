@@ -148,11 +148,11 @@ static int open_target(struct sampler *sampler)
 	int error = 0;
 
 	if (!target->nr_ids)
-		return open_thread(sampler, target->all ? -1 : target->child);
+		error = open_thread(sampler, target->all ? -1 : target->child);
 	for (unsigned int i = 0; i < target->nr_ids && !error; i++)
 		error = target->threads ? open_thread(sampler, target->ids[i]) :
 					  sampler_visit_tasks(sampler, target->ids[i], open_thread);
-	return error;
+	return error ?: sampler_watch_threads(sampler);
 }
 
 static void close_events(struct sampler *sampler)
@@ -262,8 +262,8 @@ struct sampler *sampler_open(const struct host *host, const struct target *targe
 	/* A 32-bit command may be on a 32-bit kernel, which would refuse that register. */
 	sampler->link_register = config->stacks && sizeof(long) == 8 &&
 				 plan->machine.core_types[0].arch == CORE_ARCH_ARM64;
-	sampler->periods = choose_periods(plan, config,
-					  cpufreq_top_hz() ?: config->frequency ? measure_hz() : 0);
+	sampler->periods = choose_periods(plan, config, plan->machine.cpu_max_hz ?:
+					  config->frequency ? measure_hz() : 0);
 	choose_first_slots(sampler);
 	sampler->usage = xcalloc(plan_nr_cells(plan), sizeof(*sampler->usage));
 	/*
@@ -306,7 +306,8 @@ void sampler_attach(struct sampler *sampler, struct writer *writer, const struct
 		writer_meta(writer, "user_samples", "1");
 	if (sampler->user_only && kernel)
 		writer_note(writer, "Samples leave out the kernel, which this user may not sample (kernel.perf_event_paranoid).");
-	sampler_watch(sampler, kernel && !sampler->user_only);
+	if (kernel && !sampler->user_only)
+		sampler_watch_kernel(sampler);
 	sampler->locator = locator_new(writer, sampler->kernel, sampler->config.stacks);
 }
 
@@ -382,9 +383,12 @@ void sampler_next_run(struct sampler *sampler)
 	sampler->end_slot = fitting_end(sampler->plan, sampler->first_slot, free_counters(sampler));
 	write_fact(sampler, "runs", ++sampler->nr_runs);
 	error = open_target(sampler);
-	if (error)
+	if (error) {
 		notice("run %u has no samples: %s", sampler->nr_runs, refusal(error));
-	sampler_watch(sampler, sampler->kernel);
+		close_events(sampler);
+	} else if (sampler->kernel) {
+		sampler_watch_kernel(sampler);
+	}
 }
 
 void sampler_close(struct sampler *sampler)

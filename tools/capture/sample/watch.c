@@ -11,19 +11,6 @@
 
 #include "private.h"
 
-struct watchers {
-	int *fds;
-	unsigned int count;
-	/* The records that they had lost at the last check. */
-	uint64_t lost;
-};
-
-struct watch {
-	struct watchers of_kernel, of_threads;
-	/* The processes whose threads are watched. */
-	struct index processes;
-};
-
 /* Returns false, with errno set, unless they watch every CPU that is sampled. */
 static bool open_watchers(const struct sampler *sampler, struct watchers *watchers,
 			  struct perf_event_attr *attr, pid_t tid)
@@ -53,10 +40,10 @@ static void close_watchers(struct watchers *watchers)
 }
 
 /* The kernel's symbols are read now, so that the target is not disturbed for them. */
-static void watch_kernel(struct sampler *sampler)
+void sampler_watch_kernel(struct sampler *sampler)
 {
 	struct perf_event_attr attr = sampler_dummy_attr(sampler, false);
-	struct watchers *watchers = &sampler->watch->of_kernel;
+	struct watchers *watchers = &sampler->kernel_watchers;
 
 	attr.disabled = 0;
 	attr.enable_on_exec = 0;
@@ -75,7 +62,7 @@ static int watch_thread(struct sampler *sampler, pid_t tid)
 	attr.disabled = attr.enable_on_exec;
 	attr.inherit = 1;
 	attr.inherit_thread = 1;
-	if (open_watchers(sampler, &sampler->watch->of_threads, &attr, tid) || errno == ESRCH)
+	if (open_watchers(sampler, &sampler->thread_watchers, &attr, tid) || errno == ESRCH)
 		return 0;
 	return -errno;
 }
@@ -95,37 +82,26 @@ static pid_t process_of(pid_t tid)
 	return pid;
 }
 
-static void watch_process(struct sampler *sampler, pid_t pid)
-{
-	char *note;
-	int error;
-
-	if (index_get(&sampler->watch->processes, 0, pid))
-		return;
-	index_set(&sampler->watch->processes, 0, pid, 1);
-	error = sampler_visit_tasks(sampler, pid, watch_thread);
-	if (!error)
-		return;
-	note = xasprintf("Libraries that other threads of process %d load may have no names or wrong ones: %s.",
-			 pid, strerror(-error));
-	writer_note(sampler->writer, note);
-	free(note);
-}
-
-void sampler_watch(struct sampler *sampler, bool kernel)
+int sampler_watch_threads(struct sampler *sampler)
 {
 	const struct target *target = sampler->target;
+	struct index watched = {};
+	int error = 0;
 
-	sampler->watch = xcalloc(1, sizeof(*sampler->watch));
-	if (kernel)
-		watch_kernel(sampler);
 	/* Otherwise every thread has a tracker. */
 	if (target->all || !(target->threads || target->no_inherit))
-		return;
+		return 0;
 	if (!target->nr_ids)
-		watch_process(sampler, target->child);
-	for (unsigned int i = 0; i < target->nr_ids; i++)
-		watch_process(sampler, process_of(target->ids[i]));
+		return watch_thread(sampler, target->child);
+	for (unsigned int i = 0; i < target->nr_ids && !error; i++) {
+		pid_t pid = process_of(target->ids[i]);
+
+		if (!index_get(&watched, 0, pid))
+			error = sampler_visit_tasks(sampler, pid, watch_thread);
+		index_set(&watched, 0, pid, 1);
+	}
+	index_free(&watched);
+	return error;
 }
 
 int sampler_read_maps(struct sampler *sampler, pid_t id)
@@ -136,12 +112,8 @@ int sampler_read_maps(struct sampler *sampler, pid_t id)
 
 void sampler_unwatch(struct sampler *sampler)
 {
-	if (!sampler->watch)
-		return;
-	close_watchers(&sampler->watch->of_kernel);
-	close_watchers(&sampler->watch->of_threads);
-	index_free(&sampler->watch->processes);
-	free(sampler->watch);
+	close_watchers(&sampler->kernel_watchers);
+	close_watchers(&sampler->thread_watchers);
 }
 
 /*
@@ -170,8 +142,8 @@ void sampler_check_losses(struct sampler *sampler)
 		    perf_read_totals(sampler->fds[i].fd, &totals))
 			lost += totals.lost;
 	/* An old kernel cannot say whose records a full ring has lost, so they may be anybody's. */
-	if (have_lost(&sampler->watch->of_threads, lost) || perf_is_old())
+	if (have_lost(&sampler->thread_watchers, lost) || perf_is_old())
 		sampler->mappings_lost_ns = now_ns();
-	if (have_lost(&sampler->watch->of_kernel, 0) || perf_is_old())
+	if (have_lost(&sampler->kernel_watchers, 0) || perf_is_old())
 		sampler->bpf_lost_ns = now_ns();
 }

@@ -53,6 +53,7 @@ static void write_machine(struct writer *writer, const struct machine *machine)
 	}
 	committer_add(writer->file, "INSERT INTO gpu VALUES (?, ?, ?, ?, ?)", "iiiis", gpu->product_id,
 		      gpu->cores, gpu->l2_slices, gpu->bus_bytes, gpu->absent);
+	write_number(writer, "cpu_max_hz", machine->cpu_max_hz);
 	write_number(writer, "gpu_shared_withheld", gpu->shared_withheld);
 	write_number(writer, "gpu_has_busy_time", gpu->has_busy_time);
 }
