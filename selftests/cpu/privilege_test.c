@@ -171,6 +171,61 @@ TEST_F(past, is_left_out_without_an_exec_and_for_threads_that_have_exited)
 	kill_child(pid);
 }
 
+static _Noreturn void work_undumpable(void)
+{
+	must(!prctl(PR_SET_DUMPABLE, 0));
+	spin(SECRET);
+	must(!prctl(PR_SET_DUMPABLE, 1));
+	work_and_stop();
+}
+
+TEST_F(past, is_left_out_if_it_was_undumpable_from_birth)
+{
+	pid_t pid;
+
+	install_copies();
+	become_user(UID_USER);
+	must(!prctl(PR_SET_DUMPABLE, 0));
+	pid = fork_child();
+	if (!pid)
+		work_undumpable();
+	wait_for_stop(pid);
+	expect_shown(_metadata, pid, 0, 0);
+	kill_child(pid);
+}
+
+/* The kernel is the judge of what a user may know of a process that was the user's before. */
+TEST_F(past, is_no_more_than_the_user_gets_from_perf)
+{
+	pid_t user;
+
+	install_copies();
+	must(!run_shell("cd /proc/sys/kernel && cp perf_event_paranoid /tmp && echo 2 > perf_event_paranoid"));
+	user = fork_child();
+	if (!user) {
+		int64_t before;
+		pid_t pid;
+		int peer;
+
+		become_user(UID_USER);
+		pid = fork_child();
+		if (!pid) {
+			raise(SIGSTOP);
+			work_undumpable();
+		}
+		wait_for_stop(pid);
+		before = tally_process(pid, USER_INSTRUCTIONS).value;
+		peer = peer_user_instructions(pid, 0);
+		run_again(pid);
+		EXPECT_BETWEEN(SECRET + MILLION, peer_read(peer) + SLACK,
+			       tally_process(pid, USER_INSTRUCTIONS).value - before);
+		kill_child(pid);
+		_exit(!__test_passed(_metadata));
+	}
+	EXPECT_EQ(0, wait_child(user));
+	must(!run_shell("cp /tmp/perf_event_paranoid /proc/sys/kernel"));
+}
+
 static pid_t start_setuid(struct gate go)
 {
 	pid_t pid = fork_child();
