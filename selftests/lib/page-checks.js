@@ -273,10 +273,13 @@ const suites = {
 		      column(table("Moved most"), 3));
 	},
 
-	hostile() {
+	async hostile() {
+		await until(() => !all("table script").length);
 		const named = ["By process", "By region", "By function", "By line"]
 			.map(title => column(table(title), 0).some(name => name.includes("<script>hacked=1")));
 
+		check("a long table gets all its rows", 300,
+		      column(table("By function"), 0).filter(name => !/ on cortex-a\d+$/.test(name)).length);
 		check("no name ran", "undefined", typeof hacked);
 		check("no name became an element", 0, all("img").length);
 		check("names are shown as they are", [true, true, true, true], named);
@@ -284,6 +287,15 @@ const suites = {
 		check("and in a flame graph", true, all(".frames button").some(b => b.title.includes("<script>hacked=1")));
 		table("By process").querySelectorAll("button")[1].click();
 		check("a table sorts", ["101", "100"], column(table("By process"), 1));
+	},
+
+	// Each frame has 9,990 samples of 1000 cycles in draw() and 10 in update(), so 600,000 in all.
+	crowded() {
+		check("the whole has every sample", "The whole recording: 600,000 samples.", textOf(".scope"));
+		show(100, 120);
+		check("a window is not widened, and says that it has a choice",
+		      "From 100 to 120 ms: 5,000 samples, a random one in 2 of those taken.", textOf(".scope"));
+		check("which stands for all", "100.0%, ~10 M cycles, 5,000 samples: all", textOf(".reading"));
 	},
 
 	long() {
@@ -294,6 +306,7 @@ const suites = {
 		check("the flame graph has samples", true, all(".frames button").length > 20);
 		show(599990, 599991);
 		check("it zooms to a millisecond near the end", ["0.5", "0.5"], readAt("Instructions per", 599990.5));
+		check("and so does the flame graph", true, textOf(".scope").startsWith("From 599990 to 599991 ms"));
 		form.all.click();
 		findings.push(`@note|ready after ${Math.round(loadEventEnd)} ms; ` +
 			      `two zooms took ${Math.round(performance.now() - started)} ms`);

@@ -16,6 +16,9 @@ invpkg report --html draws.db -o draws.html
 "$SELFTESTS/unit/synth-game" more.db copies draws=60
 invpkg compare --html draws.db more.db -o more.html
 
+"$SELFTESTS/unit/synth-game" crowded.db copies draws=9990
+invpkg report --html crowded.db -o crowded.html
+
 "$SELFTESTS/unit/synth-game" a.db copies
 "$SELFTESTS/unit/synth-game" b.db stalls
 invpkg compare --html a.db b.db -o stalls.html
@@ -26,5 +29,5 @@ invpkg compare --html hostile.db hostile.db -o comparison.html
 check_lacks "a comparison has no hostile markup either" '<img|<script>hacked' "$(cat comparison.html)"
 
 check_page gaps.html game keyboard draws.html profile reloaded more.html change \
-	stalls.html comparison hostile.html hostile processes dark phone
+	crowded.html crowded stalls.html comparison hostile.html hostile processes dark phone
 finish

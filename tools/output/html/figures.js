@@ -192,7 +192,7 @@ class Figure {
 class Chart extends Figure {
 	constructor(timeline, element) {
 		super(timeline, element);
-		this.series = Array.from(element.querySelectorAll("script"), s => new Series(s));
+		this.series = Array.from(element.querySelectorAll("pre"), s => new Series(s));
 		// Two sides share the key of a name.
 		this.readouts = new Map();
 		for (const { name, colour } of this.series)
@@ -302,7 +302,7 @@ function stateFill(pen, state) {
 class Lane extends Figure {
 	constructor(timeline, element) {
 		super(timeline, element);
-		this.load(element.querySelector("script"));
+		this.load(element.querySelector("pre"));
 		for (const letter of this.letters)
 			addKey(element, "span", STATES[letter].name, pen => {
 				pen.fillStyle = stateFill(pen, STATES[letter]);

@@ -3,7 +3,8 @@
  * Writes the markup and data from which flame.js draws a flame graph of any window.
  *
  * All events and both sides of a comparison share one tree of frames, which are
- * matched by name. Each event has its samples by slice of time and by leaf.
+ * matched by name. Each event has all its samples by leaf, for the whole recording,
+ * and a random choice of them by millisecond and leaf, for windows.
  * Numbers are written five bits to a character from '>' up, the lowest first,
  * with 32 added to all but the last.
  */
@@ -17,10 +18,10 @@
 #include "util/index.h"
 
 /*
- * The leading event may have this many tallies, and the others as many together.
- * Past that, an event's slices double in length, so that the page stays quick to open.
+ * The leading event keeps the times of at most this many samples, and the others of as many
+ * together, so that the page stays quick to open.
  */
-#define MAX_TALLIES	(1 << 19)
+#define MAX_TIMED	(1 << 19)
 
 /* Node 0 is the root, and node 1 is what no sample stands for. */
 struct tree {
@@ -33,17 +34,25 @@ struct tree {
 	unsigned int nr_nodes;
 };
 
-struct slices {
-	/* A slice lasts 2^@shift milliseconds. */
-	unsigned int shift;
-	bool later_run;
+struct tallies {
 	struct tally {
-		/* The slice is in the upper half, and a node and a core type in the lower. */
+		/* The millisecond is in the upper half, and a node and a core type in the lower. */
 		uint64_t key;
 		uint64_t samples;
-	} *tallies;
-	unsigned int nr_tallies, limit;
-	struct index index;
+	} *list;
+	unsigned int count;
+};
+
+/* The samples of one event. */
+struct event_samples {
+	/* @whole has no times, and @by_leaf finds its tallies. */
+	struct tallies whole;
+	struct index by_leaf;
+	/* @timed has one sample from each @stride in a row. The next is the @chosen one of them. */
+	struct tallies timed;
+	uint64_t seen, stride, chosen;
+	unsigned int limit;
+	bool later_run;
 };
 
 struct profile {
@@ -57,7 +66,7 @@ struct profile {
 	/* The node that a stack's frames have led to so far. */
 	unsigned int reached;
 	/* One for each slot. */
-	struct slices *slices;
+	struct event_samples *events;
 	struct capture_weight *weights;
 };
 
@@ -114,50 +123,49 @@ static unsigned int leaf_of(struct profile *profile, const struct capture_sample
 	return profile->reached;
 }
 
-static void tally(struct slices *slices, uint32_t slice, uint32_t leaf, uint64_t samples)
+static void add_to_whole(struct event_samples *event, uint32_t leaf)
 {
-	unsigned int id = index_get(&slices->index, slice, leaf);
+	unsigned int id = index_get(&event->by_leaf, 0, leaf);
 
 	if (!id) {
-		ARRAY_APPEND(slices->tallies, slices->nr_tallies)->key = (uint64_t)slice << 32 | leaf;
-		id = slices->nr_tallies;
-		index_set(&slices->index, slice, leaf, id);
+		ARRAY_APPEND(event->whole.list, event->whole.count)->key = leaf;
+		id = event->whole.count;
+		index_set(&event->by_leaf, 0, leaf, id);
 	}
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the index has only ids of the array */
-	slices->tallies[id - 1].samples += samples;
+	event->whole.list[id - 1].samples++;
 }
 
-static void slices_free(struct slices *slices)
+/* The choice is random, as a fixed one could fall in step with the program or with the CPUs. */
+static void add_to_timed(struct event_samples *event, uint64_t key)
 {
-	free(slices->tallies);
-	index_free(&slices->index);
-}
+	struct tallies *timed = &event->timed;
+	uint64_t place = event->seen++ % event->stride;
 
-static void double_slices(struct slices *slices)
-{
-	struct slices fine = *slices;
-
-	*slices = (struct slices){ .shift = fine.shift + 1, .limit = fine.limit };
-	for (unsigned int i = 0; i < fine.nr_tallies; i++)
-		tally(slices, fine.tallies[i].key >> 33, (uint32_t)fine.tallies[i].key,
-		      fine.tallies[i].samples);
-	slices_free(&fine);
+	if (!place && timed->count == event->limit) {
+		timed->count /= 2;
+		for (size_t i = 0; i < timed->count; i++)
+			timed->list[i] = timed->list[2 * i + random() % 2];
+		event->stride *= 2;
+	}
+	if (!place)
+		event->chosen = random() % event->stride;
+	if (place == event->chosen)
+		*ARRAY_APPEND(timed->list, timed->count) = (struct tally){ key, 1 };
 }
 
 static void add_sample(const struct capture_sample *sample, void *data)
 {
 	struct profile *profile = data;
-	const struct capture_window *window = &profile->input->window;
-	struct slices *slices = &profile->slices[sample->slot];
-	uint64_t last_ms = (window->to_ns - window->from_ns) / NSEC_PER_MSEC, ms = 0;
+	uint64_t from_ns = profile->input->window.from_ns;
+	uint64_t ms = sample->time_ns > from_ns ? (sample->time_ns - from_ns) / NSEC_PER_MSEC : 0;
+	uint32_t leaf = leaf_of(profile, sample) * MACHINE_MAX_CORE_TYPES + sample->core;
+	struct event_samples *event = &profile->events[sample->slot];
 
-	if (!sample->later_run && sample->time_ns > window->from_ns)
-		ms = (sample->time_ns - window->from_ns) / NSEC_PER_MSEC;
-	if (slices->nr_tallies > slices->limit && last_ms >> slices->shift)
-		double_slices(slices);
-	slices->later_run = sample->later_run;
-	tally(slices, ms >> slices->shift,
-	      leaf_of(profile, sample) * MACHINE_MAX_CORE_TYPES + sample->core, 1);
+	add_to_whole(event, leaf);
+	event->later_run = sample->later_run;
+	if (!sample->later_run)
+		add_to_timed(event, ms << 32 | leaf);
 }
 
 static void profile_take(struct profile *profile)
@@ -167,20 +175,26 @@ static void profile_take(struct profile *profile)
 	const struct event *leader = capture_leading_event(capture);
 
 	profile->process_nodes = xcalloc(capture->nr_tasks, sizeof(*profile->process_nodes));
-	profile->slices = xcalloc(plan->nr_slots, sizeof(*profile->slices));
+	profile->events = xcalloc(plan->nr_slots, sizeof(*profile->events));
 	profile->weights = xcalloc(plan->nr_slots, sizeof(*profile->weights));
-	for (unsigned int slot = 0; slot < plan->nr_slots; slot++)
-		profile->slices[slot].limit =
-			MAX_TALLIES / (plan->slots[slot].event == leader ? 1 : plan->nr_slots);
+	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
+		unsigned int sharers = plan->slots[slot].event == leader ? 1 : plan->nr_slots;
+
+		/* The limit is even, as samples are dropped by pairs. */
+		profile->events[slot] = (struct event_samples){ .stride = 1, .limit = MAX_TIMED / sharers & ~1U };
+	}
 	if (capture_walk_samples(capture, profile->input->sampled, add_sample, profile, profile->weights))
 		fatal("%s", error_message());
 }
 
 static void profile_free(struct profile *profile)
 {
-	for (unsigned int slot = 0; slot < profile->input->capture->sampled_plan->nr_slots; slot++)
-		slices_free(&profile->slices[slot]);
-	free(profile->slices);
+	for (unsigned int slot = 0; slot < profile->input->capture->sampled_plan->nr_slots; slot++) {
+		free(profile->events[slot].whole.list);
+		free(profile->events[slot].timed.list);
+		index_free(&profile->events[slot].by_leaf);
+	}
+	free(profile->events);
 	free(profile->weights);
 	free(profile->process_nodes);
 	index_free(&profile->leaves);
@@ -192,7 +206,7 @@ static int slot_with_samples(const struct profile *profile, const char *key)
 	const struct plan *plan = profile->input->capture->sampled_plan;
 
 	for (unsigned int slot = 0; slot < plan->nr_slots; slot++)
-		if (strcmp(plan->slots[slot].event->key, key) == 0 && profile->slices[slot].nr_tallies)
+		if (strcmp(plan->slots[slot].event->key, key) == 0 && profile->events[slot].whole.count)
 			return (int)slot;
 	return -1;
 }
@@ -212,33 +226,43 @@ static void put_number(FILE *file, uint64_t number)
 	fputc('>' + (int)number, file);
 }
 
-/* A tally is the step from the last one's slice, the step from its leaf in that slice, and the samples. */
-static void write_slices(FILE *file, struct profile *profile, const char *key)
+/* A tally is the step from the last one's time, the step from its leaf at that time, and the samples. */
+static void write_tallies(FILE *file, struct tallies *tallies)
+{
+	uint64_t last = 0;
+
+	fputs("<pre>", file);
+	sort_by_key(tallies->list, tallies->count, sizeof(*tallies->list));
+	for (unsigned int i = 0; i < tallies->count;) {
+		uint64_t key = tallies->list[i].key, step = (key >> 32) - (last >> 32), samples = 0;
+
+		while (i < tallies->count && tallies->list[i].key == key)
+			samples += tallies->list[i++].samples;
+		put_number(file, step);
+		put_number(file, step ? (uint32_t)key : key - last);
+		put_number(file, samples);
+		last = key;
+	}
+	fputs("</pre>", file);
+}
+
+static void write_event(FILE *file, struct profile *profile, const char *key)
 {
 	int slot = slot_with_samples(profile, key);
 	const struct capture_weight *weight = &profile->weights[slot];
-	struct slices *slices = &profile->slices[slot];
-	uint64_t last = 0;
+	struct event_samples *event = &profile->events[slot];
 
-	fputs("<script type=text/plain data-event=\"", file);
+	fputs("<div hidden data-event=\"", file);
 	page_text(file, key);
-	fprintf(file, "\"%s data-step=%llu data-divisor=%.12g data-unsampled=%.0f data-weights=",
-		slices->later_run ? " data-later" : "", 1ULL << slices->shift, profile->input->divisor,
-		weight->unsampled);
+	fprintf(file, "\"%s data-stride=%llu data-divisor=%.12g data-unsampled=%.0f data-weights=",
+		event->later_run ? " data-later" : "", (unsigned long long)event->stride,
+		profile->input->divisor, weight->unsampled);
 	for (int core = 0; core < MACHINE_MAX_CORE_TYPES; core++)
 		fprintf(file, "%s%.12g", core ? "," : "", weight->sample[core]);
 	fputc('>', file);
-	sort_by_key(slices->tallies, slices->nr_tallies, sizeof(*slices->tallies));
-	for (unsigned int i = 0; i < slices->nr_tallies; i++) {
-		const struct tally *next = &slices->tallies[i];
-		uint64_t step = (next->key >> 32) - (last >> 32);
-
-		put_number(file, step);
-		put_number(file, step ? (uint32_t)next->key : next->key - last);
-		put_number(file, next->samples);
-		last = next->key;
-	}
-	fputs("</script>\n", file);
+	write_tallies(file, &event->whole);
+	write_tallies(file, &event->timed);
+	fputs("</div>\n", file);
 }
 
 static void write_tree(FILE *file, const struct tree *tree)
@@ -248,12 +272,12 @@ static void write_tree(FILE *file, const struct tree *tree)
 		page_text(file, names_text(&tree->names, name));
 		fputc('\n', file);
 	}
-	fputs("</div>\n<script type=text/plain class=tree>", file);
+	fputs("</div>\n<pre hidden class=tree>", file);
 	for (unsigned int i = 0; i < tree->nr_nodes; i++) {
 		put_number(file, i - tree->nodes[i].parent);
 		put_number(file, tree->nodes[i].name - 1);
 	}
-	fputs("</script>\n", file);
+	fputs("</pre>\n", file);
 }
 
 static void begin_graph(FILE *file, const struct profile *profiles, int count, const char *basis)
@@ -293,7 +317,7 @@ static void write_graph(FILE *file, struct profile *profiles, int count, const c
 			begin_graph(file, profiles, count, basis);
 		begun = true;
 		for (int side = 0; side < count; side++)
-			write_slices(file, &profiles[side], plan->slots[slot].event->key);
+			write_event(file, &profiles[side], plan->slots[slot].event->key);
 	}
 	if (!begun)
 		return;

@@ -27,7 +27,8 @@ class Profile {
 	constructor(element) {
 		this.element = element;
 		this.event = element.dataset.event;
-		this.step = Number(element.dataset.step);
+		// A window has only one sample in this many.
+		this.stride = Number(element.dataset.stride);
 		this.laterRun = "later" in element.dataset;
 	}
 
@@ -35,14 +36,15 @@ class Profile {
 	// Both sides of a range are equally long, so only the whole is divided by frames or seconds.
 	sum(parents, range) {
 		const data = this.element.dataset, weights = data.weights.split(",").map(Number);
-		const numbers = this.numbers ??= decodeNumbers(this.element.textContent);
-		const divisor = range ? 1 : Number(data.divisor);
+		const source = range ? this.element.lastChild : this.element.firstChild;
+		const numbers = source.numbers ??= decodeNumbers(source.textContent);
+		const divisor = range ? 1 / this.stride : Number(data.divisor);
 		const [total, samples, variance] = [0, 1, 2].map(() => new Float64Array(parents.length));
 
-		for (let i = 0, slice = 0, leaf = 0; i < numbers.length; i += 3) {
-			slice += numbers[i];
+		for (let i = 0, time = 0, leaf = 0; i < numbers.length; i += 3) {
+			time += numbers[i];
 			leaf = (numbers[i] ? 0 : leaf) + numbers[i + 1];
-			if (range && (slice * this.step < range.from || slice * this.step >= range.to))
+			if (range && (time < range.from || time >= range.to))
 				continue;
 			const node = Math.floor(leaf / weights.length);
 			const weight = weights[leaf % weights.length] / divisor;
@@ -124,23 +126,24 @@ class FlameGraph {
 		this.update();
 	}
 
-	// The timeline's window, widened to whole slices of @profiles; or null for the whole recording.
+	// The timeline's window, widened to whole milliseconds; or null for the whole recording.
 	range(profiles) {
-		const step = Math.max(...profiles.map(profile => profile.step));
 		const timeline = this.timeline;
 
 		if (!timeline || timeline.isWhole() || profiles.some(profile => profile.laterRun))
 			return null;
-		return { from: Math.floor(timeline.from / step) * step, to: Math.ceil(timeline.to / step) * step };
+		return { from: Math.floor(timeline.from), to: Math.ceil(timeline.to) };
 	}
 
 	update() {
 		const profiles = this.profiles.filter(profile => profile.event === this.fields.event.value);
 		const range = this.range(profiles);
+		const side = this.fields.widths?.value === "A" ? 0 : -1, { stride } = profiles.at(side);
+		const choice = range && stride > 1 ? `, a random one in ${stride} of those taken` : "";
 		let scope = "The whole recording";
 
 		this.sides = profiles.map(profile => profile.sum(this.parents, range));
-		this.shown = this.sides.at(this.fields.widths?.value === "A" ? 0 : -1);
+		this.shown = this.sides.at(side);
 		this.unit = this.fields.event.value + (range ? "" : this.basis);
 		if (range)
 			scope = `From ${this.timeline.shown(range.from)} to ` +
@@ -149,7 +152,7 @@ class FlameGraph {
 			scope += ", in every process";
 		if (profiles.some(profile => profile.laterRun))
 			scope += ", as this event had a run of its own";
-		this.scope.textContent = `${scope}: ${samplesText(this.shown.samples[0])}.${this.search()}`;
+		this.scope.textContent = `${scope}: ${samplesText(this.shown.samples[0])}${choice}.${this.search()}`;
 		this.draw();
 	}
 

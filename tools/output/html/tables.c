@@ -10,6 +10,8 @@
 
 /* A browser sorts this many rows at once; "invpkg report" has the rest. */
 #define MAX_ROWS	300
+/* The rows after these wait as text until the page has opened. */
+#define FIRST_ROWS	25
 #define MAX_COLUMNS	96
 #define HOTTEST_ROWS	10
 #define HOTTEST_EVENTS	3
@@ -267,6 +269,7 @@ static void write_row(FILE *file, const struct columns *columns, const struct ca
 static void write_rows(FILE *file, const struct columns *columns, size_t limit)
 {
 	const struct breakdown *breakdown = &breakdowns[columns->by];
+	size_t i;
 
 	page_table_begin(file);
 	page_column(file, breakdown->name, false);
@@ -279,8 +282,13 @@ static void write_rows(FILE *file, const struct columns *columns, size_t limit)
 	if (breakdown->detail)
 		page_column(file, breakdown->detail, false);
 	page_table_body(file);
-	for (size_t i = 0; i < columns->table->nr_rows && i < limit; i++)
+	for (i = 0; i < columns->table->nr_rows && i < limit; i++) {
+		if (i == FIRST_ROWS)
+			fputs("<script type=text/html>", file);
 		write_row(file, columns, &columns->table->rows[i]);
+	}
+	if (i > FIRST_ROWS)
+		fputs("</script>", file);
 	page_table_end(file);
 }
 

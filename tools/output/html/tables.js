@@ -1,6 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-// Sorts a table by the column that was clicked, and shows why a cell is grey.
+// Completes long tables, sorts one by the column that was clicked, and shows why a cell is grey.
 "use strict";
+
+// Adds the rows that tables.c has left as text.
+function completeTable(table) {
+	const rest = table.querySelector("script");
+
+	rest?.remove();
+	table.tBodies[0].insertAdjacentHTML("beforeend", rest?.textContent ?? "");
+}
+
+// One table follows another once the page is drawn, so that the browser's search finds every row.
+function completeTables() {
+	const table = document.querySelector("table script")?.closest("table");
+
+	if (!table)
+		return;
+	completeTable(table);
+	setTimeout(completeTables);
+}
 
 // A cell of a numeric column that has no number sorts last in both directions.
 function sortKey(cell, numeric) {
@@ -33,4 +51,8 @@ function sortTable(header) {
 addEventListener("click", ({ target }) => target.matches("td[title]") && target.classList.toggle("explained"));
 
 for (const header of document.querySelectorAll("th"))
-	header.addEventListener("click", () => sortTable(header));
+	header.addEventListener("click", () => {
+		completeTable(header.closest("table"));
+		sortTable(header);
+	});
+addEventListener("load", () => setTimeout(completeTables, 500));
