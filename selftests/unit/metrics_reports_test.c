@@ -129,7 +129,7 @@ TEST(absence_names_its_cause)
 	EXPECT_SAYS(line_of(row, "unstalled", CORE_ALL).absent, "Cortex-A72 has no stall_frontend");
 	EXPECT_SAYS(line_of(row, "tlb_walks_pki", CORE_ALL).absent, "has no dtlb_walk");
 	EXPECT_SAYS(line_of(row, "vector_busy", CORE_ALL).absent, "not busy cycles");
-	EXPECT_SAYS(line_of(row, "l1_miss_rate", CORE_ALL).absent, "l1d_cache_rd is 0");
+	EXPECT_SAYS(line_of(row, "l1_miss_rate", CORE_ALL).absent, "no data was read");
 }
 
 TEST(too_few_counters_is_a_reason)

@@ -262,15 +262,6 @@ static void save_slot(struct parser *parser, struct saved_run *run, struct json_
 		read_cell(parser, json_object_array_get_idx(cores, core), &cells[core]);
 }
 
-static struct json_object *new_object(void)
-{
-	struct json_object *object = json_object_new_object();
-
-	if (!object)
-		fatal("out of memory");
-	return object;
-}
-
 static void set_member(struct json_object *object, const char *key, struct json_object *value)
 {
 	if (json_object_object_add(object, key, value))
@@ -298,7 +289,7 @@ static void save_run(struct parser *parser, struct saved_run *run)
 {
 	static const char *const keys[] = { "elapsed_ns", "failure", NULL };
 	struct json_reader *reader = &parser->reader;
-	struct json_object *object = new_object();
+	struct json_object *object = allocated(json_object_new_object());
 
 	for (size_t i = 0; json_reader_member(reader, i); i++) {
 		if (!is_array(reader, "cells")) {
@@ -338,7 +329,7 @@ static void save_runs(struct parser *parser)
 static void scan_process(struct parser *parser)
 {
 	static const char *const keys[] = { "comm", "pid", "signal", "denied", "incomplete", NULL };
-	struct json_object *object = new_object();
+	struct json_object *object = allocated(json_object_new_object());
 	unsigned int flags = 0;
 
 	for (size_t i = 0; json_reader_member(&parser->reader, i); i++)
@@ -510,7 +501,7 @@ static void read_result(struct parser *parser, struct json_object *top, const ch
 char *side_read_json(struct side *side, FILE *file, const char *reports)
 {
 	struct parser parser = { .side = side };
-	struct json_object *top = new_object();
+	struct json_object *top = allocated(json_object_new_object());
 
 	json_reader_begin(&parser.reader, file);
 	scan_result(&parser, top);

@@ -127,12 +127,6 @@ char *record_sampling_default_events(const struct host *host)
 	return events;
 }
 
-static void add_slot(struct plan *plan, const char *key)
-{
-	if (plan_add_slot(plan, key, GROUP_ALWAYS) < 0)
-		fatal("%s", error_message());
-}
-
 /* With -e alone, cycles and instructions are sampled only if they were named. */
 static bool wants_samples(const struct record_sampling *sampling, const struct event *event)
 {
@@ -156,7 +150,7 @@ static bool plan_samples(struct record_sampling *sampling, const struct plan *co
 			continue;
 		wants_pmu |= event->hardware;
 		if (!event->absent)
-			add_slot(sampling->plan, event->key);
+			plan_require_slot(sampling->plan, event->key);
 	}
 	return wants_pmu;
 }
@@ -167,8 +161,8 @@ static void plan_fallback(struct record_sampling *sampling, const struct machine
 				       error_message());
 	plan_free(sampling->plan);
 	sampling->plan = plan_new(machine);
-	add_slot(sampling->plan, "task-clock");
-	add_slot(sampling->plan, "page-faults");
+	plan_require_slot(sampling->plan, "task-clock");
+	plan_require_slot(sampling->plan, "page-faults");
 }
 
 /* perf accepts a sampling event that can never interrupt or never get a counter, so ask first. */

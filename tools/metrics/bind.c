@@ -78,7 +78,7 @@ static void finish_program(struct plan *plan, struct program *program)
 		struct arena *scratch = NULL;
 
 		if (step->op == OP_DIVIDE)
-			step->text = step[-1].zero ?:
+			step->text = step[-1].zero ?: step->text ?:
 				     arena_printf(&plan->arena, "%.200s is 0",
 						  program_print(&scratch, program->steps, i - 1));
 		arena_free(&scratch);

@@ -143,6 +143,15 @@ static struct operand combine(enum op op, struct operand left, struct operand ri
 	return (struct operand){ apply(op, left.value, right.value), propagate(op, left, right) };
 }
 
+/* Samples and turns see only a part of a run, so their 0 does not show that nothing happened. */
+static const char *why_no_divisor(const struct evaluation *e, const struct step *division,
+				  struct operand divisor)
+{
+	if (!e->figure.samples)
+		return "it has too few samples";
+	return divisor.error > 0 ? "too little happened in its turns on the counters" : division->text;
+}
+
 static struct figure evaluate(const struct metric *metric, const struct counts *counts, int core,
 			      bool check);
 
@@ -195,7 +204,7 @@ static double run(struct evaluation *e, unsigned int index)
 		else if (step->op == OP_NUMBER)
 			top = read_number(e, step);
 		else if (step->op == OP_DIVIDE && value == 0)
-			e->figure.absent = step->text;
+			e->figure.absent = why_no_divisor(e, step, top);
 		else
 			top = combine(step->op, operands[step->start], top);
 		operands[step->start] = top;

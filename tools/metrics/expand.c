@@ -275,6 +275,8 @@ static int expand(struct expansion *x, const struct recipe_metric *scope,
 
 	if (++x->visits > MAX_VISITS)
 		return too_large();
+	if (formula->op == OP_DIVIDE && scope)
+		step.text = scope->empty ?: scope->owner->empty;
 	switch (formula->op) {
 	case OP_NUMBER:
 		return emit(x, step);

@@ -160,3 +160,9 @@ int plan_add_slot(struct plan *plan, const char *key, unsigned int group)
 		plan->nr_groups = group;
 	return (int)plan->nr_slots - 1;
 }
+
+void plan_require_slot(struct plan *plan, const char *key)
+{
+	if (plan_add_slot(plan, key, GROUP_ALWAYS) < 0)
+		fatal("%s", error_message());
+}

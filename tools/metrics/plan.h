@@ -178,6 +178,8 @@ int plan_pack(struct plan *plan);
  * accepted, so that a file stays readable without its author's tables.
  */
 int plan_add_slot(struct plan *plan, const char *key, unsigned int group);
+/* Appends a slot that is counted all the time, or exits with the cause. */
+void plan_require_slot(struct plan *plan, const char *key);
 
 /*
  * Somebody else has programmed Arm's event @code for @key on a core type. Returns @key if

@@ -261,6 +261,16 @@ static int parse_zero(struct scanner *scanner)
 	return metric ? add_text(scanner, &metric->zero) : -EINVAL;
 }
 
+static int parse_empty(struct scanner *scanner)
+{
+	struct recipe_metric *metric;
+
+	if (!recipe_of(scanner)->nr_metrics)
+		return add_text(scanner, &recipe_of(scanner)->empty);
+	metric = last_metric(scanner);
+	return metric ? add_text(scanner, &metric->empty) : -EINVAL;
+}
+
 static int parse_depth(struct scanner *scanner)
 {
 	struct recipe_metric *metric = last_metric(scanner);
@@ -462,6 +472,7 @@ static const struct keyword keywords[] = {
 	{ .name = "above",	.parse = parse_above },
 	{ .name = "otherwise",	.parse = parse_otherwise },
 	{ .name = "zero",	.parse = parse_zero },
+	{ .name = "empty",	.parse = parse_empty },
 	{ .name = "case",	.parse = parse_case },
 	{ .name = "define",	.parse = parse_define },
 	{ .name = "show",	.parse = parse_show },

@@ -52,6 +52,8 @@ struct recipe_metric {
 	const char *otherwise;
 	/* Why a formula that divides by this metric is absent while it is 0, or NULL. */
 	const char *zero;
+	/* Why it is absent while a divisor of its own formula is 0 and has no @zero; or NULL. */
+	const char *empty;
 	/* A "define": other formulas use it, and it is not shown. */
 	bool hidden;
 	/* Left out where the hardware cannot supply it. */
@@ -60,6 +62,8 @@ struct recipe_metric {
 
 struct recipe {
 	const char *name, *path, *title, *help, *footer;
+	/* The same as a metric's @empty, for those that have none. */
+	const char *empty;
 	struct recipe_metric *metrics;
 	unsigned int nr_metrics;
 	/* It takes no counter when anything else is asked for. */
