@@ -22,6 +22,8 @@
 #include <linux/types.h>
 
 #define INVPKG_DEVICE			"/dev/invpkg"
+/* Each release that adds to the interface raises this. It was 0 in release 0.1. */
+#define INVPKG_INTERFACE		1
 
 #define INVPKG_MAX_CORE_TYPES		4
 #define INVPKG_MAX_CPUS			512	/* named in a core type's mask */
@@ -140,6 +142,9 @@ struct invpkg_core_type {
  * @events: the base set, named as in the "events" parameter.
  * @programmed: for each of @events and each core type, the number of the Arm
  *	event that the kernel's driver chose for it; 0 if absent, and elsewhere.
+ * @interface: the module's INVPKG_INTERFACE. A program that uses all of this
+ *	header needs at least its own.
+ * @reserved: 0.
  */
 struct invpkg_info {
 	__u64 loaded_ns;
@@ -153,6 +158,8 @@ struct invpkg_info {
 	struct invpkg_core_type core_types[INVPKG_MAX_CORE_TYPES];
 	struct invpkg_event events[INVPKG_MAX_BASE_EVENTS];
 	__u16 programmed[INVPKG_MAX_BASE_EVENTS][INVPKG_MAX_CORE_TYPES];
+	__u32 interface;
+	__u32 reserved;
 };
 
 /*

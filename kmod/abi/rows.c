@@ -12,7 +12,7 @@
 
 static_assert(sizeof(struct invpkg_event) == 72);
 static_assert(sizeof(struct invpkg_core_type) == 128);
-static_assert(sizeof(struct invpkg_info) == 1112);
+static_assert(sizeof(struct invpkg_info) == 1120);
 static_assert(sizeof(struct invpkg_row) == 136);
 static_assert(sizeof(struct invpkg_read) == 32);
 static_assert(sizeof(struct invpkg_session_open) == 56);

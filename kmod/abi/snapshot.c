@@ -260,6 +260,7 @@ static int add_rows(struct invpkg_walk *walk, pid_t pid, bool exited)
 static void describe(struct invpkg_info *info, const struct invpkg_viewer *viewer)
 {
 	memset(info, 0, sizeof(*info));
+	info->interface = INVPKG_INTERFACE;
 	info->loaded_ns = invpkg_store.loaded_ns;
 	info->untracked = READ_ONCE(invpkg_store.nr_untracked);
 	info->generation = invpkg_base.generation;

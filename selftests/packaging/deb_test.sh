@@ -2,10 +2,13 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The Debian packages in a clean guest: install, let DKMS build, count as a
-# member of the group, start the exporter's unit, upgrade the kernel from 6.1 to
+# member of the group, start the systemd units, upgrade the kernel from 6.1 to
 # 6.12, reboot, purge. The guest is x86-64, since only there can the host run the
 # packages' scripts to make a true Debian system. It has no PMU, so what is
 # counted is run time.
+#
+# Before a release, set EARLIER_DEBS to a folder with the last release's packages.
+# They are then installed and used first.
 #
 # board-all: none
 
@@ -37,6 +40,7 @@ set +e
 make_disk() {
 	mkdir "$scratch/tree" && fakeroot sh -c '
 		tar -xC "$0/tree" -f "$1" --exclude="./dev/*" && cp "$0"/deb/*invpkg*_*.deb "$0/tree/root" &&
+		{ [ -z "$EARLIER_DEBS" ] || cp -r "$EARLIER_DEBS" "$0/tree/root/earlier"; } &&
 		mke2fs -q -t ext4 -d "$0/tree" "$0/disk" 4G
 	' "$scratch" "$cache/debian-system/system.tar"
 }
@@ -47,6 +51,7 @@ guest() {
 		--append 'mitigations=off no5lvl norandmaps' \
 		"set -e; export DEBIAN_FRONTEND=noninteractive
 		 until systemctl is-active --quiet multi-user.target 2>/dev/null; do sleep 1; done
+		 await() { timeout 120 sh -c \"until \$1; do sleep 1; done\" || { journalctl -n 30; exit 1; }; }
 		 $2"
 }
 
@@ -61,11 +66,29 @@ count='modprobe invpkg; udevadm settle
 serve='file=/var/lib/prometheus/node-exporter/invpkg.prom
 	[ "$(systemctl is-enabled invpkg-export)" = disabled ]
 	mkdir -p ${file%/*}; systemctl start invpkg-export
-	await() { timeout 120 sh -c "until $1; do sleep 1; done" || { journalctl -u invpkg-export; exit 1; }; }
 	await "[ -s $file ]"
 	for i in 1 2 3; do tty || true; done
 	await "grep -qx \"invpkg_exits_total{comm=.tty.} 3\" $file"
 	systemctl stop invpkg-export; rm $file'
+
+# The service stays enabled, so the boot after this one adds two more.
+# shellcheck disable=SC2016
+remember='await "invpkg history > /dev/null 2>&1"
+	for i in 1 2; do sleep 0.0$i; done; sleep 2
+	invpkg history --from -1h --json | jq -r ".processes[].command" | grep -cx "sleep 0.0[12]"
+	[ "$(stat -c %a /var/lib/invpkg)" = 700 ]
+	systemctl stop invpkg-history; [ "$(systemctl show -P Result invpkg-history)" = success ]'
+
+# The earlier module is still loaded when its packages are replaced.
+# shellcheck disable=SC2016
+replace='dpkg -i /root/earlier/*.deb; modprobe invpkg; cd /root
+	invpkg stat --json -o earlier.json -- sleep 0.1
+	invpkg record --no-samples -o earlier.db -- sleep 0.1
+	dpkg -i /root/*.deb
+	[ "$(dkms status invpkg | cut -d, -f1 | sort -u)" = "invpkg/$(invpkg --version | cut -d" " -f2)" ]
+	invpkg stat -- true 2>&1 | grep "rmmod invpkg"
+	rmmod invpkg; invpkg stat --json -o later.json -- sleep 0.1
+	invpkg compare earlier.json later.json; invpkg report earlier.db | grep sleep'
 
 check "make deb" env "O=$scratch" "$top/tools/packaging/make-deb"
 check_equal "four packages" "invpkg invpkg-dkms libinvpkg-dev libinvpkg0" \
@@ -75,12 +98,17 @@ check "lintian is content" lintian --allow-root --fail-on error,warning "$scratc
 check "a clean system" make_disk
 [[ -e $scratch/disk ]] || finish
 
+[[ ! ${EARLIER_DEBS:-} ]] ||
+	check "they replace the earlier release, and read its files" guest x86-64-cloud-6.1 "$replace"
 check "they install, and DKMS builds the module" guest x86-64-cloud-6.1 '
 	dpkg -i /root/*.deb; modinfo invpkg; useradd -G invpkg member; useradd outsider'
 check "a member of the group can count, and no one else" guest x86-64-cloud-6.1 "$count"
 check "the exporter's unit is off, and counts inside its sandbox" guest x86-64-cloud-6.1 "$serve"
+check_equal "so is the history's, which keeps short commands" "disabled 2" "$(guest x86-64-cloud-6.1 "
+	systemctl is-enabled invpkg-history || systemctl -q enable --now invpkg-history; $remember" | xargs)"
 check "the kernel upgrades" guest x86-64-cloud-6.1 'dpkg -i /upgrade/*.deb'
 check "the same on the new kernel" guest x86-64-cloud "$count"
+check_equal "the history outlasts the reboot" 4 "$(guest x86-64-cloud "$remember")"
 check "they purge" guest x86-64-cloud 'dpkg -P invpkg invpkg-dkms libinvpkg0 libinvpkg-dev'
 check_equal "nothing is left" "" \
 	"$(guest x86-64-cloud 'find /etc /usr /var/lib -xdev -name "*invpkg*"' 2>&1)"

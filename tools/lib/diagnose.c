@@ -59,7 +59,7 @@ static const struct invpkg_finding verdicts[] = {
 	[NO_PERMISSION]	= VERDICT(BROKEN, "access", "no-permission",
 				  "use sudo, or join the group that the udev rule gives it to: \"sudo usermod -aG invpkg $USER\", and log in again"),
 	[WRONG_VERSION]	= VERDICT(BROKEN, "access", "device-failed",
-				  "install the module and the tools from one version, and reload the module"),
+				  "install the module and the tools from one release, then \"sudo rmmod invpkg; sudo modprobe invpkg\""),
 	[PMU_OK]	= VERDICT(FINE, "pmu", "ok", ""),
 	[NO_PMU_NODE]	= VERDICT(BROKEN, "pmu", "no-pmu-node",
 				  "add a pmu node to the device tree, with compatible = \"arm,armv8-pmuv3\" and the interrupt that the SoC's manual gives"),
@@ -204,6 +204,8 @@ static bool check_access(struct doctor *doctor, struct invpkg_info *info)
 		say(doctor, NO_PERMISSION, "this user has no permission to open " INVPKG_DEVICE);
 	else if (err)
 		say(doctor, WRONG_VERSION, INVPKG_DEVICE ": %s", strerror(-err));
+	else if (info->interface < INVPKG_INTERFACE)
+		say(doctor, WRONG_VERSION, "the module that is loaded is older than the tools");
 	else if (info->flags & INVPKG_INFO_PRIVILEGED)
 		say(doctor, ACCESS_OK, "this user sees every process");
 	else

@@ -165,13 +165,17 @@ static void open_module(struct host *host, bool optional)
 	}
 	if (err && optional && host_counts_without_module(host))
 		return;
+	if (!err)
+		host_refresh(host);
+	/* An upgrade leaves the old module loaded, and its rows lack some of what we read. */
+	if (!err && host->info.interface < INVPKG_INTERFACE)
+		err = -EPROTO;
 	if (err) {
 		invpkg_diagnose(loaded < 0 ? loaded : 0, tell_fault, &told);
 		if (!told)
 			notice("cannot open " INVPKG_DEVICE ": %s", strerror(-err));
 		exit(EXIT_FAILURE);
 	}
-	host_refresh(host);
 	if (optional)
 		look_for_kbase(host);
 	if (!loaded)
