@@ -15,8 +15,10 @@
 
 static void yield(unsigned int switches)
 {
-	for (unsigned int i = 0; i < switches / 2; i++)
+	for (unsigned int i = 0; i < switches / 2; i++) {
+		bench_cool_cache();
 		sched_yield();
+	}
 }
 
 static long long switches_so_far(void)
@@ -47,7 +49,7 @@ int main(int argc, char **argv)
 	if (!partner) {
 		gate_open(ready);
 		for (;;)
-			sched_yield();
+			yield(switches);
 	}
 	gate_wait(ready);
 

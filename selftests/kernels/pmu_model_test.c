@@ -5,11 +5,14 @@
  *
  * board: --kernel 6.12 --cache-model --big-little
  */
+#include <limits.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "kselftest_harness.h"
+#include "lib/model_meter.h"
 #include "lib/peer.h"
 #include "lib/process.h"
 
@@ -129,6 +132,24 @@ TEST_F(model, agrees_with_arithmetic)
 	EXPECT_GE(count, expected - slack);
 	EXPECT_LE(count, expected + slack);
 	close(fd);
+}
+
+/* The meter counts the kernel too, so the least of several runs leaves out its interrupts. */
+TEST(meter_counts_with_no_counter_enabled)
+{
+	long least = LONG_MAX;
+
+	pin_to_cpu(A72);
+	model_meter_choose(MODEL_L1_MISSES);
+	for (int run = 0; run < 100; run++) {
+		const char *base = memory();
+		long before = model_meter_read();
+
+		for (int line = 0; line < 1024; line++)
+			asm volatile("ldr wzr, [%0]" : : "r" (base + line * MODEL_LINE_BYTES));
+		least = MIN(least, (long)model_meter_read() - before);
+	}
+	EXPECT_EQ(1024, least);
 }
 #endif
 

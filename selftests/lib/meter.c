@@ -5,17 +5,17 @@
 #include <unistd.h>
 
 #include "lib/meter.h"
+#include "lib/model_meter.h"
 #include "lib/peer.h"
 #include "lib/process.h"
 #include "lib/spin.h"
 
-#define MODEL_SYSREGS	0x3f0
-#define MODEL_BARRIERS	0x3f1
 #define MAX_ROUNDS	100
 
 static int counters[CPU_SETSIZE];
 static int nr_counters;
 static double per_ns = 1;
+static uint64_t model_event;
 
 int bench_cpu(void)
 {
@@ -46,26 +46,32 @@ static double cycles_per_ns(void)
 	return (double)cycles / (double)ns;
 }
 
-static uint64_t meter_event(const char *meter)
+static uint64_t model_event_of(const char *meter)
 {
 	if (!strcmp(meter, "sysregs"))
 		return MODEL_SYSREGS;
 	if (!strcmp(meter, "barriers"))
 		return MODEL_BARRIERS;
-	must(!strcmp(meter, "work"));
-	return board_has("--icount") ? ARM_INSTRUCTIONS : ARM_CYCLES;
+	must(!strcmp(meter, "lines"));
+	return MODEL_L1_MISSES;
 }
 
 void bench_meter_open(int cpu)
 {
 	const char *meter = getenv("BENCH_METER") ?: "clock";
+	bool icount = board_has("--icount");
 
 	pin_to_cpu(bench_cpu());
-	if (strcmp(meter, "clock")) {
+	if (!strcmp(meter, "work")) {
 		for (int i = 0; i < cpu_count(); i++)
 			if (cpu == ALL_CPUS || cpu == i)
-				counters[nr_counters++] = open_counter(i, meter_event(meter));
-	} else if (!board_has("--icount")) {
+				counters[nr_counters++] =
+					open_counter(i, icount ? ARM_INSTRUCTIONS : ARM_CYCLES);
+	} else if (strcmp(meter, "clock") != 0) {
+		must(board_has("--cache-model"));
+		model_event = model_event_of(meter);
+		model_meter_choose(model_event);
+	} else if (!icount) {
 		per_ns = cycles_per_ns();
 	}
 }
@@ -74,11 +80,24 @@ double bench_meter_read(void)
 {
 	uint64_t sum = 0;
 
+	if (model_event)
+		return (double)model_meter_read();
 	if (!nr_counters)
 		return (double)monotonic_ns() * per_ns;
 	for (int i = 0; i < nr_counters; i++)
 		sum += peer_read(counters[i]);
 	return (double)sum;
+}
+
+/* Twice the cache's size, so that each of these loads is a miss whatever ran before. */
+void bench_cool_cache(void)
+{
+	static char buffer[2 * MODEL_L1_BYTES];
+
+	if (model_event != MODEL_L1_MISSES)
+		return;
+	for (size_t i = 0; i < sizeof(buffer); i += MODEL_LINE_BYTES)
+		(void)((volatile char *)buffer)[i];
 }
 
 static int compare(const void *a, const void *b)

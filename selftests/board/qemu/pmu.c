@@ -3,6 +3,7 @@
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
 #include "cpu.h"
+#include "cpregs.h"
 #include "internals.h"
 #include "exec/exec-all.h"
 #include "exec/cpu_ldst.h"
@@ -30,6 +31,7 @@ struct watch {
 
 struct pmu_model {
 	enum pmu_core core;
+	unsigned int metered;		/* the event that the meter register counts */
 
 	uint32_t watched;		/* a bit for each valid watch */
 	uint64_t next_poll;		/* no overflow before T_INSN gets here */
@@ -47,14 +49,6 @@ struct pmu_model {
 
 bool pmu_model_running;
 
-void pmu_model_attach(CPUARMState *env, enum pmu_core core)
-{
-	QEMU_BUILD_BUG_ON(ARRAY_SIZE(env->pmu_tally) < PMU_TALLIES);
-
-	env->pmu_model = g_new0(struct pmu_model, 1);
-	env->pmu_model->core = core;
-}
-
 static uint64_t sum(const CPUARMState *env, uint64_t tallies)
 {
 	uint64_t total = 0;
@@ -69,14 +63,47 @@ uint64_t pmu_model_count(CPUARMState *env, unsigned int event)
 	return sum(env, pmu_event_tallies(env->pmu_model->core, event));
 }
 
+static void start_model(CPUARMState *env)
+{
+	if (!qatomic_xchg(&pmu_model_running, true))
+		tb_flush(env_cpu(env));
+}
+
+static uint64_t meter_read(CPUARMState *env, const ARMCPRegInfo *info)
+{
+	return pmu_model_count(env, env->pmu_model->metered);
+}
+
+static void meter_write(CPUARMState *env, const ARMCPRegInfo *info, uint64_t event)
+{
+	start_model(env);
+	env->pmu_model->metered = event;
+}
+
+/* perf stops the PMU during its own work, so no real counter can tell what that work costs. */
+static const ARMCPRegInfo meter_register = {
+	.name = "BOARD_METER", .state = ARM_CP_STATE_AA64,
+	.opc0 = 3, .opc1 = 3, .crn = 15, .crm = 15, .opc2 = 7,
+	.access = PL0_RW, .type = ARM_CP_NO_RAW | ARM_CP_IO,
+	.readfn = meter_read, .writefn = meter_write,
+};
+
+void pmu_model_attach(CPUARMState *env, enum pmu_core core)
+{
+	QEMU_BUILD_BUG_ON(ARRAY_SIZE(env->pmu_tally) < PMU_TALLIES);
+
+	env->pmu_model = g_new0(struct pmu_model, 1);
+	env->pmu_model->core = core;
+	define_one_arm_cp_reg(env_archcpu(env), &meter_register);
+}
+
 /* QEMU calls this for each running counter whenever it has touched the PMU. */
 void pmu_model_watch(CPUARMState *env, int counter, unsigned int event, uint64_t left)
 {
 	struct pmu_model *model = env->pmu_model;
 	struct watch *watch = &model->watches[counter];
 
-	if (!qatomic_xchg(&pmu_model_running, true))
-		tb_flush(env_cpu(env));
+	start_model(env);
 
 	/* QEMU notices an overflow only if it has seen bit 31 set. */
 	left = MIN(left - 1, BIT(30)) + 1;
