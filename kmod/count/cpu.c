@@ -34,7 +34,7 @@ static noinline void end_slice_carefully(struct invpkg_cpu *cpu)
 /* Ends a slice in the general way. The next one must then begin with begin_slice(). */
 static noinline void end_slice(struct invpkg_cpu *cpu)
 {
-	if (cpu->counters.careful || !end_slice_directly(cpu, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS))
+	if (cpu->counters.careful || !try_end_slice(cpu, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS))
 		end_slice_carefully(cpu);
 }
 
@@ -92,7 +92,12 @@ static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, u
 /* Picks a quicker pace if there is one. @only is the thread's one member, or NULL. */
 static void quicken(struct invpkg_cpu *cpu, struct invpkg_member *only)
 {
-	if (!only) {
+	const struct invpkg_counters *counters = &cpu->counters;
+
+	if (counters->careful) {
+		if (!only && counters->installed && !counters->rivals.multiplexing)
+			cpu->pace = INVPKG_PACE_PLAIN_CAREFUL;
+	} else if (!only) {
 		cpu->pace = INVPKG_PACE_PLAIN;
 	} else if (only->shape) {
 		cpu->pace = INVPKG_PACE_ONE_MEMBER;
@@ -131,8 +136,7 @@ static noinline void begin_slice(struct invpkg_cpu *cpu)
 
 	cpu->pace = INVPKG_PACE_ANY;
 	cpu->shape = U64_MAX;
-	if (!counters->careful && !counters->contested && counters->active == wanted &&
-	    nr_members <= 1)
+	if (!counters->contested && counters->active == wanted && nr_members <= 1)
 		quicken(cpu, first);
 	if (mapped)
 		invpkg_self_grant(cpu);
@@ -144,7 +148,7 @@ static __always_inline bool begin_slice_quickly(struct invpkg_cpu *cpu, struct i
 	struct invpkg_member *member = rcu_dereference_raw(thread->members);
 
 	if (likely(!member))
-		return cpu->pace == INVPKG_PACE_PLAIN;
+		return cpu->pace >= INVPKG_PACE_PLAIN;
 	if (member->shape != cpu->shape || rcu_access_pointer(member->next))
 		return false;
 	cpu->member = member;
@@ -165,7 +169,7 @@ static noinline void begin_task(struct invpkg_cpu *cpu, struct task_struct *task
 
 static __always_inline void begin_task_quickly(struct invpkg_cpu *cpu, struct task_struct *task)
 {
-	struct invpkg_thread *thread = invpkg_thread_find(task);
+	struct invpkg_thread *thread = invpkg_thread_of(invpkg_index_find(&cpu->index, task));
 
 	cpu->thread = thread;
 	if (unlikely(!thread))
@@ -190,17 +194,33 @@ static noinline void switch_fully(struct invpkg_cpu *cpu, struct task_struct *ne
 	begin_task(cpu, next);
 }
 
-notrace void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *prev,
-			       struct task_struct *next, unsigned int prev_state)
+static __always_inline void finish_switch(struct invpkg_cpu *cpu, struct task_struct *next,
+					  unsigned int prev_state, bool slice_ended)
 {
-	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
-
-	if (unlikely(!end_slice_quickly(cpu)))
+	if (unlikely(!slice_ended))
 		switch_fully(cpu, next, prev_state);
 	else if (unlikely(prev_state & TASK_DEAD))
 		switch_from_dead(cpu, next);
 	else
 		begin_task_quickly(cpu, next);
+}
+
+static noinline void switch_carefully(struct invpkg_cpu *cpu, struct task_struct *next,
+				      unsigned int prev_state)
+{
+	finish_switch(cpu, next, prev_state, end_slice_at(cpu, INVPKG_PACE_PLAIN_CAREFUL));
+}
+
+notrace void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *prev,
+			       struct task_struct *next, unsigned int prev_state)
+{
+	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
+	bool ended = end_slice_quickly(cpu);
+
+	if (!ended && cpu->pace == INVPKG_PACE_PLAIN_CAREFUL)
+		switch_carefully(cpu, next, prev_state);
+	else
+		finish_switch(cpu, next, prev_state, ended);
 }
 
 notrace void invpkg_cpu_refresh(void)
@@ -327,6 +347,7 @@ int invpkg_cpus_init(void)
 			return -ENOMEM;
 		/* The idle thread drops the time that passes before a CPU first comes up. */
 		cpu->thread = cpu->idle;
+		cpu->index = invpkg_index;
 		invpkg_counters_init(&cpu->counters);
 		hrtimer_setup(&cpu->timer, end_turn, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 		hrtimer_setup(&cpu->grid_timer, end_interval, CLOCK_MONOTONIC,

@@ -18,13 +18,18 @@
 enum invpkg_pace {
 	/* The general form, which is right for every slice. */
 	INVPKG_PACE_ANY,
-	/* The thread is in no session, and every counter works. */
-	INVPKG_PACE_PLAIN,
 	/* The thread has one member, which has a shape, and every counter works. */
 	INVPKG_PACE_ONE_MEMBER,
+	/* From here on the thread is in no session, and every counter works. */
+	INVPKG_PACE_PLAIN,
+	/* The counters must be read through the perf driver. */
+	INVPKG_PACE_PLAIN_CAREFUL,
 };
 
-/* Only the CPU itself writes this, with interrupts off. */
+/*
+ * Only the CPU itself writes this, with interrupts off. What a switch needs comes first,
+ * and with four counters it fills two cache lines.
+ */
 struct invpkg_cpu {
 	/* The running thread's package, and the clock's value when its slice began. */
 	struct invpkg_thread *thread;
@@ -32,6 +37,8 @@ struct invpkg_cpu {
 	/* At INVPKG_PACE_ONE_MEMBER, that member and its round's shape. */
 	struct invpkg_member *member;
 	u64 shape;
+	/* A copy of invpkg_index, which would be a cache line of its own. */
+	struct invpkg_index index;
 	u8 pace;
 	u8 type;
 	/*

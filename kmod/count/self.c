@@ -70,8 +70,8 @@ static bool publish(struct invpkg_cpu *cpu, const struct invpkg_member *member)
 		unsigned int counter = member->round->counter_of[i];
 
 		if (counter == INVPKG_NO_COUNTER ||
-		    !invpkg_arch_self_step(cpu->counters.event[counter], cpu->counters.last[counter],
-					   step))
+		    !invpkg_arch_self_step(cpu->counters.event[counter],
+					   cpu->counters.counting[counter].last, step))
 			return false;
 		step->total += value[i];
 		step->action += plan->actions;

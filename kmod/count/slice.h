@@ -21,7 +21,7 @@ static __always_inline void book_base(const struct invpkg_counters *counters,
 	unsigned int own = pace == INVPKG_PACE_ANY ? counters->own & counters->active : counters->own;
 
 	tally->run += ticks;
-	if (pace == INVPKG_PACE_PLAIN ||
+	if (pace >= INVPKG_PACE_PLAIN ||
 	    likely(own == counters->base && (pace != INVPKG_PACE_ANY || counters->installed)))
 		tally->full += ticks;
 	else
@@ -30,7 +30,7 @@ static __always_inline void book_base(const struct invpkg_counters *counters,
 
 #pragma GCC unroll 8
 	for (unsigned int i = 0; i < width; i++)
-		if (i < INVPKG_MAX_BASE_EVENTS && (pace == INVPKG_PACE_PLAIN || own & BIT(i)))
+		if (i < INVPKG_MAX_BASE_EVENTS && (pace >= INVPKG_PACE_PLAIN || own & BIT(i)))
 			tally->count[i] += delta[i];
 }
 
@@ -89,9 +89,9 @@ static __always_inline void book_slice(struct invpkg_cpu *cpu, u64 *total, u64 n
 	cpu->stamp = now;
 #pragma GCC unroll 8
 	for (unsigned int i = 0; i < width; i++) {
-		u64 last = cpu->counters.last[i];
+		u64 last = cpu->counters.counting[i].last;
 
-		cpu->counters.last[i] = total[i];
+		cpu->counters.counting[i].last = total[i];
 		total[i] -= last;
 	}
 
@@ -108,33 +108,48 @@ static __always_inline void book_slice(struct invpkg_cpu *cpu, u64 *total, u64 n
 	raw_write_seqcount_end(&thread->seq);
 }
 
+static __always_inline bool read_through_driver(const struct invpkg_counters *counters, u64 *total,
+						unsigned int width)
+{
+#pragma GCC unroll 8
+	for (unsigned int i = 0; i < width; i++) {
+		total[i] = 0;
+		if (counters->active & BIT(i) &&
+		    !invpkg_read_through_driver(counters->counting[i].event, &total[i]))
+			return false;
+	}
+	return true;
+}
+
 /*
- * Does nothing, and returns false, if perf has taken a counter away, or if the quick
+ * Books nothing, and returns false, if perf has taken a counter away, or if the quick
  * clock may have a guest's offset, as it does on a KVM host without VHE.
  */
-static __always_inline bool end_slice_directly(struct invpkg_cpu *cpu, enum invpkg_pace pace,
-					       unsigned int width)
+static __always_inline bool try_end_slice(struct invpkg_cpu *cpu, enum invpkg_pace pace,
+					  unsigned int width)
 {
 	/* Only the part that is filled is used, so spare it the memset() of a hardened kernel. */
 	u64 total[INVPKG_MAX_COUNTERS] __uninitialized;
+	bool careful = pace == INVPKG_PACE_PLAIN_CAREFUL;
 
-	if (unlikely(invpkg_runs_guest(current) ||
-		     !invpkg_arch_read(cpu->counters.counting, total, width)))
+	if (careful ? !read_through_driver(&cpu->counters, total, width) :
+		      unlikely(invpkg_runs_guest(current) ||
+			       !invpkg_arch_read(cpu->counters.counting, total, width)))
 		return false;
-	book_slice(cpu, total, invpkg_clock_quick(), pace, width);
+	book_slice(cpu, total, careful ? invpkg_clock() : invpkg_clock_quick(), pace, width);
 	return true;
 }
 
 static __always_inline bool end_slice_at(struct invpkg_cpu *cpu, enum invpkg_pace pace)
 {
 	if (likely(cpu->counters.active < BIT(4)))
-		return end_slice_directly(cpu, pace, 4);
+		return try_end_slice(cpu, pace, 4);
 	if (cpu->counters.active < BIT(6))
-		return end_slice_directly(cpu, pace, 6);
-	return end_slice_directly(cpu, pace, INVPKG_MAX_COUNTERS);
+		return try_end_slice(cpu, pace, 6);
+	return try_end_slice(cpu, pace, INVPKG_MAX_COUNTERS);
 }
 
-/* False if the slice needs INVPKG_PACE_ANY after all. */
+/* False if the slice needs a slower pace. These two call no function, so save few registers. */
 static __always_inline bool end_slice_quickly(struct invpkg_cpu *cpu)
 {
 	if (likely(cpu->pace == INVPKG_PACE_PLAIN))

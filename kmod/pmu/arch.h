@@ -11,6 +11,12 @@
 
 #include "uapi/invpkg.h"
 
+/* An event that is being counted, and its total when the slice began. */
+struct invpkg_counting {
+	struct perf_event *event;
+	u64 last;
+};
+
 #ifdef CONFIG_ARM64
 #include "pmu/arm64/registers.h"
 #else
@@ -55,11 +61,14 @@ static inline bool invpkg_arch_is_instructions(u64 key) { return false; }
 /* Whether the event is on a counter that can count anything else. */
 static inline bool invpkg_arch_can_retype(const struct perf_event *event) { return false; }
 
-/* An event with this hw.idx reads as 0. */
-#define INVPKG_ARCH_ZERO_IDX 0
+/* Initialises an event that reads as 0. */
+#define INVPKG_ARCH_ZERO_EVENT {}
 
-/* These need interrupts off, and fail if an event has no counter. */
-static inline bool invpkg_arch_read(struct perf_event * const *events, u64 *total, unsigned int nr)
+/*
+ * These need interrupts off, and fail if an event has no counter. A read may take the same
+ * amount off an event's total and off its @last, so only their difference has a meaning.
+ */
+static inline bool invpkg_arch_read(struct invpkg_counting *counting, u64 *total, unsigned int nr)
 {
 	return false;
 }

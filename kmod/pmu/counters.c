@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Programs one CPU's counters between slices, and tracks which of them are counting. */
-#include "arch.h"
 #include "counters.h"
 #include "own.h"
 #include "rewind.h"
@@ -8,13 +7,12 @@
 #define for_each_counter(i, mask) \
 	for (unsigned long rest = (mask), i; rest && (i = __ffs(rest), true); rest &= rest - 1)
 
-static struct perf_event nothing __ro_after_init = { .hw.idx = INVPKG_ARCH_ZERO_IDX };
+static struct perf_event nothing __ro_after_init = INVPKG_ARCH_ZERO_EVENT;
 
 static void deactivate(struct invpkg_counters *counters, unsigned int i)
 {
 	counters->active &= ~BIT(i);
-	counters->counting[i] = &nothing;
-	counters->last[i] = 0;
+	counters->counting[i] = (struct invpkg_counting){ .event = &nothing };
 }
 
 void invpkg_counters_init(struct invpkg_counters *counters)
@@ -96,26 +94,18 @@ void invpkg_counters_program(struct invpkg_counters *counters, unsigned long mas
 	}
 }
 
-/* This serves the portable path, and the direct one where an NMI may rewrite a register. */
-static bool read_through_driver(struct perf_event *event, u64 *total)
-{
-	if (event->state != PERF_EVENT_STATE_ACTIVE)
-		return false;
-	event->pmu->read(event);
-	*total = local64_read(&event->count);
-	return true;
-}
-
 static bool activate(struct invpkg_counters *counters, unsigned int i)
 {
-	if (!counters->event[i] || !counters->key[i])
+	struct invpkg_counting *counting = &counters->counting[i];
+
+	counting->event = counters->event[i];
+	if (!counting->event || !counters->key[i])
 		return false;
-	if (counters->careful ? !read_through_driver(counters->event[i], &counters->last[i]) :
-			     !invpkg_arch_read(&counters->event[i], &counters->last[i], 1))
+	if (counters->careful ? !invpkg_read_through_driver(counting->event, &counting->last) :
+			     !invpkg_arch_read(counting, &counting->last, 1))
 		return false;
 	if (counters->flexible & BIT(i))
-		counters->displaced[i] = invpkg_time_displaced(counters->event[i]);
-	counters->counting[i] = counters->event[i];
+		counters->displaced[i] = invpkg_time_displaced(counting->event);
 	counters->active |= BIT(i);
 	return true;
 }
@@ -147,7 +137,7 @@ void invpkg_counters_read_carefully(struct invpkg_counters *counters, u64 *total
 	if (counters->rivals.multiplexing)
 		drop_displaced(counters);
 	for_each_counter(i, counters->active)
-		if (!read_through_driver(counters->event[i], &total[i]))
+		if (!invpkg_read_through_driver(counters->event[i], &total[i]))
 			deactivate(counters, i);
 }
 

@@ -3,10 +3,11 @@
 #ifndef INVPKG_PMU_COUNTERS_H
 #define INVPKG_PMU_COUNTERS_H
 
+#include "arch.h"
 #include "core_type.h"
 #include "rivals.h"
 
-/* Each u8 is a mask, with a bit for each counter. */
+/* Each u8 is a mask, with a bit for each counter. A switch reads only as far as @counting. */
 struct invpkg_counters {
 	/* These have counted the wanted event since the slice began. */
 	u8 active;
@@ -17,8 +18,6 @@ struct invpkg_counters {
 	u8 held;
 	/* A session on the running thread could not have its counters for this slice. */
 	bool contested;
-	/* perf has moved these to fixed-function hardware, which cannot count their event. */
-	u8 misplaced;
 	/* The module programs the registers itself. Otherwise it is on the portable path. */
 	bool direct;
 	/* The counters must be read through the perf driver, and not from their registers. */
@@ -26,19 +25,16 @@ struct invpkg_counters {
 	/* The base set is in place. While it is not, run time counts as not covered. */
 	bool installed;
 
-	/*
-	 * An active counter's perf event, and its total when the slice began. The
-	 * others have a dummy event that stays at 0, so that reading needs no test for
-	 * each.
-	 */
-	struct perf_event *counting[INVPKG_MAX_COUNTERS];
-	u64 last[INVPKG_MAX_COUNTERS];
+	/* A counter that is not active has a dummy event that stays at 0, which spares a test. */
+	struct invpkg_counting counting[INVPKG_MAX_COUNTERS];
 
 	struct perf_event *event[INVPKG_MAX_COUNTERS];
 	/* What each counter counts now, and what the base set has it count. */
 	u64 key[INVPKG_MAX_COUNTERS];
 	u64 base_key[INVPKG_MAX_COUNTERS];
 
+	/* perf has moved these to fixed-function hardware, which cannot count their event. */
+	u8 misplaced;
 	/* No overflow interrupt extends the counters, so they must be rewound. */
 	bool may_wrap;
 	/* The counters that perf may displace, and those of them that have been given up. */
@@ -84,6 +80,17 @@ static inline bool invpkg_counters_available(const struct invpkg_counters *count
 
 /* Makes @wanted the active counters. Returns false if some of them could not be had. */
 bool invpkg_counters_activate(struct invpkg_counters *counters, unsigned int wanted);
+
+/* This serves the portable path, and the direct one where an NMI may rewrite a register. */
+static __always_inline bool invpkg_read_through_driver(struct perf_event *event, u64 *total)
+{
+	if (unlikely(event->state != PERF_EVENT_STATE_ACTIVE))
+		return false;
+	event->pmu->read(event);
+	*total = local64_read(&event->count);
+	return true;
+}
+
 /* Reads through the perf driver. A counter that is or was away stops being active. */
 void invpkg_counters_read_carefully(struct invpkg_counters *counters, u64 *total);
 /* Rewinds the counters that are due, if any. One that may have wrapped stops being active. */

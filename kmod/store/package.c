@@ -112,7 +112,7 @@ void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct
 
 static struct invpkg_process *process_of(struct task_struct *task)
 {
-	struct invpkg_entry *entry = invpkg_index_find(task->signal);
+	struct invpkg_entry *entry = invpkg_index_find(&invpkg_index, task->signal);
 
 	return entry ? container_of(entry, struct invpkg_process, entry) : NULL;
 }

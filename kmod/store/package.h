@@ -74,7 +74,8 @@ struct invpkg_thread {
 	struct invpkg_thread *baseline;
 	/* While the thread has a task, its figures are these plus the task's own. */
 	struct invpkg_soft soft;
-	struct invpkg_tally tally[];
+	/* Aligned, so that a slice of up to six events adds to one cache line. */
+	struct invpkg_tally tally[] ____cacheline_aligned;
 };
 
 struct invpkg_process {
@@ -166,11 +167,14 @@ struct invpkg_store {
 
 extern struct invpkg_store invpkg_store;
 
+static __always_inline struct invpkg_thread *invpkg_thread_of(struct invpkg_entry *entry)
+{
+	return entry ? container_of(entry, struct invpkg_thread, entry) : NULL;
+}
+
 static __always_inline struct invpkg_thread *invpkg_thread_find(const struct task_struct *task)
 {
-	struct invpkg_entry *entry = invpkg_index_find(task);
-
-	return entry ? container_of(entry, struct invpkg_thread, entry) : NULL;
+	return invpkg_thread_of(invpkg_index_find(&invpkg_index, task));
 }
 
 /* NULL after its last switch. Valid under RCU, which the kernel waits for before it frees one. */

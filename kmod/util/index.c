@@ -10,7 +10,7 @@ struct invpkg_index invpkg_index __read_mostly;
 
 void invpkg_index_add(struct invpkg_entry *entry, void *key)
 {
-	struct invpkg_entry __rcu **bucket = invpkg_index_bucket(key);
+	struct invpkg_entry __rcu **bucket = invpkg_index_bucket(&invpkg_index, key);
 
 	WRITE_ONCE(entry->key, key);
 	RCU_INIT_POINTER(entry->next, rcu_dereference_raw(*bucket));
@@ -19,7 +19,7 @@ void invpkg_index_add(struct invpkg_entry *entry, void *key)
 
 void invpkg_index_remove(struct invpkg_entry *entry)
 {
-	struct invpkg_entry __rcu **link = invpkg_index_bucket(entry->key);
+	struct invpkg_entry __rcu **link = invpkg_index_bucket(&invpkg_index, entry->key);
 
 	while (rcu_access_pointer(*link) != entry)
 		link = &rcu_dereference_raw(*link)->next;

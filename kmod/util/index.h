@@ -20,17 +20,20 @@ struct invpkg_index {
 	unsigned long shift;
 };
 
+/* This does not change while the module is loaded, so a copy of it serves as well. */
 extern struct invpkg_index invpkg_index;
 
-static inline struct invpkg_entry __rcu **invpkg_index_bucket(const void *key)
+static inline struct invpkg_entry __rcu **invpkg_index_bucket(const struct invpkg_index *index,
+							      const void *key)
 {
-	return &invpkg_index.buckets[__hash_32((unsigned long)key) >> invpkg_index.shift];
+	return &index->buckets[__hash_32((unsigned long)key) >> index->shift];
 }
 
 /* Under RCU, or with interrupts off. */
-static __always_inline struct invpkg_entry *invpkg_index_find(const void *key)
+static __always_inline struct invpkg_entry *invpkg_index_find(const struct invpkg_index *index,
+							      const void *key)
 {
-	struct invpkg_entry *entry = rcu_dereference_raw(*invpkg_index_bucket(key));
+	struct invpkg_entry *entry = rcu_dereference_raw(*invpkg_index_bucket(index, key));
 
 	while (entry && READ_ONCE(entry->key) != key)
 		entry = rcu_dereference_raw(entry->next);

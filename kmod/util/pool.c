@@ -106,8 +106,10 @@ int invpkg_pool_init(struct invpkg_pool *pool, const char *name, size_t size,
 	*pool = (struct invpkg_pool){ .size = size, .reserve = reserve };
 	raw_spin_lock_init(&pool->lock);
 	INIT_WORK(&pool->balance, balance);
+	/* A type that is aligned to cache lines fills whole ones. */
 	if (name)
-		pool->cache = kmem_cache_create(name, size, 0, 0, NULL);
+		pool->cache = kmem_cache_create(name, size, 0,
+						size % SMP_CACHE_BYTES ? 0 : SLAB_HWCACHE_ALIGN, NULL);
 	if ((name && !pool->cache) || resize(pool, reserve)) {
 		invpkg_pool_destroy(pool);
 		return -ENOMEM;

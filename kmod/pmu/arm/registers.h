@@ -9,7 +9,8 @@
 #include "util/compat.h"
 
 #define INVPKG_ARM_CYCLE_COUNTER	31
-#define INVPKG_ARCH_ZERO_IDX		(-2)
+#define INVPKG_ARM_ZERO_IDX		(-2)
+#define INVPKG_ARCH_ZERO_EVENT		{ .hw.idx = INVPKG_ARM_ZERO_IDX }
 
 /* @idx is an event's hw.idx, and not negative. */
 static __always_inline unsigned int invpkg_arm_counter(int idx)
@@ -75,12 +76,12 @@ static __always_inline void invpkg_arm_select(u32 counter)
 }
 
 /* perf rewrites the register at every overflow, and may move the event to another counter. */
-static __always_inline bool invpkg_arch_read(struct perf_event * const *events, u64 *total,
+static __always_inline bool invpkg_arch_read(struct invpkg_counting *counting, u64 *total,
 					     unsigned int nr)
 {
 #pragma GCC unroll 8
 	for (unsigned int i = 0; i < nr; i++) {
-		struct perf_event *event = events[i];
+		struct perf_event *event = counting[i].event;
 		int idx = event->hw.idx;
 		u32 value = 0;
 
@@ -90,7 +91,7 @@ static __always_inline bool invpkg_arch_read(struct perf_event * const *events, 
 			asm volatile("mrc p15, 0, %0, c9, c13, 2" : "=r" (value));	/* PMXEVCNTR */
 		} else if (idx >= 0) {
 			asm volatile("mrc p15, 0, %0, c9, c13, 0" : "=r" (value));	/* PMCCNTR */
-		} else if (idx != INVPKG_ARCH_ZERO_IDX) {
+		} else if (idx != INVPKG_ARM_ZERO_IDX) {
 			return false;
 		}
 		value -= (u32)local64_read(&event->hw.prev_count);

@@ -32,20 +32,22 @@
 		"16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
 
 #define CYCLE_READER	READER_START "mrs x16, pmccntr_el0\n ret\n"
+#define NO_READER	READER_START "mov x17, #1\n ret\n"
+/* These come after the general counters, the cycle counter and the instruction counter. */
+#define UNUSED_MARKS	(INVPKG_ARM_MARKS - INVPKG_ARM_MARK_FIRST - INVPKG_ARM_IDX_BIAS - 33)
 
 /*
  * A register's number is part of the instruction, and selecting one through
- * PMSELR_EL0 would cost an ISB. These tables pass the value in x16. The first is
- * called at an event's hw.idx, and sets x17 if that is -1: it has no counter.
+ * PMSELR_EL0 would cost an ISB. These tables pass the value in x16. The first has
+ * an entry for every mark that an event can have, and sets x17 if it has none.
  */
 asm(
 	".pushsection .text\n"
 	".global invpkg_arm_readers\n"
 	".balign 16\n"
-	READER_START "mov x16, #0\n ret\n"
-	READER_START "mov x17, #1\n ret\n"
-	".balign 16\n"
 	"invpkg_arm_readers:\n"
+	NO_READER
+	READER_START "mov x16, #0\n ret\n"
 #if INVPKG_ARM_IDX_BIAS
 	CYCLE_READER
 #endif
@@ -53,6 +55,7 @@ asm(
 	".endr\n"
 	CYCLE_READER
 	READER_START "mrs x16, s3_3_c9_c4_0\n ret\n"	/* PMICNTR_EL0 */
+	".rept " __stringify(UNUSED_MARKS) "\n" NO_READER ".endr\n"
 	".balign 16\n"
 	"invpkg_arm_typers:\n"
 	EACH_COUNTER READER_START "msr pmevtyper\\n\\()_el0, x16\n ret\n"

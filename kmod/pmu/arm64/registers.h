@@ -12,7 +12,22 @@
 
 /* Each entry of invpkg_arm_readers has room for a BTI landing pad where one is needed. */
 #define INVPKG_ARM_READER_SIZE		(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 16 : 8)
-#define INVPKG_ARCH_ZERO_IDX		(-2)
+
+/*
+ * perf rewrites a register at every overflow, and may move its event to another counter.
+ * To follow that takes an event's hw.idx, hw.prev_count and count, which lie in three cache
+ * lines. But whenever the driver changes any of them it writes all of hw.prev_count, and of
+ * a 32-bit event it reads back only the lower half. So we empty the count, and keep a mark
+ * in the top bits of hw.prev_count: the counter's entry in invpkg_arm_readers. For as long
+ * as the mark is there, that one word says all. The driver leaves those bits all 0 or all 1.
+ */
+#define INVPKG_ARM_MARK_SHIFT		58
+#define INVPKG_ARM_MARKS		(1 << (64 - INVPKG_ARM_MARK_SHIFT))
+#define INVPKG_ARM_MARK_ZERO		1
+#define INVPKG_ARM_MARK_FIRST		2
+
+#define INVPKG_ARCH_ZERO_EVENT \
+	{ .hw.prev_count = LOCAL64_INIT((u64)INVPKG_ARM_MARK_ZERO << INVPKG_ARM_MARK_SHIFT) }
 
 extern const char invpkg_arm_readers[];
 
@@ -77,17 +92,14 @@ static __always_inline struct invpkg_arm_reading invpkg_arm_call(const void *rea
 /* The whole register of an event that has a counter. */
 static inline u64 invpkg_arm_read_register(const struct perf_event *event)
 {
-	const char *reader = invpkg_arm_readers + event->hw.idx * INVPKG_ARM_READER_SIZE;
+	unsigned int mark = INVPKG_ARM_MARK_FIRST + event->hw.idx;
 
-	return invpkg_arm_call(reader, 0).value;
+	return invpkg_arm_call(invpkg_arm_readers + mark * INVPKG_ARM_READER_SIZE, 0).value;
 }
 
-/*
- * perf rewrites the register at every overflow, at least every 2^31 events, and
- * may move the event to another counter, so nothing here can be remembered.
- */
-static __always_inline bool invpkg_arch_read(struct perf_event * const *events, u64 *total,
-					     unsigned int nr)
+/* Fails if an event has lost its mark. */
+static __always_inline bool invpkg_arm_read_marked(const struct invpkg_counting *counting,
+						   u64 *total, unsigned int nr)
 {
 	const char *readers = invpkg_arm_readers;
 	struct invpkg_arm_reading reading = {};
@@ -96,14 +108,41 @@ static __always_inline bool invpkg_arch_read(struct perf_event * const *events, 
 	OPTIMIZER_HIDE_VAR(readers);
 #pragma GCC unroll 8
 	for (unsigned int i = 0; i < nr; i++) {
-		struct perf_event *event = events[i];
+		u64 previous = local64_read(&counting[i].event->hw.prev_count);
+		u64 mark = previous >> INVPKG_ARM_MARK_SHIFT;
 
-		reading = invpkg_arm_call(readers + (long)event->hw.idx * INVPKG_ARM_READER_SIZE,
-					  reading.failed);
-		total[i] = (u32)(reading.value - local64_read(&event->hw.prev_count));
-		total[i] += local64_read(&event->count);
+		reading = invpkg_arm_call(readers + mark * INVPKG_ARM_READER_SIZE, reading.failed);
+		total[i] = (u32)(reading.value - previous);
 	}
 	return !reading.failed;
+}
+
+/* Fails if the event has no counter. The driver would take a stopped one's without a write. */
+static __always_inline bool invpkg_arm_mark(struct invpkg_counting *counting)
+{
+	struct perf_event *event = counting->event;
+	u64 previous = local64_read(&event->hw.prev_count);
+	u64 mark = previous >> INVPKG_ARM_MARK_SHIFT;
+
+	if (mark && mark != INVPKG_ARM_MARKS - 1)
+		return true;
+	if (event->hw.idx < 0 || event->hw.state & PERF_HES_STOPPED)
+		return false;
+	counting->last -= local64_read(&event->count);
+	local64_set(&event->count, 0);
+	mark = INVPKG_ARM_MARK_FIRST + event->hw.idx;
+	local64_set(&event->hw.prev_count, mark << INVPKG_ARM_MARK_SHIFT | (u32)previous);
+	return true;
+}
+
+static __always_inline bool invpkg_arch_read(struct invpkg_counting *counting, u64 *total,
+					     unsigned int nr)
+{
+	while (unlikely(!invpkg_arm_read_marked(counting, total, nr)))
+		for (unsigned int i = 0; i < nr; i++)
+			if (!invpkg_arm_mark(&counting[i]))
+				return false;
+	return true;
 }
 
 static inline u64 invpkg_arch_user_access(void)
