@@ -11,6 +11,9 @@
 #include "lib/counting.h"
 #include "lib/meter.h"
 #include "lib/process.h"
+#include "lib/spin.h"
+
+#define SPAWNS 1000
 
 static void spawn_one(void)
 {
@@ -21,20 +24,29 @@ static void spawn_one(void)
 	must(pid > 0 && !wait_child(pid));
 }
 
+/* Lasts for many RCU grace periods, so that a round pays for all that is freed late. */
+static void settle(unsigned int count)
+{
+	spin(100000000);
+}
+
 static void spawn(unsigned int count)
 {
 	while (count--)
 		spawn_one();
+	settle(0);
 }
 
 int main(int argc, char **argv)
 {
+	double cost;
+
 	if (argc < 2 || argc > 3)
 		errx(2, "usage: vfork-cost none|perf|session [EVENTS]");
 	bench_meter_open(bench_cpu());
 	bench_count_self(argv[1], argv[2], BENCH_INHERIT);
 
-	/* Rounds span many RCU grace periods, so that they pay for what is freed late. */
-	printf("%.1f\n", bench_median(spawn, 1000, 3));
+	cost = bench_median(spawn, SPAWNS, 3);
+	printf("%.1f\n", cost - bench_median(settle, SPAWNS, 3));
 	return 0;
 }

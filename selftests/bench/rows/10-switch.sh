@@ -19,7 +19,7 @@ perf_five=$(added "$bare" switch-cost perf $five $other_five)
 row "context switch, nothing counting" $unit "$bare" -
 
 load
-row "added to a switch, base set" $unit "$(added "$bare" switch-cost none)" "$perf_pair" 1/3
+row "added to a switch, base set" $unit "$(added "$bare" switch-cost none)" "$perf_pair" 1/4
 row "added to a switch, both in one session" $unit \
 	"$(added "$bare" switch-cost session $four_events)" "$perf_each" 1/20
 row "added to a switch, a session each" $unit \
@@ -30,4 +30,5 @@ row "added to a switch, two five-event sets" $unit \
 	"$(added "$bare" switch-cost session $five $other_five)" "$perf_five" 1/4
 
 load portable=1
-row "added to a switch, base set, portable=1" $unit "$(added "$bare" switch-cost none)" "$perf_pair"
+row "added to a switch, base set, portable=1" $unit "$(added "$bare" switch-cost none)" \
+	"$perf_pair" 1

@@ -12,5 +12,5 @@ group=$(read-cost perf-read $four_events)
 
 load
 row "self-read, library" $unit "$(read-cost library $four_events)" "$pages" 2/5
-row "self-read, ioctl" $unit "$(read-cost ioctl $four_events)" "$group" 1/3
+row "self-read, ioctl" $unit "$(read-cost ioctl $four_events)" "$group" 1/2
 row "an ioctl that does nothing" $unit "$(read-cost empty-ioctl $four_events)" "$group"
