@@ -30,7 +30,7 @@ check_match "the cause is named" "The cause is $cause" "$text"
 invpkg compare --json before.db after.db > result
 invpkg report --json after.db > reported
 check_equal "report has the same stalls" "$(jq -c .stalls result)" "$(jq -c .stalls reported)"
-check_equal "and calls the recording stalled" stalled "$(jq -r .total.metrics.bound.value report)"
+check_equal "and calls the recording stalled" stalled "$(jq -r .total.metrics.bound.value reported)"
 # 20 frames at 50 Hz, of 14.7 ms each; an interval that holds an end counts whole.
 check_equal "each stalled frame is found" 20 "$(jq '.stalls | length' result)"
 check_between "for as long as it stalled" 294 334 "$(jq '[.stalls[] | .end_ns - .start_ns] | add / 1e6' result)"
