@@ -25,7 +25,8 @@
 /**
  * struct invpkg_timeline_start - sets the grid going.
  * @origin_ns: CLOCK_MONOTONIC at the first boundary, below 2^62. If it is 0, the
- *	module sets it to @delay_ns after the moment at which it is ready.
+ *	module sets it to @delay_ns after the moment at which it is ready, or with no
+ *	delay to the next whole millisecond.
  * @delay_ns: below 2^56, and 0 if there is an @origin_ns.
  * @step_ns: from one boundary to the next; below 2^56.
  * @size: of the buffer in bytes, a power of two. It is charged to the caller's

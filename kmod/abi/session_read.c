@@ -15,15 +15,19 @@
 /* Longer than invpkg_gpu_pending() can last. */
 #define SETTLE_LIMIT	(4 * HZ)
 
-static void fill_values(struct invpkg_counts *counts, unsigned int nr_events,
-			const struct invpkg_layout *layout, const struct invpkg_type_sums *sums)
+/* It is inline so that the usual single round is compiled with no inner loop. */
+static __always_inline void fill_values(struct invpkg_counts *counts, unsigned int nr_events,
+					const struct invpkg_round *rounds, unsigned int nr_rounds,
+					const struct invpkg_type_sums *sums)
 {
-	counts->run_ns = invpkg_ticks_to_ns(sums->run);
+	u64 run = sums->run, run_ns = invpkg_ticks_to_ns(run);
+
+	counts->run_ns = run_ns;
 	for (unsigned int i = 0; i < nr_events; i++) {
 		u64 value = 0, counted = 0;
 
-		for (unsigned int r = 0; r < layout->nr_rounds; r++) {
-			unsigned int counter = layout->rounds[r].counter_of[i];
+		for (unsigned int r = 0; r < nr_rounds; r++) {
+			unsigned int counter = rounds[r].counter_of[i];
 
 			if (counter == INVPKG_NO_COUNTER)
 				continue;
@@ -31,8 +35,7 @@ static void fill_values(struct invpkg_counts *counts, unsigned int nr_events,
 			counted += sums->round[r].time;
 		}
 		counts->event[i].value = value;
-		counts->event[i].counted_ns = counted == sums->run ? counts->run_ns :
-					      invpkg_ticks_to_ns(counted);
+		counts->event[i].counted_ns = likely(counted == run) ? run_ns : invpkg_ticks_to_ns(counted);
 	}
 }
 
@@ -62,8 +65,12 @@ static void fill_counts(struct invpkg_walk *walk, struct invpkg_row *row,
 
 		if (!sums->run)
 			continue;
-		fill_values(invpkg_row_counts(row, t), plan->nr_events, layout, sums);
-		if (layout->nr_rounds > 1)
+		if (layout->nr_rounds == 1) {
+			fill_values(invpkg_row_counts(row, t), plan->nr_events, layout->rounds, 1, sums);
+			continue;
+		}
+		fill_values(invpkg_row_counts(row, t), plan->nr_events, layout->rounds, layout->nr_rounds, sums);
+		if (layout->nr_rounds)
 			fill_variances(invpkg_row_variances(row, t), plan->nr_events, layout, sums);
 	}
 }

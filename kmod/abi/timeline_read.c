@@ -24,6 +24,8 @@ static_assert(offsetof(struct invpkg_sums, words) == offsetof(struct invpkg_tota
 
 /* A read ends with the interval in which its records pass this size. */
 #define READ_SIZE SZ_1M
+/* This is the offset of the last row of a member that gets none. */
+#define NO_ROW SIZE_MAX
 
 struct reader {
 	struct invpkg_session_walk base;
@@ -161,27 +163,41 @@ static void replay_member(struct reader *reader, const struct invpkg_point *poin
 	struct invpkg_member *member = member_of(&reader->base.session->plan, point->track);
 	struct invpkg_account_replay *account = invpkg_account_replay(member->account);
 	struct invpkg_member_replay *state = invpkg_member_replay(member);
-	size_t size = reader->base.walk.sums_size;
+	u64 *sum = (u64 *)(account + 1), *replayed = (u64 *)invpkg_member_replayed(member);
+	size_t nr_words = reader->base.walk.sums_size / sizeof(u64);
+	const u64 *totals = (const u64 *)(point + 1);
 
+	for (size_t i = 0; i < nr_words; i++) {
+		u64 total = totals[i];
+
+		sum[i] += total - replayed[i];
+		replayed[i] = total;
+	}
 	if (!state->due) {
-		invpkg_subtract_words(account + 1, invpkg_member_replayed(member), size);
 		list_add_tail(&state->node, &account->members);
 		state->due = true;
 	}
-	memcpy(invpkg_member_replayed(member), point + 1, size);
 	if (point == &state->point)
 		state->taken = false;
 	make_due(reader->replay, account);
 }
 
-static int add_record(struct reader *reader, const void *record, size_t size)
+/* Returns room for @size more bytes of records, or NULL. It may move the earlier ones. */
+static void *append(struct invpkg_rows *rows, size_t size)
 {
-	struct invpkg_rows *rows = &reader->rows;
-
-	if (invpkg_rows_reserve(rows, rows->size + size))
-		return -ENOMEM;
-	memcpy(rows->data + rows->size, record, size);
+	if (rows->size + size > rows->room && invpkg_rows_reserve(rows, rows->size + size))
+		return NULL;
 	rows->size += size;
+	return rows->data + rows->size - size;
+}
+
+static __always_inline int add_record(struct reader *reader, const void *record, size_t size)
+{
+	void *room = append(&reader->rows, size);
+
+	if (!room)
+		return -ENOMEM;
+	memcpy(room, record, size);
 	return 0;
 }
 
@@ -238,9 +254,14 @@ static int replay_points(struct reader *reader)
 			return -ENOMEM;
 		list_del_init(&point->node);
 		point->kind = INVPKG_POINT_USED;
-		cond_resched();
+		invpkg_timeline_breathe();
 	}
 	return 0;
+}
+
+static const void *replayed_sums(const struct reader *reader, struct invpkg_member_replay *state)
+{
+	return invpkg_member_replayed(member_of(&reader->base.session->plan, &state->track));
 }
 
 static bool has_ended(const struct invpkg_member_replay *state)
@@ -260,23 +281,115 @@ static struct task_struct *read_thread(struct invpkg_walk *walk, struct list_hea
 	thread->alive = !has_ended(state);
 	if (thread->alive)
 		thread->flags &= ~INVPKG_ROW_FINAL;
+	state->last_row = (struct invpkg_last_row){
+		reader->replay->read, thread->has_row ? reader->rows.size : NO_ROW,
+	};
 	return task;
+}
+
+/* A process's name is its first thread's, which may sleep through every interval. */
+static void update_identity(struct invpkg_account *account)
+{
+	struct invpkg_member *member;
+	bool found;
+
+	if (invpkg_account_is_sum(account))
+		return;
+	list_for_each_entry_lockless(member, &account->members, node) {
+		struct task_struct *task;
+
+		rcu_read_lock();
+		task = invpkg_member_describe(member, false, NULL);
+		found = task && thread_group_leader(task);
+		if (found) {
+			raw_spin_lock_irq(&invpkg_account_lock);
+			/* A member that has ended meanwhile has left the last that we may see. */
+			if (READ_ONCE(member->state) != INVPKG_MEMBER_ENDED)
+				invpkg_identity_update(&account->identity, task);
+			raw_spin_unlock_irq(&invpkg_account_lock);
+		}
+		rcu_read_unlock();
+		if (found)
+			break;
+		invpkg_timeline_breathe();
+	}
+}
+
+static int add_new_rows(struct reader *reader, struct invpkg_account_replay *state)
+{
+	struct invpkg_account *account = state->account;
+	struct invpkg_sums *total = invpkg_walk_total();
+	size_t size = reader->base.walk.sums_size;
+	struct invpkg_member_replay *member;
+
+	if (state->last_row.read != reader->replay->read)
+		update_identity(account);
+	state->last_row = (struct invpkg_last_row){ reader->replay->read, reader->rows.size };
+	/* The walk adds these members again. */
+	memcpy(total, state + 1, size);
+	list_for_each_entry(member, &state->members, node)
+		invpkg_subtract_words(total, replayed_sums(reader, member), size);
+	return invpkg_account_add_rows(&reader->base, account, &state->members,
+				       invpkg_gpu_replayed(&state->gpu), state->ended);
+}
+
+/* All of a row but its counts is as at the time of the read, and so holds for the whole read. */
+static bool only_counts_differ(const struct reader *reader, struct invpkg_account_replay *state)
+{
+	u64 read = reader->replay->read;
+	struct invpkg_member_replay *member;
+
+	if (state->last_row.read != read || state->ended || invpkg_gpu_replayed(&state->gpu))
+		return false;
+	list_for_each_entry(member, &state->members, node)
+		if (member->last_row.read != read || has_ended(member))
+			return false;
+	return true;
+}
+
+static int copy_row(struct reader *reader, const struct invpkg_last_row *last, const void *sums)
+{
+	struct invpkg_rows *rows = &reader->rows;
+	struct invpkg_row *row;
+	size_t size;
+
+	if (last->offset == NO_ROW)
+		return 0;
+	size = ((struct invpkg_row *)(rows->data + last->offset))->size;
+	row = append(rows, size);
+	if (!row)
+		return -ENOMEM;
+	memcpy(row, rows->data + last->offset, size);
+	if (rows->variances)
+		memset(invpkg_row_variances(row, 0), 0, row->nr_core_types * row->nr_events * sizeof(u64));
+	invpkg_walk_fill_sums(&reader->base.walk, row, sums);
+	return 0;
+}
+
+static int copy_rows(struct reader *reader, struct invpkg_account_replay *state)
+{
+	struct invpkg_member_replay *member;
+
+	if (copy_row(reader, &state->last_row, state + 1))
+		return -ENOMEM;
+	list_for_each_entry(member, &state->members, node) {
+		if (copy_row(reader, &member->last_row, replayed_sums(reader, member)))
+			return -ENOMEM;
+		invpkg_timeline_breathe();
+	}
+	return 0;
 }
 
 static int add_account(struct reader *reader, struct invpkg_account_replay *state)
 {
 	struct invpkg_account *account = state->account;
-	struct invpkg_sums *total = invpkg_walk_total();
-	size_t size = reader->base.walk.sums_size, start = reader->rows.size;
 	struct invpkg_member_replay *member;
+	size_t start = reader->rows.size;
 
-	memcpy(total, state + 1, size);
-	if (invpkg_account_add_rows(&reader->base, account, &state->members,
-				    invpkg_gpu_replayed(&state->gpu), state->ended)) {
+	if (only_counts_differ(reader, state) ? copy_rows(reader, state) : add_new_rows(reader, state)) {
 		reader->rows.size = start;
 		return -ENOMEM;
 	}
-	memcpy(state + 1, total, size);
 	list_for_each_entry(member, &state->members, node) {
 		member->due = false;
 		member_of(&account->session->plan, &member->track)->final_sent = has_ended(member);
@@ -409,6 +522,7 @@ static int gather(struct reader *reader, u32 flags)
 		invpkg_gpu_sync();
 
 	mutex_lock(&invpkg_lock);
+	replay->read++;
 	WRITE_ONCE(session->nr_unread, 0);
 	WRITE_ONCE(timeline->wants_read, false);
 	if (replay->in_batch)

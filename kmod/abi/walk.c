@@ -20,10 +20,7 @@ void invpkg_walk_fill_row(struct invpkg_walk *walk, struct invpkg_row *row,
 	row->cgroup = identity->cgroup;
 	row->exit_status = identity->exit_status;
 	invpkg_copy_comm(row->comm, identity->comm);
-	row->switches = sums->soft.switches;
-	row->migrations = sums->soft.migrations;
-	row->faults = sums->soft.faults;
-	walk->fill_counts(walk, row, sums);
+	invpkg_walk_fill_sums(walk, row, sums);
 }
 
 static void fill_row(struct invpkg_walk *walk, struct invpkg_row *row,

@@ -58,6 +58,15 @@ struct invpkg_walk {
 	const struct invpkg_stage *stage;
 };
 
+static inline void invpkg_walk_fill_sums(struct invpkg_walk *walk, struct invpkg_row *row,
+					 const struct invpkg_sums *sums)
+{
+	row->switches = sums->soft.switches;
+	row->migrations = sums->soft.migrations;
+	row->faults = sums->soft.faults;
+	walk->fill_counts(walk, row, sums);
+}
+
 /*
  * Returns the running total of the next process. The caller sets it to the counts
  * of the threads that are no longer on the list, and then calls invpkg_walk_process().

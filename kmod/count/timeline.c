@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A timeline's grid, its ring buffer of points, and its list of merged intervals. */
 #include <linux/gfp.h>
-#include <linux/sched.h>
 #include <linux/vmalloc.h>
 
 #include "timeline.h"
@@ -131,7 +130,7 @@ void invpkg_timeline_take(struct invpkg_timeline *timeline, u64 taken_ns, u64 li
 		point = point_at(timeline, at);
 		if (point->kind != INVPKG_POINT_USED && point->end_ns <= limit_ns)
 			list_add_tail(&point->node, points);
-		cond_resched();
+		invpkg_timeline_breathe();
 	}
 }
 
@@ -145,7 +144,7 @@ void invpkg_timeline_release(struct invpkg_timeline *timeline)
 
 	while (tail < head && point_at(timeline, tail)->kind == INVPKG_POINT_USED) {
 		tail += point_at(timeline, tail)->size;
-		cond_resched();
+		invpkg_timeline_breathe();
 	}
 	raw_spin_lock_irq(&timeline->lock);
 	timeline->tail = tail;
@@ -166,6 +165,17 @@ void invpkg_timeline_init(struct invpkg_timeline *timeline, wait_queue_head_t *w
 	timeline->wait = wait;
 }
 
+/*
+ * The scheduler's tick comes at whole milliseconds. Boundaries that do so too share
+ * its interrupts, so that is where we put them if the caller leaves it to us.
+ */
+static u64 choose_origin(u64 delay_ns)
+{
+	u64 now_ns = ktime_get_ns();
+
+	return delay_ns ? now_ns + delay_ns : DIV_ROUND_UP_ULL(now_ns, NSEC_PER_MSEC) * NSEC_PER_MSEC;
+}
+
 int invpkg_timeline_start(struct invpkg_timeline *timeline,
 			  struct invpkg_timeline_start *start, size_t largest)
 {
@@ -173,7 +183,7 @@ int invpkg_timeline_start(struct invpkg_timeline *timeline,
 				     GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!timeline->buffer)
 		return -ENOMEM;
-	start->origin_ns = start->origin_ns ?: ktime_get_ns() + start->delay_ns;
+	start->origin_ns = start->origin_ns ?: choose_origin(start->delay_ns);
 	timeline->size = start->size;
 	timeline->origin_ns = start->origin_ns;
 	timeline->step_ns = start->step_ns;

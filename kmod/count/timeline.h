@@ -16,6 +16,7 @@
 
 #include <linux/irq_work.h>
 #include <linux/math64.h>
+#include <linux/sched.h>
 #include <linux/wait.h>
 
 #include "uapi/invpkg_timeline.h"
@@ -88,6 +89,13 @@ static inline bool invpkg_timeline_started(const struct invpkg_timeline *timelin
 {
 	/* Pairs with invpkg_timeline_start(). */
 	return timeline && smp_load_acquire(&timeline->started);
+}
+
+/* For loops over points, where an idle cond_resched() would cost as much as the point. */
+static inline void invpkg_timeline_breathe(void)
+{
+	if (need_resched())
+		cond_resched();
 }
 
 /* Returns the first boundary after @time_ns. */

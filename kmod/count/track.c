@@ -11,19 +11,19 @@
 #define PAIR_TRIES	3
 
 /*
- * Returns CLOCK_MONOTONIC at a recent @stamp of invpkg_clock(). An error here would
- * give a thread more run time than its interval has.
+ * Returns CLOCK_MONOTONIC at a recent @stamp of invpkg_clock(), given @now_ns, which was
+ * read since. An error here would give a thread more run time than its interval has.
  */
-static u64 time_at(u64 stamp)
+static u64 time_at(u64 stamp, u64 now_ns)
 {
-	unsigned int tries = PAIR_TRIES;
-	u64 ticks, now_ns;
+	u64 before = stamp, after = invpkg_clock();
 
-	do {
-		ticks = invpkg_clock();
+	for (int i = 0; i < PAIR_TRIES && invpkg_ticks_to_ns(after - before) > PAIR_NS; i++) {
+		before = after;
 		now_ns = ktime_get_mono_fast_ns();
-	} while (invpkg_ticks_to_ns(invpkg_clock() - ticks) > PAIR_NS && --tries);
-	return now_ns - invpkg_ticks_to_ns(ticks - stamp);
+		after = invpkg_clock();
+	}
+	return now_ns - invpkg_ticks_to_ns(after - stamp);
 }
 
 static struct invpkg_totals *advance(struct invpkg_member *member, u64 next_ns)
@@ -41,14 +41,15 @@ u64 invpkg_track_begin_slice(struct invpkg_member *member, u64 stamp)
 {
 	struct invpkg_timeline *timeline = member->plan->timeline;
 	struct invpkg_track *track = invpkg_member_track(member);
-	u64 end_ns, next_ns;
+	u64 end_ns, now_ns, next_ns;
 
 	if (!invpkg_timeline_started(timeline))
 		return U64_MAX;
 	end_ns = invpkg_track_interval(timeline, track);
-	if (ktime_get_mono_fast_ns() < end_ns)
+	now_ns = ktime_get_mono_fast_ns();
+	if (now_ns < end_ns)
 		return end_ns;
-	next_ns = invpkg_timeline_boundary(timeline, time_at(stamp));
+	next_ns = invpkg_timeline_boundary(timeline, time_at(stamp, now_ns));
 	if (next_ns <= end_ns)
 		return end_ns;
 
@@ -90,9 +91,10 @@ void invpkg_track_end_slice(struct invpkg_member *member, u64 stamp, u64 ticks, 
 	if (!invpkg_timeline_started(timeline))
 		return;
 	end_ns = invpkg_track_interval(timeline, track);
-	if (ktime_get_mono_fast_ns() < end_ns)
+	now_ns = ktime_get_mono_fast_ns();
+	if (now_ns < end_ns)
 		return;
-	now_ns = time_at(stamp);
+	now_ns = time_at(stamp, now_ns);
 	if (now_ns < end_ns)
 		return;
 	next_ns = invpkg_timeline_boundary(timeline, now_ns);
@@ -100,7 +102,8 @@ void invpkg_track_end_slice(struct invpkg_member *member, u64 stamp, u64 ticks, 
 
 	raw_spin_lock(&timeline->lock);
 	/* Nothing tells how a slice's counts lay among the whole intervals that it covers. */
-	invpkg_timeline_merge(timeline, end_ns, last_ns, INVPKG_INTERVAL_LATE);
+	if (last_ns > end_ns)
+		invpkg_timeline_merge(timeline, end_ns, last_ns, INVPKG_INTERVAL_LATE);
 	track->end_ns = last_ns;
 	totals = advance(member, next_ns);
 	if (totals)

@@ -12,6 +12,12 @@
 #include "gpu/track.h"
 #include "session.h"
 
+/* Where a task's last row stands among the records. It holds only during that read. */
+struct invpkg_last_row {
+	u64 read;
+	size_t offset;
+};
+
 /* This is at the plan's track_offset in a member. All zeros is its first state. */
 struct invpkg_member_replay {
 	struct invpkg_track track;
@@ -20,6 +26,7 @@ struct invpkg_member_replay {
 	bool due;
 	/* @point is on the list to be replayed; and it has the member's last totals. */
 	bool taken, final;
+	struct invpkg_last_row last_row;
 	/* The totals that the reader found in place follow this, and the replayed ones those. */
 	struct invpkg_point point;
 };
@@ -33,9 +40,10 @@ struct invpkg_account_replay {
 	bool inherited;
 	/* @point is for the account's last row; and that point has been replayed. */
 	bool final, ended;
+	struct invpkg_last_row last_row;
 	struct invpkg_point point;
 	struct invpkg_gpu_follower gpu;
-	/* The replayed totals follow. They leave out the members that are on @members. */
+	/* The replayed totals follow. */
 };
 
 struct invpkg_replay {
@@ -60,6 +68,8 @@ struct invpkg_replay {
 	/* Records that have not reached the reader. The first @ready bytes are whole intervals. */
 	void *records;
 	size_t size, room, ready;
+	/* The number of the read under way, from 1. */
+	u64 read;
 };
 
 static inline struct invpkg_member_replay *invpkg_member_replay(const struct invpkg_member *member)

@@ -51,6 +51,20 @@ check_between "no interval holds more than the two CPUs' time, though one goes o
 invpkg record -o rest --no-samples -- sleep 2
 check_between "the recorder wakes at most 20 times a second" 1 40 \
 	"$(invpkg report rest --json | jq .recording.recorder_wakeups)"
+check_equal "and a sleeping program has every interval" "[1000000] true" \
+	"$(invpkg report rest --json -I 1 | jq -jc "($lengths), \" \", (.intervals | length > 2000)")"
 check_match "the report has its share" "The recorder took" "$(invpkg report rest)"
+
+# The recording ends while the first thread, whose name is the process's, is asleep.
+mkfifo spinning
+invpkg record -o asleep --no-samples -- sh -c 'python3 -c "$0" > spinning & read -r _ < spinning
+	sleep 0.15; echo $! > pid' 'import threading
+def spin():
+    print(flush=True)
+    while True: pass
+threading.Thread(target=spin).start()'
+kill "$(cat pid)"
+check_equal "a process keeps its name while only other threads run" python3 \
+	"$(invpkg report asleep --json | jq -r ".processes[] | select(.pid == $(cat pid)).comm")"
 
 finish

@@ -139,6 +139,7 @@ static void open_source(struct recorder *recorder)
 		.spare_counters = record_sampling_counters(&recorder->sampling, &recorder->host),
 		.gpu_exclusive = recorder->selection.gpu_exclusive,
 		.threads = true,
+		.no_total = !plan_counts_gpu(recorder->plan),
 		.changed = take_task,
 		.step_ns = recorder->interval_ns,
 		.job_ended = take_job,

@@ -17,6 +17,17 @@ struct invpkg_rows {
 	uint64_t time_ns;
 };
 
+static inline const struct invpkg_row *invpkg_rows_at(const struct invpkg_rows *rows, size_t offset)
+{
+	return offset < rows->used ? (const struct invpkg_row *)(rows->data + offset) : NULL;
+}
+
+static inline const struct invpkg_row *invpkg_rows_after(const struct invpkg_rows *rows,
+							 const struct invpkg_row *row)
+{
+	return invpkg_rows_at(rows, (size_t)((const char *)row - rows->data) + row->size);
+}
+
 /* Returns a new descriptor of the device. */
 int invpkg_open_fd(void);
 

@@ -91,9 +91,7 @@ int invpkg_read(struct invpkg *device, pid_t pid, unsigned int flags, struct inv
 const struct invpkg_row *invpkg_rows_next(const struct invpkg_rows *rows,
 					  const struct invpkg_row *row)
 {
-	size_t offset = row ? (size_t)((const char *)row - rows->data) + row->size : 0;
-
-	return offset < rows->used ? (const struct invpkg_row *)(rows->data + offset) : NULL;
+	return row ? invpkg_rows_after(rows, row) : invpkg_rows_at(rows, 0);
 }
 
 uint64_t invpkg_rows_time_ns(const struct invpkg_rows *rows)

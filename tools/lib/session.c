@@ -20,11 +20,13 @@ int invpkg_session_store(struct invpkg_session *session, unsigned int flags,
 			 invpkg_change_fn *changed, void *data)
 {
 	for (; session->pending && session->pending->kind != INVPKG_RECORD_INTERVAL;
-	     session->pending = invpkg_rows_next(&session->changes, session->pending)) {
+	     session->pending = invpkg_rows_after(&session->changes, session->pending)) {
 		const struct invpkg_row *row = session->pending;
 		struct invpkg_entry *process = row->kind == INVPKG_ROW_THREAD ? session->process : NULL;
 		struct invpkg_entry *entry;
 
+		if (row->kind == INVPKG_RECORD_GPU_JOB && !session->first_job)
+			session->first_job = row;
 		if (row->kind > INVPKG_RECORD_INTERVAL)
 			continue;
 		entry = invpkg_table_store(&session->rows, process, row, changed, data);

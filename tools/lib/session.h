@@ -20,8 +20,8 @@ struct invpkg_session {
 	/* The last interval that was given, and the end of the quiet ones that follow it. */
 	struct invpkg_interval interval;
 	uint64_t quiet_ns;
-	/* The first record of the interval that is being stored, and of the last one given. */
-	const struct invpkg_row *first, *given;
+	/* The first GPU job of the interval that is being stored, and of the last one given. */
+	const struct invpkg_row *first_job, *given_job;
 };
 
 /* Stores the pending rows, up to the end of the reading or of an interval. */

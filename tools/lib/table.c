@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Matches rows to the tasks that they describe, and keeps the latest row of each. */
-#include <search.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "table.h"
+
+#define MIN_BUCKETS	64
+/* This is 2^64 over the golden ratio, the usual multiplier for hashing. */
+#define GOLDEN		0x9e3779b97f4a7c15ULL
 
 /* A row is allocated apart from its entry, as it grows when its process starts to use the GPU. */
 struct copy {
@@ -35,27 +39,54 @@ static void set_key(struct invpkg_entry *entry, struct invpkg_entry *process,
 	entry->start_ns = process && !row->id ? row->start_ns : 0;
 }
 
-static int compare_keys(const void *left, const void *right)
+static bool same_key(const struct invpkg_entry *a, const struct invpkg_entry *b)
 {
-	const struct invpkg_entry *a = left, *b = right;
-
-	if (a->id != b->id)
-		return a->id < b->id ? -1 : 1;
-	if (a->process != b->process)
-		return (uintptr_t)a->process < (uintptr_t)b->process ? -1 : 1;
-	if (a->tag != b->tag)
-		return a->tag < b->tag ? -1 : 1;
-	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+	return a->id == b->id && a->process == b->process && a->tag == b->tag &&
+	       a->start_ns == b->start_ns;
 }
 
-struct invpkg_entry *invpkg_table_find(const struct invpkg_table *table,
+static struct invpkg_entry **bucket_of(const struct invpkg_table *table, const struct invpkg_entry *key)
+{
+	return &table->buckets[(key->id + key->tag) * GOLDEN >> 32 & (table->nr_buckets - 1)];
+}
+
+inline struct invpkg_entry *invpkg_table_find(const struct invpkg_table *table,
 				       struct invpkg_entry *process, const struct invpkg_row *row)
 {
-	struct invpkg_entry key, **found;
+	struct invpkg_entry key, *entry;
 
 	set_key(&key, process, row);
-	found = tfind(&key, &table->tree, compare_keys);
-	return found ? *found : NULL;
+	entry = table->nr_buckets ? *bucket_of(table, &key) : NULL;
+	while (entry && !same_key(entry, &key))
+		entry = entry->next;
+	return entry;
+}
+
+static void add_to_bucket(struct invpkg_table *table, struct invpkg_entry *entry)
+{
+	struct invpkg_entry **bucket = bucket_of(table, entry);
+
+	entry->next = *bucket;
+	*bucket = entry;
+}
+
+static bool grow(struct invpkg_table *table)
+{
+	size_t nr_old = table->nr_buckets, nr_new = nr_old ? 2 * nr_old : MIN_BUCKETS;
+	struct invpkg_entry **old = table->buckets, **new = calloc(nr_new, sizeof(struct invpkg_entry *));
+
+	if (!new)
+		return false;
+	table->buckets = new;
+	table->nr_buckets = nr_new;
+	for (size_t i = 0; i < nr_old; i++) {
+		for (struct invpkg_entry *entry = old[i], *next; entry; entry = next) {
+			next = entry->next;
+			add_to_bucket(table, entry);
+		}
+	}
+	free(old);
+	return true;
 }
 
 static struct invpkg_entries *list_of(struct invpkg_table *table, const struct invpkg_entry *entry)
@@ -66,15 +97,14 @@ static struct invpkg_entries *list_of(struct invpkg_table *table, const struct i
 static struct invpkg_entry *add_entry(struct invpkg_table *table, struct invpkg_entry *process,
 				      const struct invpkg_row *row)
 {
-	struct invpkg_entry *entry = calloc(1, sizeof(*entry));
+	bool has_room = table->nr_entries < table->nr_buckets || grow(table);
+	struct invpkg_entry *entry = has_room ? calloc(1, sizeof(*entry)) : NULL;
 
 	if (!entry)
 		return NULL;
 	set_key(entry, process, row);
-	if (!tsearch(entry, &table->tree, compare_keys)) {
-		free(entry);
-		return NULL;
-	}
+	add_to_bucket(table, entry);
+	table->nr_entries++;
 	TAILQ_INIT(&entry->threads);
 	TAILQ_INSERT_TAIL(list_of(table, entry), entry, link);
 	return entry;
@@ -109,8 +139,13 @@ struct invpkg_entry *invpkg_table_store(struct invpkg_table *table, struct invpk
 
 static void remove_entry(struct invpkg_table *table, struct invpkg_entry *entry)
 {
+	struct invpkg_entry **link = bucket_of(table, entry);
+
+	while (*link != entry)
+		link = &(*link)->next;
+	*link = entry->next;
+	table->nr_entries--;
 	TAILQ_REMOVE(list_of(table, entry), entry, link);
-	tdelete(entry, &table->tree, compare_keys);
 	if (table->release)
 		table->release(entry->cookie);
 	free(copy_of(entry->row));
@@ -138,4 +173,7 @@ void invpkg_table_clear(struct invpkg_table *table)
 		next = TAILQ_NEXT(entry, link);
 		invpkg_table_remove(table, entry);
 	}
+	free(table->buckets);
+	table->buckets = NULL;
+	table->nr_buckets = 0;
 }

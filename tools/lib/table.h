@@ -18,6 +18,9 @@ struct invpkg_entry {
 	struct invpkg_entry *process;
 	uint64_t id, tag, start_ns;
 
+	/* The next in its bucket of the hash table. */
+	struct invpkg_entry *next;
+
 	struct invpkg_row *row;
 	/* These two belong to the table's user, and are zero at first. */
 	void *cookie;
@@ -29,7 +32,9 @@ struct invpkg_entry {
 };
 
 struct invpkg_table {
-	void *tree;
+	/* The number of buckets is 0 or a power of two, and no less than that of entries. */
+	struct invpkg_entry **buckets;
+	size_t nr_buckets, nr_entries;
 	struct invpkg_entries processes;
 	/* If this is set, it is called with the cookie of each entry that is removed. */
 	void (*release)(void *cookie);
@@ -63,5 +68,7 @@ static inline struct invpkg_entry *invpkg_entry_of_cookie(void **cookie)
 }
 
 struct invpkg_table *invpkg_session_table(struct invpkg_session *session);
+/* Makes a quiet interval take in the quiet ones that follow it. */
+void invpkg_session_pass_quiet(struct invpkg_session *session);
 
 #endif

@@ -25,15 +25,14 @@ static int take_interval(struct invpkg_session *session, unsigned int flags,
 		if (err)
 			return err;
 		session->pending = invpkg_rows_next(&session->changes, NULL);
-		session->first = session->pending;
 	}
 	err = invpkg_session_store(session, flags, changed, data);
 	if (err || !session->pending)
 		return err ?: -EAGAIN;
 	session->interval = *(const struct invpkg_interval *)session->pending;
-	session->given = session->first;
-	session->pending = invpkg_rows_next(&session->changes, session->pending);
-	session->first = session->pending;
+	session->pending = invpkg_rows_after(&session->changes, session->pending);
+	session->given_job = session->first_job;
+	session->first_job = NULL;
 	return 0;
 }
 
@@ -45,7 +44,7 @@ int invpkg_session_next_interval(struct invpkg_session *session, unsigned int fl
 
 	if (!session->step_ns)
 		return -EINVAL;
-	session->given = NULL;
+	session->given_job = NULL;
 	if (last->end_ns < session->quiet_ns) {
 		last->start_ns = last->end_ns;
 	} else {
@@ -61,15 +60,20 @@ int invpkg_session_next_interval(struct invpkg_session *session, unsigned int fl
 	return 0;
 }
 
+void invpkg_session_pass_quiet(struct invpkg_session *session)
+{
+	session->interval.end_ns = session->quiet_ns;
+}
+
 const struct invpkg_gpu_job *invpkg_session_next_job(const struct invpkg_session *session,
 						     const struct invpkg_gpu_job *job)
 {
-	const struct invpkg_row *record =
-		job ? invpkg_rows_next(&session->changes, (const struct invpkg_row *)job) :
-		      session->given;
+	const struct invpkg_row *record = (const struct invpkg_row *)job;
 
-	for (; record && record->kind != INVPKG_RECORD_INTERVAL;
-	     record = invpkg_rows_next(&session->changes, record))
+	if (!job)
+		return (const struct invpkg_gpu_job *)session->given_job;
+	while ((record = invpkg_rows_after(&session->changes, record)) &&
+	       record->kind != INVPKG_RECORD_INTERVAL)
 		if (record->kind == INVPKG_RECORD_GPU_JOB)
 			return (const struct invpkg_gpu_job *)record;
 	return NULL;

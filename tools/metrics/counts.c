@@ -39,12 +39,7 @@ struct counts *counts_dup(const struct counts *counts)
 	return memcpy(counts_new(counts->plan), counts, counts_size(counts->plan));
 }
 
-static void spoil(struct cell *cell, uint64_t run, const char *reason)
-{
-	*cell = (struct cell){ .run = run ?: 1, .reason = reason };
-}
-
-void counts_add(struct counts *sum, const struct counts *more)
+void counts_add(struct counts *restrict sum, const struct counts *restrict more)
 {
 	size_t nr = plan_nr_cells(sum->plan);
 
@@ -66,7 +61,7 @@ void counts_add(struct counts *sum, const struct counts *more)
 		cell->variance += from->variance;
 		cell->samples += from->samples;
 		if (__builtin_add_overflow(cell->value, from->value, &cell->value))
-			spoil(cell, cell->run, "the sum does not fit 64 bits");
+			cell_spoil(cell, cell->run, "the sum does not fit 64 bits");
 	}
 }
 
@@ -76,29 +71,8 @@ void counts_subtract(struct counts *later, const struct counts *earlier)
 
 	later->elapsed_ns -= earlier->elapsed_ns;
 	later->summary = (struct summary){};
-	for (size_t i = 0; i < nr; i++) {
-		const struct cell *less = &earlier->cells[i];
-		struct cell *cell = &later->cells[i];
-
-		if (cell->value < less->value || cell->counted < less->counted ||
-		    cell->run < less->run || cell->shared < less->shared ||
-		    cell->samples < less->samples) {
-			/* If the later count is absent, its own reason says more than ours. */
-			spoil(cell, cell->run > less->run ? cell->run - less->run : 0,
-			      (cell->counted ? NULL : cell->reason) ?:
-			      "the count went down between two readings");
-			continue;
-		}
-		/* Nothing was lost in between, so the reason is that of an earlier loss. */
-		if (cell->counted && cell->run - less->run == cell->counted - less->counted)
-			cell->reason = NULL;
-		cell->value -= less->value;
-		cell->counted -= less->counted;
-		cell->run -= less->run;
-		cell->shared -= less->shared;
-		cell->variance -= less->variance;
-		cell->samples -= less->samples;
-	}
+	for (size_t i = 0; i < nr; i++)
+		cell_subtract(&later->cells[i], &earlier->cells[i]);
 }
 
 bool counts_are_zero(const struct counts *counts)

@@ -71,6 +71,32 @@ static inline struct cell *counts_cell(struct counts *counts, unsigned int slot,
 	return &counts->cells[slot * counts->plan->machine.nr_core_types + core];
 }
 
+static inline void cell_spoil(struct cell *cell, uint64_t run, const char *reason)
+{
+	*cell = (struct cell){ .run = run ?: 1, .reason = reason };
+}
+
+static inline void cell_subtract(struct cell *cell, const struct cell *less)
+{
+	if (cell->value < less->value || cell->counted < less->counted || cell->run < less->run ||
+	    cell->shared < less->shared || cell->samples < less->samples) {
+		/* If the later count is absent, its own reason says more than ours. */
+		cell_spoil(cell, cell->run > less->run ? cell->run - less->run : 0,
+			   (cell->counted ? NULL : cell->reason) ?:
+			   "the count went down between two readings");
+		return;
+	}
+	/* Nothing was lost in between, so the reason is that of an earlier loss. */
+	if (cell->counted && cell->run - less->run == cell->counted - less->counted)
+		cell->reason = NULL;
+	cell->value -= less->value;
+	cell->counted -= less->counted;
+	cell->run -= less->run;
+	cell->shared -= less->shared;
+	cell->variance -= less->variance;
+	cell->samples -= less->samples;
+}
+
 /* Both sets must have the same plan. A cell that went down becomes absent. */
 void counts_add(struct counts *sum, const struct counts *more);
 void counts_subtract(struct counts *later, const struct counts *earlier);

@@ -31,7 +31,8 @@ struct backend_ops {
 	uint64_t (*start_timeline)(struct backend *backend, uint64_t origin_ns, uint64_t delay_ns);
 	/*
 	 * This is @read as of the end of the next interval, and returns false if that has
-	 * yet to come. @flags may also hold INVPKG_READ_PARTIAL.
+	 * yet to come. @flags may also hold INVPKG_READ_PARTIAL. A quiet interval may be
+	 * of any number of steps.
 	 */
 	bool (*read_interval)(struct backend *backend, unsigned int flags,
 			      struct invpkg_interval *interval);
@@ -42,9 +43,9 @@ struct backend_ops {
 	/* This tells a back end without rows of each change to a process's row. It may be NULL. */
 	void (*saw_row)(struct backend *backend, struct task *task, const struct invpkg_row *before,
 			const struct invpkg_row *row);
-	/* Overwrites @counts with those of one of the back end's rows. */
-	void (*to_counts)(const struct backend *backend, const struct invpkg_row *row,
-			  struct counts *counts);
+	/* This is row_gain() for the back end's rows. */
+	void (*gain)(const struct backend *backend, const struct invpkg_row *before,
+		     const struct invpkg_row *row, struct counts *gain);
 	/* This is for source_notes(), and may be NULL. */
 	void (*notes)(struct backend *backend, source_note_fn *fn, void *data);
 	void (*close)(struct backend *backend);
@@ -55,7 +56,7 @@ struct backend {
 	const struct backend_ops *ops;
 	struct source *source;
 	struct invpkg_table *rows;
-	/* It has no @rows and no @ops->to_counts, and never ends. */
+	/* It has no @rows and no @ops->gain, and never ends. */
 	bool by_pid;
 	/* The source polls these while it waits. A negative descriptor is passed over. */
 	struct pollfd fds[BACKEND_NR_FDS];

@@ -156,10 +156,10 @@ static uint64_t base_set_read(struct backend *backend, unsigned int flags)
 	return set->time_ns;
 }
 
-static void base_set_to_counts(const struct backend *backend, const struct invpkg_row *row,
-			       struct counts *counts)
+static void base_set_gain(const struct backend *backend, const struct invpkg_row *before,
+			  const struct invpkg_row *row, struct counts *gain)
 {
-	row_to_counts(((const struct base_set *)backend)->map, row, counts);
+	row_gain(((const struct base_set *)backend)->map, before, row, gain);
 }
 
 static void base_set_close(struct backend *backend)
@@ -176,7 +176,7 @@ static void base_set_close(struct backend *backend)
 static const struct backend_ops base_set_ops = {
 	.read = base_set_read,
 	.wake = take_exits,
-	.to_counts = base_set_to_counts,
+	.gain = base_set_gain,
 	.close = base_set_close,
 };
 

@@ -45,10 +45,13 @@ static bool catch_up(struct source *source, struct backend *backend)
 	while (backend->reached_ns < source->due_ns) {
 		if (!backend->ops->read_interval(backend, flags, &interval))
 			return false;
-		backend->reached_ns = interval.flags & INVPKG_INTERVAL_PARTIAL ? NO_DEADLINE :
-										 interval.end_ns;
-		source->due_ns = MAX(source->due_ns, backend->reached_ns);
-		source->time_ns = MAX(source->time_ns, interval.end_ns);
+		backend->reached_ns = interval.end_ns;
+		if (interval.flags & INVPKG_INTERVAL_PARTIAL) {
+			backend->reached_ns = NO_DEADLINE;
+			source->time_ns = MAX(source->time_ns, interval.end_ns);
+		}
+		if (!(interval.flags & INVPKG_INTERVAL_QUIET))
+			source->due_ns = MAX(source->due_ns, backend->reached_ns);
 		source->merged |= interval.flags & (INVPKG_INTERVAL_FULL | INVPKG_INTERVAL_LATE);
 	}
 	return true;
@@ -77,6 +80,8 @@ static void await_interval(struct source *source)
 
 bool source_read_interval(struct source *source)
 {
+	bool running;
+
 	if (!source->has_timeline)
 		return read_now(source);
 	source->merged = 0;
@@ -84,11 +89,28 @@ bool source_read_interval(struct source *source)
 		await_interval(source);
 	while (!gather(source))
 		await_interval(source);
-	counts_set_duration(source->total, source_elapsed_ns(source));
-	if (source->due_ns == NO_DEADLINE)
-		return false;
-	source->due_ns += source->config.step_ns;
-	return true;
+	running = source->due_ns != NO_DEADLINE;
+	if (running) {
+		source->time_ns = source->due_ns;
+		source->due_ns += source->config.step_ns;
+	}
+	if (!source->config.no_total)
+		counts_set_duration(source->total, source_elapsed_ns(source));
+	return running;
+}
+
+uint64_t source_skip_quiet(struct source *source)
+{
+	uint64_t until_ns = NO_DEADLINE, steps;
+
+	for_each_backend(source, backend)
+		until_ns = MIN(until_ns, backend->reached_ns);
+	if (until_ns <= source->due_ns)
+		return 0;
+	/* The last is left to be read, as it may be the last of this wake-up. */
+	steps = (until_ns - source->due_ns) / source->config.step_ns;
+	source->due_ns += steps * source->config.step_ns;
+	return steps;
 }
 
 bool source_is_current(const struct source *source)

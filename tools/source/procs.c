@@ -152,10 +152,10 @@ static uint64_t procs_read(struct backend *backend, unsigned int flags)
 	return now_ns();
 }
 
-static void procs_to_counts(const struct backend *backend, const struct invpkg_row *row,
-			    struct counts *counts)
+static void procs_gain(const struct backend *backend, const struct invpkg_row *before,
+		       const struct invpkg_row *row, struct counts *gain)
 {
-	memcpy(counts, backend->source->blank, counts_size(counts->plan));
+	memcpy(gain, backend->source->blank, counts_size(gain->plan));
 }
 
 static void procs_close(struct backend *backend)
@@ -212,7 +212,7 @@ static const struct backend_ops procs_ops = {
 	.read = procs_read,
 	.wake = take_exits,
 	.meet = procs_meet,
-	.to_counts = procs_to_counts,
+	.gain = procs_gain,
 	.close = procs_close,
 };
 

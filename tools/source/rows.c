@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Maps a plan to the module's events, and turns its rows into counts with their reasons. */
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +22,19 @@ struct slot_mapping {
 	unsigned int other_cores;
 };
 
+/* Where a slot's count on one core type is, among the 64-bit words of a row's block. */
+struct core_mapping {
+	unsigned int slot;
+	/* The offset of its cell among the counts, in bytes. */
+	unsigned int cell;
+	/* @counted is UINT_MAX if no row has the count. */
+	unsigned int value, counted;
+};
+
+/* A block has the run time, and then each event's value and time counted. */
+#define RUN_WORD		0
+#define COUNTED_WORD(event)	(2 * (event) + 2)
+
 static struct row_map *new_map(struct plan *plan)
 {
 	struct row_map *map = xcalloc(1, sizeof(*map));
@@ -29,6 +43,45 @@ static struct row_map *new_map(struct plan *plan)
 	map->slots = xcalloc(plan->nr_slots, sizeof(*map->slots));
 	for (unsigned int i = 0; i < plan->nr_slots; i++)
 		map->slots[i].event = NO_EVENT;
+	return map;
+}
+
+static struct core_mapping map_on_core(const struct row_map *map, unsigned int slot, unsigned int core)
+{
+	bool clock = map->plan->slots[slot].event->kind == EVENT_TASK_CLOCK;
+	const struct slot_mapping *mapping = &map->slots[slot];
+	struct core_mapping result = {
+		.slot = slot,
+		.cell = (slot * map->plan->machine.nr_core_types + core) * sizeof(struct cell),
+		.counted = UINT_MAX,
+	};
+
+	if (mapping->left_out || mapping->other_cores & 1U << core)
+		return result;
+	if (mapping->event != NO_EVENT)
+		result.counted = COUNTED_WORD(mapping->event);
+	else if (clock)
+		result.counted = RUN_WORD;
+	result.value = clock ? result.counted : result.counted - 1;
+	return result;
+}
+
+/* Works out once what is the same for every row. */
+static struct row_map *finish_map(struct row_map *map)
+{
+	const struct plan *plan = map->plan;
+
+	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
+		enum event_kind kind = plan->slots[slot].event->kind;
+
+		if (kind != EVENT_CPU && kind != EVENT_TASK_CLOCK) {
+			*ARRAY_APPEND(map->single, map->nr_single) = slot;
+			continue;
+		}
+		for (unsigned int core = 0; core < plan->machine.nr_core_types; core++)
+			*ARRAY_APPEND(map->cores[core].slots, map->cores[core].count) =
+				map_on_core(map, slot, core);
+	}
 	return map;
 }
 
@@ -100,7 +153,7 @@ struct row_map *row_map_base(const struct host *host, const char *reports)
 		map->events[i] = info->events[i];
 	for (unsigned int slot = 1; slot < nr_mappings; slot++)
 		map->slots[slot] = mappings[slot];
-	return map;
+	return finish_map(map);
 }
 
 static unsigned int kernel_kind(const struct event_code *code)
@@ -172,7 +225,7 @@ struct row_map *row_map_session(struct plan *plan, unsigned int group)
 		if (plan->slots[i].event->kind == EVENT_TASK_CLOCK && plan->slots[i].group)
 			map->slots[i].event = group_window(map, plan->slots[i].group);
 	}
-	return map;
+	return finish_map(map);
 }
 
 void row_map_free(struct row_map *map)
@@ -182,6 +235,9 @@ void row_map_free(struct row_map *map)
 	if (map->owns_plan)
 		plan_free(map->plan);
 	free(map->slots);
+	free(map->single);
+	for (unsigned int core = 0; core < ARRAY_SIZE(map->cores); core++)
+		free(map->cores[core].slots);
 	free(map);
 }
 
@@ -206,44 +262,100 @@ static const char *core_loss(const struct row_map *map, unsigned int slot,
 	return "for a time perf or a privileged session had its counter, or its CPU was going on or off line";
 }
 
-static void add_unknown_core(struct cell *cell, uint64_t run_ns)
-{
-	cell->run += run_ns;
-	if (run_ns && !cell->reason)
-		cell->reason = "it ran on a kind of core that came online after counting began";
-}
-
-static void fill_core_cell(const struct row_map *map, unsigned int slot,
-			   const struct invpkg_row *row, unsigned int core, struct cell *cell)
+/* Why a slot was not counted for all of a row's time on a core type, or NULL if it was. */
+static const char *core_reason(const struct row_map *map, unsigned int slot,
+			       const struct invpkg_row *row, unsigned int core)
 {
 	const struct invpkg_counts *block = invpkg_row_counts(row, core);
-	bool clock = map->plan->slots[slot].event->kind == EVENT_TASK_CLOCK;
 	const struct slot_mapping *mapping = &map->slots[slot];
 
-	cell->run = block->run_ns;
-	if (mapping->left_out) {
-		cell->reason = "it was counted in another run";
-	} else if (mapping->other_cores & 1U << core) {
-		cell->reason = "on one kind of core, the kernel counts another event under that name";
-	} else if (mapping->event == NO_EVENT) {
-		cell->counted = clock ? block->run_ns : 0;
-	} else if (row->generation != map->generation || mapping->event >= row->nr_events) {
-		cell->reason = "the base set changed";
-	} else {
-		unsigned int absence = map->events[mapping->event].absent[core];
-		const __u64 *variances = invpkg_row_variances(row, core);
+	if (mapping->left_out)
+		return "it was counted in another run";
+	if (mapping->other_cores & 1U << core)
+		return "on one kind of core, the kernel counts another event under that name";
+	if (mapping->event == NO_EVENT)
+		return NULL;
+	if (row->generation != map->generation || mapping->event >= row->nr_events)
+		return "the base set changed";
+	if (map->events[mapping->event].absent[core])
+		return invpkg_absence_text(map->events[mapping->event].absent[core]);
+	if (block->event[mapping->event].counted_ns < block->run_ns)
+		return core_loss(map, slot, row, core);
+	return NULL;
+}
 
-		cell->value = block->event[mapping->event].value;
-		cell->counted = block->event[mapping->event].counted_ns;
-		if (absence)
-			cell->reason = invpkg_absence_text(absence);
-		else if (cell->counted < cell->run)
-			cell->reason = core_loss(map, slot, row, core);
-		if (variances && !clock)
-			cell->variance = variances[mapping->event];
+static const __u64 *block_words(const struct invpkg_row *row, unsigned int core)
+{
+	static const __u64 nothing[COUNTED_WORD(INVPKG_MAX_EVENTS)];
+
+	return row && core < row->nr_core_types ? &invpkg_row_counts(row, core)->run_ns : nothing;
+}
+
+static uint64_t variance_of(const struct invpkg_row *row, unsigned int core, int event)
+{
+	const __u64 *variances = row && core < row->nr_core_types ? invpkg_row_variances(row, core) : NULL;
+
+	return variances ? variances[event] : 0;
+}
+
+static void fill_core_cells(const struct row_map *map, const struct invpkg_row *before,
+			    const struct invpkg_row *row, unsigned int core, struct counts *gain)
+{
+	const struct core_mapping *at = map->cores[core].slots, *end = at + map->cores[core].count;
+	const __u64 *now = block_words(row, core), *then = block_words(before, core);
+	unsigned int last = row->generation == map->generation ? COUNTED_WORD(row->nr_events - 1) : RUN_WORD;
+	uint64_t run = now[RUN_WORD], earlier_run = then[RUN_WORD];
+
+	for (; at < end; at++) {
+		struct cell *cell = (struct cell *)((char *)gain->cells + at->cell);
+		struct invpkg_count is = {}, was = {};
+
+		if (at->counted <= last) {
+			is = (struct invpkg_count){ now[at->value], now[at->counted] };
+			was = (struct invpkg_count){ then[at->value], then[at->counted] };
+		}
+		cell->value = is.value - was.value;
+		cell->counted = is.counted_ns - was.counted_ns;
+		cell->run = run - earlier_run;
+		/* A count that was whole, and did not go down, needs no reason. */
+		if (is.counted_ns && cell->counted == cell->run && is.value >= was.value && run >= earlier_run)
+			continue;
+		*cell = (struct cell){
+			.value = is.value, .counted = is.counted_ns, .run = run,
+			.reason = core_reason(map, at->slot, row, core),
+		};
+		cell_subtract(cell, &(struct cell){
+			.value = was.value, .counted = was.counted_ns, .run = earlier_run,
+		});
 	}
-	if (clock)
-		cell->value = cell->counted;
+}
+
+static void fill_variances(const struct row_map *map, const struct invpkg_row *before,
+			   const struct invpkg_row *row, unsigned int core, struct counts *gain)
+{
+	for (unsigned int i = 0; i < map->cores[core].count; i++) {
+		const struct core_mapping *at = &map->cores[core].slots[i];
+		int event = map->slots[at->slot].event;
+
+		if (at->counted != UINT_MAX && at->value != at->counted && event < row->nr_events)
+			counts_cell(gain, at->slot, core)->variance =
+				variance_of(row, core, event) - variance_of(before, core, event);
+	}
+}
+
+/* Time on a core type that the plan lacks goes, uncounted, to its first type. */
+static void add_unknown_core(const struct row_map *map, const struct invpkg_row *before,
+			     const struct invpkg_row *row, unsigned int core, struct counts *gain)
+{
+	uint64_t run_ns = block_words(row, core)[RUN_WORD], earlier_ns = block_words(before, core)[RUN_WORD];
+
+	for (unsigned int i = 0; run_ns > earlier_ns && i < map->cores[0].count; i++) {
+		struct cell *cell = counts_cell(gain, map->cores[0].slots[i].slot, 0);
+
+		cell->run += run_ns - earlier_ns;
+		if (!cell->reason)
+			cell->reason = "it ran on a kind of core that came online after counting began";
+	}
 }
 
 /* The time in which jobs could add to @event: that of its queue, or else of the whole GPU. */
@@ -339,47 +451,58 @@ static void fill_gpu_cell(const struct row_map *map, const struct event *event,
 	}
 }
 
-void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
-		   struct counts *counts)
+/* Fills the one cell of an event that is not counted for each core type. */
+static void fill_single_cell(const struct row_map *map, const struct event *event,
+			     const struct invpkg_row *row, struct cell *cell)
+{
+	switch (event->kind) {
+	case EVENT_SWITCHES:
+		cell->value = row->switches;
+		break;
+	case EVENT_MIGRATIONS:
+		cell->value = row->migrations;
+		break;
+	case EVENT_FAULTS:
+		cell->value = row->faults;
+		break;
+	case EVENT_GPU_JOBS:
+	case EVENT_GPU_LATENCY:
+	case EVENT_GPU_BUSY:
+	case EVENT_GPU_CLOCK:
+	case EVENT_GPU:
+		fill_gpu_cell(map, event, row, cell);
+		break;
+	case EVENT_CPU:
+	case EVENT_TASK_CLOCK:
+	case EVENT_DURATION:
+		break;
+	}
+}
+
+void row_gain(const struct row_map *map, const struct invpkg_row *before,
+	      const struct invpkg_row *row, struct counts *gain)
 {
 	const struct plan *plan = map->plan;
-	unsigned int cores = plan->machine.nr_core_types;
 
-	if (row->nr_core_types < cores)
-		cores = row->nr_core_types;
-	counts_init(counts, plan);
-
-	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
-		const struct event *event = plan->slots[slot].event;
-		struct cell *cells = counts_cell(counts, slot, 0);
-
-		switch (event->kind) {
-		case EVENT_CPU:
-		case EVENT_TASK_CLOCK:
-			for (unsigned int core = 0; core < cores; core++)
-				fill_core_cell(map, slot, row, core, &cells[core]);
-			for (unsigned int core = cores; core < row->nr_core_types; core++)
-				add_unknown_core(cells, invpkg_row_counts(row, core)->run_ns);
-			break;
-		case EVENT_SWITCHES:
-			cells->value = row->switches;
-			break;
-		case EVENT_MIGRATIONS:
-			cells->value = row->migrations;
-			break;
-		case EVENT_FAULTS:
-			cells->value = row->faults;
-			break;
-		case EVENT_GPU_JOBS:
-		case EVENT_GPU_LATENCY:
-		case EVENT_GPU_BUSY:
-		case EVENT_GPU_CLOCK:
-		case EVENT_GPU:
-			fill_gpu_cell(map, event, row, cells);
-			break;
-		case EVENT_DURATION:
-			break;
+	counts_init(gain, plan);
+	for (unsigned int core = 0; core < row->nr_core_types; core++) {
+		if (core >= plan->machine.nr_core_types) {
+			add_unknown_core(map, before, row, core, gain);
+			continue;
 		}
+		fill_core_cells(map, before, row, core, gain);
+		if (row->flags & INVPKG_ROW_VARIANCES)
+			fill_variances(map, before, row, core, gain);
+	}
+	for (unsigned int i = 0; i < map->nr_single; i++) {
+		const struct event *event = plan->slots[map->single[i]].event;
+		struct cell *cell = counts_cell(gain, map->single[i], 0), less = {};
+
+		fill_single_cell(map, event, row, cell);
+		if (!before)
+			continue;
+		fill_single_cell(map, event, before, &less);
+		cell_subtract(cell, &less);
 	}
 }
 

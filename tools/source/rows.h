@@ -15,6 +15,12 @@ struct row_map {
 
 	/* private: */
 	struct slot_mapping *slots;
+	/* The slots that are counted for each core type, and those that are not. */
+	struct {
+		struct core_mapping *slots;
+		unsigned int count;
+	} cores[MACHINE_MAX_CORE_TYPES];
+	unsigned int *single, nr_single;
 	unsigned int generation;
 	bool owns_plan;
 };
@@ -31,9 +37,18 @@ struct row_map *row_map_session(struct plan *plan, unsigned int group);
 
 void row_map_free(struct row_map *map);
 
-/* Overwrites @counts, which belongs to @map's plan. duration_time is left 0. */
-void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
-		   struct counts *counts);
+/*
+ * Overwrites @gain, which belongs to @map's plan, with what a task counted from its row
+ * @before, which may be NULL, to @row. duration_time is left 0.
+ */
+void row_gain(const struct row_map *map, const struct invpkg_row *before,
+	      const struct invpkg_row *row, struct counts *gain);
+
+static inline void row_to_counts(const struct row_map *map, const struct invpkg_row *row,
+				 struct counts *counts)
+{
+	row_gain(map, NULL, row, counts);
+}
 
 /* Returns the name of a row's process, thread or sum. The name is untrusted text. */
 const char *row_name(const struct invpkg_row *row);

@@ -226,6 +226,8 @@ static bool session_read_interval(struct backend *backend, unsigned int flags,
 		config->job_ended(job, config->data);
 	backend->source->lost_jobs += next->lost_jobs - session->lost_jobs;
 	session->lost_jobs = next->lost_jobs;
+	if (next->flags & INVPKG_INTERVAL_QUIET)
+		invpkg_session_pass_quiet(session->handle);
 	*interval = *next;
 	return true;
 }
@@ -255,10 +257,10 @@ static void session_wake(struct backend *backend, unsigned int flags)
 		session_read(backend, flags);
 }
 
-static void session_to_counts(const struct backend *backend, const struct invpkg_row *row,
-			      struct counts *counts)
+static void session_gain(const struct backend *backend, const struct invpkg_row *before,
+			 const struct invpkg_row *row, struct counts *gain)
 {
-	row_to_counts(((const struct session *)backend)->map, row, counts);
+	row_gain(((const struct session *)backend)->map, before, row, gain);
 }
 
 static void session_close(struct backend *backend)
@@ -276,7 +278,7 @@ static const struct backend_ops session_ops = {
 	.start_timeline = session_start_timeline,
 	.read_interval = session_read_interval,
 	.wake = session_wake,
-	.to_counts = session_to_counts,
+	.gain = session_gain,
 	.close = session_close,
 };
 

@@ -43,6 +43,8 @@ struct source_config {
 	bool from_load;
 	/* Whether to report threads too. It may be changed between readings. */
 	bool threads;
+	/* The user has no need of @source.total. */
+	bool no_total;
 	/* With a plan, whether to keep the tasks that have ended, for source_for_each(). */
 	bool keep_ended;
 	/* If this is set, it is called with what a new or changed task has gained. */
@@ -130,6 +132,8 @@ void source_start_timeline(struct source *source, uint64_t delay_ns);
 bool source_read_interval(struct source *source);
 /* Whether that was the last reading of a wake-up, which is the time to pass them on. */
 bool source_is_current(const struct source *source);
+/* Passes over the next steps that are known to be empty, if any, and returns their number. */
+uint64_t source_skip_quiet(struct source *source);
 
 /* Forgets all that was counted up to the last reading. */
 void source_rebase(struct source *source);

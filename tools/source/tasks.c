@@ -231,15 +231,10 @@ static void find_gain(const struct backend *backend, const struct invpkg_row *be
 {
 	struct source *source = backend->source;
 
-	if (before == row) {
+	if (before == row)
 		counts_init(source->gain, source->plan);
-		return;
-	}
-	backend->ops->to_counts(backend, row, source->gain);
-	if (before) {
-		backend->ops->to_counts(backend, before, source->earlier);
-		counts_subtract(source->gain, source->earlier);
-	}
+	else
+		backend->ops->gain(backend, before, row, source->gain);
 }
 
 void backend_report(const struct invpkg_row *before, const struct invpkg_row *row, void **cookie,
@@ -266,7 +261,7 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 	if (is_task && source->config.changed)
 		source->config.changed(&task->task, source->gain, source->config.data);
 	task->task.command = NULL;
-	if (adds)
+	if (adds && !source->config.no_total)
 		add_to_total(backend, before, row, source->gain);
 }
 
@@ -279,11 +274,11 @@ static void visit_process(struct source *source, struct shared_task *process, vi
 	const struct backend *first = process->first;
 	const struct invpkg_entry *entry, *thread;
 
-	first->ops->to_counts(first, entry_in(first, process)->row, source->gain);
+	first->ops->gain(first, NULL, entry_in(first, process)->row, source->gain);
 	for_each_backend(source, backend) {
 		entry = backend == first ? NULL : entry_in(backend, process);
 		if (entry) {
-			backend->ops->to_counts(backend, entry->row, source->earlier);
+			backend->ops->gain(backend, NULL, entry->row, source->earlier);
 			counts_add(source->gain, source->earlier);
 		}
 	}
@@ -297,7 +292,7 @@ static void visit_process(struct source *source, struct shared_task *process, vi
 		if (!entry)
 			continue;
 		TAILQ_FOREACH(thread, &entry->threads, link) {
-			backend->ops->to_counts(backend, thread->row, source->gain);
+			backend->ops->gain(backend, NULL, thread->row, source->gain);
 			visit(thread->cookie, source->gain, data);
 		}
 	}

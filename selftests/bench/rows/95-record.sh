@@ -11,17 +11,19 @@ cost() {
 	BENCH_METER=work command-cost 1 "$@"
 }
 
-# What the second second of a command adds leaves out the tool's start.
+# What five more seconds of a command add leaves out the tool's start. The first run
+# does not count, as it has to read the tool from the disk.
 per_millisecond() {
-	calc "($(cost "$@" sleep 2) - $(cost "$@" sleep 1)) / 1000"
+	cost "$@" true > /dev/null
+	calc "($(cost "$@" sleep 6) - $(cost "$@" sleep 1)) / 5000"
 }
 
 # What a tool adds to each millisecond of a busy program, with the timer's share taken off.
 per_busy_millisecond() {
-	calc "($(cost "$@" loop 600000000) - $(cost "$@" loop 100000000) - $bare) / 500"
+	calc "($(cost "$@" loop 2100000000) - $(cost "$@" loop 100000000) - $bare) / 2000"
 }
 
-bare=$(calc "$(cost loop 600000000) - $(cost loop 100000000)")
+bare=$(calc "$(cost loop 2100000000) - $(cost loop 100000000)")
 set -- perf stat -I 1 -e $four_events -o "$scratch/perf.txt" --
 perf_idle=$(per_millisecond "$@")
 perf_busy=$(per_busy_millisecond "$@")

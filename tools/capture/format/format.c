@@ -40,48 +40,49 @@ const char format_schema[] =
 #define CELL_FLAG_BITS	5
 #define CELL_MAX_SIZE	(6 * VARINT_MAX)
 
-static unsigned int cell_flags(const struct cell *cell, const struct cell *last)
+static inline uint8_t *put_field(uint8_t *at, uint8_t *tag, unsigned int flag, uint64_t value)
 {
-	return (cell->value ? CELL_VALUE : 0) |
-	       (cell->shared || cell->variance ? CELL_MARGIN : 0) |
-	       (cell->counted != last->counted ? CELL_COUNTED : 0) |
-	       (cell->run != last->run ? CELL_RUN : 0) |
-	       (cell->reason != last->reason ? CELL_REASON : 0);
+	*tag |= flag;
+	return put_varint(at, value);
 }
 
 void cells_pack(struct buffer *buffer, const struct counts *counts,
 		unsigned int (*name_id)(void *data, const char *text), void *data)
 {
-	static const struct cell empty;
-	size_t nr_slots = counts->plan->nr_slots, nr_cores = counts->plan->machine.nr_core_types;
-	uint8_t *at = buffer_reserve(buffer, nr_slots * nr_cores * CELL_MAX_SIZE);
-	const struct cell *last = &empty;
-	uint64_t skipped = 0;
+	size_t nr_cells = plan_nr_cells(counts->plan), nr_cores = counts->plan->machine.nr_core_types;
+	uint8_t *at = buffer_reserve(buffer, nr_cells * CELL_MAX_SIZE);
+	const struct cell *end = counts->cells + nr_cells;
+	uint64_t skipped = 0, counted = 0, run = 0;
+	const char *reason = NULL;
 
 	for (size_t core = 0; core < nr_cores; core++) {
-		for (size_t slot = 0; slot < nr_slots; slot++) {
-			const struct cell *cell = &counts->cells[slot * nr_cores + core];
-			unsigned int flags;
+		for (const struct cell *cell = counts->cells + core; cell < end; cell += nr_cores) {
+			uint64_t value = cell->value, margin = cell->shared ?: cell->variance;
+			uint8_t *tag = at;
 
-			if (!(cell->value | cell->shared | cell->counted | cell->run) &&
-			    !cell->variance && !cell->reason) {
+			if (!(value | margin | cell->counted | cell->run) && !cell->reason) {
 				skipped++;
 				continue;
 			}
-			flags = cell_flags(cell, last);
-			at = put_varint(at, skipped << CELL_FLAG_BITS | flags);
-			if (flags & CELL_VALUE)
-				at = put_varint(at, cell->value);
-			if (flags & CELL_MARGIN)
-				at = put_varint(at, cell->shared ?: cell->variance);
-			if (flags & CELL_COUNTED)
-				at = put_varint(at, cell->counted);
-			if (flags & CELL_RUN)
-				at = put_varint(at, cell->run);
-			if (flags & CELL_REASON)
-				at = put_varint(at, cell->reason ? name_id(data, cell->reason) : 0);
-			last = cell;
+			/* The flags are in the tag's first byte, however long it is. */
+			at = put_varint(at, skipped << CELL_FLAG_BITS);
 			skipped = 0;
+			if (value)
+				at = put_field(at, tag, CELL_VALUE, value);
+			if (margin)
+				at = put_field(at, tag, CELL_MARGIN, margin);
+			if (cell->counted != counted) {
+				counted = cell->counted;
+				at = put_field(at, tag, CELL_COUNTED, counted);
+			}
+			if (cell->run != run) {
+				run = cell->run;
+				at = put_field(at, tag, CELL_RUN, run);
+			}
+			if (cell->reason != reason) {
+				reason = cell->reason;
+				at = put_field(at, tag, CELL_REASON, reason ? name_id(data, reason) : 0);
+			}
 		}
 	}
 	buffer->size = at - buffer->data;

@@ -37,6 +37,11 @@ static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
 	return at;
 }
 
+static inline size_t varint_size(uint64_t value)
+{
+	return (size_t)(63 - __builtin_clzll(value | 1)) / 7 + 1;
+}
+
 static inline void pack(struct buffer *buffer, uint64_t value)
 {
 	uint8_t *at = buffer_reserve(buffer, VARINT_MAX);

@@ -5,7 +5,7 @@
 #include "interval_writer.h"
 
 /* How often we wake. The rings of samples and of regions fill sooner than the module's buffer. */
-#define WAKE_NS		(100 * NSEC_PER_MSEC)
+#define WAKE_NS		(WRITER_BATCH_NS / 2)
 #define SAMPLED_WAKE_NS	(WRITER_BATCH_NS / 4)
 /* At first we wake more often, to learn early whether the target's threads are short-lived. */
 #define EARLY_NS	(50 * NSEC_PER_MSEC)
@@ -24,7 +24,9 @@ struct interval_writer {
 	size_t counts_size;
 	bool counts_gpu, failed;
 
-	/* The interval under way: each task's struct task and counts, and its jobs. */
+	/* The writer has begun the interval under way. */
+	bool begun;
+	/* These wait for its end: the struct task and counts of new or changed tasks, and its jobs. */
 	struct buffer changes, jobs;
 	uint64_t end_ns, batched_ns, committed_ns;
 
@@ -38,10 +40,27 @@ struct interval_writer {
 	struct index queue_index, queues_of_process;
 };
 
-void interval_writer_task(struct interval_writer *intervals, const struct task *task,
+static void begin_interval(struct interval_writer *intervals)
+{
+	if (!intervals->begun)
+		writer_begin_interval(intervals->parts.writer);
+	intervals->begun = true;
+}
+
+void interval_writer_task(struct interval_writer *intervals, struct task *task,
 			  const struct counts *gain)
 {
-	buffer_append(&intervals->changes, task, sizeof(*task));
+	unsigned int id = task_table_current(intervals->parts.tasks, task);
+	struct task copy;
+
+	begin_interval(intervals);
+	if (id) {
+		writer_point(intervals->parts.writer, id, gain);
+		return;
+	}
+	copy = *task;
+	copy.command = task->command ? xstrdup(task->command) : NULL;
+	buffer_append(&intervals->changes, &copy, sizeof(copy));
 	buffer_append(&intervals->changes, gain, intervals->counts_size);
 }
 
@@ -53,7 +72,7 @@ void interval_writer_job(struct interval_writer *intervals, const struct invpkg_
 /* Records the GPU work that overlapped, from the source's total, where it stands only once. */
 static void take_gpu_overlap(struct interval_writer *intervals)
 {
-	static const struct task overlap = { .row.kind = INVPKG_ROW_GPU_SHARED };
+	struct task overlap = { .row.kind = INVPKG_ROW_GPU_SHARED };
 	const struct counts *total = intervals->parts.source->total;
 	unsigned int nr_cores = total->plan->machine.nr_core_types;
 	struct counts *change = NULL;
@@ -80,6 +99,7 @@ static void write_changes(struct interval_writer *intervals, uint64_t end_ns)
 		unsigned int id = task_table_update(parts->tasks, parts->writer, task, end_ns);
 
 		writer_point(parts->writer, id, (const struct counts *)(task + 1));
+		free((char *)task->command);
 	}
 	intervals->changes.size = 0;
 }
@@ -175,6 +195,16 @@ static void write_the_rest(struct interval_writer *intervals, bool last)
 	intervals->batched_ns = intervals->end_ns;
 }
 
+static void write_quiet(struct interval_writer *intervals)
+{
+	struct source *source = intervals->parts.source;
+
+	for (uint64_t steps = source_skip_quiet(source); steps; steps--) {
+		intervals->end_ns += source->config.step_ns;
+		writer_interval(intervals->parts.writer, intervals->end_ns);
+	}
+}
+
 bool interval_writer_end_interval(struct interval_writer *intervals)
 {
 	const struct interval_writer_parts *parts = &intervals->parts;
@@ -182,15 +212,19 @@ bool interval_writer_end_interval(struct interval_writer *intervals)
 
 	if (intervals->counts_gpu)
 		take_gpu_overlap(intervals);
-	writer_interval(parts->writer, end_ns);
+	begin_interval(intervals);
 	write_changes(intervals, end_ns);
+	writer_end_interval(parts->writer, end_ns);
+	intervals->begun = false;
 	for (size_t at = 0; at < intervals->jobs.size; at += sizeof(struct invpkg_gpu_job))
 		write_job(intervals, (const void *)(intervals->jobs.data + at));
 	intervals->jobs.size = 0;
 	write_gaps(intervals, end_ns);
 	intervals->end_ns = end_ns;
-	if (!source_is_current(parts->source))
+	if (!source_is_current(parts->source)) {
+		write_quiet(intervals);
 		return true;
+	}
 
 	write_the_rest(intervals, false);
 	set_wake(intervals);

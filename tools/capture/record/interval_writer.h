@@ -26,7 +26,7 @@ struct interval_writer_parts {
 struct interval_writer *interval_writer_start(const struct interval_writer_parts *parts);
 
 /* These take what a task has gained, and a job that has ended, in the interval under way. */
-void interval_writer_task(struct interval_writer *intervals, const struct task *task,
+void interval_writer_task(struct interval_writer *intervals, struct task *task,
 			  const struct counts *gain);
 void interval_writer_job(struct interval_writer *intervals, const struct invpkg_gpu_job *job);
 

@@ -58,26 +58,26 @@ static unsigned int reason_id(void *data, const char *reason)
 }
 
 /* Returns false if there was nothing to pack. */
-static bool pack_point(struct writer *writer, struct buffer *out, unsigned int task,
+static inline bool pack_point(struct writer *writer, struct buffer *out, unsigned int task,
 		       const struct counts *counts)
 {
-	struct buffer cells = writer->cells, last = writer->last_cells;
-	bool repeats;
+	size_t size = plan_nr_cells(counts->plan) * sizeof(struct cell);
+	struct buffer *cells = &writer->cells, *last = &writer->last_cells;
 
-	cells.size = 0;
-	cells_pack(&cells, counts, reason_id, writer);
-	writer->cells = cells;
-	if (!cells.size)
-		return false;
 	/* A process and its only busy thread have the same cells, which are stored once. */
-	repeats = cells.size == last.size && !memcmp(cells.data, last.data, cells.size);
-	pack(out, (uint64_t)task << POINT_FLAG_BITS | (repeats ? POINT_REPEATS : 0));
-	if (!repeats) {
-		pack(out, cells.size);
-		buffer_append(out, cells.data, cells.size);
-		writer->cells = last;
-		writer->last_cells = cells;
+	if (last->size && !memcmp(counts->cells, last->data, size)) {
+		pack(out, (uint64_t)task << POINT_FLAG_BITS | POINT_REPEATS);
+		return true;
 	}
+	cells->size = 0;
+	cells_pack(cells, counts, reason_id, writer);
+	if (!cells->size)
+		return false;
+	pack(out, (uint64_t)task << POINT_FLAG_BITS);
+	pack(out, cells->size);
+	buffer_append(out, cells->data, cells->size);
+	last->size = 0;
+	buffer_append(last, counts->cells, size);
 	return true;
 }
 
@@ -89,20 +89,23 @@ static void flush_timeline(struct writer *writer)
 	if (!batch->count)
 		return;
 	writer->last_cells.size = 0;
-	for (unsigned int i = 0; i < writer->nr_sums; i++) {
-		pack_point(writer, &sums, writer->sums[i].task, writer->sums[i].counts);
-		writer_add_total(writer, writer->sums[i].task, writer->sums[i].counts);
-		free(writer->sums[i].counts);
+	for (unsigned int i = 0; i < writer->nr_summed; i++) {
+		unsigned int id = writer->summed[i];
+		struct written_task *task = &writer->tasks[id - 1];
+
+		pack_point(writer, &sums, id, task->sum);
+		writer_add_total(writer, id, task->sum);
+		free(task->sum);
+		task->sum = NULL;
 	}
-	writer->nr_sums = 0;
-	index_free(&writer->sum_index);
+	writer->nr_summed = 0;
 	committer_add(writer->file, "INSERT INTO timeline VALUES (?, ?, ?, ?, ?)", "lllbb", batch->first_ns,
 		      batch->last_ns, writer->end_ns, &sums, &batch->data);
 	free(sums.data);
 	batch_clear(batch);
 }
 
-void writer_interval(struct writer *writer, uint64_t end_ns)
+inline void writer_begin_interval(struct writer *writer)
 {
 	struct batch *batch = &writer->timeline;
 	uint64_t start_ns = writer->end_ns;
@@ -114,24 +117,43 @@ void writer_interval(struct writer *writer, uint64_t end_ns)
 	if (batch->count)
 		pack(&batch->data, 0);
 	batch_add(batch, start_ns);
-	writer->end_ns = MAX(start_ns, end_ns);
-	pack(&batch->data, writer->end_ns - start_ns);
+	writer->length_offset = batch->data.size;
 	writer->last_cells.size = 0;
+}
+
+/* An interval's length stands before its points, which move to make room for it. */
+inline void writer_end_interval(struct writer *writer, uint64_t end_ns)
+{
+	struct buffer *data = &writer->timeline.data;
+	uint64_t length_ns = MAX(writer->end_ns, end_ns) - writer->end_ns;
+	size_t size = varint_size(length_ns), points = data->size - writer->length_offset;
+	uint8_t *at = buffer_reserve(data, size) - points;
+
+	if (points)
+		memmove(at + size, at, points);
+	put_varint(at, length_ns);
+	data->size += size;
+	writer->end_ns += length_ns;
+}
+
+void writer_interval(struct writer *writer, uint64_t end_ns)
+{
+	writer_begin_interval(writer);
+	writer_end_interval(writer, end_ns);
 }
 
 void writer_point(struct writer *writer, unsigned int task, const struct counts *change)
 {
-	unsigned int id;
+	struct counts **sum = &writer->tasks[task - 1].sum;
 
 	if (!pack_point(writer, &writer->timeline.data, task, change))
 		return;
-	id = index_get(&writer->sum_index, 0, task);
-	if (id) {
-		counts_add(writer->sums[id - 1].counts, change);
+	if (*sum) {
+		counts_add(*sum, change);
 		return;
 	}
-	*ARRAY_APPEND(writer->sums, writer->nr_sums) = (struct task_sum){ task, counts_dup(change) };
-	index_set(&writer->sum_index, 0, task, writer->nr_sums);
+	*sum = counts_dup(change);
+	*ARRAY_APPEND(writer->summed, writer->nr_summed) = task;
 }
 
 void writer_sample(struct writer *writer, const struct sample *sample)
@@ -197,6 +219,6 @@ void writer_free_batches(struct writer *writer)
 	free(writer->jobs.data.data);
 	free(writer->cells.data);
 	free(writer->last_cells.data);
-	free(writer->sums);
+	free(writer->summed);
 	index_free(&writer->reasons);
 }

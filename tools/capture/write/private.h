@@ -19,15 +19,12 @@ struct batch {
 	uint64_t first_ns, last_ns, previous_ns;
 };
 
-struct task_sum {
-	unsigned int task;
-	struct counts *counts;
-};
-
 struct written_task {
 	bool thread, exited;
 	/* What a process did in earlier batches. */
 	struct counts *total;
+	/* What it has done in the timeline's batch, or NULL. */
+	struct counts *sum;
 };
 
 struct writer {
@@ -43,12 +40,12 @@ struct writer {
 	struct batch timeline, samples, spans, jobs;
 	uint64_t end_ns, batch_ns;
 	bool no_totals;
-	/* The cells of the point being added, and of the last one in this interval. */
+	/* Where the length of the interval under way belongs in the timeline's batch. */
+	size_t length_offset;
+	/* The packed cells of the point being added, and the plain ones of this interval's last. */
 	struct buffer cells, last_cells;
-	/* What each task has done in the timeline's batch. */
-	struct index sum_index;
-	struct task_sum *sums;
-	unsigned int nr_sums;
+	/* The tasks that have a sum in the timeline's batch. */
+	unsigned int *summed, nr_summed;
 };
 
 unsigned int writer_name(struct writer *writer, const char *text);

@@ -33,7 +33,7 @@ static const enum task_kind kinds[] = {
 static bool is_current(const struct task_entry *entry, const struct invpkg_row *row)
 {
 	return entry->flags == row->flags && entry->tid == row->tid &&
-	       !strncmp(entry->comm, row->comm, sizeof(entry->comm));
+	       !memcmp(entry->comm, row->comm, sizeof(entry->comm));
 }
 
 /* One reading can have several tasks with the same numbers, in any order. */
@@ -91,6 +91,17 @@ static unsigned int write_task(struct task_table *tasks, struct writer *writer, 
 	if (task.exited && task.kind == TASK_PROCESS && row->pid)
 		*ARRAY_APPEND(tasks->ended, tasks->nr_ended) = row->pid;
 	return task.id;
+}
+
+unsigned int task_table_current(const struct task_table *tasks, struct task *task)
+{
+	unsigned int id = (uintptr_t)task->data;
+
+	if (!id) {
+		id = index_get(&tasks->by_id, 0, task->id);
+		task->data = (void *)(uintptr_t)id;
+	}
+	return id && is_current(&tasks->entries[id - 1], &task->row) ? id : 0;
 }
 
 unsigned int task_table_update(struct task_table *tasks, struct writer *writer,

@@ -24,6 +24,8 @@ struct task_table {
 	unsigned int nr_ended;
 };
 
+/* Returns the number of @task in the recording, or 0 if it is new or has changed. It uses @task->data. */
+unsigned int task_table_current(const struct task_table *tasks, struct task *task);
 /* Writes @task if it is new or has changed, and returns its number in the recording. */
 unsigned int task_table_update(struct task_table *tasks, struct writer *writer,
 			       const struct task *task, uint64_t time_ns);
