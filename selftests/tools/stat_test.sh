@@ -32,7 +32,7 @@ check_json "with no GPU, its figures are absent and the CPU's are there" '.total
 
 invpkg stat -e instructions:u -- sh -c 'echo out; loop 1200000' > "$scratch/out" 2> "$scratch/err"
 check_equal "a table leaves standard output to the command" out "$(cat "$scratch/out")"
-check_match "and lists the processes" " 1,20[0-9],[0-9]{3} .* loop" "$(cat "$scratch/err")"
+check_match "and lists the processes" "[ ~]1,20[0-9],[0-9]{3} .* loop" "$(cat "$scratch/err")"
 invpkg stat --json -e instructions:u -- sh -c 'echo out; loop 1000000; loop 3000000; exit 7' \
 	> "$json" 2> "$scratch/err"
 check_equal "the exit status is the command's" 7 $?
