@@ -71,8 +71,8 @@ check_equal "a running process has its threads and its symbols" "2 compute" \
 record -a -o all -- sleep 0.05
 check_equal "and so it has among everything" compute \
 	"$(ask all '.functions[0].name' --by function -p $busy)"
-# The ring holds 5 ms of samples, and is drained that often only in the first 50 ms.
-record -p $busy -m 1 -c 50021 -o lossy -- sleep 0.2
+# The ring holds 5 ms of samples, and the recorder is stopped for twenty times as long.
+record -p $busy -m 1 -c 50021 -o lossy -- sh -c 'kill -STOP $PPID; sleep 0.1; kill -CONT $PPID'
 check_between "lost samples are counted, and allowed for" 0.9 1.1 "$(ask lossy '
 	select(.recording.lost_samples > .recording.samples and any(.notes[]; test("samples were lost"))) |
 	([.functions[].counts[].scaled] | add) / .total.counts["instructions:u"].value' --by function)"
