@@ -25,6 +25,7 @@ TEST(the_innermost_function_names_an_address)
 	symbols_add(&symbols, "inner", 110, 10);
 	symbols_add(&symbols, "__outer", 100, 100);
 	symbols_add(&symbols, "outer", 100, 100);
+	symbols_add(&symbols, "old", 100, 100)->weak = true;
 	symbols_add(&symbols, "prologue", 100, 4);
 	symbols_add_label(&symbols, "again", 150, 1000);
 	symbols_add_label(&symbols, "bare", 300, 1000);

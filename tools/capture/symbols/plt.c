@@ -61,8 +61,7 @@ static const char *target_of(const struct plt *plt, uint64_t got_entry)
 	size_t count = count_up_to(plt->relocations, plt->nr_relocations,
 				   sizeof(*plt->relocations), got_entry);
 	const struct relocation *relocation = count ? &plt->relocations[count - 1] : NULL;
-	const struct symbol *own = plt->symbols->list;
-	const char *name = NULL;
+	const struct symbol *own = plt->symbols->list, *best = NULL;
 
 	if (!relocation || relocation->got_entry != got_entry)
 		return NULL;
@@ -70,9 +69,9 @@ static const char *target_of(const struct plt *plt, uint64_t got_entry)
 		return relocation->name;
 	for (size_t i = count_up_to(own, plt->nr_own_symbols, sizeof(*own), relocation->resolver);
 	     i-- && own[i].start == relocation->resolver;)
-		if (!name || compare_aliases(own[i].name, name) > 0)
-			name = own[i].name;
-	return name;
+		if (!best || compare_aliases(&own[i], best) > 0)
+			best = &own[i];
+	return best ? best->name : NULL;
 }
 
 static void add_stub(struct plt *plt, uint64_t start, uint64_t end, uint64_t got_entry)

@@ -13,10 +13,13 @@ static struct symbol *add(struct symbols *symbols, const char *name, uint64_t st
 	return symbol;
 }
 
-void symbols_add(struct symbols *symbols, const char *name, uint64_t start, uint64_t size)
+struct symbol *symbols_add(struct symbols *symbols, const char *name, uint64_t start, uint64_t size)
 {
+	struct symbol *symbol = add(symbols, name, start, start + size);
+
 	/* Two functions may start together, and then only their sizes differ. */
-	add(symbols, name, start, start + size)->key ^= size << 40;
+	symbol->key ^= size << 40;
+	return symbol;
 }
 
 void symbols_add_label(struct symbols *symbols, const char *name, uint64_t start, uint64_t limit)
@@ -24,10 +27,10 @@ void symbols_add_label(struct symbols *symbols, const char *name, uint64_t start
 	add(symbols, name, start, limit)->label = true;
 }
 
-int compare_aliases(const char *a, const char *b)
+int compare_aliases(const struct symbol *a, const struct symbol *b)
 {
-	return compare_u64(strspn(b, "_"), strspn(a, "_")) ?: compare_u64(strlen(b), strlen(a)) ?:
-	       strcmp(b, a);
+	return compare_u64(strspn(b->name, "_"), strspn(a->name, "_")) ?: b->weak - a->weak ?:
+	       compare_u64(strlen(b->name), strlen(a->name)) ?: strcmp(b->name, a->name);
 }
 
 /* Of the symbols that start at one address, the one that should name it comes last. */
@@ -36,7 +39,7 @@ static int compare_symbols(const void *left, const void *right)
 	const struct symbol *a = left, *b = right;
 
 	return compare_u64(a->start, b->start) ?: b->label - a->label ?:
-	       compare_u64(b->end, a->end) ?: compare_aliases(a->name, b->name);
+	       compare_u64(b->end, a->end) ?: compare_aliases(a, b);
 }
 
 /* A walk through the sorted symbols, in order of address. */

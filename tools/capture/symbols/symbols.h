@@ -18,6 +18,7 @@ struct symbol {
 	 * could reach.
 	 */
 	bool label;
+	bool weak;
 };
 
 struct symbols {
@@ -28,7 +29,7 @@ struct symbols {
 };
 
 /* These copy @name. A label runs to the next symbol, or to @limit if that comes first. */
-void symbols_add(struct symbols *symbols, const char *name, uint64_t start, uint64_t size);
+struct symbol *symbols_add(struct symbols *symbols, const char *name, uint64_t start, uint64_t size);
 void symbols_add_label(struct symbols *symbols, const char *name, uint64_t start, uint64_t limit);
 /* Call this once, between the last addition and the first search. */
 void symbols_finish(struct symbols *symbols);
@@ -37,7 +38,10 @@ void symbols_free(struct symbols *symbols);
 /* The innermost symbol that holds @address, or NULL. It never takes the nearest. */
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
 
-/* Orders the names of one function, the plainest last: "__libc_malloc", then "malloc". */
-int compare_aliases(const char *a, const char *b);
+/*
+ * Orders the names of one function, the best known last: "__libc_malloc" before "malloc",
+ * and the weak "bcmp" before "memcmp".
+ */
+int compare_aliases(const struct symbol *a, const struct symbol *b);
 
 #endif

@@ -172,7 +172,8 @@ static void read_symbols(struct symfile *file)
 		file->stripped &= !full;
 		/* In a stripped file, a label would run on over the functions that lost their names. */
 		if (symbol.st_size)
-			symbols_add(&file->symbols, name, address, symbol.st_size);
+			symbols_add(&file->symbols, name, address, symbol.st_size)->weak =
+				GELF_ST_BIND(symbol.st_info) == STB_WEAK;
 		else if (full)
 			symbols_add_label(&file->symbols, name, address,
 					  address + header.sh_addr + header.sh_size - symbol.st_value);
