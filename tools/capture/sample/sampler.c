@@ -12,6 +12,8 @@
 #include "util/number.h"
 
 #define RING_BYTES	(512UL * 1024)
+/* A deep chain of callers takes 1 KiB, and this holds 200 ms of them at the highest usual rate. */
+#define CHAIN_RING_BYTES	(4UL * 1024 * 1024)
 /* A ring for samples with copies of their stacks starts this large, and shrinks if it must. */
 #define STACK_RING_BYTES	(8UL * 1024 * 1024)
 
@@ -174,7 +176,8 @@ static int open_rings(struct sampler *sampler)
 	int error;
 
 	sampler->ring_size = config->pages ? (size_t)config->pages * getpagesize() :
-			     config->stack_bytes ? STACK_RING_BYTES : RING_BYTES;
+			     config->stack_bytes ? STACK_RING_BYTES :
+			     config->stacks ? CHAIN_RING_BYTES : RING_BYTES;
 	while ((error = open_target(sampler)) == -ENOBUFS && !config->pages &&
 	       sampler->ring_size > RING_BYTES) {
 		close_events(sampler);
