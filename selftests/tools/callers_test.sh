@@ -69,7 +69,12 @@ record --call-graph dwarf -- sqlite3 :memory: 'WITH RECURSIVE n(i) AS (SELECT 1 
 	SELECT i + 1 FROM n WHERE i < 50000) SELECT count(*) FROM n' > /dev/null
 check_between "sqlite3's work is under sqlite3_step()" 0.85 1 \
 	"$(echo "$(samples sqlite3_step inclusive) $(ask run .recording.samples)" | awk '{ print $1 / $2 }')"
+check_match "a function with no lines says why" 'no line] has no debug information' \
+	"$(invpkg report run --function sqlite3VdbeExec)"
 check_match "and a note leads to its debug package" 'debug package.*libsqlite3|libsqlite3-0-dbgsym' \
 	"$(ask run '.notes[]' --by function)"
+
+invpkg record -f -o run -- loop 1000000
+check_lacks "a GPU that was not used is left out, with its clock" '[Gg][Pp][Uu]' "$(invpkg report run)"
 
 finish

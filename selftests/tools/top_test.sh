@@ -34,7 +34,7 @@ hostile=$!
 term new-session -d -x 100 -y 16 'LC_ALL=C.UTF-8 invpkg top -I 400; echo "status $?"; stty; cat'
 sees "the busiest process is first, with its IPC" first_row_has "^ *$fast fast +[0-9.]+ +$ipc "
 term send-keys / "$hostile" Enter
-sees "a filter takes a pid" has '^invpkg top: 1 processes'
+sees "a filter takes a pid" has '^invpkg top: 1 process,'
 check "a hostile name is text" eval 'screen | grep -F -- "$hostile_comm_shown"'
 term send-keys / FAST Enter
 sees "a filter takes a name in any case" first_row_has ' fast '

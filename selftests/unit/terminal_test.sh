@@ -44,6 +44,9 @@ check_match "a long name loses its brackets' contents first" '<\.\.\.>::emplace_
 check_match "columns that do not fit are announced" '^\(-v shows [0-9]+ more columns\)$' "$(narrow report v1)"
 check_match "-v has whole names" 'std::allocator<int> const&, int\)_[0-9]' "$(narrow report long --by function -v)"
 
+"$synth" library 1 2 libwith-a-rather-long-name-for-a-library.so.6.0.33
+check_match "a library's name loses its version first" '\.so$' "$(narrow report library --by function -n 1)"
+
 "$synth" plain 1 2
 check_equal "--sort takes a heading" 101 "$(ask plain '.processes[0].pid' --sort ipc)"
 check_equal "in any case" 100 "$(ask plain '.processes[0].pid' --sort pid)"

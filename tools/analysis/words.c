@@ -113,7 +113,8 @@ char *words_side(const struct side *side)
 	return xasprintf("%s, %s%s%s%s%s", side->label,
 			 words_number((double)side->sum.elapsed_ns / side->nr_runs, "ns").text,
 			 side->nr_runs > 1 ? say(", mean of %u runs", side->nr_runs).text : "",
-			 side->framed ? say(", %llu frames", (unsigned long long)side->frames.count).text : "",
+			 side->framed ? say(", %llu frame%s", (unsigned long long)side->frames.count,
+					    text_plural(side->frames.count)).text : "",
 			 *side->target ? ": " : "", side->target);
 }
 

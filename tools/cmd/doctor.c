@@ -23,7 +23,7 @@ struct doctor {
 	struct output output;
 	bool gpu, broken;
 	struct json_stream json;
-	struct table *csv;
+	struct table *table;
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -57,11 +57,22 @@ static void begin_output(struct doctor *doctor)
 	if (doctor->output.format == OUTPUT_JSON) {
 		json_stream_begin(&doctor->json, doctor->output.file);
 		json_stream_array(&doctor->json, "checks");
-	} else if (doctor->output.format == OUTPUT_CSV) {
-		doctor->csv = table_new(&doctor->output);
-		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-			table_column(doctor->csv, keys[i], 0);
+		return;
 	}
+	doctor->table = table_new(&doctor->output);
+	if (doctor->output.format == OUTPUT_CSV) {
+		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+			table_column(doctor->table, keys[i], 0);
+		return;
+	}
+	/* If a check hangs the board, the lines before it have been printed. */
+	table_live(doctor->table);
+	table_hide_headings(doctor->table);
+	table_column(doctor->table, "status", 0);
+	table_width(doctor->table, strlen("warning"));
+	table_column(doctor->table, "subject", 0);
+	table_width(doctor->table, strlen("gpu-check"));
+	table_column(doctor->table, "cause", COLUMN_WRAP);
 }
 
 static void end_output(struct doctor *doctor)
@@ -69,21 +80,17 @@ static void end_output(struct doctor *doctor)
 	if (doctor->json.file) {
 		json_stream_member(&doctor->json, "ok", json_object_new_boolean(!doctor->broken));
 		json_stream_end(&doctor->json);
-	} else if (doctor->csv) {
-		table_end(doctor->csv);
+	} else {
+		table_end(doctor->table);
 	}
 	output_close(&doctor->output);
 }
 
-/* Lines are not wrapped, so that a command in a fix can be pasted. */
-static void print_for_people(FILE *file, const char *status, const struct invpkg_finding *finding)
+static void put_row(struct table *table, const char *const *cells, size_t count)
 {
-	char *cause = text_escape(finding->cause);
-
-	fprintf(file, "%-9s%-11s%s\n", status, finding->subject, cause);
-	if (*finding->fix)
-		fprintf(file, "%-9s%-11s%s\n", "", "fix:", finding->fix);
-	free(cause);
+	table_row(table);
+	for (size_t i = 0; i < count; i++)
+		table_text(table, cells[i]);
 }
 
 static void print_check(struct doctor *doctor, const char *status, const struct invpkg_finding *f)
@@ -97,12 +104,12 @@ static void print_check(struct doctor *doctor, const char *status, const struct 
 		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 			json_set_text(object, keys[i], values[i]);
 		json_stream_item(&doctor->json, object);
-	} else if (doctor->csv) {
-		table_row(doctor->csv);
-		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-			table_text(doctor->csv, values[i]);
+	} else if (doctor->output.format == OUTPUT_CSV) {
+		put_row(doctor->table, values, ARRAY_SIZE(values));
 	} else {
-		print_for_people(doctor->output.file, status, f);
+		put_row(doctor->table, (const char *[]){ status, f->subject, f->cause }, 3);
+		if (*f->fix)
+			put_row(doctor->table, (const char *[]){ "", "fix:", f->fix }, 3);
 	}
 }
 
@@ -145,9 +152,10 @@ static void tell_gpu_model(struct doctor *doctor, const struct invpkg_gpu_info *
 	const char *title = gpu_type_title(&(struct gpu_type){ .product_id = gpu->product_id });
 
 	tell(doctor, "info", "gpu", "model",
-	     xasprintf("%s (id %#x, revision %#x) on %s: %u cores (mask %#llx), %u L2 slices, %u-byte bus, %u address spaces, %.0f of %.0f MHz",
+	     xasprintf("%s (id %#x, revision %#x) on %s: %u core%s (mask %#llx), %u L2 slice%s, %u-byte bus, %u address spaces, %.0f of %.0f MHz",
 		       title ?: "a Mali", gpu->product_id, gpu->revision, gpu->driver, gpu->cores,
-		       gpu->core_mask, gpu->l2_slices, gpu->bus_bytes, gpu->address_spaces,
+		       text_plural(gpu->cores), gpu->core_mask, gpu->l2_slices,
+		       text_plural(gpu->l2_slices), gpu->bus_bytes, gpu->address_spaces,
 		       (double)gpu->clock_hz / 1e6, (double)gpu->max_clock_hz / 1e6), "");
 }
 
@@ -251,9 +259,10 @@ static bool check_kbase(struct doctor *doctor)
 		return false;
 	if (gpu.product_id)
 		tell(doctor, "info", "gpu", "model",
-		     xasprintf("%s (id %#x) on kbase: %u cores (mask %#llx), %u L2 slices, %u-byte bus",
+		     xasprintf("%s (id %#x) on kbase: %u core%s (mask %#llx), %u L2 slice%s, %u-byte bus",
 			       gpu_type_title(&(struct gpu_type){ .product_id = gpu.product_id }) ?: "a Mali",
-			       gpu.product_id, gpu.cores, gpu.core_mask, gpu.l2_slices, gpu.bus_bytes), "");
+			       gpu.product_id, gpu.cores, text_plural(gpu.cores), gpu.core_mask,
+			       gpu.l2_slices, text_plural(gpu.l2_slices), gpu.bus_bytes), "");
 	if (gpu.absent)
 		tell(doctor, doctor->gpu ? "failed" : "info", "gpu", "no-units",
 		     xasprintf("nothing is counted: %s", gpu.reason), "");

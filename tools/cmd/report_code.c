@@ -174,9 +174,17 @@ static void put_shares(struct table *shares, struct listing *listing, const stru
 static void print_shares(struct listing *listing)
 {
 	struct table *shares = begin_shares(listing);
+	bool lacks_lines = false;
 
-	for (size_t i = 0; i < listing->nr_rows; i++)
+	for (size_t i = 0; i < listing->nr_rows; i++) {
+		const struct capture_location *location = &listing->rows[i]->location;
+
 		put_shares(shares, listing, listing->rows[i]);
+		lacks_lines |= listing->grouping->by == BY_LINE && location->function && !location->file;
+	}
+	if (lacks_lines)
+		report_note(listing->job,
+			    "Code with [no line] has no debug information. Compile it with -g, install its debug package, or give its debug file to --symbols.");
 	table_row(shares);
 	for (unsigned int column = 0; column < listing->table->plan->nr_slots; column++) {
 		table_printf(shares, "%.1f%%",

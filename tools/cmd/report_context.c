@@ -259,7 +259,8 @@ void report_sensors(struct report_job *job)
 		if (!levels[i].readings)
 			continue;
 		json_object_array_add(array, json_sensor(&capture->sensors[i], &levels[i]));
-		if (for_people(job)) {
+		if (for_people(job) &&
+		    !(job->flags & RESULT_NO_GPU && capture->sensors[i].kind == SENSOR_GPU_FREQUENCY)) {
 			table = table ?: sensor_table(job);
 			put_sensor(table, &capture->sensors[i], &levels[i]);
 		}

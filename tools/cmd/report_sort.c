@@ -88,7 +88,7 @@ void report_check_sort(const struct report_job *job)
 	if (!job->sort)
 		return;
 	if (!has_column(job, column_of(job)))
-		usage_error("--sort: by %s, the recording has no event, metric or column '%s'",
+		usage_error("--sort: by %s, the recording has no event, metric or column '%s'; to group the rows otherwise, use --by",
 			    job->grouping->noun, job->sort);
 	if (job->grouping->by >= BY_MODULE && column_of(job) == SORT_FIGURE &&
 	    (!result_find_column(sampled, job->sort, &quantity) ||

@@ -12,6 +12,7 @@
 #include "output/result.h"
 #include "source/rows.h"
 #include "source/target.h"
+#include "util/text.h"
 
 /* Signals are checked after this many rows, so that a storm of exits cannot hide one. */
 #define BATCH	1024
@@ -112,8 +113,8 @@ static bool print_batch(struct watcher *watcher)
 
 	lost = invpkg_watch_lost(watcher->watch);
 	if (lost > watcher->lost)
-		notice("lost %" PRIu64 " processes, as the output was not taken fast enough",
-		       lost - watcher->lost);
+		notice("lost %" PRIu64 " %s, as the output was not taken fast enough", lost - watcher->lost,
+		       text_for_count(lost - watcher->lost, "process", "processes"));
 	watcher->lost = lost;
 	return !err && watcher->left;
 }

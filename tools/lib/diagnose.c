@@ -315,8 +315,8 @@ static void check_counters(struct doctor *doctor, const struct invpkg_core_type 
 		    "%s: the module has %u of the %u counters that it needs; the rest are all taken",
 		    type->pmu, type->held, type->wanted);
 	else
-		say(doctor, COUNTERS_OK, "%s: the module has the %u counters that it needs",
-		    type->pmu, type->held);
+		say(doctor, COUNTERS_OK, "%s: the module has the %u counter%s that it needs",
+		    type->pmu, type->held, type->held == 1 ? "" : "s");
 }
 
 int invpkg_diagnose(int load_error, invpkg_finding_fn *found, void *data)

@@ -73,6 +73,21 @@ static void print_row(const struct layout *layout, const char *const *cells, uns
 	putc_unlocked('\n', layout->file);
 }
 
+static char *break_lines(struct layout *layout, const char *prose, size_t width)
+{
+	return text_wrap(arena_strdup(&layout->texts, prose), width);
+}
+
+/* Returns the width that the page leaves for the last column. */
+static size_t room_for_last(const struct layout *layout)
+{
+	size_t before = 0;
+
+	for (unsigned int i = 0; i + 1 < layout->nr_columns; i++)
+		before += column_room(&layout->columns[i]);
+	return layout->page > before ? layout->page - before : 0;
+}
+
 void layout_cell(struct layout *layout, const char *text)
 {
 	struct table_column *column = &layout->columns[layout->nr_cells % layout->nr_columns];
@@ -82,6 +97,8 @@ void layout_cell(struct layout *layout, const char *text)
 		column->used |= *text && layout->nr_cells > layout->first_of_body;
 		column->width = MAX(column->width, text_width(text));
 	} else if (layout->nr_cells == layout->nr_columns) {
+		if (column->flags & COLUMN_WRAP && room_for_last(layout) >= MIN_PROSE_WIDTH)
+			layout->cells[layout->nr_cells - 1] = break_lines(layout, text, room_for_last(layout));
 		print_row(layout, layout->cells, 0, layout->nr_columns);
 		arena_free(&layout->texts);
 		layout->nr_cells = 0;
@@ -109,21 +126,6 @@ struct layout *layout_new(const struct output *output, struct table_column *colu
 	for (unsigned int i = 0; headings && i < nr_columns; i++)
 		layout_cell(layout, columns[i].heading);
 	return layout;
-}
-
-static char *break_lines(struct layout *layout, const char *prose, size_t width)
-{
-	char *text = arena_strdup(&layout->texts, prose), *line = text;
-
-	while (strlen(line) > width) {
-		char *blank = memrchr(line, ' ', width + 1) ?: strchr(line, ' ');
-
-		if (!blank)
-			break;
-		*blank = '\n';
-		line = blank + 1;
-	}
-	return text;
 }
 
 /* Returns the mark, such as "[1]", that stands for @prose in the table. */
@@ -164,19 +166,16 @@ static void make_footnotes(struct layout *layout)
 	}
 }
 
-static void fit_prose(struct layout *layout, size_t page)
+static void fit_prose(struct layout *layout)
 {
-	unsigned int last = layout->nr_columns - 1;
-	size_t before = 0;
+	size_t room = room_for_last(layout);
 
-	for (unsigned int i = 0; i < last; i++)
-		before += column_room(&layout->columns[i]);
-	if (before + layout->columns[last].width <= page)
+	if (layout->columns[layout->nr_columns - 1].width <= room)
 		return;
-	if (page < before + MIN_PROSE_WIDTH)
+	if (room < MIN_PROSE_WIDTH)
 		make_footnotes(layout);
 	else
-		wrap_last_column(layout, page - before);
+		wrap_last_column(layout, room);
 }
 
 static void print_footnotes(struct layout *layout)
@@ -237,7 +236,7 @@ static void print_table(struct layout *layout)
 	if (layout->shortens)
 		layout->nr_dropped = fit_columns(layout->columns, layout->nr_columns, page);
 	if (page && layout->columns[layout->nr_columns - 1].flags & COLUMN_WRAP)
-		fit_prose(layout, page);
+		fit_prose(layout);
 	if (layout->shortens)
 		shorten_names(layout);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Draws a view with ncurses, and handles the keys of "invpkg top". */
 #include "screen.h"
+#include "util/text.h"
 
 #ifdef HAVE_NCURSES
 #include <curses.h>
@@ -163,15 +164,17 @@ static void put_frame(const struct screen *screen)
 {
 	const struct view *view = screen->view;
 	unsigned int hidden = view->nr_columns - end_column(screen) + screen->left - COLUMN_CPU;
+	static const char *const singulars[] = { "process", "thread", "cgroup" };
 	char *text = NULL;
 
-	append(&text, "", "invpkg top: %zu %s", view->nr_rows, view_nouns[view->by]);
+	append(&text, "", "invpkg top: %zu %s", view->nr_rows,
+	       text_for_count(view->nr_rows, singulars[view->by], view_nouns[view->by]));
 	append(&text, ", ", "%zu exited in %.2f s", view->nr_exited,
 	       (double)view->interval_ns / NSEC_PER_SEC);
 	append(&text, ", ", "by %s%s", view_heading(view, view->sort),
 	       view->reverse ? " reversed" : "");
 	if (hidden)
-		append(&text, ", ", "%u more columns", hidden);
+		append(&text, ", ", "%u more column%s", hidden, text_plural(hidden));
 	attrset(A_BOLD);
 	put(0, 0, COLS, false, text);
 	free(text);

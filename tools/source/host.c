@@ -10,6 +10,7 @@
 #include "lib/drm_usage.h"
 #include "lib/kbase.h"
 #include "util/util.h"
+#include "util/text.h"
 
 static unsigned int find_revision(const struct invpkg_core_type *type)
 {
@@ -133,7 +134,8 @@ static void tell_loaded(const struct invpkg_info *info)
 	if (!held || !events) {
 		notice("loaded the module; it holds no counters, and \"invpkg doctor\" says why");
 	} else {
-		notice("loaded the module; it holds %u counters on each CPU, for %s", held, events);
+		notice("loaded the module; it holds %u counter%s on each CPU, for %s", held,
+		       text_plural(held), events);
 		notice("to give them back: \"rmmod invpkg\", or \"echo none > /sys/module/invpkg/parameters/events\"");
 	}
 	free(events);

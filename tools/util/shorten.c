@@ -90,10 +90,21 @@ static char *empty_brackets(const char *name, char open)
 	return result;
 }
 
+/* Turns "libc.so.6" into "libc.so". */
+static void drop_version(char *name)
+{
+	char *suffix = strstr(name, ".so."), *version = suffix ? suffix + strlen(".so") : NULL;
+
+	if (version && !version[strspn(version, ".0123456789")])
+		*version = '\0';
+}
+
 char *shorten_name(const char *name, size_t width)
 {
 	char *text = xstrdup(name), *shorter;
 
+	if (text_width(text) > width)
+		drop_version(text);
 	for (const char *open = "(<"; *open && text_width(text) > width; open++) {
 		shorter = empty_brackets(text, *open);
 		free(text);

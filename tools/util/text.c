@@ -110,25 +110,45 @@ char *text_utf8(const char *text)
 	return valid;
 }
 
+/* Returns the last blank that leaves @line within @width, or else its first, or NULL. */
+static char *find_break(char *line, size_t width)
+{
+	char *blank = NULL;
+	bool quoted = false;
+
+	for (char *at = line; *at && (!blank || at <= line + width); at++) {
+		/* A command in quotes stays on one line, so that it can be pasted. */
+		if (*at == '"')
+			quoted = !quoted && strchr(at + 1, '"');
+		if (*at == ' ' && !quoted)
+			blank = at;
+	}
+	return blank;
+}
+
+char *text_wrap(char *text, size_t width)
+{
+	char *blank;
+
+	for (char *line = text; strnlen(line, width + 1) > width && (blank = find_break(line, width));
+	     line = blank + 1)
+		*blank = '\n';
+	return text;
+}
+
 void text_paragraph(FILE *file, unsigned int indent, const char *text)
 {
-	char *copy = xstrdup(text), *rest = copy, *word;
-	size_t column = 0;
+	char *words = xstrdup(text), *end = words, *safe, *rest, *line;
 
-	while ((word = strsep(&rest, "\n "))) {
-		char *safe;
-
-		if (!*word)
-			continue;
-		safe = text_escape(word);
-		if (column && column + 1 + strlen(safe) > PAGE_WIDTH) {
-			fputc('\n', file);
-			column = 0;
-		}
-		column += fprintf(file, "%*s%s", column ? 1 : (int)indent, "", safe);
-		free(safe);
+	for (; *(text += strspn(text, "\n ")); text += strcspn(text, "\n ")) {
+		if (end > words)
+			*end++ = ' ';
+		end = mempcpy(end, text, strcspn(text, "\n "));
 	}
-	if (column)
-		fputc('\n', file);
-	free(copy);
+	*end = '\0';
+	safe = text_wrap(text_escape(words), PAGE_WIDTH - indent);
+	for (rest = safe; *safe && (line = strsep(&rest, "\n"));)
+		fprintf(file, "%*s%s\n", (int)indent, "", line);
+	free(safe);
+	free(words);
 }

@@ -29,6 +29,14 @@ static inline const char *text_plural(unsigned long long count)
 	return count == 1 ? "" : "s";
 }
 
+/* Returns the wording that suits @count. */
+static inline const char *text_for_count(unsigned long long count, const char *one, const char *many)
+{
+	return count == 1 ? one : many;
+}
+
+/* Turns blanks of @text into line breaks, so that its lines fit @width, and returns it. */
+char *text_wrap(char *text, size_t width);
 /* Prints a paragraph, escaped, wrapped at 80 columns and indented by @indent. */
 void text_paragraph(FILE *file, unsigned int indent, const char *text);
 

@@ -193,7 +193,8 @@ static void load_notes(struct capture *capture)
 	if (gaps[GAP_LOST_SAMPLES])
 		reader_note(capture,
 			    "%" PRIu64 " %s lost, which lowers coverage. Record with a larger -m or -c.",
-			    gaps[GAP_LOST_SAMPLES], gaps[GAP_LOST_SAMPLES] == 1 ? "sample was" : "samples were");
+			    gaps[GAP_LOST_SAMPLES],
+			    text_for_count(gaps[GAP_LOST_SAMPLES], "sample was", "samples were"));
 	if (gaps[GAP_THROTTLED])
 		reader_note(capture,
 			    "The kernel throttled sampling %" PRIu64 " time%s, which lowers coverage most for the busiest code. Record with a larger -c.",
@@ -205,19 +206,20 @@ static void load_notes(struct capture *capture)
 	if (gaps[GAP_LOST_REGIONS])
 		reader_note(capture,
 			    "Regions came too fast, and %" PRIu64 " %s lost. Figures by region and by frame leave out what was lost.",
-			    gaps[GAP_LOST_REGIONS], gaps[GAP_LOST_REGIONS] == 1 ? "pass was" : "passes were");
+			    gaps[GAP_LOST_REGIONS],
+			    text_for_count(gaps[GAP_LOST_REGIONS], "pass was", "passes were"));
 	if (gaps[GAP_MERGED_FULL])
 		reader_note(capture,
-			    "%" PRIu64 " steps of the timeline were merged into longer intervals, as the recorder fell behind. No count was lost.",
-			    gaps[GAP_MERGED_FULL]);
+			    "The timeline has %" PRIu64 " step%s merged into longer intervals, as the recorder fell behind. No count was lost.",
+			    gaps[GAP_MERGED_FULL], text_plural(gaps[GAP_MERGED_FULL]));
 	if (gaps[GAP_MERGED_LATE])
 		reader_note(capture,
-			    "%" PRIu64 " steps of the timeline were merged into longer intervals, as the machine was too busy to cut them. No count was lost.",
-			    gaps[GAP_MERGED_LATE]);
+			    "The timeline has %" PRIu64 " step%s merged into longer intervals, as the machine was too busy to cut them. No count was lost.",
+			    gaps[GAP_MERGED_LATE], text_plural(gaps[GAP_MERGED_LATE]));
 	if (gaps[GAP_LOST_JOBS])
 		reader_note(capture,
-			    "%" PRIu64 " GPU jobs are counted but have no slice, as the recorder fell behind.",
-			    gaps[GAP_LOST_JOBS]);
+			    "%" PRIu64 " GPU %s no slice, as the recorder fell behind.", gaps[GAP_LOST_JOBS],
+			    text_for_count(gaps[GAP_LOST_JOBS], "job is counted but has", "jobs are counted but have"));
 	capture->recorder_ns = meta_number(capture->reader, "recorder_ns");
 	capture->recorder_wakeups = meta_number(capture->reader, "recorder_wakeups");
 }
