@@ -85,12 +85,6 @@ static struct row_map *finish_map(struct row_map *map)
 	return map;
 }
 
-static void add_slot(struct plan *plan, const char *key)
-{
-	if (plan_add_slot(plan, key, GROUP_ALWAYS) < 0)
-		fatal("%s", error_message());
-}
-
 /*
  * What perf's names mean differs between kernels and cores, so a base event gets a slot
  * for each thing that the module was given for it. @mappings is indexed by slot.
@@ -110,13 +104,13 @@ static void add_base_event(struct plan *plan, const struct invpkg_info *info, un
 		while (slot < plan->nr_slots && strcmp(plan->slots[slot].event->key, key) != 0)
 			slot++;
 		if (slot == plan->nr_slots)
-			add_slot(plan, key);
+			plan_require_slot(plan, key);
 		present |= 1U << core;
 		/* For now, these are the core types that do count the slot's event. */
 		mappings[slot].other_cores |= 1U << core;
 	}
 	if (!present)
-		add_slot(plan, event->name);
+		plan_require_slot(plan, event->name);
 	for (unsigned int slot = first; slot < plan->nr_slots; slot++) {
 		mappings[slot].event = (int)index;
 		mappings[slot].other_cores ^= present;
@@ -131,16 +125,16 @@ struct row_map *row_map_base(const struct host *host, const char *reports)
 	unsigned int nr_mappings;
 	struct row_map *map;
 
-	add_slot(plan, "task-clock");
+	plan_require_slot(plan, "task-clock");
 	for (unsigned int i = 0; i < info->nr_events; i++)
 		add_base_event(plan, info, i, mappings);
 	nr_mappings = plan->nr_slots;
-	add_slot(plan, "context-switches");
-	add_slot(plan, "cpu-migrations");
-	add_slot(plan, "page-faults");
+	plan_require_slot(plan, "context-switches");
+	plan_require_slot(plan, "cpu-migrations");
+	plan_require_slot(plan, "page-faults");
 	if (host->gpu.flags & INVPKG_GPU_INFO_JOBS) {
-		add_slot(plan, "gpu.jobs");
-		add_slot(plan, "gpu.latency");
+		plan_require_slot(plan, "gpu.jobs");
+		plan_require_slot(plan, "gpu.latency");
 	}
 	if (plan_add_reports(plan, reports ?: "default") || plan_bind(plan))
 		usage_error("%s", error_message());

@@ -74,7 +74,9 @@ static void explain(struct capture *capture, enum cause cause)
 		append(&list, " and ", "%u more", count - MAX_LISTED);
 	if (cause == CAUSE_KERNEL && reader->unnamed_kernel)
 		explanation = reader->unnamed_kernel;
-	if (count)
+	if (count && cause == CAUSE_UNMAPPED)
+		reader_note(capture, "Some code is [unknown]. %s", explanation);
+	else if (count)
 		reader_note(capture, "Code in %s is [unknown]. %s", list, explanation);
 	free(list);
 }
