@@ -65,9 +65,9 @@ as_user 1000 invpkg stat --json -o out -M gpu -- sim-jobs open 0:5:10000 wait
 check_equal "it needs no privilege" "50000000 40000000" "$(total)"
 chmod 600 /dev/invpkg
 
-invpkg record --no-samples -M gpu -o run.db -- sim-jobs open 0:10:30000 wait 2> /dev/null
+invpkg record -M gpu -o run.db -- sim-jobs open 0:2:30000 wait 2> /dev/null
 invpkg report --json run.db > out
-check_equal "a recording has the same" "300000000 240000000" "$(each)"
+check_equal "a recording has the same" "60000000 48000000" "$(each)"
 
 rm out
 start sim-jobs open await=began 0:4:50000 wait await=never

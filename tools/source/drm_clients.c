@@ -107,7 +107,7 @@ static struct drm_client *add_client(struct drm_clients *clients, const struct d
 
 	client->gpu = gpu;
 	client->own_fd = -1;
-	client->inherited = !clients->start_ns && target_is_command(clients->target);
+	client->inherited = !clients->start_ns && target_is_command(&clients->target);
 	client->read_ns = MAX(clients->start_ns, clients->opened_ns) ?: now_ns();
 	client->last.client_id = usage->client_id;
 	/* All that a new client has done is gain. */
@@ -193,7 +193,7 @@ static void list_processes(struct drm_clients *clients)
 /* Apart from those that it names, a target has only processes that began after it. */
 static void search_target(struct drm_clients *clients, bool full)
 {
-	const struct target *target = clients->target;
+	const struct target *target = &clients->target;
 	uint64_t now = now_ns();
 
 	if (target->child && !target->nr_ids)
@@ -285,7 +285,7 @@ void drm_clients_wake(struct drm_clients *clients)
 void drm_clients_open(struct drm_clients *clients, const struct target *target)
 {
 	*clients = (struct drm_clients){
-		.target = target,
+		.target = *target,
 		.opens_fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
 		.timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
 		.delay_ns = LAST_DELAY_NS,

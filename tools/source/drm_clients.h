@@ -67,7 +67,8 @@ struct drm_clients {
 	int opens_fd, timer_fd;
 
 	/* private: */
-	const struct target *target;
+	/* This is a copy, as the original changes while another thread may search. */
+	struct target target;
 	/* Every process that /proc listed last, in the order of their pids. */
 	struct listed_process *listed;
 	size_t nr_listed;

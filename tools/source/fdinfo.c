@@ -11,6 +11,7 @@
 #include "backend.h"
 #include "drm_clients.h"
 #include "util/arena.h"
+#include "poller.h"
 
 /* To print fdinfo, a driver walks the client's buffers under a lock that its jobs need too. */
 #define LEAST_PERIOD_NS	(10 * NSEC_PER_MSEC)
@@ -31,6 +32,8 @@ struct submitter {
 
 struct fdinfo {
 	struct backend backend;
+	/* Its lock covers @clients. */
+	struct poller poller;
 	struct drm_clients clients;
 	struct submitter *submitters;
 	size_t nr_submitters;
@@ -205,10 +208,8 @@ static void credit_client(struct fdinfo *fdinfo, struct drm_client *client, bool
 		credit(fdinfo, tasks[i], cells);
 }
 
-static uint64_t fdinfo_read(struct backend *backend, unsigned int flags)
+static void read_clients(struct fdinfo *fdinfo, bool last)
 {
-	struct fdinfo *fdinfo = (struct fdinfo *)backend;
-	bool last = flags & INVPKG_READ_SETTLE;
 	uint64_t now = now_ns();
 
 	for (size_t i = 0; i < fdinfo->nr_submitters; i++)
@@ -217,19 +218,29 @@ static uint64_t fdinfo_read(struct backend *backend, unsigned int flags)
 	fdinfo->submitters = NULL;
 	fdinfo->nr_submitters = 0;
 	if (!last && !fdinfo->any_ended && now - fdinfo->read_ns < LEAST_PERIOD_NS)
-		return now;
+		return;
 	fdinfo->read_ns = now;
 	fdinfo->any_ended = false;
 	drm_clients_read(&fdinfo->clients);
 	for_each_drm_client(&fdinfo->clients, client)
 		credit_client(fdinfo, client, last || (client->closed_ns && client->closed_ns < now));
 	drm_clients_forget(&fdinfo->clients, now);
-	return now;
 }
 
-static void fdinfo_wake(struct backend *backend, unsigned int flags)
+static uint64_t fdinfo_read(struct backend *backend, unsigned int flags)
 {
-	drm_clients_wake(&((struct fdinfo *)backend)->clients);
+	struct fdinfo *fdinfo = (struct fdinfo *)backend;
+
+	pthread_mutex_lock(&fdinfo->poller.lock);
+	read_clients(fdinfo, flags & INVPKG_READ_SETTLE);
+	pthread_mutex_unlock(&fdinfo->poller.lock);
+	return now_ns();
+}
+
+static bool follow_clients(bool noticed, void *clients)
+{
+	drm_clients_wake(clients);
+	return true;
 }
 
 static void fdinfo_notes(struct backend *backend, source_note_fn *fn, void *data)
@@ -255,6 +266,7 @@ static void fdinfo_close(struct backend *backend)
 {
 	struct fdinfo *fdinfo = (struct fdinfo *)backend;
 
+	poller_stop(&fdinfo->poller);
 	drm_clients_close(&fdinfo->clients);
 	free(fdinfo->submitters);
 	free(fdinfo);
@@ -262,7 +274,6 @@ static void fdinfo_close(struct backend *backend)
 
 static const struct backend_ops fdinfo_ops = {
 	.read = fdinfo_read,
-	.wake = fdinfo_wake,
 	.saw_row = saw_row,
 	.notes = fdinfo_notes,
 	.close = fdinfo_close,
@@ -296,7 +307,14 @@ struct backend *fdinfo_open(struct source *source)
 	fdinfo->backend = (struct backend){
 		.ops = &fdinfo_ops,
 		.by_pid = true,
-		.fds = { { clients->opens_fd, POLLIN, 0 }, { clients->timer_fd, POLLIN, 0 } },
+		.fds = { { -1, 0, 0 }, { -1, 0, 0 } },
 	};
+	fdinfo->poller = (struct poller){
+		.timer_fd = clients->timer_fd,
+		.notice_fd = clients->opens_fd,
+		.answer = follow_clients,
+		.data = clients,
+	};
+	poller_start(&fdinfo->poller);
 	return &fdinfo->backend;
 }

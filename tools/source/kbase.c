@@ -3,23 +3,27 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "backend.h"
 #include "lib/kbase.h"
 #include "lib/proc.h"
+#include "poller.h"
 
 #define MAX_OTHERS	6
 #define SHARED_JM	"it shared the GPU with another process; try --gpu-exclusive"
 #define SHARED_CSF	"it shared the GPU with another process"
 #define UNNAMED		"a process ended before it could be identified"
 
-enum { FD_TIMER, FD_NOTICE };
-
 struct kbase {
+	/* Its descriptor is an eventfd, by which the poller tells of a new process or an error. */
 	struct backend backend;
+	/* It takes the samples between readings. Its lock covers the next three. */
+	struct poller poller;
 	struct invpkg_kbase *handle;
 	const struct kbase_state *state;
+	int error;
 	/* For each of the plan's slots that is a GPU counter, its place among the library's. */
 	unsigned int *places;
 	/* These are for the notes, and cover the target since the source was opened. */
@@ -57,6 +61,8 @@ static const char *why_unknown(int stream_error)
 
 static void meet_processes(const struct kbase *kbase)
 {
+	if (kbase->error)
+		refuse(kbase->error, false);
 	for (struct kbase_process *process = kbase->state->processes; process; process = process->next) {
 		if (process->pid && !process->met)
 			process->missed = !backend_meet(kbase->backend.source, process->pid);
@@ -204,10 +210,9 @@ static void take_overlap(struct kbase *kbase, const struct kbase_overlap *overla
 static uint64_t kbase_read(struct backend *backend, unsigned int flags)
 {
 	struct kbase *kbase = (struct kbase *)backend;
-	int err = invpkg_kbase_update(kbase->handle);
 
-	if (err)
-		refuse(err, false);
+	pthread_mutex_lock(&kbase->poller.lock);
+	kbase->error = kbase->error ?: invpkg_kbase_update(kbase->handle);
 	meet_processes(kbase);
 	for (struct kbase_process *process = kbase->state->processes; process; process = process->next) {
 		struct task *task = NULL;
@@ -223,18 +228,39 @@ static uint64_t kbase_read(struct backend *backend, unsigned int flags)
 	for (const struct kbase_overlap *overlap = kbase->state->overlaps; overlap; overlap = overlap->next)
 		take_overlap(kbase, overlap);
 	invpkg_kbase_forget(kbase->handle);
+	pthread_mutex_unlock(&kbase->poller.lock);
 	return now_ns();
 }
 
 static void kbase_wake(struct backend *backend, unsigned int flags)
 {
 	struct kbase *kbase = (struct kbase *)backend;
-	int news = invpkg_kbase_wake(kbase->handle, backend->fds[FD_NOTICE].revents);
+	eventfd_t count;
+
+	eventfd_read(backend->fds[0].fd, &count);
+	pthread_mutex_lock(&kbase->poller.lock);
+	meet_processes(kbase);
+	pthread_mutex_unlock(&kbase->poller.lock);
+}
+
+static bool any_unmet(const struct kbase_state *state)
+{
+	for (const struct kbase_process *process = state->processes; process; process = process->next)
+		if (process->pid && !process->met)
+			return true;
+	return false;
+}
+
+static bool take_sample(bool noticed, void *data)
+{
+	struct kbase *kbase = data;
+	int news = invpkg_kbase_wake(kbase->handle, noticed);
 
 	if (news < 0)
-		refuse(news, false);
-	if (news)
-		meet_processes(kbase);
+		kbase->error = news;
+	if (news < 0 || (news && any_unmet(kbase->state)))
+		eventfd_write(kbase->backend.fds[0].fd, 1);
+	return news >= 0;
 }
 
 struct listener {
@@ -273,6 +299,7 @@ static void kbase_notes(struct backend *backend, source_note_fn *fn, void *data)
 	struct kbase *kbase = (struct kbase *)backend;
 	const struct kbase_state *state = kbase->state;
 
+	pthread_mutex_lock(&kbase->poller.lock);
 	if (state->stream_error) {
 		invpkg_kbase_each_client(add_client, kbase);
 		note(listener, "Only the whole GPU was counted: %s.", why_unknown(state->stream_error));
@@ -287,11 +314,13 @@ static void kbase_notes(struct backend *backend, source_note_fn *fn, void *data)
 		     state->old_policy);
 	if (state->serialized)
 		note(listener, "kbase ran one job at a time.");
+	pthread_mutex_unlock(&kbase->poller.lock);
 }
 
 static void kbase_start(struct backend *backend)
 {
-	int error = ((struct kbase *)backend)->state->stream_error;
+	struct kbase *kbase = (struct kbase *)backend;
+	int error = kbase->state->stream_error;
 	struct counts *blank = backend->source->blank;
 
 	for (unsigned int slot = 0; slot < blank->plan->nr_slots; slot++) {
@@ -301,12 +330,21 @@ static void kbase_start(struct backend *backend)
 			counts_cell(blank, slot, 0)->reason = "jobs are not counted on kbase";
 	}
 	backend->source->gpu_unknown = error ? why_unknown(error) : NULL;
+	kbase->poller = (struct poller){
+		.timer_fd = invpkg_kbase_timer_fd(kbase->handle),
+		.notice_fd = invpkg_kbase_notice_fd(kbase->handle),
+		.answer = take_sample,
+		.data = kbase,
+	};
+	poller_start(&kbase->poller);
 }
 
 static void kbase_close(struct backend *backend)
 {
 	struct kbase *kbase = (struct kbase *)backend;
 
+	poller_stop(&kbase->poller);
+	close(backend->fds[0].fd);
 	invpkg_kbase_close(kbase->handle);
 	free(kbase->places);
 	free(kbase->others);
@@ -348,10 +386,9 @@ struct backend *kbase_open(struct source *source)
 	kbase->backend = (struct backend){
 		.ops = &kbase_ops,
 		.by_pid = true,
-		.fds = {
-			[FD_TIMER] = { invpkg_kbase_timer_fd(kbase->handle), POLLIN, 0 },
-			[FD_NOTICE] = { invpkg_kbase_notice_fd(kbase->handle), POLLIN, 0 },
-		},
+		.fds = { { eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC), POLLIN, 0 }, { -1, 0, 0 } },
 	};
+	if (kbase->backend.fds[0].fd < 0)
+		fatal("cannot make an eventfd: %m");
 	return &kbase->backend;
 }

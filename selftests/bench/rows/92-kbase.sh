@@ -14,9 +14,9 @@ elapsed_us() {
 	jq '.elapsed_ns / 1000' "$scratch/json"
 }
 
-# The nanoseconds that a process has run, which are instructions here.
+# The nanoseconds that a process's threads have run, which are instructions here.
 run_ns() {
-	cut -d ' ' -f 1 "/proc/$1/schedstat"
+	awk '{ sum += $1 } END { printf "%.0f\n", sum }' "/proc/$1"/task/*/schedstat
 }
 
 # uncovered [OPTION]

@@ -1,20 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Starts threads, and sorts and searches arrays that are keyed by an address or a time. */
-#include <signal.h>
-
+/* Sorts and searches arrays that are keyed by an address or a time. */
 #include "common.h"
-
-void thread_start(pthread_t *thread, void *(*run)(void *data), void *data)
-{
-	sigset_t all, before;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	errno = pthread_create(thread, NULL, run, data);
-	if (errno)
-		fatal("cannot start a thread: %m");
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
 
 size_t count_up_to(const void *array, size_t count, size_t size, uint64_t key)
 {

@@ -4,16 +4,13 @@
 #define CAPTURE_COMMON_H
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "recording.h"
+#include "util/thread.h"
 #include "util/util.h"
-
-/* Start a thread that blocks all signals, as those are for the thread that waits for the target. */
-void thread_start(pthread_t *thread, void *(*run)(void *data), void *data);
 
 /* For qsort(). */
 static inline int compare_u64(uint64_t a, uint64_t b)
