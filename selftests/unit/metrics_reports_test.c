@@ -303,10 +303,24 @@ TEST(each_generation_has_its_own_formulas)
 	EXPECT_VALUE(750 - 250, line_of(row, "arithmetic_cycles", CORE_ALL));
 }
 
+/* A frame of 1920 by 1088 has 2,040 squares of 32 pixels a side, and 8,160 of 16. */
+TEST(midgard_pixels_hold_whichever_counter_has_the_smaller_unit)
+{
+	struct counts *row = gpu_row("t860", 4, 0);
+
+	fill(row, 0, "gpu.frag_num_tiles", 2040, RUN);
+	fill(row, 0, "gpu.js0_tasks", 8160, RUN);
+	EXPECT_VALUE(1920 * 1088, line_of(row, "pixels", CORE_ALL));
+	fill(row, 0, "gpu.frag_num_tiles", 8160, RUN);
+	fill(row, 0, "gpu.js0_tasks", 2040, RUN);
+	EXPECT_VALUE(1920 * 1088, line_of(row, "pixels", CORE_ALL));
+}
+
 TEST(gpu_counts_are_never_scaled_or_guessed)
 {
 	struct counts *row = gpu_row("t860", 4, 0);
 
+	fill(row, 0, "gpu.js0_tasks", 2, RUN);
 	*cell_of(row, 0, "gpu.frag_num_tiles") = (struct cell){ .value = 2, .counted = 1, .run = 2, .shared = 5 };
 	EXPECT_VALUE(2048, line_of(row, "pixels", CORE_ALL));
 	EXPECT_TRUE(line_of(row, "pixels", CORE_ALL).state == FIGURE_PARTIAL);
