@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --kbase csf
+# board-all: --icount --kbase csf
 #
 # Counts on kbase's CSF GPUs. A group that stays for N us injects 500 * N active
 # cycles of one core, and for texture work half as many texture cycles.
@@ -18,6 +19,12 @@ load_module
 stat_json -e "$units" -- kbase-jobs arithmetic 0 3 40000 0
 check_gpu "one process is exact" '(.total, jobs[0] | core | exactly(60e6)) and
 	.machine.gpu.name == "Mali-G710" and .whole_gpu == null'
+check_gpu "as the dummy's clock stands still, the busy time and the clock are absent" '
+	all(.total, jobs[0] | .counts["gpu.busy_time", "gpu.clock_cycles"];
+	    .value == null and (.reason | test("clock"))) and .clocks.gpu_hz == null'
+stat_json -M gpu -- kbase-jobs texture 0 3 40000 0
+check_gpu "and the verdict does not take the GPU for idle" '.total.metrics |
+	.gpu_busy.value == null and .bound.value == "fixed function"'
 
 stat_json -e gpu.exec_core_active,gpu.gpu_active -- sh -c \
 	'kbase-jobs arithmetic 0 2 40000 0; kbase-jobs arithmetic 0 1 60000 0'
@@ -30,7 +37,7 @@ stat_json -M gpu -- kbase-jobs arithmetic 0 3 40000 0
 check_gpu "beside a resident group nothing is the target's own" '
 	.total | core | (.value // 0) == 0 and .shared == 60e6'
 check_gpu "but the whole GPU's figures are given" '(.whole_gpu | core | exactly(60e6)) and
-	(.whole_gpu.counts["gpu.busy_time"].value | near(120e6; 1e6))'
+	(.whole_gpu.counts["gpu.busy_time"] | .value == null and (.reason | test("clock")))'
 check_gpu "and who else was there" "noted(\"kbase-jobs .$resident.\")"
 output=$(invpkg stat -M gpu -- kbase-jobs arithmetic 0 3 40000 0 2>&1)
 check_match "the report has them under their heading" "^The whole GPU" "$output"
@@ -49,8 +56,7 @@ start kbase-jobs arithmetic 0 1000 40000 0
 wait_until has_device $!
 invpkg top --json -n 1 -I 400 -M gpu -o "$json" 2> /dev/null
 check_gpu "top has a row for the whole GPU" '
-	.processes[] | select(.name == "(whole GPU)") | (core.value | near(200e6; 30e6)) and
-	(.counts["gpu.busy_time"].value / core.value | near(2; 0.01))'
+	.processes[] | select(.name == "(whole GPU)") | core.value | near(200e6; 30e6)'
 stop_all
 
 start setpriv --reuid 1000 --regid 1000 --clear-groups kbase-jobs arithmetic idle 1 100000000 0

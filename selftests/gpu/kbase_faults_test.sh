@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --kbase jm
+# board-all: --icount --kbase jm
 #
 # What kbase can do wrong lowers coverage or is refused, with the cause. Only the
 # stand-in has these faults, and the log of the truth that the counts are held against.

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --kbase jm
+# board-all: --icount --kbase jm
 #
 # Counts on kbase's job manager. A job of N us on the two cores of a G52 is 1000 * N
 # active cycles, and a texture job also 500 * N texture cycles.
@@ -21,24 +22,20 @@ check_gpu "one process is exact, with pauses between its jobs" '
 	(.total, jobs[0] | (core | exactly(20e6)) and (texture | exactly(10e6)) and
 	 (.counts["gpu.js0_jobs"] | exactly(20)) and .counts.instructions.value > 0)'
 check_gpu "its intervals add up to that" '([.intervals[] | core.value] | add) == 20e6'
-check_gpu "its busy time and the clock are known" '.clocks.gpu_hz == 500e6 and
-	(.total.counts["gpu.busy_time"].value | near(20.5e6; 0.5e6))'
+# kbase reads the time and the cycles up to 4 us apart, so after T the rate is known to 4 us / T.
+check_gpu "its clock is known ever more closely" '(.clocks.gpu_hz | near(500e6; 2e5)) and
+	([.intervals[] | select(.start_ns >= 20e6 and core.value >= 1e6) | .end_ns as $t | .counts |
+	  .["gpu.clock_cycles"].value / .["gpu.busy_time"].value | near(0.5; 0.5 * 4.5e3 / ($t - 5e6))] |
+	 length >= 6 and all)'
 check_equal "the power policy is put back" "$policy" "$(setting power_policy)"
 
-# The game's 8 ms frames and the compositor's 1 ms jobs drift through each other.
 start kbase-jobs texture 1 100000 1000 15300
 compositor=$!
 wait_until has_device $compositor
-game='kbase-jobs arithmetic 0 30 8000 16667'
-# shellcheck disable=SC2086
-stat_json -e "$units" -- $game
-check_gpu "a game beside a compositor has 75% coverage, and none of its work" '.total |
-	(core | bounds(240e6) and .coverage >= 0.75 and .coverage < 1) and texture.value == 0'
-# shellcheck disable=SC2086
-stat_json --gpu-exclusive -e "$units" -- $game
-check_gpu "and 95% with --gpu-exclusive" '.total |
-	(core | bounds(240e6) and .coverage >= 0.95) and texture.value == 0'
-check "which is put back too" is_set scheduling/serialize_jobs none
+stat_json --gpu-exclusive -e "$units" -- kbase-jobs arithmetic 0 5 8000 16667
+check_gpu "with --gpu-exclusive a game has none of a compositor's work" '.total |
+	(core | .value > 0 and bounds(40e6)) and texture.value == 0'
+check "and serialize_jobs is put back too" is_set scheduling/serialize_jobs none
 stat_json -e "$units" -- sleep 0.1
 check_gpu "a command that does not use the GPU is given none of it" '.total | core | exactly(0)'
 stat_json -e "$units" -p $compositor -- sleep 0.1

@@ -33,6 +33,14 @@ struct kbase_slot {
 	unsigned int depth;
 };
 
+/* The latest stretch of samples in which the GPU's clock kept one rate. */
+struct kbase_clock {
+	/* These are 0 until the cycle counter has moved, which that of kbase's dummy never does. */
+	uint64_t ns, cycles;
+	/* How far the samples' cycles have run ahead of that rate, as a time. */
+	int64_t lead_ns;
+};
+
 struct kbase_accounts {
 	struct kbase_state state;
 	unsigned int nr_counters;
@@ -54,6 +62,7 @@ struct kbase_accounts {
 	unsigned int nr_present, nr_processes;
 	/* A bit for each slot that may have had work in that sample. */
 	unsigned int held_slots;
+	struct kbase_clock clock;
 	unsigned int nr_stale;
 	/* This many more samples are spoilt by a reset. */
 	unsigned int after_reset;

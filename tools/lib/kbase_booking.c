@@ -192,31 +192,45 @@ static uint64_t scale(uint64_t value, uint64_t by, uint64_t over)
 	return result < (double)INT64_MAX ? (uint64_t)result : 0;
 }
 
-/* The clock stops with the GPU's power, so its rate is known only while that stays on. */
-static bool is_clocked(const struct kbase_accounts *accounts, const struct kbase_sample *sample)
+/*
+ * kbase reads the time and the cycle counter a moment apart, and the dump's interrupt may
+ * come between the two. One sample's rate is therefore off, and by more the shorter it is.
+ * So the rate is that of all samples since they last strayed further than that explains.
+ */
+static void follow_clock(struct kbase_clock *clock, const struct kbase_sample *sample)
 {
-	return accounts->state.stays_on && sample->clock_cycles && sample->end_ns > sample->start_ns;
+	uint64_t ns = sample->end_ns - sample->start_ns;
+
+	if (!sample->clock_cycles || !ns || sample->damaged)
+		return;
+	if (clock->ns)
+		clock->lead_ns += (int64_t)(scale(sample->clock_cycles, clock->ns, clock->cycles) - ns);
+	if ((uint64_t)llabs(clock->lead_ns) > sample->latest_ns - sample->end_ns + CLOCK_SLACK_NS)
+		*clock = (struct kbase_clock){};
+	clock->ns += ns;
+	clock->cycles += sample->clock_cycles;
+}
+
+static uint64_t to_cycles(const struct kbase_clock *clock, uint64_t ns)
+{
+	return clock->ns ? scale(ns, clock->cycles, clock->ns) : 0;
 }
 
 static uint64_t active_ns(const struct kbase_accounts *accounts, const struct kbase_sample *sample)
 {
-	if (!is_clocked(accounts, sample))
-		return 0;
-	return scale(sample->end_ns - sample->start_ns, sample->active_cycles, sample->clock_cycles);
+	const struct kbase_clock *clock = &accounts->clock;
+
+	return clock->ns ? scale(sample->active_cycles, clock->ns, clock->cycles) : 0;
 }
 
-static void time_jobs(const struct kbase_accounts *accounts, const struct kbase_sample *sample,
-		      struct kbase_process *process)
+static void time_jobs(const struct kbase_clock *clock, struct kbase_process *process)
 {
 	struct kbase_usage *usage = &process->usage;
 	uint64_t ns = process->window_ns[0];
 
 	usage->worked_ns += ns;
-	if (is_clocked(accounts, sample))
-		usage->clock_cycles += scale(sample->clock_cycles, ns, sample->end_ns - sample->start_ns);
-	/* A sample that was served from an earlier dump has no length. */
-	if (is_clocked(accounts, sample) || (accounts->state.stays_on && ns == 1))
-		usage->clocked_ns += ns;
+	usage->clocked_ns += clock->ns ? ns : 0;
+	usage->clock_cycles += to_cycles(clock, ns);
 }
 
 /* A group keeps its slot while it is idle, so only the active cycles tell how long it worked. */
@@ -226,11 +240,12 @@ static void time_groups(const struct kbase_accounts *accounts, const struct kbas
 	struct kbase_usage *usage = &process->usage;
 	uint64_t ns = active_ns(accounts, sample) ?: 1;
 
-	if (sample->active_cycles && !is_clocked(accounts, sample))
+	if (sample->active_cycles && !accounts->clock.ns)
 		return;
 	for (unsigned int queue = 0; queue < KBASE_TIMES; queue++)
 		process->window_ns[queue] = ns;
-	if (!alone)
+	/* Without a clock only the idle samples would have a time, and the GPU would seem idle. */
+	if (!alone || !accounts->clock.ns)
 		return;
 	usage->worked_ns += ns;
 	usage->clocked_ns += ns;
@@ -245,7 +260,7 @@ static void book_process(const struct kbase_accounts *accounts, const struct kba
 	if (loss == NOT_LOST && accounts->state.csf)
 		time_groups(accounts, sample, process, alone);
 	else if (loss == NOT_LOST && process != accounts->state.unknown)
-		time_jobs(accounts, sample, process);
+		time_jobs(&accounts->clock, process);
 	process->active_ns = sample->end_ns;
 	for (unsigned int queue = 0; queue < KBASE_TIMES; queue++) {
 		uint64_t ns = process->window_ns[queue];
@@ -323,6 +338,9 @@ int invpkg_kbase_accounts_book(struct kbase_accounts *accounts, const struct kba
 	unsigned int cleared = 0;
 	int err = 0;
 
+	/* The clock stops with the GPU's power, so its rate is known only while that stays on. */
+	if (accounts->state.stays_on)
+		follow_clock(&accounts->clock, sample);
 	if (accounts->state.stream_error) {
 		add_present(accounts, unknown, 0);
 		for (unsigned int queue = 0; queue < KBASE_TIMES; queue++)

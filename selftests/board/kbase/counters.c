@@ -124,6 +124,7 @@ static void take_dump(const struct client *client)
 		take_stale_dump(gpu_totals());
 	else
 		dump = *gpu_totals();
+	dump.cycles = gpu_cycles(now_ns);
 	spin_unlock_irq(&standin_lock);
 	dumper = client;
 	dump_ns = now_ns;
@@ -152,7 +153,7 @@ static void fill_sample(struct client *client, struct sample *sample)
 		.words = { client->time_ns, dump_ns, client->written, 0,
 			   strikes(&settings.failed_sample) ? SAMPLE_FAILED : 0 },
 	};
-	*item++ = (struct item){ .type = 0x2001, .words = { 1, (dump_ns - client->time_ns) / NS_PER_CYCLE } };
+	*item++ = (struct item){ .type = 0x2001, .words = { 1, dump.cycles - client->seen.cycles } };
 	for (int block = 0; block < NR_BLOCKS; block++) {
 		enum unit unit = min_t(int, block, SHADER);
 

@@ -21,6 +21,8 @@
 #define SERIALIZE_INTER		2
 /* Unless the GPU is always on, a job starts this long before the counters do. */
 #define POWER_UP_NS		50000
+/* On an idle GPU the dump's interrupt comes before the cycle counter is read, and takes this long. */
+#define INTERRUPT_NS		4000
 #define NR_OWNERS		256
 #define INJECTED_WORDS		65
 #define FIRST_CORE_BLOCK	10
@@ -54,6 +56,12 @@ static struct truth {
 	pid_t owner;
 	u64 jobs, costs[NR_COSTS];
 } truths[NR_OWNERS];
+
+/* The counts for the next dump. As in the dummy, a second injection replaces the first. */
+static struct injection {
+	pid_t owner;
+	u32 front_end[INJECTED_WORDS], core[INJECTED_WORDS];
+} pending;
 
 /* Only the addresses of these matter. */
 const u8 job_slot_names[NR_JOB_SLOTS];
@@ -139,10 +147,33 @@ static void advance(void)
 	time_ns = now_ns;
 }
 
+static void take_injection(void)
+{
+	struct truth *truth = truth_of(pending.owner);
+
+	truth->jobs++;
+	for (int i = 0; i < INJECTED_WORDS; i++) {
+		totals.words[FRONT_END][4 + i] += pending.front_end[i];
+		totals.words[SHADER][4 + i] += pending.core[i];
+	}
+	for (int i = 0; i < NR_COSTS; i++)
+		truth->costs[i] += cost_words[i] ? pending.core[cost_words[i] - 4] : 0;
+	pending.owner = 0;
+}
+
 const struct totals *gpu_totals(void)
 {
 	advance();
+	if (pending.owner)
+		take_injection();
 	return &totals;
+}
+
+u64 gpu_cycles(u64 dump_ns)
+{
+	if (settings.csf)
+		return settings.csf_clock ? dump_ns / NS_PER_CYCLE : 0;
+	return (dump_ns + (next_end_ns() == U64_MAX ? INTERRUPT_NS : 0)) / NS_PER_CYCLE;
 }
 
 static void take_out(unsigned int slot, unsigned int place)
@@ -305,23 +336,16 @@ void gpu_reset(void)
 /* Of the dummy's blocks, the front end's and the first core's are taken. */
 int gpu_inject(struct context *context, void __user *argument)
 {
-	u32 front_end[INJECTED_WORDS], core[INJECTED_WORDS];
-	struct truth *truth;
+	struct injection new = { .owner = context->tgid };
 	u64 address;
 
 	if (copy_from_user(&address, argument, sizeof(address)) ||
-	    copy_from_user(front_end, u64_to_user_ptr(address), sizeof(front_end)) ||
-	    copy_from_user(core, u64_to_user_ptr(address + FIRST_CORE_BLOCK * sizeof(core)), sizeof(core)))
+	    copy_from_user(new.front_end, u64_to_user_ptr(address), sizeof(new.front_end)) ||
+	    copy_from_user(new.core, u64_to_user_ptr(address + FIRST_CORE_BLOCK * sizeof(new.core)),
+			   sizeof(new.core)))
 		return -EFAULT;
 	spin_lock_irq(&standin_lock);
-	truth = truth_of(context->tgid);
-	truth->jobs++;
-	for (int i = 0; i < INJECTED_WORDS; i++) {
-		totals.words[FRONT_END][4 + i] += front_end[i];
-		totals.words[SHADER][4 + i] += core[i];
-	}
-	for (int i = 0; i < NR_COSTS; i++)
-		truth->costs[i] += cost_words[i] ? core[cost_words[i] - 4] : 0;
+	pending = new;
 	spin_unlock_irq(&standin_lock);
 	return 0;
 }

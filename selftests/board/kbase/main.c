@@ -14,12 +14,14 @@
 #define BOTH					(_IOC_READ | _IOC_WRITE)
 #define MONITOR_ONLY				2
 #define JOB_DONE				1
+#define DUMMY_CORES				10
 
 struct settings settings;
 DEFINE_SPINLOCK(standin_lock);
 LIST_HEAD(contexts);
 
 module_param_named(csf, settings.csf, bool, 0444);
+module_param_named(csf_clock, settings.csf_clock, bool, 0644);
 module_param_named(old, settings.old, bool, 0644);
 module_param_named(stale, settings.stale, bool, 0644);
 module_param_named(dump_us, settings.dump_us, uint, 0644);
@@ -60,8 +62,10 @@ static int get_properties(void __user *argument)
 		u32 id_key;
 		u64 id;
 	} properties = {
-		15 << 2, 1, 25 << 2 | 3, BIT(NR_CORES) - 1, 29 << 2 | 2, 7 << 24,
-		55 << 2 | 3, settings.csf ? 0xa8620000 : 0x72120000,
+		15 << 2, 1,
+		25 << 2 | 3, BIT(settings.csf ? DUMMY_CORES : NR_CORES) - 1,
+		29 << 2 | 2, (settings.csf ? 6 : 7) << 24,
+		55 << 2 | 3, settings.csf ? 0xa8020000 : 0x72120000,
 	};
 
 	return fill_buffer(argument, &properties, sizeof(properties));

@@ -24,6 +24,8 @@ struct totals {
 	u64 words[NR_UNITS][NR_WORDS];
 	/* The GPU cleans its cache whenever a job starts or ends. */
 	u64 cleans;
+	/* The cycle counter, which only a dump has. */
+	u64 cycles;
 };
 
 struct context {
@@ -40,6 +42,8 @@ struct context {
 /* A fault that is set to N strikes once, at its Nth opportunity. */
 struct settings {
 	bool csf, always_on, old, stale;
+	/* On CSF the cycle counter runs, as on silicon. That of kbase's dummy stands still. */
+	bool csf_clock;
 	unsigned int serialize, dump_us;
 	unsigned int drop_packet, bad_packet, failed_sample, bad_sample, bad_list;
 };
@@ -54,7 +58,7 @@ static inline bool strikes(unsigned int *fault)
 	return *fault && !--*fault;
 }
 
-/* gpu.c. Only gpu_totals() and gpu_tell_groups() are called with the lock held. */
+/* gpu.c. Only gpu_totals(), gpu_cycles() and gpu_tell_groups() are called with the lock held. */
 void gpu_init(struct dentry *directory);
 void gpu_exit(void);
 int gpu_submit(struct context *context, void __user *argument);
@@ -63,6 +67,7 @@ void gpu_stop(struct context *context);
 int gpu_inject(struct context *context, void __user *argument);
 void gpu_reset(void);
 const struct totals *gpu_totals(void);
+u64 gpu_cycles(u64 dump_ns);
 void gpu_tell_groups(void);
 extern const u8 job_slot_names[NR_JOB_SLOTS];
 
