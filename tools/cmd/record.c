@@ -15,6 +15,7 @@
 #include "record_sampling.h"
 #include "source/notes.h"
 #include "source/source.h"
+#include "util/text.h"
 
 struct recorder {
 	struct selection selection;
@@ -296,8 +297,9 @@ static void note_gate(struct recorder *recorder)
 
 	if (!gpu->held_jobs)
 		return;
-	note = xasprintf("To count each process alone, %" PRIu64 " GPU jobs were held back for %.3f ms in all.",
-			 (uint64_t)gpu->held_jobs, (double)gpu->held_ns / NSEC_PER_MSEC);
+	note = xasprintf("To count each process alone, %" PRIu64 " GPU %s held back for %.3f ms in all.",
+			 (uint64_t)gpu->held_jobs, text_for_count(gpu->held_jobs, "job was", "jobs were"),
+			 (double)gpu->held_ns / NSEC_PER_MSEC);
 	writer_note(recorder->writer, note);
 	free(note);
 }
