@@ -63,7 +63,8 @@ check_match "with the reason" "js1_active shared: .*CAP_PERFMON" "$(cat member.c
 as_user 1000 invpkg record -o by-member -e $events -- sh -c "exec $game" 2> /dev/null
 invpkg report by-member --json > "$json"
 check_json "and null in a member's recording" "$withheld"
-sqlite3 by-member "DELETE FROM meta WHERE key = 'gpu_shared_withheld'"
+# Release 0.1 gave a member's recording no task for the GPU's overlaps.
+sqlite3 by-member "DELETE FROM meta WHERE key = 'gpu_shared_withheld'; UPDATE tasks SET kind = 4 WHERE kind = 5"
 invpkg report by-member --json > "$json"
 check_json "even in one that does not say who made it" "$withheld"
 end_client

@@ -33,7 +33,8 @@ echo 3 > $switch
 measure -- sh -c 'sim-jobs open 0:5:10000 wait & sim-jobs open 1:3:40000 dup wait close sleep=300; wait'
 check_equal "each process is exact, whether it exits at once or closes first" \
 	"50000000 40000000 120000000 96000000" "$(each)"
-check_equal "and the total is their sum" "170000000 136000000" "$(total)"
+check_equal "and the total is their sum, marked" "170000000@100 136000000@100" "$(total)"
+check_match "as they may have overlapped" 'at once' "$(reason busy_time)"
 check_equal "their ratio is the clock" 800000000 "$(query '.total.metrics.gpu_clock.value | round')"
 check_equal "the units stay absent" null "$(query .total.metrics.gpu_active.value)"
 check "compare reads the result" invpkg compare out out

@@ -36,6 +36,9 @@ stat_json --gpu-exclusive -e "$units" -- kbase-jobs arithmetic 0 5 8000 16667
 check_gpu "with --gpu-exclusive a game has none of a compositor's work" '.total |
 	(core | .value > 0 and bounds(40e6)) and texture.value == 0'
 check "and serialize_jobs is put back too" is_set scheduling/serialize_jobs none
+stat_json -e "$units" -- sh -c 'kbase-jobs arithmetic 0 1 200000 0 & kbase-jobs arithmetic 1 20 2000 0; wait'
+check_gpu "a total is marked where two of the target's overlap with a third" '
+	.total.counts["gpu.busy_time"] | .coverage < 1 and (.reason | test("at once"))'
 stat_json -e "$units" -- sleep 0.1
 check_gpu "a command that does not use the GPU is given none of it" '.total | core | exactly(0)'
 stat_json -e "$units" -p $compositor -- sleep 0.1
@@ -51,6 +54,17 @@ for slots in "0 1" "1 1"; do
 		(jobs | length == 2 and all(core | bounds(60e6) and .shared > 0)) and
 		([jobs[] | texture.value // 0] | min == 0)'
 done
+
+# A job of 100 ms begins and ends within one of 300 ms, on the other slot.
+nested='kbase-jobs arithmetic 0 1 300000 0 & sleep 0.03; kbase-jobs texture 1 1 100000 0; wait'
+once='(.total.counts["gpu.busy_time"] | .coverage == 1 and (.value | near(300e6; 1e6))) and
+	(.total.metrics.gpu_clock.value | near(500e6; 1e5)) and
+	([jobs[].counts["gpu.busy_time"].value] | add | near(400e6; 1e6))'
+stat_json -M gpu -- sh -c "$nested"
+check_gpu "a total's busy time has an overlap once" "$once"
+invpkg record -o "$scratch/nested.db" -M gpu -- sh -c "$nested" 2> /dev/null
+invpkg report --json -o "$json" "$scratch/nested.db"
+check_gpu "and so has a recording's" "$once"
 
 # The stream does not tell of a job that is older than itself.
 start kbase-jobs texture 0 1 400000 0

@@ -55,7 +55,7 @@ struct kbase_process {
 	uint64_t *own, *shared;
 	struct kbase_process *next;
 	/* These belong to the user, and are false at first. */
-	bool met, measured, missed;
+	bool met, measured, missed, timed;
 
 	/* private: */
 	unsigned int nr_contexts, running[KBASE_TIMES];
@@ -70,6 +70,10 @@ struct kbase_overlap {
 	unsigned int nr_processes;
 	/* This is as &kbase_usage.overlap_ns. */
 	uint64_t ns;
+	/* The processes' &kbase_usage.worked_ns less the time for which any of them worked. */
+	uint64_t repeated_ns;
+	/* The part of that with a known clock, and the clock's cycles in it. */
+	uint64_t repeated_clocked_ns, repeated_cycles;
 	uint64_t counts[];
 };
 

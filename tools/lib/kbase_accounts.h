@@ -62,6 +62,8 @@ struct kbase_accounts {
 	unsigned int nr_present, nr_processes;
 	/* A bit for each slot that may have had work in that sample. */
 	unsigned int held_slots;
+	/* In that sample, the sum of their times less the time for which any of them ran. */
+	uint64_t repeated_ns;
 	struct kbase_clock clock;
 	unsigned int nr_stale;
 	/* This many more samples are spoilt by a reset. */

@@ -42,6 +42,7 @@ static void find_present(struct kbase_accounts *accounts, uint64_t latest_ns)
 	unsigned int nr_slots = accounts->state.csf ? KBASE_MAX_SLOTS : KBASE_JOB_SLOTS;
 
 	accounts->held_slots = accounts->doubtful_slots;
+	accounts->repeated_ns = 0;
 	for (unsigned int slot = 0; slot < nr_slots; slot++)
 		for (unsigned int i = 0; i < accounts->slots[slot].depth; i++)
 			add_present(accounts, accounts->slots[slot].stays[i].context->process, slot);
@@ -59,6 +60,8 @@ static void find_present(struct kbase_accounts *accounts, uint64_t latest_ns)
 
 static void pass_time(struct kbase_accounts *accounts, uint64_t time_ns)
 {
+	unsigned int nr_running = 0;
+
 	if (time_ns <= accounts->time_ns)
 		return;
 	for (unsigned int i = 0; i < accounts->nr_present; i++) {
@@ -67,6 +70,8 @@ static void pass_time(struct kbase_accounts *accounts, uint64_t time_ns)
 		for (unsigned int queue = 0; queue < KBASE_TIMES; queue++)
 			if (process->running[queue])
 				process->window_ns[queue] += time_ns - accounts->time_ns;
+		if (process->running[0] && nr_running++)
+			accounts->repeated_ns += time_ns - accounts->time_ns;
 	}
 	accounts->time_ns = time_ns;
 }
@@ -233,6 +238,13 @@ static void time_jobs(const struct kbase_clock *clock, struct kbase_process *pro
 	usage->clock_cycles += to_cycles(clock, ns);
 }
 
+static void time_repeats(const struct kbase_accounts *accounts, struct kbase_overlap *overlap)
+{
+	overlap->repeated_ns += accounts->repeated_ns;
+	overlap->repeated_clocked_ns += accounts->clock.ns ? accounts->repeated_ns : 0;
+	overlap->repeated_cycles += to_cycles(&accounts->clock, accounts->repeated_ns);
+}
+
 /* A group keeps its slot while it is idle, so only the active cycles tell how long it worked. */
 static void time_groups(const struct kbase_accounts *accounts, const struct kbase_sample *sample,
 			struct kbase_process *process, bool alone)
@@ -305,6 +317,8 @@ static int book_present(struct kbase_accounts *accounts, const struct kbase_samp
 		return -ENOMEM;
 	overlap->ns += active_ns(accounts, sample);
 	add_counts(overlap->counts, sample->counts, accounts->nr_counters);
+	if (!accounts->state.csf)
+		time_repeats(accounts, overlap);
 	return 0;
 }
 

@@ -3,14 +3,14 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "overlap.h"
 #include "whole_gpu.h"
 
 static struct cell find_cell(const struct counts *counts, enum event_kind kind)
 {
-	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++)
-		if (counts->plan->slots[slot].event->kind == kind)
-			return *counts_cell((struct counts *)counts, slot, 0);
-	return (struct cell){};
+	const struct cell *cell = counts_gpu_time(counts, kind);
+
+	return cell ? *cell : (struct cell){};
 }
 
 bool counts_need_whole_gpu(const struct counts *counts)

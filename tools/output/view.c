@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "metrics/overlap.h"
 #include "source/cgroups.h"
 #include "view.h"
 
@@ -181,7 +182,7 @@ static void group_rows(struct view *view)
 				.name = xstrdup(cgroup_path(cgroup)), .counts = sum,
 			};
 		}
-		counts_add(sum, task->counts);
+		counts_add_process(sum, task->counts);
 		sum->elapsed_ns = view->interval_ns;
 		sum->summary = (struct summary){};
 		view->rows[count - 1].id++;

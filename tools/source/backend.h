@@ -110,6 +110,8 @@ struct task *backend_untracked(struct source *source);
 struct counts *backend_blank(struct source *source);
 /* Adds @gain to @task and the total. Its shared amounts are the caller's to add to the total. */
 void backend_credit(struct source *source, struct task *task, struct counts *gain);
+/* Marks the total's busy time if @gain, which is in it, may overlap with another task's. */
+void backend_mark_overlap(struct source *source, const struct task *task, const struct counts *gain);
 
 /* Ends the processes that were kept open for these back ends, or with @all lets go of all. */
 void source_end_processes(struct source *source, bool all);

@@ -73,6 +73,7 @@ static void credit(struct fdinfo *fdinfo, struct task *task, const struct cell c
 			*counts_cell(gain, slot, 0) = cells[kind == EVENT_GPU_BUSY ? DRM_TIME : DRM_CYCLES];
 	}
 	backend_credit(source, task, gain);
+	backend_mark_overlap(source, task, gain);
 }
 
 /* Marks @pid in each client that it holds, and returns whether there is any. */

@@ -9,6 +9,7 @@
 #include "backend.h"
 #include "lib/kbase.h"
 #include "lib/proc.h"
+#include "metrics/overlap.h"
 #include "poller.h"
 
 #define MAX_OTHERS	6
@@ -152,7 +153,7 @@ static uint64_t doubt(struct cell *cell, const struct event *event, const struct
 }
 
 /* Overlaps stand once in the total, so kbase_read() adds the rest of its shared counts. */
-static void credit(struct kbase *kbase, const struct kbase_process *process, struct task *task)
+static void credit(struct kbase *kbase, struct kbase_process *process, struct task *task)
 {
 	struct source *source = kbase->backend.source;
 	bool unknown = process == kbase->state->unknown;
@@ -160,6 +161,7 @@ static void credit(struct kbase *kbase, const struct kbase_process *process, str
 	const char *reason = unknown ? source->gpu_unknown ?: loss_of(&process->usage) : UNNAMED;
 	struct counts *gain = backend_blank(source);
 
+	process->timed = !doubtful;
 	for (unsigned int slot = 0; slot < source->plan->nr_slots; slot++) {
 		const struct event *event = source->plan->slots[slot].event;
 		struct cell *cell = counts_cell(gain, slot, 0), *sum = counts_cell(source->total, slot, 0);
@@ -186,6 +188,27 @@ static void credit(struct kbase *kbase, const struct kbase_process *process, str
 		kbase->lost_ns[i] += process->usage.lost_ns[i];
 }
 
+/* Takes out of the total the time that stands in it once for each process. */
+static void remove_repeats(struct counts *total, const struct kbase_overlap *overlap)
+{
+	struct cell *clock = counts_gpu_time(total, EVENT_GPU_CLOCK);
+	unsigned int nr_timed = 0;
+
+	for (unsigned int i = 0; i < overlap->nr_processes; i++)
+		nr_timed += overlap->processes[i]->measured && overlap->processes[i]->timed;
+	if (nr_timed < 2 || !overlap->repeated_ns)
+		return;
+	/* Some of the repeated time may be an outsider's, which is not in the total. */
+	if (nr_timed < overlap->nr_processes) {
+		counts_mark_overlap(total);
+		return;
+	}
+	counts_gpu_time(total, EVENT_GPU_BUSY)->value -= overlap->repeated_ns;
+	clock->value -= overlap->repeated_cycles;
+	clock->counted -= overlap->repeated_clocked_ns;
+	clock->run -= overlap->repeated_ns;
+}
+
 static void take_overlap(struct kbase *kbase, const struct kbase_overlap *overlap)
 {
 	struct source *source = kbase->backend.source;
@@ -195,6 +218,7 @@ static void take_overlap(struct kbase *kbase, const struct kbase_overlap *overla
 		measured |= overlap->processes[i]->measured;
 	if (!measured)
 		return;
+	remove_repeats(source->total, overlap);
 	for (unsigned int slot = 0; slot < source->plan->nr_slots; slot++) {
 		enum event_kind kind = source->plan->slots[slot].event->kind;
 

@@ -94,6 +94,11 @@ struct source {
 	bool gpu_by_pid;
 	/* If this is set, it is why no process's GPU work can be told from another's. */
 	const char *gpu_unknown;
+	/* The sums of the processes' GPU busy time and cycles, in which each overlap repeats. */
+	uint64_t gpu_sum_ns, gpu_sum_cycles;
+	/* The id of the last task that may have overlapped on the GPU, and whether it is the only one. */
+	uint64_t overlapper;
+	bool several_overlap;
 	/* The processes that such a back end may still credit, and the sum for unknown ones. */
 	struct shared_task *open_processes, *untracked;
 	uint64_t start_ns, last_id;

@@ -2,8 +2,10 @@
 /* Turns the back ends' rows of running totals into tasks, their gains and the total. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "backend.h"
+#include "metrics/overlap.h"
 
 /* This is the cookie of each of a task's rows, of which a back end has at most one. */
 struct shared_task {
@@ -199,6 +201,45 @@ static void add_gpu_times(struct invpkg_gpu_block *sum, const struct invpkg_row 
 	}
 }
 
+void backend_mark_overlap(struct source *source, const struct task *task, const struct counts *gain)
+{
+	if (!counts_may_overlap(gain))
+		return;
+	source->several_overlap |= source->overlapper && source->overlapper != task->id;
+	source->overlapper = task->id;
+	if (source->several_overlap)
+		counts_mark_overlap(source->total);
+}
+
+static void limit_total(struct source *source, const struct counts *gain, enum event_kind kind,
+			uint64_t *sum, uint64_t limit)
+{
+	struct cell *cell = counts_gpu_time(source->total, kind);
+
+	if (!cell)
+		return;
+	*sum += counts_gpu_time(gain, kind)->value;
+	cell->value = MIN(*sum, limit);
+}
+
+/*
+ * The module times all measured processes as one. That is the target's own time on the GPU
+ * unless another session measures others, so it is a limit, and exact for the whole system.
+ */
+static void remove_overlap(const struct backend *backend, const struct task *task,
+			   const struct counts *gain)
+{
+	struct source *source = backend->source;
+
+	if (backend->sees_whole_gpu) {
+		limit_total(source, gain, EVENT_GPU_BUSY, &source->gpu_sum_ns, source->gpu.clocked_ns);
+		limit_total(source, gain, EVENT_GPU_CLOCK, &source->gpu_sum_cycles,
+			    source->gpu.clock_cycles);
+	}
+	if (!backend->sees_whole_gpu || !source->target->all)
+		backend_mark_overlap(source, task, gain);
+}
+
 /*
  * An overlap on the GPU stands in the row of each process that took part, so
  * the total takes it from the one row where it stands once.
@@ -261,8 +302,11 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 	if (is_task && source->config.changed)
 		source->config.changed(&task->task, source->gain, source->config.data);
 	task->task.command = NULL;
-	if (adds && !source->config.no_total)
-		add_to_total(backend, before, row, source->gain);
+	if (!adds || source->config.no_total)
+		return;
+	add_to_total(backend, before, row, source->gain);
+	if (row->gpu_offset && !source->gpu_by_pid)
+		remove_overlap(backend, &task->task, source->gain);
 }
 
 /* @counts holds all that the back ends have counted for @task, and may be overwritten. */
@@ -349,6 +393,8 @@ void source_rebase(struct source *source)
 	visit_tasks(source, rebase_task, NULL);
 	counts_init(source->total, source->plan);
 	source->gpu = (struct invpkg_gpu_block){};
+	source->gpu_sum_ns = 0;
+	source->gpu_sum_cycles = 0;
 	source->start_ns = source->time_ns;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Defines a recording's tables, and how a row of counts is packed into bytes. */
 #include "format.h"
+#include "metrics/overlap.h"
 
 const char format_schema[] =
 	"CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;"
@@ -94,6 +95,7 @@ bool cells_add(struct counts *sum, struct cursor cells, bool shared, char *const
 	size_t nr_slots = sum->plan->nr_slots, nr_cores = sum->plan->machine.nr_core_types;
 	uint64_t slot = 0, core = 0, counted = 0, run = 0;
 	const char *reason = NULL;
+	struct cell ignored = {};
 
 	for (; cursor_more(&cells); slot++) {
 		uint64_t tag = unpack(&cells);
@@ -103,6 +105,8 @@ bool cells_add(struct counts *sum, struct cursor cells, bool shared, char *const
 			if (++core >= nr_cores)
 				return false;
 		cell = &sum->cells[slot * nr_cores + core];
+		if (!shared && event_is_gpu_time(sum->plan->slots[slot].event))
+			cell = &ignored;
 		if (tag & CELL_VALUE)
 			cell->value += unpack(&cells);
 		if (tag & CELL_MARGIN && event_is_cpu_counter(sum->plan->slots[slot].event))

@@ -36,7 +36,10 @@ extern const char format_schema[];
 void cells_pack(struct buffer *buffer, const struct counts *counts,
 		unsigned int (*name_id)(void *data, const char *text), void *data);
 
-/* Add packed cells to @sum, their @shared part or not. Returns false if they are damaged. */
+/*
+ * Add packed cells to @sum. Unless @shared is set, leave out what repeats in processes that
+ * overlap: shared counts and the GPU's times. Returns false if the cells are damaged.
+ */
 bool cells_add(struct counts *sum, struct cursor cells, bool shared, char *const *names,
 	       size_t nr_names);
 

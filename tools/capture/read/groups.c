@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "groups.h"
+#include "metrics/overlap.h"
 #include "private.h"
 #include "source/rows.h"
 
@@ -49,7 +50,7 @@ struct capture_table *capture_group(struct capture_table *processes, enum captur
 			};
 		free(name);
 		row = &table->rows[id - 1];
-		counts_add(row->sums, capture_row_counts(processes, process));
+		counts_add_process(row->sums, capture_row_counts(processes, process));
 		row->weight += process->weight;
 		/* In a history, a process has a task for each program that it ran. */
 		if (task->kind != TASK_PROCESS) {

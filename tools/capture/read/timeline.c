@@ -26,7 +26,8 @@ static void add_cells(const struct capture *capture, struct counts *sum, struct 
 
 /*
  * What ran in an overlap on the GPU is stored in each process that took part, and once
- * more in TASK_GPU_SHARED. A total must take it from only one of those.
+ * more in TASK_GPU_SHARED, as is all of the GPU's busy time. A total must take them from
+ * only one of those.
  */
 static bool adds_shared(const struct walk *walk, unsigned int task)
 {

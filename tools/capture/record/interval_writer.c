@@ -3,6 +3,7 @@
 #include "capture/format/pack.h"
 #include "capture/sample/bell.h"
 #include "interval_writer.h"
+#include "metrics/overlap.h"
 
 /* How often we wake. The rings of samples and of regions fill sooner than the module's buffer. */
 #define WAKE_NS		(WRITER_BATCH_NS / 2)
@@ -69,20 +70,30 @@ void interval_writer_job(struct interval_writer *intervals, const struct invpkg_
 	buffer_append(&intervals->jobs, job, sizeof(*job));
 }
 
-/* Records the GPU work that overlapped, from the source's total, where it stands only once. */
+/* Records the GPU's busy time and shared counts from the source's total, where overlaps stand once. */
 static void take_gpu_overlap(struct interval_writer *intervals)
 {
 	struct task overlap = { .row.kind = INVPKG_ROW_GPU_SHARED };
-	const struct counts *total = intervals->parts.source->total;
-	unsigned int nr_cores = total->plan->machine.nr_core_types;
-	struct counts *change = NULL;
+	struct counts *total = intervals->parts.source->total, *change = NULL;
 
-	for (unsigned int i = 0; i < total->plan->nr_slots * nr_cores; i += nr_cores) {
-		if (total->cells[i].shared == intervals->total->cells[i].shared)
+	for (unsigned int slot = 0; slot < total->plan->nr_slots; slot++) {
+		struct cell *now = counts_cell(total, slot, 0), *last = counts_cell(intervals->total, slot, 0);
+		bool timed = event_is_gpu_time(total->plan->slots[slot].event) &&
+			     (now->run != last->run || now->value != last->value);
+		struct cell *cell;
+
+		if (now->shared == last->shared && !timed)
 			continue;
 		change = change ?: counts_new(total->plan);
-		change->cells[i].shared = total->cells[i].shared - intervals->total->cells[i].shared;
-		intervals->total->cells[i].shared = total->cells[i].shared;
+		cell = counts_cell(change, slot, 0);
+		cell->shared = now->shared - last->shared;
+		if (timed) {
+			cell->value = now->value - last->value;
+			cell->counted = now->counted - last->counted;
+			cell->run = now->run - last->run;
+			cell->reason = cell->counted < cell->run ? now->reason : NULL;
+		}
+		*last = *now;
 	}
 	if (change)
 		interval_writer_task(intervals, &overlap, change);
