@@ -72,4 +72,17 @@ TEST(a_formula_carries_its_terms_errors)
 	EXPECT_CLOSE(hypot(30, 60), line_with("100 * r3 / r4").error);
 }
 
+/* Two equal counts that were each divided at an interval's ends can differ by one. */
+TEST(rounding_does_not_put_a_part_above_its_whole)
+{
+	const char *path = write_report("metric a\nis amount\nformula r3\nmetric b\nis amount\nmost a\nformula r4");
+	struct counts *row = counts_new(packed(machine_of("a72"), NULL, path));
+
+	fill(row, 0, "r3", 500000, RUN);
+	fill(row, 0, "r4", 500001, RUN);
+	EXPECT_FALSE(line_of(row, "b", CORE_ALL).impossible);
+	fill(row, 0, "r4", 500009, RUN);
+	EXPECT_SAYS(line_of(row, "b", CORE_ALL).impossible, "b is above a");
+}
+
 TEST_HARNESS_MAIN

@@ -7,6 +7,8 @@
 
 /* A part that equals its whole may pass it by the rounding of a formula. */
 #define ROUNDING	(1 + 1e-9)
+/* The timeline divides each count at a boundary and rounds it, and an amount may add several. */
+#define COUNT_SLACK	8
 /* A clock runs a little off its nominal rate, and a count is read a little off its time. */
 #define CLOCK_SLACK	1.01
 /*
@@ -155,20 +157,22 @@ static const char *why_no_divisor(const struct evaluation *e, const struct step 
 static struct figure evaluate(const struct metric *metric, const struct counts *counts, int core,
 			      bool check);
 
-/* What to say if @value is out of @bounds, or NULL. */
-static const char *find_breach(const struct evaluation *e, const struct bounds *bounds,
+/* What to say if @value is out of the bounds of @recipe, or NULL. */
+static const char *find_breach(const struct evaluation *e, const struct recipe_metric *recipe,
 			       const struct metric *whole, double value)
 {
+	double slack = recipe->metric.kind == METRIC_AMOUNT ? COUNT_SLACK : 0;
+	const struct bounds *bounds = recipe->bounds;
 	struct figure figure;
 
-	if (value < bounds->least - (ROUNDING - 1))
+	if (value + slack < bounds->least - (ROUNDING - 1))
 		return bounds->below;
 	if (value > bounds->most * ROUNDING)
 		return bounds->above;
 	if (!whole || value <= 0)
 		return NULL;
 	figure = evaluate(whole, e->counts, e->core, false);
-	return !figure.absent && value > figure.value * ROUNDING ? bounds->above_whole : NULL;
+	return !figure.absent && value - slack > figure.value * ROUNDING ? bounds->above_whole : NULL;
 }
 
 /*
@@ -186,7 +190,7 @@ static const char *check_result(const struct evaluation *e)
 		return NULL;
 	if (bounds->gpu_clock && cycles > 0 && e->figure.value > cycles * CLOCK_SLACK)
 		return bounds->above_clock;
-	return find_breach(e, bounds, metric->whole, e->figure.value);
+	return find_breach(e, metric->recipe, metric->whole, e->figure.value);
 }
 
 static double run(struct evaluation *e, unsigned int index)
@@ -214,7 +218,7 @@ static double run(struct evaluation *e, unsigned int index)
 					   e->metric->per_core ? "the core's revision is not known" :
 								 "the GPU's topology is not known";
 		if (step->bounded && e->check && !e->figure.impossible)
-			e->figure.impossible = find_breach(e, step->bounded->bounds, step->whole, value);
+			e->figure.impossible = find_breach(e, step->bounded, step->whole, value);
 	}
 	if (program->estimate)
 		e->figure.state = FIGURE_PARTIAL;
