@@ -20,12 +20,10 @@
 
 struct link {
 	struct nl_sock *sock;
-	struct nl_cb *callbacks;
 	int family;
 	struct invpkg_rows *rows;
 	uint64_t lost;
 	bool answered;
-	int err;
 };
 
 struct invpkg_watch {
@@ -52,48 +50,19 @@ static int from_libnl(int code)
 	}
 }
 
-static int on_message(struct nl_msg *message, void *data)
+static int take_message(struct link *link, struct nlmsghdr *header)
 {
-	struct genlmsghdr *header = genlmsg_hdr(nlmsg_hdr(message));
-	struct link *link = data;
-	int err;
+	size_t size = NLMSG_PAYLOAD(header, 0);
 
-	if (!genlmsg_valid_hdr(nlmsg_hdr(message), 0))
-		err = -EBADMSG;
-	else
-		err = invpkg_parse_package(genlmsg_attrdata(header, 0), genlmsg_attrlen(header, 0),
-					   link->rows, &link->lost);
-	if (err)
-		link->err = err;
-	return NL_OK;
-}
-
-static int on_ack(struct nl_msg *message __attribute__((unused)), void *data)
-{
-	((struct link *)data)->answered = true;
-	return NL_OK;
-}
-
-/* A dump that fails says so in its last message, which libnl does not read. */
-static int on_done(struct nl_msg *message, void *data)
-{
-	struct nlmsghdr *header = nlmsg_hdr(message);
-	struct link *link = data;
-
-	if (!link->err && nlmsg_datalen(header) >= (int)sizeof(int))
-		link->err = *(int *)nlmsg_data(header);
-	link->answered = true;
-	return NL_STOP;
-}
-
-static int on_error(struct sockaddr_nl *from __attribute__((unused)), struct nlmsgerr *error,
-		    void *data)
-{
-	struct link *link = data;
-
-	link->err = error->error;
-	link->answered = true;
-	return NL_STOP;
+	/* Both an acknowledgement and the end of a dump start with 0 or an error. */
+	if (header->nlmsg_type == NLMSG_ERROR || header->nlmsg_type == NLMSG_DONE) {
+		link->answered = true;
+		return size < sizeof(int) ? -EBADMSG : *(int *)NLMSG_DATA(header);
+	}
+	if (size < GENL_HDRLEN)
+		return -EBADMSG;
+	return invpkg_parse_package(NLMSG_DATA(header) + GENL_HDRLEN, (int)(size - GENL_HDRLEN),
+				    link->rows, &link->lost);
 }
 
 static int link_open(struct link *link)
@@ -103,7 +72,6 @@ static int link_open(struct link *link)
 	link->sock = nl_socket_alloc();
 	if (!link->sock)
 		return -ENOMEM;
-	link->callbacks = nl_socket_get_cb(link->sock);
 	code = genl_connect(link->sock);
 	if (code)
 		return from_libnl(code);
@@ -111,34 +79,27 @@ static int link_open(struct link *link)
 	if (link->family < 0)
 		return from_libnl(link->family);
 
-	nl_socket_disable_seq_check(link->sock);
 	nl_socket_disable_msg_peek(link->sock);
 	nl_socket_set_msg_buf_size(link->sock, DATAGRAM_SIZE);
-	nl_cb_set(link->callbacks, NL_CB_VALID, NL_CB_CUSTOM, on_message, link);
-	nl_cb_set(link->callbacks, NL_CB_ACK, NL_CB_CUSTOM, on_ack, link);
-	nl_cb_set(link->callbacks, NL_CB_FINISH, NL_CB_CUSTOM, on_done, link);
-	nl_cb_err(link->callbacks, NL_CB_CUSTOM, on_error, link);
 
 	/* The kernel answers within sendmsg() or recvmsg(), so nothing needs to wait. */
 	return from_libnl(nl_socket_set_nonblocking(link->sock));
 }
 
-static void link_close(struct link *link)
-{
-	nl_cb_put(link->callbacks);
-	nl_socket_free(link->sock);
-}
-
-/* Takes one datagram, or a whole dump. */
+/* Takes one datagram. libnl's own loop would copy each message in it to the heap. */
 static int link_receive(struct link *link)
 {
-	int count;
+	unsigned char *datagram = NULL;
+	struct sockaddr_nl sender;
+	int left = nl_recv(link->sock, &sender, &datagram, NULL), err = 0;
 
-	link->err = 0;
-	count = nl_recvmsgs_report(link->sock, link->callbacks);
-	if (link->err)
-		return link->err;
-	return count ? from_libnl(count) : -EAGAIN;
+	if (left <= 0)
+		return left ? from_libnl(left) : -EAGAIN;
+	for (struct nlmsghdr *header = (void *)datagram; nlmsg_ok(header, left);
+	     header = nlmsg_next(header, &left))
+		err = take_message(link, header) ?: err;
+	free(datagram);
+	return err;
 }
 
 /* -EAGAIN: the answer was dropped, as the socket was full. */
@@ -187,7 +148,7 @@ int invpkg_dump(pid_t pid, unsigned int flags, struct invpkg_rows **rows)
 				   flags & INVPKG_READ_THREADS ? INVPKG_A_THREADS : 0);
 	if (err)
 		link.rows->used = 0;
-	link_close(&link);
+	nl_socket_free(link.sock);
 	return err;
 }
 
@@ -239,7 +200,7 @@ void invpkg_watch_close(struct invpkg_watch *watch)
 {
 	if (!watch)
 		return;
-	link_close(&watch->link);
+	nl_socket_free(watch->link.sock);
 	invpkg_rows_free(watch->link.rows);
 	free(watch);
 }

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Builds from netlink attributes the row that the device would have given. */
 #include <errno.h>
+#include <linux/rtnetlink.h>
 #include <string.h>
 
 #include "invpkg_uapi/invpkg_netlink.h"
 #include "package.h"
+
+/* The kernel's macros fit any family's attributes. libnl would make five calls for each. */
+#define for_each_attribute(attr, first, left) \
+	for (attr = (first); RTA_OK(attr, left); attr = RTA_NEXT(attr, left))
 
 #define FIELD(name) { offsetof(struct invpkg_row, name), sizeof(((struct invpkg_row *)0)->name) }
 
@@ -29,41 +34,41 @@ static const struct field {
 	[INVPKG_A_END_NS]	= FIELD(end_ns),
 };
 
-static int parse_u64(const struct nlattr *attr, void *to)
+static int parse_u64(const struct rtattr *attr, void *to)
 {
-	if (nla_len(attr) != sizeof(uint64_t))
+	if (RTA_PAYLOAD(attr) != sizeof(uint64_t))
 		return -EBADMSG;
-	memcpy(to, nla_data(attr), sizeof(uint64_t));
+	memcpy(to, RTA_DATA(attr), sizeof(uint64_t));
 	return 0;
 }
 
-static int parse_field(const struct nlattr *attr, const struct field *field,
+static int parse_field(const struct rtattr *attr, const struct field *field,
 		       struct invpkg_row *row)
 {
 	void *to = (char *)row + field->offset;
 
 	if (field->size == sizeof(uint64_t))
 		return parse_u64(attr, to);
-	if (nla_len(attr) != sizeof(uint32_t))
+	if (RTA_PAYLOAD(attr) != sizeof(uint32_t))
 		return -EBADMSG;
 	if (field->size == sizeof(uint32_t))
-		*(uint32_t *)to = nla_get_u32(attr);
+		*(uint32_t *)to = *(const uint32_t *)RTA_DATA(attr);
 	else
-		*(uint16_t *)to = nla_get_u32(attr);
+		*(uint16_t *)to = *(const uint32_t *)RTA_DATA(attr);
 	return 0;
 }
 
 /* The attributes come in the order of struct invpkg_counts: run time, then pairs. */
-static int parse_counts(struct nlattr *nest, struct invpkg_row *row)
+static int parse_counts(struct rtattr *nest, struct invpkg_row *row)
 {
 	char *block = (char *)row + row->size;
 	unsigned int words = 0;
-	struct nlattr *attr;
-	int left;
+	int left = RTA_PAYLOAD(nest);
+	struct rtattr *attr;
 
-	nla_for_each_nested(attr, nest, left) {
+	for_each_attribute(attr, RTA_DATA(nest), left) {
 		int due = words % 2 ? INVPKG_A_COUNTS_VALUE : INVPKG_A_COUNTS_COUNTED_NS;
-		int type = nla_type(attr);
+		int type = attr->rta_type & NLA_TYPE_MASK;
 
 		if (type < INVPKG_A_COUNTS_RUN_NS || type > INVPKG_A_COUNTS_COUNTED_NS)
 			continue;
@@ -80,23 +85,23 @@ static int parse_counts(struct nlattr *nest, struct invpkg_row *row)
 	return 0;
 }
 
-static void parse_command(const struct nlattr *attr, struct invpkg_row *row)
+static void parse_command(const struct rtattr *attr, struct invpkg_row *row)
 {
-	size_t length = strnlen(nla_data(attr), nla_len(attr));
+	size_t length = strnlen(RTA_DATA(attr), RTA_PAYLOAD(attr));
 	size_t size = (length / sizeof(uint64_t) + 1) * sizeof(uint64_t);
 
-	memcpy(memset((char *)row + row->size, 0, size), nla_data(attr), length);
+	memcpy(memset((char *)row + row->size, 0, size), RTA_DATA(attr), length);
 	row->command_offset = row->size;
 	row->size += size;
 }
 
-static int parse_gpu(const struct nlattr *attr, struct invpkg_row *row)
+static int parse_gpu(const struct rtattr *attr, struct invpkg_row *row)
 {
-	size_t size = nla_len(attr);
+	size_t size = RTA_PAYLOAD(attr);
 
 	if (size < INVPKG_GPU_BLOCK_SIZE_VER0 || size % sizeof(uint64_t))
 		return -EBADMSG;
-	memcpy((char *)row + row->size, nla_data(attr), size);
+	memcpy((char *)row + row->size, RTA_DATA(attr), size);
 	row->gpu_offset = row->size;
 	row->size += size;
 	return 0;
@@ -105,9 +110,9 @@ static int parse_gpu(const struct nlattr *attr, struct invpkg_row *row)
 int invpkg_parse_package(struct nlattr *head, int length, struct invpkg_rows *rows,
 			 uint64_t *lost)
 {
-	struct nlattr *attr, *kind = NULL, *command = NULL, *gpu = NULL;
+	struct rtattr *attr, *kind = NULL, *command = NULL, *gpu = NULL;
 	struct invpkg_row *row;
-	int left, err;
+	int err;
 
 	/* What follows the header is no larger than the attributes that carry it, and padding. */
 	err = invpkg_rows_reserve(rows, sizeof(*row) + length + sizeof(uint64_t));
@@ -116,23 +121,23 @@ int invpkg_parse_package(struct nlattr *head, int length, struct invpkg_rows *ro
 	row = (struct invpkg_row *)(rows->data + rows->used);
 	*row = (struct invpkg_row){ .size = sizeof(*row), .counts_offset = sizeof(*row) };
 
-	nla_for_each_attr(attr, head, length, left) {
-		int type = nla_type(attr);
+	for_each_attribute(attr, (struct rtattr *)head, length) {
+		int type = attr->rta_type & NLA_TYPE_MASK;
 
 		if (type == INVPKG_A_KIND)
 			kind = attr;
-		if (type == INVPKG_A_COUNTS)
+		if (type <= INVPKG_A_MAX && fields[type].size)
+			err = parse_field(attr, &fields[type], row);
+		else if (type == INVPKG_A_COUNTS)
 			err = parse_counts(attr, row);
 		else if (type == INVPKG_A_GPU)
 			gpu = attr;
 		else if (type == INVPKG_A_COMMAND)
 			command = attr;
 		else if (type == INVPKG_A_COMM)
-			nla_strlcpy(row->comm, attr, sizeof(row->comm));
+			nla_strlcpy(row->comm, (struct nlattr *)attr, sizeof(row->comm));
 		else if (type == INVPKG_A_LOST)
 			err = parse_u64(attr, lost);
-		else if (type <= INVPKG_A_MAX && fields[type].size)
-			err = parse_field(attr, &fields[type], row);
 		if (err)
 			return err;
 	}
