@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes JSON as it is made, so that a document of any size costs no memory. */
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -27,15 +28,26 @@ static void print_value(FILE *file, struct json_object *value, size_t start)
 }
 
 /* From the first character that may need escaping, json-c does the rest. */
-static void print_string(FILE *file, const char *text)
+static inline void print_string(FILE *file, const char *text)
 {
+	static const bool plain[UCHAR_MAX + 1] = {
+		[' ' ... '!'] = true, ['#' ... '['] = true, [']' ... '~'] = true,
+	};
+
 	putc_unlocked('"', file);
-	for (char c; (c = *text) >= ' ' && c <= '~' && c != '"' && c != '\\'; text++)
+	for (unsigned char c; plain[c = *text]; text++)
 		putc_unlocked(c, file);
 	if (*text)
 		print_value(file, json_text(text), strlen("\""));
 	else
 		putc_unlocked('"', file);
+}
+
+/* For a few bytes this is quicker than fputs(). */
+static void print_word(FILE *file, const char *word)
+{
+	while (*word)
+		putc_unlocked(*word++, file);
 }
 
 /* Writes what comes before a value, and returns the file for the value itself. */
@@ -93,20 +105,21 @@ void json_put_text(struct json_stream *stream, const char *key, const char *text
 
 void json_put_u64(struct json_stream *stream, const char *key, uint64_t value)
 {
-	fprintf(begin_value(stream, key), "%ju", (uintmax_t)value);
+	char number[NUMBER_LEN];
+
+	print_word(begin_value(stream, key), text_digits(number, value));
 }
 
 void json_put_real(struct json_stream *stream, const char *key, double value)
 {
 	char number[NUMBER_LEN];
 
-	fputs_unlocked(isfinite(value) ? text_decimal(number, value) : "null",
-		       begin_value(stream, key));
+	print_word(begin_value(stream, key), isfinite(value) ? text_decimal(number, value) : "null");
 }
 
 void json_put_bool(struct json_stream *stream, const char *key, bool value)
 {
-	fputs_unlocked(value ? "true" : "false", begin_value(stream, key));
+	print_word(begin_value(stream, key), value ? "true" : "false");
 }
 
 void json_stream_begin(struct json_stream *stream, FILE *file)

@@ -1,57 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Formats numbers, for people and for programs. */
+/*
+ * Formats numbers, for people and for programs. Integers go through SQLite's printf(), which
+ * groups digits whatever the locale, and takes a third of the C library's time.
+ */
+#include <limits.h>
 #include <math.h>
+#include <sqlite3.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "number.h"
 
-static void insert(char *at, char c)
-{
-	memmove(at + 1, at, strlen(at) + 1);
-	*at = c;
-}
-
-/* printf() can group digits too, but only in the way of the locale, and often not at all. */
-static const char *group_thousands(char *number)
-{
-	char *first = number + (*number == '-');
-
-	for (char *at = strchrnul(first, '.'); at - first > 3; at -= 3)
-		insert(at - 3, ',');
-	return number;
-}
-
 const char *text_digits(char buffer[NUMBER_LEN], uint64_t value)
 {
-	snprintf(buffer, NUMBER_LEN, "%ju", (uintmax_t)value);
-	return buffer;
+	return sqlite3_snprintf(NUMBER_LEN, buffer, "%llu", (unsigned long long)value);
 }
 
 const char *text_count(char buffer[NUMBER_LEN], uint64_t value)
 {
-	text_digits(buffer, value);
-	return group_thousands(buffer);
+	return sqlite3_snprintf(NUMBER_LEN, buffer, "%,llu", (unsigned long long)value);
 }
 
 /*
- * This prints the value as a whole number of its last decimal, and adds the point.
+ * This rounds the value to a whole number of its last decimal, and prints that in two parts.
  * "%f" would round a half to even, which people do not expect, at four times the cost.
  */
-static char *print_fixed(char buffer[NUMBER_LEN], double value, int decimals)
+static char *print_fixed(char buffer[NUMBER_LEN], double value, int decimals, bool grouped)
 {
-	uintmax_t units = (uintmax_t)round(fabs(value) * pow(10, decimals));
-	char *end = buffer + snprintf(buffer, NUMBER_LEN - 1, value < 0 ? "-%.*ju" : "%.*ju",
-				      decimals + 1, units);
+	double scale = pow(10, decimals);
+	unsigned long long units = (unsigned long long)round(fabs(value) * scale);
+	/* A scale that does not fit is above any number of units. */
+	unsigned long long one = scale < (double)ULLONG_MAX ? (unsigned long long)scale : ULLONG_MAX;
 
-	if (decimals)
-		insert(end - decimals, '.');
+	sqlite3_snprintf(NUMBER_LEN, buffer, grouped ? "%s%,llu.%0*llu" : "%s%llu.%0*llu",
+			 value < 0 ? "-" : "", units / one, decimals, units % one);
+	if (!decimals)
+		*strchrnul(buffer, '.') = '\0';
 	return buffer;
 }
 
 const char *text_fixed(char buffer[NUMBER_LEN], double value, unsigned int decimals)
 {
-	return group_thousands(print_fixed(buffer, value, (int)decimals));
+	return print_fixed(buffer, value, (int)decimals, true);
 }
 
 /* Returns the number of decimals that gives @digits significant ones, or -1 if out of range. */
@@ -89,7 +80,7 @@ const char *text_decimal(char buffer[NUMBER_LEN], double value)
 		snprintf(buffer, NUMBER_LEN, "%.15g", value);
 		return buffer;
 	}
-	length = strlen(print_fixed(buffer, value, decimals));
+	length = strlen(print_fixed(buffer, value, decimals, false));
 	while (decimals && buffer[length - 1] == '0' && buffer[length - 2] != '.')
 		buffer[--length] = '\0';
 	return buffer;
