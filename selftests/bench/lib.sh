@@ -66,11 +66,12 @@ row() {
 	}'
 }
 
+# low_pids COMMAND...
 # The kernel grows and prunes its table of pids for each one that is far above those in
-# use, at about 1,000 instructions. So every measurement gets the same, low pids.
-vfork_cost() {
+# use, at about 1,000 instructions. So commands that fork much all start from the same pid.
+low_pids() {
 	[ ! -e /proc/sys/kernel/ns_last_pid ] || echo 1000 > /proc/sys/kernel/ns_last_pid
-	vfork-cost "$@"
+	"$@"
 }
 
 # added BARE COMMAND...: the number that the command prints, less BARE.

@@ -7,11 +7,11 @@
 # shellcheck source=selftests/bench/lib.sh
 . "${0%/*}/../lib.sh"
 
-bare=$(vfork_cost none)
-perf=$(added "$bare" vfork_cost perf $four_events)
+bare=$(low_pids vfork-cost none)
+perf=$(added "$bare" low_pids vfork-cost perf $four_events)
 row "vfork, exit and wait, nothing counting" $unit "$bare" -
 
 load
-row "added to vfork and exit, base set" $unit "$(added "$bare" vfork_cost none)" "$perf" 1/15
+row "added to vfork and exit, base set" $unit "$(added "$bare" low_pids vfork-cost none)" "$perf" 1/15
 row "added to vfork and exit, in a session" $unit \
-	"$(added "$bare" vfork_cost session $four_events)" "$perf"
+	"$(added "$bare" low_pids vfork-cost session $four_events)" "$perf"

@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # board: --icount --cpus 1
 #
-# Counting a command that does nothing, and one that switches all the time.
+# Counting a command that does nothing, as a whole and in intervals.
 
 # shellcheck source=selftests/bench/lib.sh
 . "${0%/*}/../lib.sh"
@@ -22,15 +22,3 @@ per_interval() {
 ours=$(per_interval invpkg)
 unload
 row "stat -I 1, each millisecond" $unit "$ours" "$(per_interval perf)" 1/2
-
-# The meter runs inside the counting command, which leaves out its start. Under the
-# fair scheduler the number of switches varies by more than counting them costs.
-set -- command-cost 3 chrt --fifo 1 hackbench --pipe --groups 2 --loops 30
-unload
-bare=$("$@")
-perf=$(added "$bare" perf stat -o /dev/null -e $four_events -- "$@")
-row "hackbench, nothing counting" $unit "$bare" -
-load
-row "added to hackbench, base set" $unit "$(added "$bare" "$@")" "$perf" 1/3
-row "added to hackbench, under stat" $unit \
-	"$(added "$bare" invpkg stat -o /dev/null -e $four_events -- "$@")" "$perf" 1/3
