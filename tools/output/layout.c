@@ -20,7 +20,7 @@ struct layout {
 	FILE *file;
 	struct table_column *columns;
 	unsigned int nr_columns;
-	/* These are the cells, row after row, with the headings first if there are any. */
+	/* These are the cells, row after row, with any headings first. A live table keeps none. */
 	const char **cells;
 	size_t nr_cells, first_of_body;
 	struct arena *texts;
@@ -28,6 +28,8 @@ struct layout {
 	unsigned int nr_footnotes, nr_dropped;
 	/* This is the terminal's width, or 0 if there is no limit. */
 	size_t page;
+	/* In the line that is being printed: where the next cell starts, and the blanks before it. */
+	size_t cell_start, blanks_owed;
 	bool live, shortens;
 };
 
@@ -47,30 +49,41 @@ static void put_text(FILE *file, const char *text, size_t indent)
 	}
 }
 
-/* Prints the key columns and those from @first up to @end. No line ends in blanks. */
-static void print_row(const struct layout *layout, const char *const *cells, unsigned int first,
+/* Blanks wait until text follows them, so that no line ends in blanks. */
+static void print_cell(struct layout *layout, const struct table_column *column, const char *text)
+{
+	size_t width = text_width(text), room = column_room(column);
+	size_t padding = column->width > width ? column->width - width : 0;
+	size_t before = column->flags & COLUMN_RIGHT ? padding : 0;
+
+	if (!room)
+		return;
+	layout->blanks_owed += before;
+	if (*text) {
+		put_blanks(layout->file, layout->blanks_owed);
+		put_text(layout->file, text, layout->cell_start);
+		layout->blanks_owed = 0;
+	}
+	layout->blanks_owed += padding - before + COLUMN_GAP;
+	layout->cell_start += room;
+}
+
+static void end_line(struct layout *layout)
+{
+	putc_unlocked('\n', layout->file);
+	layout->cell_start = 0;
+	layout->blanks_owed = 0;
+}
+
+/* Prints the key columns and those from @first up to @end. */
+static void print_row(struct layout *layout, const char *const *cells, unsigned int first,
 		      unsigned int end)
 {
-	size_t start = 0, owed = 0;
-
 	for (unsigned int i = 0; i < layout->nr_columns; i++) {
-		const struct table_column *column = &layout->columns[i];
-		size_t width = text_width(cells[i]);
-		size_t padding = column->width > width ? column->width - width : 0;
-		size_t before = column->flags & COLUMN_RIGHT ? padding : 0;
-
-		if (!column_room(column) || !(column->flags & COLUMN_KEY || (i >= first && i < end)))
-			continue;
-		owed += before;
-		if (*cells[i]) {
-			put_blanks(layout->file, owed);
-			put_text(layout->file, cells[i], start);
-			owed = 0;
-		}
-		owed += padding - before + COLUMN_GAP;
-		start += column_room(column);
+		if (layout->columns[i].flags & COLUMN_KEY || (i >= first && i < end))
+			print_cell(layout, &layout->columns[i], cells[i]);
 	}
-	putc_unlocked('\n', layout->file);
+	end_line(layout);
 }
 
 static char *break_lines(struct layout *layout, const char *prose, size_t width)
@@ -88,21 +101,31 @@ static size_t room_for_last(const struct layout *layout)
 	return layout->page > before ? layout->page - before : 0;
 }
 
+static void print_live_cell(struct layout *layout, const struct table_column *column,
+			    const char *text)
+{
+	if (++layout->nr_cells % layout->nr_columns) {
+		print_cell(layout, column, text);
+		return;
+	}
+	if (column->flags & COLUMN_WRAP && room_for_last(layout) >= MIN_PROSE_WIDTH)
+		text = break_lines(layout, text, room_for_last(layout));
+	print_cell(layout, column, text);
+	end_line(layout);
+	arena_free(&layout->texts);
+}
+
 void layout_cell(struct layout *layout, const char *text)
 {
 	struct table_column *column = &layout->columns[layout->nr_cells % layout->nr_columns];
 
-	*ARRAY_APPEND(layout->cells, layout->nr_cells) = arena_strdup(&layout->texts, text);
-	if (!layout->live) {
-		column->used |= *text && layout->nr_cells > layout->first_of_body;
-		column->width = MAX(column->width, text_width(text));
-	} else if (layout->nr_cells == layout->nr_columns) {
-		if (column->flags & COLUMN_WRAP && room_for_last(layout) >= MIN_PROSE_WIDTH)
-			layout->cells[layout->nr_cells - 1] = break_lines(layout, text, room_for_last(layout));
-		print_row(layout, layout->cells, 0, layout->nr_columns);
-		arena_free(&layout->texts);
-		layout->nr_cells = 0;
+	if (layout->live) {
+		print_live_cell(layout, column, text);
+		return;
 	}
+	*ARRAY_APPEND(layout->cells, layout->nr_cells) = arena_strdup(&layout->texts, text);
+	column->used |= *text && layout->nr_cells > layout->first_of_body;
+	column->width = MAX(column->width, text_width(text));
 }
 
 struct layout *layout_new(const struct output *output, struct table_column *columns,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Formats numbers, for people and for programs. Integers go through SQLite's printf(), which
- * groups digits whatever the locale, and takes a third of the C library's time.
+ * groups digits whatever the locale, and takes two thirds of the C library's time.
  */
 #include <limits.h>
 #include <math.h>
