@@ -55,6 +55,14 @@ check_equal "and a sleeping program has every interval" "[1000000] true" \
 	"$(invpkg report rest --json -I 1 | jq -jc "($lengths), \" \", (.intervals | length > 2000)")"
 check_match "the report has its share" "The recorder took" "$(invpkg report rest)"
 
+echo +memory > /sys/fs/cgroup/cgroup.subtree_control
+mkdir /sys/fs/cgroup/timeline
+check_between "the buffer of 4 MB is charged to the user's cgroup" 4194304 5000000 "$(stages \
+	join /sys/fs/cgroup/timeline exec invpkg stat -I 1 -o /dev/null -- \
+	awk '$1 == "vmalloc" { print $2 }' /sys/fs/cgroup/timeline/memory.stat)"
+rmdir /sys/fs/cgroup/timeline
+echo -memory > /sys/fs/cgroup/cgroup.subtree_control
+
 # The recording ends while the first thread, whose name is the process's, is asleep.
 mkfifo spinning
 invpkg record -o asleep --no-samples -- sh -c 'python3 -c "$0" > spinning & read -r _ < spinning
