@@ -11,6 +11,7 @@
 #include "session/replay.h"
 #include "session_read.h"
 #include "snapshot.h"
+#include "store/removed_cgroups.h"
 #include "text.h"
 #include "timeline_read.h"
 #include "util/ioctl.h"
@@ -97,6 +98,15 @@ static int get_info(const struct invpkg_viewer *viewer, unsigned int cmd, void _
 	err = invpkg_copy_out(cmd, arg, info, sizeof(*info));
 	kfree(info);
 	return err;
+}
+
+static int get_removed_cgroup(const struct invpkg_viewer *viewer, unsigned int cmd, void __user *arg)
+{
+	struct invpkg_removed_cgroup cgroup;
+
+	return invpkg_copy_in(&cgroup, sizeof(cgroup), cmd, arg) ?:
+	       invpkg_removed_cgroup_find(viewer, &cgroup) ?:
+	       invpkg_copy_out(cmd, arg, &cgroup, sizeof(cgroup));
 }
 
 static int read_store(const struct invpkg_viewer *viewer, unsigned int cmd, void __user *arg)
@@ -226,6 +236,8 @@ static noinline long ioctl_as_viewer(struct file *file, unsigned int cmd, void _
 	case INVPKG_IOC_ANY_SIZE(INVPKG_IOC_TIMELINE_START):
 	case INVPKG_IOC_ANY_SIZE(INVPKG_IOC_TIMELINE_READ):
 		return use_timeline(file, cmd, arg);
+	case INVPKG_IOC_ANY_SIZE(INVPKG_IOC_CGROUP_PATH):
+		return get_removed_cgroup(&viewer, cmd, arg);
 	}
 	if (_IOC_NR(cmd) < FIRST_GPU_IOCTL)
 		return -ENOTTY;

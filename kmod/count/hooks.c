@@ -15,6 +15,7 @@
 #include "past.h"
 #include "stage.h"
 #include "util/compat.h"
+#include "store/removed_cgroups.h"
 #include "util/probe.h"
 
 /* This uses task_newtask, because sched_process_fork misses io_uring's threads. */
@@ -66,7 +67,14 @@ static void on_cgroup_attach(void *data, struct cgroup *cgroup, const char *path
 		invpkg_stage_move(task, cgroup_id(cgroup));
 }
 
+static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
+{
+	if (!cgroup->root->hierarchy_id)
+		invpkg_removed_cgroup_add(cgroup_id(cgroup), path);
+}
+
 static INVPKG_PROBE(cgroup_probe, cgroup_attach_task, on_cgroup_attach);
+static INVPKG_PROBE(rmdir_probe, cgroup_rmdir, on_cgroup_rmdir);
 #endif
 
 #ifdef INVPKG_HAVE_EXIT_MMAP
@@ -99,7 +107,7 @@ static INVPKG_PROBE(sleep_probe, suspend_resume, on_suspend_resume);
 static struct invpkg_probe *const probes[] = {
 	&switch_probe, &exec_probe, &birth_probe, &sleep_probe, &rename_probe,
 #ifdef CONFIG_CGROUPS
-	&cgroup_probe,
+	&cgroup_probe, &rmdir_probe,
 #endif
 #ifdef INVPKG_HAVE_EXIT_MMAP
 	&memory_probe,

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "cgroups.h"
+#include "lib/removed_cgroup.h"
 #include "util/util.h"
 
 #define UNKNOWN		"(unknown)"
@@ -91,6 +92,7 @@ static void scan(void)
 const char *cgroup_path(uint64_t id)
 {
 	struct cgroup **found = tfind(&id, &known.tree, compare_ids);
+	struct invpkg_removed_cgroup removed;
 
 	if (found)
 		return (*found)->path;
@@ -100,5 +102,7 @@ const char *cgroup_path(uint64_t id)
 		known.count = 0;
 	}
 	scan();
-	return remember(id, UNKNOWN)->path;
+	/* The module is asked second, so that a cgroup which goes during the scan is not missed. */
+	removed = (struct invpkg_removed_cgroup){ .id = id };
+	return remember(id, invpkg_find_removed_cgroup(&removed) ? UNKNOWN : removed.path)->path;
 }
