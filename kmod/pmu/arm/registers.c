@@ -11,19 +11,13 @@
 
 #include "pmu/arch.h"
 
-#define EVENT_INSTRUCTIONS	0x08
-#define EVENT_CYCLES		0x11
-#define EVENT_CHAIN		0x1e
 /* ARMv7's driver has this number for the cycle counter. No hardware knows it. */
 #define V7_CYCLE_COUNTER_EVENT	0xff
-/* Tells the key of event 0 with no filter from "absent". It is never written. */
-#define KEY_VALID		BIT_ULL(63)
 
 #define IMPLEMENTER_QUALCOMM	0x51
 #define DFR0_PERFMON		GENMASK(27, 24)
 #define PERFMON_V2		2
 #define PERFMON_IMP_DEF		0xf
-#define PMCR_COUNTERS		GENMASK(15, 11)
 
 static bool has_v7_driver(const struct invpkg_core_type *info)
 {
@@ -60,9 +54,9 @@ bool invpkg_arch_identify(struct invpkg_core_type *info)
 
 	/* PMCEID is left unread, as emulators of ARMv7 lack it. The tools have tables. */
 	asm volatile("mrc p15, 0, %0, c9, c12, 0" : "=r" (pmcr));
-	if (FIELD_GET(PMCR_COUNTERS, pmcr) < 2)
+	if (FIELD_GET(INVPKG_ARM_PMCR_COUNTERS, pmcr) < 2)
 		return false;
-	info->counters = FIELD_GET(PMCR_COUNTERS, pmcr) - has_v7_driver(info);
+	info->counters = FIELD_GET(INVPKG_ARM_PMCR_COUNTERS, pmcr) - has_v7_driver(info);
 	return true;
 }
 
@@ -74,19 +68,9 @@ u64 invpkg_arch_key(const struct invpkg_core_type *info, const struct perf_event
 	/* The driver cuts a raw code short, and would then count another event. */
 	if (raw && info->counters && event->attr.config != invpkg_arch_code(key))
 		return 0;
-	if (info->counters && invpkg_arch_code(key) == EVENT_CHAIN)
+	if (info->counters && invpkg_arch_code(key) == INVPKG_ARM_CHAIN)
 		return 0;
 	if (has_v7_driver(info) && invpkg_arch_code(key) == V7_CYCLE_COUNTER_EVENT)
-		key ^= V7_CYCLE_COUNTER_EVENT ^ EVENT_CYCLES;
-	return key | KEY_VALID;
-}
-
-bool invpkg_arch_is_cycles(u64 key)
-{
-	return invpkg_arch_code(key) == EVENT_CYCLES;
-}
-
-bool invpkg_arch_is_instructions(u64 key)
-{
-	return invpkg_arch_code(key) == EVENT_INSTRUCTIONS;
+		key ^= V7_CYCLE_COUNTER_EVENT ^ INVPKG_ARM_CYCLES;
+	return key | INVPKG_ARM_KEY_VALID;
 }

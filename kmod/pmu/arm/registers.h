@@ -6,17 +6,10 @@
 #include <linux/jump_label.h>
 #include <linux/sched/clock.h>
 
-#include "util/compat.h"
+#include "pmu/arm_pmu.h"
 
-#define INVPKG_ARM_CYCLE_COUNTER	31
 #define INVPKG_ARM_ZERO_IDX		(-2)
 #define INVPKG_ARCH_ZERO_EVENT		{ .hw.idx = INVPKG_ARM_ZERO_IDX }
-
-/* @idx is an event's hw.idx, and not negative. */
-static __always_inline unsigned int invpkg_arm_counter(int idx)
-{
-	return INVPKG_ARM_IDX_BIAS ? (idx - INVPKG_ARM_IDX_BIAS) & 31 : idx;
-}
 
 /* invpkg_clock_hz() sets this, so it must be called before the clock is read. */
 DECLARE_STATIC_KEY_FALSE(invpkg_arm_has_timer);
@@ -43,26 +36,10 @@ static inline u64 invpkg_clock(void)
 	return invpkg_clock_quick();
 }
 
-bool invpkg_arch_identify(struct invpkg_core_type *info);
-u64 invpkg_arch_key(const struct invpkg_core_type *info, const struct perf_event *event);
-bool invpkg_arch_is_instructions(u64 key);
-bool invpkg_arch_is_cycles(u64 key);
-bool invpkg_arch_program(struct perf_event *event, u64 key);
-
 /* The PMU's interrupt is never an NMI here. */
 static inline bool invpkg_arch_needs_care(void)
 {
 	return false;
-}
-
-static inline u16 invpkg_arch_code(u64 key)
-{
-	return key;
-}
-
-static inline void invpkg_arch_sync(void)
-{
-	isb();
 }
 
 /*
@@ -98,13 +75,6 @@ static __always_inline bool invpkg_arch_read(struct invpkg_counting *counting, u
 		total[i] = local64_read(&event->count) + value;
 	}
 	return true;
-}
-
-static inline bool invpkg_arch_can_retype(const struct perf_event *event)
-{
-	int idx = READ_ONCE(event->hw.idx);
-
-	return idx >= 0 && invpkg_arm_counter(idx) < INVPKG_ARM_CYCLE_COUNTER;
 }
 
 #endif /* INVPKG_PMU_ARM_REGISTERS_H */

@@ -8,16 +8,8 @@
 
 #include "pmu/arch.h"
 
-#define EVENT_CODE(key)		((u16)(key))
-#define EVENT_INSTRUCTIONS	0x08
-#define EVENT_CYCLES		0x11
-#define EVENT_CHAIN		0x1e
-/* Tells the key of event 0 with no filter from "absent". It is never written. */
-#define KEY_VALID		BIT_ULL(63)
-
 #define PMUVER_V3P1		4
 #define PMUVER_IMP_DEF		0xf
-#define PMCR_COUNTERS		GENMASK(15, 11)
 /* Every 64-bit Cortex and Neoverse has at least this many, unless a hypervisor hides some. */
 #define CORTEX_COUNTERS		6
 
@@ -79,8 +71,8 @@ static bool can_count(unsigned int counter, u64 key)
 {
 	if (counter < INVPKG_ARM_CYCLE_COUNTER)
 		return true;
-	return EVENT_CODE(key) ==
-	       (counter == INVPKG_ARM_CYCLE_COUNTER ? EVENT_CYCLES : EVENT_INSTRUCTIONS);
+	return invpkg_arch_code(key) ==
+	       (counter == INVPKG_ARM_CYCLE_COUNTER ? INVPKG_ARM_CYCLES : INVPKG_ARM_INSTRUCTIONS);
 }
 
 bool invpkg_arch_program(struct perf_event *event, u64 key)
@@ -88,11 +80,11 @@ bool invpkg_arch_program(struct perf_event *event, u64 key)
 	int idx = event->hw.idx;
 
 	/* perf restores the register from here after idle, and when it reschedules. */
-	event->hw.config_base = key & ~KEY_VALID;
+	event->hw.config_base = key & ~INVPKG_ARM_KEY_VALID;
 	/* It also chooses the counter by it, so it may have moved us to a fixed one. */
 	if (idx < 0 || !can_count(invpkg_arm_counter(idx), key))
 		return false;
-	write_type(invpkg_arm_counter(idx), key & ~KEY_VALID);
+	write_type(invpkg_arm_counter(idx), key & ~INVPKG_ARM_KEY_VALID);
 	return true;
 }
 
@@ -115,7 +107,7 @@ bool invpkg_arch_identify(struct invpkg_core_type *info)
 	high = read_sysreg(pmceid1_el0);
 	info->advertised[0] = lower_32_bits(low) | (u64)lower_32_bits(high) << 32;
 	info->advertised[1] = upper_32_bits(low) | (u64)upper_32_bits(high) << 32;
-	info->counters = FIELD_GET(PMCR_COUNTERS, read_sysreg(pmcr_el0));
+	info->counters = FIELD_GET(INVPKG_ARM_PMCR_COUNTERS, read_sysreg(pmcr_el0));
 	if (invpkg_under_kvm() || (info->counters < CORTEX_COUNTERS && !is_kernel_in_hyp_mode()))
 		info->flags |= INVPKG_CORE_VIRTUAL;
 	return true;
@@ -132,7 +124,7 @@ static bool core_lacks(const struct invpkg_core_type *info, u16 code)
 {
 	if (!info->counters)
 		return false;
-	if (code == EVENT_CHAIN)
+	if (code == INVPKG_ARM_CHAIN)
 		return true;
 	if (code < 0x40)
 		return !(info->advertised[0] & BIT_ULL(code));
@@ -144,19 +136,10 @@ static bool core_lacks(const struct invpkg_core_type *info, u16 code)
 u64 invpkg_arch_key(const struct invpkg_core_type *info, const struct perf_event *event)
 {
 	u64 key = event->hw.config_base;
+	u16 code = invpkg_arch_code(key);
 	bool raw = event->attr.type != PERF_TYPE_HARDWARE && event->attr.type != PERF_TYPE_HW_CACHE;
 
-	if ((raw && event->attr.config != EVENT_CODE(key)) || core_lacks(info, EVENT_CODE(key)))
+	if ((raw && event->attr.config != code) || core_lacks(info, code))
 		return 0;
-	return key | KEY_VALID;
-}
-
-bool invpkg_arch_is_cycles(u64 key)
-{
-	return EVENT_CODE(key) == EVENT_CYCLES;
-}
-
-bool invpkg_arch_is_instructions(u64 key)
-{
-	return EVENT_CODE(key) == EVENT_INSTRUCTIONS;
+	return key | INVPKG_ARM_KEY_VALID;
 }

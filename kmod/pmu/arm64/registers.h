@@ -6,9 +6,7 @@
 #include <clocksource/arm_arch_timer.h>
 #include <linux/delay.h>
 
-#include "util/compat.h"
-
-#define INVPKG_ARM_CYCLE_COUNTER	31
+#include "pmu/arm_pmu.h"
 
 /* Each entry of invpkg_arm_readers has room for a BTI landing pad where one is needed. */
 #define INVPKG_ARM_READER_SIZE		(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 16 : 8)
@@ -48,28 +46,7 @@ static inline u64 invpkg_clock_hz(void)
 	return (u64)loops_per_jiffy * HZ;
 }
 
-bool invpkg_arch_identify(struct invpkg_core_type *info);
 bool invpkg_arch_needs_care(void);
-u64 invpkg_arch_key(const struct invpkg_core_type *info, const struct perf_event *event);
-bool invpkg_arch_is_instructions(u64 key);
-bool invpkg_arch_is_cycles(u64 key);
-bool invpkg_arch_program(struct perf_event *event, u64 key);
-
-static inline u16 invpkg_arch_code(u64 key)
-{
-	return key;
-}
-
-static inline void invpkg_arch_sync(void)
-{
-	isb();
-}
-
-/* @idx is an event's hw.idx, and not negative. */
-static __always_inline unsigned int invpkg_arm_counter(int idx)
-{
-	return INVPKG_ARM_IDX_BIAS ? (idx - INVPKG_ARM_IDX_BIAS) & 31 : idx;
-}
 
 struct invpkg_arm_reading {
 	u64 value;
@@ -154,13 +131,6 @@ static inline u64 invpkg_arch_user_access(void)
 static inline void invpkg_arch_set_user_access(u64 value)
 {
 	write_sysreg(value, pmuserenr_el0);
-}
-
-static inline bool invpkg_arch_can_retype(const struct perf_event *event)
-{
-	int idx = READ_ONCE(event->hw.idx);
-
-	return idx >= 0 && invpkg_arm_counter(idx) < INVPKG_ARM_CYCLE_COUNTER;
 }
 
 /*
