@@ -107,6 +107,8 @@ struct invpkg_event {
  * @flags: INVPKG_CORE_*.
  * @yielded: those of @wanted that it has given up, on some CPU, until another
  *	user of perf has finished.
+ * @taken: the most counters that other users of perf have on one CPU, for
+ *	everything there or for the calling thread.
  * @reserved: zero.
  */
 struct invpkg_core_type {
@@ -121,7 +123,8 @@ struct invpkg_core_type {
 	__u8 absent;
 	__u8 flags;
 	__u8 yielded;
-	__u16 reserved;
+	__u8 taken;
+	__u8 reserved;
 };
 
 #define INVPKG_INFO_PORTABLE	(1 << 0)	/* reads go through the perf driver */
@@ -336,6 +339,12 @@ enum invpkg_target {
 	INVPKG_TARGET_ALL,	/* everything, idle included; needs CAP_PERFMON */
 };
 
+/*
+ * Sessions give their counters up to perf events that lack one, but not to a flexible
+ * event with this as its aux_watermark. Such events share what sessions leave.
+ */
+#define INVPKG_PERF_LEFTOVERS		0x696e7670
+
 #define INVPKG_SESSION_NO_INHERIT	(1 << 0)	/* leave out new descendants */
 #define INVPKG_SESSION_NO_ROTATE	(1 << 1)	/* fail with ENOSPC instead */
 #define INVPKG_SESSION_GPU		(1 << 2)	/* count the GPU's units too */
@@ -364,7 +373,7 @@ enum invpkg_target {
  * counters, then, on the session's own threads, those of the base events other
  * than cycles and instructions; with fewer than four counters, that of
  * instructions last. Groups that do not fit at once take turns, of random
- * length and in random order.
+ * length and in random order. Other users of perf come first, now and later.
  * A session opened with CAP_PERFMON takes the counters that it needs, and those
  * that it is to spare, from sessions opened without. Their coverage then falls.
  *

@@ -274,6 +274,7 @@ static void describe(struct invpkg_info *info, const struct invpkg_viewer *viewe
 		info->core_types[t].held = hweight8(invpkg_supply_held(type).everywhere);
 		info->core_types[t].wanted = hweight8(type->wanted);
 		info->core_types[t].yielded = hweight8(invpkg_supply_held(type).yielded);
+		info->core_types[t].taken = invpkg_supply_taken(type, 0);
 		for (unsigned int i = 0; i < invpkg_base.nr_events; i++)
 			if (type->base & BIT(i))
 				info->programmed[i][t] = invpkg_arch_code(type->code[i].key);

@@ -55,15 +55,15 @@ int invpkg_base_resolve(struct invpkg_base *base, const struct invpkg_type *type
 
 void invpkg_base_apply(struct invpkg_type *type, const struct invpkg_code *code)
 {
-	u8 flexible = 0;
+	u8 essential = 0;
 
 	type->base = 0;
 	for (unsigned int i = 0; i < invpkg_base.nr_events; i++) {
 		type->code[i] = code[i];
 		type->base |= code[i].key ? BIT(i) : 0;
-		flexible |= invpkg_code_is_essential(&code[i]) ? 0 : BIT(i);
+		essential |= invpkg_code_is_essential(&code[i]) ? BIT(i) : 0;
 	}
-	WRITE_ONCE(type->flexible, type->base & flexible);
+	type->pinned = type->base & essential;
 	type->wanted = type->base;
 	type->base_ready = true;
 }

@@ -24,7 +24,7 @@ static bool retry_asked;
 /* With a NULL @type, the CPU gives all its counters back. */
 static void update_cpu(unsigned int nr, const struct invpkg_type *type)
 {
-	const struct invpkg_counters *counters = &per_cpu(invpkg_cpus, nr).counters;
+	struct invpkg_counters *counters = &per_cpu(invpkg_cpus, nr).counters;
 	unsigned int lost = invpkg_reserve_state(counters).lost;
 	struct invpkg_reservation reservation = {};
 
@@ -39,6 +39,9 @@ static void update_cpu(unsigned int nr, const struct invpkg_type *type)
 		invpkg_reserve_get(&reservation, counters, nr, type, lost);
 	invpkg_cpu_install(nr, type, &reservation);
 	invpkg_reserve_put(&reservation);
+	/* A session's counters should be back before its thread next runs here. */
+	if (counters->yielded)
+		invpkg_supply_retry();
 }
 
 void invpkg_supply_update(const struct invpkg_type *type)
@@ -61,7 +64,7 @@ void invpkg_supply_review(unsigned int nr)
 {
 	const struct invpkg_cpu *cpu = per_cpu_ptr(&invpkg_cpus, nr);
 
-	if (cpu->counters.installed && READ_ONCE(cpu->counters.rivals.starved))
+	if (cpu->counters.installed && invpkg_reserve_owed(&cpu->counters, &invpkg_types[cpu->type]))
 		update_cpu(nr, &invpkg_types[cpu->type]);
 }
 
@@ -79,8 +82,21 @@ struct invpkg_held invpkg_supply_held(const struct invpkg_type *type)
 		held.somewhere |= state.held;
 		held.fixed |= state.fixed;
 		held.yielded |= state.yielded;
+		if (invpkg_rivals_task_remains(&cpu->counters.rivals))
+			state.held |= (state.lost | state.yielded) & cpu->counters.flexible;
+		held.refused |= type->wanted & ~state.held;
 	}
 	return held;
+}
+
+unsigned int invpkg_supply_taken(const struct invpkg_type *type, pid_t pid)
+{
+	unsigned int nr, most = 0;
+
+	lockdep_assert_held(&invpkg_lock);
+	for_each_cpu_and(nr, &type->cpus, cpu_online_mask)
+		most = max(most, invpkg_rivals_take(&per_cpu(invpkg_cpus, nr).counters.rivals, pid));
+	return min_t(unsigned int, most, U8_MAX);
 }
 
 static void retry_work_fn(struct work_struct *work)

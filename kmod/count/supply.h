@@ -24,10 +24,14 @@ struct invpkg_held {
 	u8 fixed;
 	/* Those that, on some CPU, have been given up to other users of perf. */
 	u8 yielded;
+	/* Those that some CPU lacks, and not merely while one task with perf events runs there. */
+	u8 refused;
 };
 
 /* Needs invpkg_config_lock(). */
 struct invpkg_held invpkg_supply_held(const struct invpkg_type *type);
+/* The most counters that others use on a CPU of @type beside task @pid, or 0 for us. Likewise. */
+unsigned int invpkg_supply_taken(const struct invpkg_type *type, pid_t pid);
 /* Reports that a CPU lacks a counter. It may be called from any context, even sched_switch. */
 void invpkg_supply_retry(void);
 

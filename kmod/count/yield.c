@@ -5,6 +5,7 @@
 #include <trace/events/timer.h>
 
 #include "cpu.h"
+#include "pmu/reserve.h"
 #include "supply.h"
 #include "util/compat.h"
 #include "util/probe.h"
@@ -45,6 +46,7 @@ static void kick_fn(struct irq_work *work)
 
 static noinline void on_multiplexing(struct invpkg_cpu *cpu)
 {
+	const struct invpkg_type *type = &invpkg_types[cpu->type];
 	struct invpkg_counters *counters = &cpu->counters;
 
 	/* Only the careful way to end a slice sees that a counter was away for part of it. */
@@ -52,10 +54,9 @@ static noinline void on_multiplexing(struct invpkg_cpu *cpu)
 	counters->careful = true;
 	cpu->pace = INVPKG_PACE_ANY;
 	cpu->shape = U64_MAX;
-	if (invpkg_type_yieldable(&invpkg_types[cpu->type]) & ~counters->yielded) {
-		invpkg_rivals_starve(&counters->rivals);
+	invpkg_rivals_starve(&counters->rivals, invpkg_type_total(type));
+	if (invpkg_reserve_owed(counters, type))
 		irq_work_queue(this_cpu_ptr(&reviews.kick));
-	}
 }
 
 /* This runs with interrupts off, and under locks of perf, the scheduler and the timers. */

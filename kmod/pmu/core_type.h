@@ -22,8 +22,8 @@ struct invpkg_type {
 	/* Masks of the counters that each CPU should hold, and of the base set's among them. */
 	u8 wanted;
 	u8 base;
-	/* Those of @base that give way to other users of perf, and those that sessions count on. */
-	u8 flexible;
+	/* Those of @base that never give way to other users of perf, and those that sessions use. */
+	u8 pinned;
 	u8 in_session;
 	/* What each counter's perf event is created to count. */
 	struct invpkg_code code[INVPKG_MAX_COUNTERS];
@@ -41,10 +41,10 @@ static inline unsigned int invpkg_type_index(const struct invpkg_type *type)
 	return type - invpkg_types;
 }
 
-/* The counters that may be given up altogether. It needs no lock. */
-static inline u8 invpkg_type_yieldable(const struct invpkg_type *type)
+/* The number of counters that each CPU has, or 0 where that is unknown. */
+static inline unsigned int invpkg_type_total(const struct invpkg_type *type)
 {
-	return READ_ONCE(type->flexible) & ~READ_ONCE(type->in_session);
+	return type->info.counters ? type->info.counters + 1 : 0;
 }
 
 /* Whether a core type has one of these INVPKG_CORE_* flags, or one yet to be met might. */

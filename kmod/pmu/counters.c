@@ -33,13 +33,12 @@ static void watch_rivals(struct invpkg_counters *counters, const struct invpkg_t
 {
 	struct perf_event *any = NULL;
 
-	counters->flexible = type ? type->flexible & counters->base : 0;
+	counters->flexible = type ? counters->held & ~type->pinned : 0;
 	counters->yielded = yielded;
-	for_each_counter(i, counters->flexible)
-		any = any ?: counters->event[i];
-	invpkg_rivals_watch(&counters->rivals, any);
-	if (!type || !(invpkg_type_yieldable(type) & ~yielded))
-		WRITE_ONCE(counters->rivals.starved, false);
+	for_each_counter(i, counters->held)
+		if (counters->event[i] && !invpkg_is_own(counters->event[i]))
+			any = counters->event[i];
+	invpkg_rivals_watch(&counters->rivals, any, counters->flexible);
 }
 
 static void watch_wraps(struct invpkg_counters *counters, const struct invpkg_type *type)

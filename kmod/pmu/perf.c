@@ -23,6 +23,17 @@ struct perf_event *invpkg_perf_open(struct perf_event_attr *attr, unsigned int c
 	return event;
 }
 
+/* An event that only counts never calls its handler, which serves to tell ours from others'. */
+static void mark_of_ours(struct perf_event *event, struct perf_sample_data *data,
+			 struct pt_regs *regs)
+{
+}
+
+bool invpkg_perf_is_ours(const struct perf_event *event)
+{
+	return event->overflow_handler == mark_of_ours;
+}
+
 struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
 				      enum invpkg_hold hold)
 {
@@ -36,7 +47,7 @@ struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned i
 		.exclude_hv = !!code->flags,
 	};
 
-	return invpkg_perf_open(&attr, cpu, NULL, NULL);
+	return invpkg_perf_open(&attr, cpu, mark_of_ours, NULL);
 }
 
 int invpkg_perf_init(void)

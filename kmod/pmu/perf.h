@@ -20,6 +20,8 @@ struct perf_event *invpkg_perf_open(struct perf_event_attr *attr, unsigned int c
 				    perf_overflow_handler_t on_overflow, void *context);
 struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
 				      enum invpkg_hold hold);
+/* Whether an event came from invpkg_perf_create(). */
+bool invpkg_perf_is_ours(const struct perf_event *event);
 
 /* Whether creating an event failed because no PMU has such an event. */
 static inline bool invpkg_perf_lacks(const struct perf_event *error)

@@ -31,20 +31,46 @@ struct invpkg_reserve_state invpkg_reserve_state(const struct invpkg_counters *c
 	return state;
 }
 
-u8 invpkg_reserve_to_yield(const struct invpkg_counters *counters, const struct invpkg_type *type)
+/* Sessions fill the counters from the front, so the first ones serve the most of them. */
+static u8 without_first(u8 counters, unsigned int nr)
 {
-	unsigned int total = type->info.counters ? type->info.counters + 1 : 0, room;
-	u8 yielded = counters->yielded & invpkg_type_yieldable(type);
+	for (; counters && nr; nr--)
+		counters &= counters - 1;
+	return counters;
+}
 
-	if (READ_ONCE(counters->rivals.starved))
-		return invpkg_type_yieldable(type);
-	if (!yielded)
+/* All that only the base set uses go first, and then as many of the sessions' as are lacking. */
+u8 invpkg_reserve_owed(const struct invpkg_counters *counters, const struct invpkg_type *type)
+{
+	u8 kept = counters->flexible & ~counters->yielded;
+	u8 in_session = kept & READ_ONCE(type->in_session);
+	int may_stay = hweight8(kept) - READ_ONCE(counters->rivals.shortage);
+
+	if (!READ_ONCE(counters->rivals.starved))
 		return 0;
-	room = invpkg_rivals_leave(&counters->rivals, total,
-				   hweight8(invpkg_reserve_state(counters).held));
-	for (; yielded && room; room--)
-		yielded &= yielded - 1;
-	return yielded;
+	return (kept & ~in_session) | without_first(in_session, max(may_stay, 0));
+}
+
+u8 invpkg_reserve_to_yield(struct invpkg_counters *counters, const struct invpkg_type *type)
+{
+	struct invpkg_rivals *rivals = &counters->rivals;
+	u8 owed = invpkg_reserve_owed(counters, type);
+	u8 yielded = counters->yielded & type->wanted;
+	u8 in_session = yielded & type->in_session;
+	unsigned int room;
+
+	/* Nor may the base set keep a counter from a session of our own. */
+	if (invpkg_reserve_state(counters).lost & counters->flexible & type->in_session)
+		owed |= counters->flexible & ~type->in_session;
+	if (owed || !yielded)
+		return yielded | owed;
+
+	room = invpkg_rivals_leave(rivals, invpkg_type_total(type));
+	/* Somebody waits for a session's counts, so only the base set outwaits a sleeping task. */
+	if (invpkg_rivals_multiplex(rivals) || invpkg_rivals_task_remains(rivals))
+		room = min_t(unsigned int, room, hweight8(in_session));
+	return without_first(in_session, room) |
+	       without_first(yielded & ~in_session, room - min_t(u32, room, hweight8(in_session)));
 }
 
 void invpkg_reserve_stop(const struct invpkg_counters *counters, unsigned int mask)
@@ -63,8 +89,8 @@ void invpkg_reserve_get(struct invpkg_reservation *reservation,
 
 	reservation->yielded &= wanted;
 	for_each_set_bit(i, &wanted, INVPKG_MAX_COUNTERS) {
-		enum invpkg_hold hold = type->flexible & BIT(i) ? INVPKG_HOLD_FLEXIBLE :
-								  INVPKG_HOLD_PINNED;
+		enum invpkg_hold hold = type->pinned & BIT(i) ? INVPKG_HOLD_PINNED :
+								INVPKG_HOLD_FLEXIBLE;
 		struct perf_event *event = counters->event[i];
 
 		if (!event) {

@@ -26,8 +26,10 @@ struct invpkg_reserve_state invpkg_reserve_state(const struct invpkg_counters *c
 /* Stops those counters of @mask that are perf's, so that a slice can end while that shows. */
 void invpkg_reserve_stop(const struct invpkg_counters *counters, unsigned int mask);
 
+/* The counters that the CPU holds, and another user of perf lacks. It needs no lock. */
+u8 invpkg_reserve_owed(const struct invpkg_counters *counters, const struct invpkg_type *type);
 /* The counters that the CPU should leave to other users of perf from now on. */
-u8 invpkg_reserve_to_yield(const struct invpkg_counters *counters, const struct invpkg_type *type);
+u8 invpkg_reserve_to_yield(struct invpkg_counters *counters, const struct invpkg_type *type);
 
 /*
  * Fills @reservation with as many of the counters that @type wants as CPU @nr can

@@ -19,6 +19,8 @@ struct claim {
 	/* It may borrow the counter for instructions too. */
 	bool borrows_all;
 	struct invpkg_type *type;
+	/* The counters that other users of perf have there, where the target runs. */
+	int taken;
 	struct invpkg_request request;
 	struct invpkg_offer offer;
 	/* A session that has narrowed the offer, or NULL. */
@@ -109,16 +111,37 @@ static bool always_counted(const struct claim *claim, const struct invpkg_code *
 	       (invpkg_arch_is_instructions(code->key) && !claim->borrows_all);
 }
 
+/*
+ * Counters that the core has beyond the base set's and other users', as far as we can tell.
+ * It is negative if those users need some of the base set's.
+ */
+static int counters_left(const struct claim *claim)
+{
+	const struct invpkg_type *type = claim->type;
+	bool has_cycles = false;
+
+	if (!type->info.counters)
+		return INVPKG_MAX_COUNTERS;
+	for (int counter = 0; counter < INVPKG_MAX_COUNTERS; counter++)
+		has_cycles |= type->base & BIT(counter) &&
+			      invpkg_arch_is_cycles(type->code[counter].key);
+	/* On the portable path a session's own cycles can take the cycle counter. */
+	return type->info.counters + (has_cycles || !type->direct) - (int)hweight8(type->base) -
+	       claim->taken;
+}
+
 static void make_offer(struct claim *claim)
 {
 	const struct invpkg_type *type = claim->type;
 	struct invpkg_held held = invpkg_supply_held(type);
-	unsigned long base = type->base & (held.somewhere | type->flexible);
+	unsigned long base = type->base & (held.somewhere | ~type->pinned);
 	struct invpkg_offer *offer = &claim->offer;
 	struct invpkg_session *other;
 	unsigned int counter;
 
 	*offer = (struct invpkg_offer){ .free = ~type->base };
+	for (int left = counters_left(claim); left < 0 && base & ~type->pinned; left++)
+		base &= ~BIT(__fls(base & ~type->pinned));
 	for_each_set_bit(counter, &base, INVPKG_MAX_COUNTERS) {
 		offer->key[counter] = type->code[counter].key;
 		if (!type->direct || held.fixed & BIT(counter) ||
@@ -139,20 +162,6 @@ static void make_offer(struct claim *claim)
 	}
 }
 
-/* Counters that the core has beyond the base set's, as far as we can tell. */
-static int counters_left(const struct invpkg_type *type)
-{
-	bool has_cycles = false;
-
-	if (!type->info.counters)
-		return INVPKG_MAX_COUNTERS;
-	for (int counter = 0; counter < INVPKG_MAX_COUNTERS; counter++)
-		has_cycles |= type->base & BIT(counter) &&
-			      invpkg_arch_is_cycles(type->code[counter].key);
-	/* On the portable path a session's own cycles can take the cycle counter. */
-	return type->info.counters + (has_cycles || !type->direct) - hweight8(type->base);
-}
-
 /* The first @nr counters that are not the base set's: sessions fill them from the front. */
 static u8 first_extra_counters(const struct invpkg_type *type, int nr)
 {
@@ -166,7 +175,7 @@ static u8 first_extra_counters(const struct invpkg_type *type, int nr)
 /* Uses the counters that were to be spared, one by one, only if the events need them. */
 static void lay_out(struct claim *claim, unsigned int spare, bool may_rotate)
 {
-	int left = counters_left(claim->type);
+	int left = counters_left(claim);
 	struct invpkg_offer offer = claim->offer;
 
 	for (int nr = left - (int)min_t(u32, spare, INVPKG_MAX_COUNTERS); nr <= left; nr++) {
@@ -219,7 +228,7 @@ static u8 reserve_layout(struct claim *claim)
 	struct invpkg_type *type = claim->type;
 	u8 used = counters_of(claim->rounds, claim->nr_rounds);
 	unsigned long extra = used & claim->offer.free;
-	u8 needed = extra | (used & type->flexible);
+	u8 needed = extra | (used & type->base & ~type->pinned);
 	struct invpkg_code code[INVPKG_MAX_COUNTERS];
 	unsigned int counter;
 
@@ -230,9 +239,10 @@ static u8 reserve_layout(struct claim *claim)
 	drop_stale(type, extra, code);
 	type->wanted |= extra;
 	WRITE_ONCE(type->in_session, type->in_session | used);
-	if (needed & ~invpkg_supply_held(type).everywhere)
+	/* If the first try finds too few counters, the second frees those of the base set. */
+	for (int try = 0; try < 2 && needed & ~invpkg_supply_held(type).everywhere; try++)
 		invpkg_supply_update(type);
-	return needed & ~invpkg_supply_held(type).everywhere;
+	return needed & invpkg_supply_held(type).refused;
 }
 
 /* The counters that go to sessions, with their events, and those that are left to perf. */
@@ -287,7 +297,7 @@ void invpkg_update_counters(void)
 /* The last @nr counters that the layout leaves, since sessions fill them from the front. */
 static u8 spare_counters(const struct claim *claim, unsigned int nr)
 {
-	u8 left = first_extra_counters(claim->type, counters_left(claim->type)) &
+	u8 left = first_extra_counters(claim->type, counters_left(claim)) &
 		  ~counters_of(claim->rounds, claim->nr_rounds);
 
 	while (hweight8(left) > nr)
@@ -295,7 +305,7 @@ static u8 spare_counters(const struct claim *claim, unsigned int nr)
 	return left;
 }
 
-/* Only perf knows which counters are free, and it tells by giving us them or not. */
+/* In the end only perf knows which counters are free, and it tells by giving us them or not. */
 static int lay_out_and_reserve(struct claim *claim, const struct invpkg_session_open *open)
 {
 	bool may_rotate = claim->type->direct && !claim->rival &&
@@ -379,6 +389,7 @@ static int claim_on_type(struct claim *claim, const struct invpkg_session_open *
 			return err;
 		claim->key[i] = claim->code[i].key;
 	}
+	claim->taken = invpkg_supply_taken(claim->type, open->pid);
 	claim->overrides = false;
 	err = offer_and_reserve(claim, open);
 	/* Only where sharing fails does anybody lose coverage. */

@@ -82,13 +82,25 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #ifdef INVPKG_HAVE_PERF_PMU_CONTEXT
 #define invpkg_perf_cpu			struct perf_cpu_pmu_context
 #define invpkg_perf_cpu_of(event)	container_of((event)->pmu_ctx, invpkg_perf_cpu, epc)
-#define invpkg_perf_cpu_has_task(cpu)	((cpu)->task_epc)
 #define invpkg_perf_task_context(task)	READ_ONCE((task)->perf_event_ctxp)
 #else
 #define invpkg_perf_cpu			struct perf_cpu_context
 #define invpkg_perf_cpu_of(event)	container_of((event)->ctx, invpkg_perf_cpu, ctx)
-#define invpkg_perf_cpu_has_task(cpu)	((cpu)->task_ctx)
 #define invpkg_perf_task_context(task)	READ_ONCE((task)->perf_event_ctxp[perf_hw_context])
+#endif
+
+/* The cgroup to which a perf event is confined, or NULL; and whether a task is in it. Under RCU. */
+#ifdef CONFIG_CGROUP_PERF
+#define invpkg_perf_cgroup_of(event) ({				\
+	struct perf_cgroup *its = READ_ONCE((event)->cgrp);	\
+								\
+	its ? its->css.cgroup : NULL;				\
+})
+#define invpkg_in_perf_cgroup(task, ancestor) \
+	cgroup_is_descendant(task_cgroup(task, perf_event_cgrp_id), ancestor)
+#else
+#define invpkg_perf_cgroup_of(event)		NULL
+#define invpkg_in_perf_cgroup(task, ancestor)	false
 #endif
 
 #if defined(CONFIG_ARM64) && defined(INVPKG_HAVE_KVM_HYP_SERVICES)

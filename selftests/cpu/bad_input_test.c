@@ -217,7 +217,7 @@ static void expect_sound_rows(struct __test_metadata *_metadata, struct dev_sess
 TEST_F(bad, random_sessions)
 {
 	struct runner runner = runner_start(0);
-	int free_counters = peer_free_counters(0), accepted = 0;
+	int free_counters = unused_counters(), accepted = 0;
 	const int cases = test_size(60, 2000);
 	static struct dev_session sessions[3];
 
@@ -239,7 +239,7 @@ TEST_F(bad, random_sessions)
 
 	for (size_t i = 0; i < ARRAY_SIZE(sessions); i++)
 		dev_session_close(&sessions[i]);
-	EXPECT_EQ(free_counters, peer_free_counters(0));
+	EXPECT_EQ(free_counters, unused_counters());
 	EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));
 }
 

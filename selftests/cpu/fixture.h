@@ -48,7 +48,9 @@ enum { CYCLES, INSTRUCTIONS, USER_INSTRUCTIONS, KERNEL_INSTRUCTIONS, NR_KNOWN };
 /* Whether root's self-reads use the registers: on arm64, since perf's own users can. */
 static inline bool self_reads_are_direct(void)
 {
-	return sizeof(long) == 8 && !access("/proc/sys/kernel/perf_user_access", F_OK);
+	/* That setting comes with perf's driver, and every Linux 6 would have it. */
+	return sizeof(long) == 8 && (!access("/proc/sys/kernel/perf_user_access", F_OK) ||
+				     file_number("/proc/sys/kernel/osrelease", "") >= 6);
 }
 
 /* Maps the page of a session of root's. Where there can be none, checks that and returns NULL. */
@@ -171,6 +173,17 @@ static inline bool all_counters_held(void)
 		if (info.core_types[type].held != info.core_types[type].wanted)
 			return false;
 	return true;
+}
+
+static inline int unused_counters(void)
+{
+	int count;
+
+	must(access(INVPKG_DEVICE, F_OK) || eventually(all_counters_held()));
+	count = peer_unused_counters(0);
+	/* That makes the module give way, which the next call must not meet half done. */
+	sleep_ms(20);
+	return count;
 }
 
 static inline int test_size(int small, int full)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A KVM guest counts a loop on five counters at once, beside a base set of four events.
- * KVM backs each with a pinned perf event, which reads 0 for good if it ever lacks a counter.
+ * A KVM guest counts a loop on five counters at once, beside a base set or a session that has
+ * them. KVM backs each with a pinned perf event, which reads 0 for good if it ever lacks one.
  *
  * board: --kernel 6.12 --el2 --icount --cpus 1
  * board-all: --kernel 6.12 --el2 --icount --core a72
@@ -70,6 +70,20 @@ static uint64_t guest_next_count(const struct guest *guest)
 	return count;
 }
 
+static void expect_guest_counts(struct __test_metadata *_metadata, const struct guest *guest)
+{
+	/* The emulator also counts a few instructions around each trap. */
+	for (int i = 0; i < NR_COUNTERS; i++)
+		EXPECT_BETWEEN(LOOP_LENGTH, LOOP_LENGTH + 100, guest_next_count(guest));
+}
+
+static void guest_destroy(const struct guest *guest)
+{
+	munmap(guest->run, guest->run_size);
+	close(guest->vcpu);
+	close(guest->vm);
+}
+
 TEST_F(kvm, guest_counts_on_five_counters)
 {
 	struct guest guest = guest_create();
@@ -79,9 +93,7 @@ TEST_F(kvm, guest_counts_on_five_counters)
 	/* KVM saves and restores a self-reader's access to the registers, which we must undo. */
 	ASSERT_EQ(0, invpkg_self_open("instructions", &counter));
 	ASSERT_EQ(4, dev_info().core_types[0].held);
-	/* The emulator also counts a few instructions around each trap. */
-	for (int i = 0; i < NR_COUNTERS; i++)
-		EXPECT_BETWEEN(LOOP_LENGTH, LOOP_LENGTH + 100, guest_next_count(&guest));
+	expect_guest_counts(_metadata, &guest);
 
 	instructions = tally_process(getpid(), INSTRUCTIONS);
 	EXPECT_EQ(instructions.run_ns, instructions.counted_ns);
@@ -89,10 +101,29 @@ TEST_F(kvm, guest_counts_on_five_counters)
 	yielding = tally_process(getpid(), 2);
 	EXPECT_BETWEEN(LOOP_LENGTH, yielding.run_ns, yielding.run_ns - yielding.counted_ns);
 
-	munmap(guest.run, guest.run_size);
-	close(guest.vcpu);
-	close(guest.vm);
+	guest_destroy(&guest);
 	EXPECT_TRUE(eventually(all_counters_held()));
+}
+
+TEST_F(kvm, guest_comes_before_a_session)
+{
+	/* A child that came later would keep the guest open. */
+	struct runner runner = runner_start(0);
+	struct guest guest = guest_create();
+	struct dev_session session;
+	struct tally own;
+
+	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_ALL, 0,
+				      "{instructions:u,r40,r41,r42,r43}"));
+	ASSERT_EQ(NR_COUNTERS + 2, dev_info().core_types[0].held);
+	expect_guest_counts(_metadata, &guest);
+	own = session_count(&session, getpid(), 0);
+	EXPECT_BETWEEN(LOOP_LENGTH, own.run_ns, own.run_ns - own.counted_ns);
+
+	guest_destroy(&guest);
+	ASSERT_TRUE(eventually(all_counters_held()));
+	runner_run(runner, MILLION);
+	EXPECT_EXACT(MILLION, session_count(&session, runner.pid, 0));
 }
 
 #endif /* __aarch64__ */

@@ -3,6 +3,7 @@
  * Neither the kernel's memory nor access to the registers gets out.
  *
  * board: --icount --idle
+ * board-all: --no-pmu --icount --idle
  */
 #include <linux/netlink.h>
 #include <sys/mman.h>

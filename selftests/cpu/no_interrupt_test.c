@@ -75,9 +75,7 @@ TEST_F(wrap, base_set_session_and_self_read_pass_it)
 		last = values[0];
 		EXPECT_BETWEEN(length, length + 300, last - first);
 	}
-	/* The sign that self_reads_are_direct() looks for comes only with perf's driver. */
-	EXPECT_EQ(file_number("/proc/sys/kernel/osrelease", "") >= 6,
-		  invpkg_self_is_direct(counter));
+	EXPECT_EQ(self_reads_are_direct(), invpkg_self_is_direct(counter));
 
 	before = tally_since(before, tally_process(getpid(), USER_INSTRUCTIONS));
 	EXPECT_BETWEEN(OVERFLOWING + MILLION, OVERFLOWING + MILLION + 100000, before.value);
@@ -172,11 +170,14 @@ TEST_F(with_driver, module_and_perf_count_side_by_side)
 				      "instructions:u,cycles:u"));
 	runner_run(runner, MILLION);
 	if (board_has("--late-pmu")) {
+		set_cpu_online(last_cpu(), false);
 		ASSERT_EQ(0, put_file(PMU_DEVICE "/driver_override", "armv8-pmu"));
 		ASSERT_EQ(0, put_file(PMU_DEVICE "/driver/unbind", "pmu"));
 		ASSERT_EQ(0, put_file("/sys/bus/platform/drivers_probe", "pmu"));
 		EXPECT_EQ(0, dev_info().core_types[0].flags);
 		EXPECT_STREQ("armv8_pmuv3", dev_info().core_types[0].pmu);
+		set_cpu_online(last_cpu(), true);
+		EXPECT_EXACT(MILLION, base_count_of(runner_start(last_cpu()), MILLION));
 	}
 
 	perf = peer_user_instructions(runner.pid, 0);

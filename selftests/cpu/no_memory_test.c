@@ -3,6 +3,7 @@
  * Each allocation or copy that the module makes, or has the kernel make, fails in turn.
  *
  * board: --kernel debug --icount --idle
+ * board-all: --no-pmu --icount --idle
  */
 #include "cpu/fixture.h"
 #include "lib/crowd.h"
@@ -100,12 +101,12 @@ TEST_F(no_memory, at_load)
 
 	runner = runner_start(0);
 	ASSERT_EQ(0, unload_module());
-	counters = peer_free_counters(0);
+	counters = unused_counters();
 	for_each_failure(load, err) {
 		if (!err)
 			EXPECT_HONEST(MILLION, base_count_of(runner, MILLION));
 		ASSERT_EQ(0, unload_module());
-		EXPECT_EQ(counters, peer_free_counters(0));
+		EXPECT_EQ(counters, unused_counters());
 	}
 	EXPECT_EQ(0, err);
 	EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));
@@ -121,7 +122,7 @@ static int follow_runner(void)
 
 TEST_F(no_memory, for_a_session)
 {
-	int counters = peer_free_counters(0), err;
+	int counters = unused_counters(), err;
 
 	runner = runner_start(0);
 	for_each_failure(follow_runner, err) {
@@ -129,9 +130,11 @@ TEST_F(no_memory, for_a_session)
 		if (!err)
 			EXPECT_HONEST(MILLION, session_count(&session, runner.pid, 0));
 		dev_session_close(&session);
-		EXPECT_EQ(counters, peer_free_counters(0));
+		EXPECT_EQ(counters, unused_counters());
 	}
-	EXPECT_EQ(0, err);
+	ASSERT_EQ(0, err);
+	runner_run(runner, MILLION);
+	EXPECT_EXACT(MILLION, session_count(&session, runner.pid, 0));
 }
 
 /* Whatever succeeds must be whole. */

@@ -119,13 +119,13 @@ TEST_F(rank, both_are_exact_if_they_fit_however_many_the_member_has)
 TEST_F(rank, counters_that_root_spares_for_sampling_come_from_the_member)
 {
 	struct member *member = member_start(1);
-	int before = peer_free_counters(0);
+	int before = unused_counters();
 	struct dev_session root;
 
 	dev_session_prepare(&root, INVPKG_TARGET_THREAD, getpid(), "instructions");
 	root.request.spare_counters = 2;
 	ASSERT_EQ(0, dev_session_start(&root));
-	EXPECT_EQ(before + 2, peer_free_counters(0));
+	EXPECT_EQ(before + 2, unused_counters());
 	expect_absent(_metadata, member_run(member));
 	dev_session_close(&root);
 	EXPECT_EXACT(MIX_SIMD * PASSES, member_run(member));

@@ -11,8 +11,6 @@
 
 /* Like the default, but its third event is another way to count user instructions. */
 #define BASE_EVENTS	"cycles,instructions,r1b:u,branch-misses"
-/* The base set's other counters give way to perf's pinned events. */
-#define BASE_PINNED	2
 
 struct event_set {
 	const char *names;
@@ -103,17 +101,17 @@ TEST_F(own, borrows_only_what_it_needs_and_gives_it_back)
 		{ "{r70,r71},{r70,cycles}", 2 }, { "r70,r70:u,r70:k", 3 }, { FIRST_FIVE, 3 },
 	};
 	struct runner runner = runner_start(0);
-	int left = dev_info().core_types[0].counters + 1 - BASE_PINNED;
+	int left = dev_info().core_types[0].counters + 1 - NR_KNOWN;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct dev_session session;
 
 		ASSERT_EQ(0, follow(&session, runner, cases[i].events));
-		EXPECT_EQ(left - cases[i].borrowed, peer_free_counters(0)) {
+		EXPECT_EQ(left - cases[i].borrowed, unused_counters()) {
 			TH_LOG("with \"%s\"", cases[i].events);
 		}
 		dev_session_close(&session);
-		EXPECT_EQ(left, peer_free_counters(0));
+		EXPECT_EQ(left, unused_counters());
 	}
 }
 

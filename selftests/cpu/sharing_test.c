@@ -169,7 +169,7 @@ TEST_F(parameter, default_set_leaves_the_rest_to_perf)
 	EXPECT_EQ(counters - present, peer_free_counters(0));
 
 	ASSERT_EQ(0, unload_module());
-	EXPECT_EQ(counters, peer_free_counters(0));
+	EXPECT_EQ(counters, unused_counters());
 	ASSERT_EQ(0, load_module("portable=1"));
 	EXPECT_TRUE(dev_info().flags & INVPKG_INFO_PORTABLE);
 }
@@ -204,7 +204,7 @@ TEST_F(parameter, none_gives_every_counter_back)
 
 	ASSERT_EQ(0, set_base_events("none"));
 	EXPECT_EQ(0, dev_info().nr_events);
-	EXPECT_EQ(counters, peer_free_counters(0));
+	EXPECT_EQ(counters, unused_counters());
 
 	before = tally_process(runner.pid, 0);
 	ASSERT_EQ(0, dev_session_open(&session, INVPKG_TARGET_THREAD, runner.pid,
@@ -213,7 +213,7 @@ TEST_F(parameter, none_gives_every_counter_back)
 	EXPECT_EXACT(MILLION, session_count(&session, runner.pid, 0));
 	EXPECT_LT(before.run_ns, tally_process(runner.pid, 0).run_ns);
 	dev_session_close(&session);
-	EXPECT_EQ(counters, peer_free_counters(0));
+	EXPECT_EQ(counters, unused_counters());
 
 	ASSERT_EQ(0, set_base_events(KNOWN_EVENTS));
 	EXPECT_EXACT(MILLION, base_count_of(runner, MILLION));

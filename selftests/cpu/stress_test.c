@@ -4,6 +4,8 @@
  *
  * board: --icount --idle
  * board-all: --cache-model --parallel
+ * board-all: --no-pmu --icount --idle
+ * board-all: --no-pmu --cache-model --parallel
  */
 #include "cpu/fixture.h"
 
@@ -76,6 +78,18 @@ TEST_F(stress, reloads_beside_forks_and_exits)
 	EXPECT_TRUE(eventually(packages_match_threads()));
 }
 
+/* Flexible events on a task, for which sessions have to give their counters up. */
+static void compete_on(pid_t pid)
+{
+	struct perf_event_attr attr = peer_event(1, 0x40);
+	struct peer_hoard group = { 0 };
+
+	for (; group.count < 3 && peer_has_pmu(); group.count++)
+		group.fd[group.count] = peer_open(&attr, pid, -1, group.count ? group.fd[0] : -1);
+	usleep(random() % 20000);
+	peer_release_counters(&group);
+}
+
 static void use_the_module(pid_t target)
 {
 	static const char *const sets[] = {
@@ -98,6 +112,8 @@ static void use_the_module(pid_t target)
 		invpkg_self_read(counter, values);
 		invpkg_self_close(counter);
 	}
+	if (!(random() % 4))
+		compete_on(random() % 2 ? target : 0);
 	watch = listener_open();
 	must(!invpkg_dump(0, 0, &rows));
 	invpkg_rows_free(rows);
@@ -119,7 +135,7 @@ static pid_t start_user(pid_t target)
 TEST_F(stress, users_killed_at_random_moments)
 {
 	struct runner runner = runner_start(0);
-	int free_counters = peer_free_counters(0);
+	int free_counters = unused_counters();
 	pid_t users[3];
 
 	srandom(test_seed());
@@ -142,7 +158,7 @@ TEST_F(stress, users_killed_at_random_moments)
 
 	for (size_t i = 0; i < ARRAY_SIZE(users); i++)
 		kill_child(users[i]);
-	EXPECT_TRUE(eventually(peer_free_counters(0) == free_counters));
+	EXPECT_TRUE(eventually(unused_counters() == free_counters));
 	EXPECT_EXACT(JOB, base_count_of(runner, JOB));
 	EXPECT_TRUE(eventually(packages_match_threads()));
 }
@@ -158,11 +174,11 @@ static void suspend_and_resume(void)
 	must(file_number("/sys/power/suspend_stats/success", "") == before + 1);
 }
 
-static void upset_the_counters(void)
+static void upset_the_counters(pid_t pid)
 {
 	struct peer_hoard hoard;
 
-	switch (random() % 4) {
+	switch (random() % 5) {
 	case 0:
 		set_cpu_online(1, false);
 		set_cpu_online(1, true);
@@ -174,6 +190,9 @@ static void upset_the_counters(void)
 		break;
 	case 2:
 		suspend_and_resume();
+		break;
+	case 3:
+		compete_on(pid);
 		break;
 	default:
 		sleep_ms(30);
@@ -194,7 +213,7 @@ TEST_F(stress, hotplug_suspend_and_perf_in_any_order)
 					      "instructions:u,r40,r41"));
 		runner_move(runner, 1);
 		runner_spin(runner, 10 * JOB);
-		upset_the_counters();
+		upset_the_counters(runner.pid);
 		runner_wait(runner);
 		EXPECT_HONEST(10 * JOB, session_count(&session, runner.pid, 0));
 		EXPECT_HONEST(10 * JOB,

@@ -87,18 +87,30 @@ int peer_sample(int cpu, uint64_t period)
 	return peer_open(&attr, -1, cpu, -1);
 }
 
+bool peer_has_pmu(void)
+{
+	glob_t found;
+
+	if (glob("/sys/bus/event_source/devices/armv*", 0, NULL, &found))
+		return false;
+	globfree(&found);
+	return true;
+}
+
 /* Cycles can be counted on any counter. A pinned event that got none reads as end of file. */
-struct peer_hoard peer_take_counters(int cpu)
+static struct peer_hoard take_counters(int cpu, bool pinned)
 {
 	struct perf_event_attr attr = peer_event(cpu, ARM_CYCLES);
 	struct peer_hoard hoard = { 0 };
 
-	attr.pinned = 1;
-	while (hoard.count < PEER_MAX_COUNTERS) {
+	attr.pinned = pinned;
+	if (!pinned)
+		attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	while (hoard.count < PEER_MAX_COUNTERS && peer_has_pmu()) {
+		struct { uint64_t value, enabled_ns, running_ns; } reading = { 0 };
 		int fd = peer_open(&attr, -1, cpu, -1);
-		uint64_t value;
 
-		if (read(fd, &value, sizeof(value)) <= 0) {
+		if (read(fd, &reading, sizeof(reading)) <= 0 || reading.running_ns < reading.enabled_ns) {
 			close(fd);
 			break;
 		}
@@ -107,17 +119,31 @@ struct peer_hoard peer_take_counters(int cpu)
 	return hoard;
 }
 
+struct peer_hoard peer_take_counters(int cpu)
+{
+	return take_counters(cpu, true);
+}
+
 void peer_release_counters(struct peer_hoard *hoard)
 {
 	while (hoard->count)
 		close(hoard->fd[--hoard->count]);
 }
 
-int peer_free_counters(int cpu)
+static int count_and_release(struct peer_hoard hoard)
 {
-	struct peer_hoard hoard = peer_take_counters(cpu);
 	int count = hoard.count;
 
 	peer_release_counters(&hoard);
 	return count;
+}
+
+int peer_free_counters(int cpu)
+{
+	return count_and_release(take_counters(cpu, true));
+}
+
+int peer_unused_counters(int cpu)
+{
+	return count_and_release(take_counters(cpu, false));
 }

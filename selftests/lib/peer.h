@@ -4,6 +4,7 @@
 #define SELFTESTS_PEER_H
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -37,5 +38,11 @@ struct peer_hoard {
 struct peer_hoard peer_take_counters(int cpu);
 void peer_release_counters(struct peer_hoard *hoard);
 int peer_free_counters(int cpu);
+
+/* Whether perf has a PMU. Without one, the calls above find no counter, and so does the next. */
+bool peer_has_pmu(void);
+
+/* The counters that nobody holds. Unlike a hoard, this displaces no flexible event. */
+int peer_unused_counters(int cpu);
 
 #endif /* SELFTESTS_PEER_H */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Only a session tells how many counters are free, so plans are tried, each with smaller groups. */
+/* Only a session proves how many counters are free, so plans are tried, each with smaller groups. */
+#include <sys/param.h>
+
 #include "fit.h"
 #include "source/source.h"
 
@@ -24,8 +26,11 @@ struct plan *selection_plan_to_fit(const struct selection *selection, const stru
 				   unsigned int spare)
 {
 	struct machine machine = host->machine;
+	unsigned int taken = 0;
 
-	while (spare--)
+	for (unsigned int i = 0; i < host->info.nr_core_types; i++)
+		taken = MAX(taken, host->info.core_types[i].taken);
+	for (unsigned int i = 0; i < taken + spare; i++)
 		give_up_counter(&machine);
 	for (;;) {
 		struct plan *plan = selection_plan(selection, &machine, NULL);

@@ -175,7 +175,7 @@ static int check_pmu_samples(const struct invpkg_info *info)
 			return error_set(-ENODEV, "%s", invpkg_absence_text(type->absent));
 		if (type->flags & INVPKG_CORE_NO_INTERRUPT)
 			return error_set(-EOPNOTSUPP, "the PMU has no working overflow interrupt");
-		if (type->counters && type->counters < MIN_COUNTERS_TO_SAMPLE)
+		if (type->counters && type->counters - type->taken < MIN_COUNTERS_TO_SAMPLE)
 			return error_set(-ENOSPC, "the PMU has too few counters to spare any");
 	}
 	return 0;

@@ -87,6 +87,7 @@ static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsi
 		return 0;
 	set_event(&attr, event, tid, ring);
 	attr.pinned = slot == sampler->pinned_slot;
+	attr.aux_watermark = INVPKG_PERF_LEFTOVERS;
 	if (tid < 0) {
 		attr.inherit = 0;
 		attr.enable_on_exec = 0;
@@ -314,12 +315,6 @@ void sampler_attach(struct sampler *sampler, struct writer *writer, const struct
 	sampler->locator = locator_new(writer, sampler->kernel, sampler->config.stacks);
 }
 
-static void control(struct sampler *sampler, unsigned long request)
-{
-	for (unsigned int i = 0; i < sampler->nr_fds; i++)
-		ioctl(sampler->fds[i].fd, request, 0);
-}
-
 static void start_now(struct sampler *sampler)
 {
 	const struct target *target = sampler->target;
@@ -332,15 +327,16 @@ static void start_now(struct sampler *sampler)
 		sampler_visit_tasks(sampler, 0, sampler_read_maps);
 	for (unsigned int i = 0; i < target->nr_ids; i++)
 		sampler_read_maps(sampler, target->ids[i]);
-	control(sampler, PERF_EVENT_IOC_ENABLE);
+	sampler->turns = sampler_turns_start(sampler, true);
 	sampler_skip_time(sampler);
 }
 
 void sampler_start(struct sampler *sampler)
 {
-	if (!target_is_command(sampler->target))
+	if (target_is_command(sampler->target))
+		sampler->turns = sampler_turns_start(sampler, false);
+	else
 		start_now(sampler);
-	sampler->turns = sampler_turns_start(sampler);
 }
 
 void sampler_stop(struct sampler *sampler)
@@ -350,7 +346,8 @@ void sampler_stop(struct sampler *sampler)
 	pthread_mutex_unlock(&sampler->widen_lock);
 	sampler_turns_stop(sampler->turns);
 	sampler->turns = NULL;
-	control(sampler, PERF_EVENT_IOC_DISABLE);
+	for (unsigned int i = 0; i < sampler->nr_fds; i++)
+		ioctl(sampler->fds[i].fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void sampler_forget(struct sampler *sampler, pid_t pid)

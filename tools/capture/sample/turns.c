@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -22,8 +23,8 @@ struct sampler_turns {
 	/* An eventfd that tells the thread to end. */
 	int stop_fd;
 	unsigned short seed[3];
-	/* The slots that take turns on the counters. */
-	unsigned int *slots, nr_slots;
+	/* The slots that take turns. The first @nr_resting are disabled, in order of their return. */
+	unsigned int *slots, nr_slots, nr_resting;
 };
 
 static void control_slot(const struct sampler *sampler, unsigned int slot, unsigned long request)
@@ -54,22 +55,37 @@ static bool has_begun(const struct sampler *sampler)
 	return false;
 }
 
+/* Sends one of the enabled slots to rest, and wakes the one that has rested longest. */
+static void change_over(struct sampler_turns *turns, unsigned int index)
+{
+	unsigned int *slots = turns->slots, waking = slots[0];
+
+	control_slot(turns->sampler, slots[index], PERF_EVENT_IOC_DISABLE);
+	control_slot(turns->sampler, waking, PERF_EVENT_IOC_ENABLE);
+	memmove(slots, slots + 1, (turns->nr_resting - 1) * sizeof(*slots));
+	slots[turns->nr_resting - 1] = slots[index];
+	slots[index] = waking;
+}
+
 static void *rest_events(void *data)
 {
 	struct sampler_turns *turns = data;
-	bool running = true;
+	const struct sampler *sampler = turns->sampler;
 
-	while (running && !has_begun(turns->sampler))
-		running = wait_at_random(turns);
-	while (running) {
-		unsigned int slot = turns->slots[nrand48(turns->seed) % turns->nr_slots];
+	while (!has_begun(sampler))
+		if (!wait_at_random(turns))
+			return NULL;
+	for (unsigned int i = 0; i < turns->nr_resting; i++)
+		control_slot(sampler, turns->slots[i], PERF_EVENT_IOC_DISABLE);
+	while (wait_at_random(turns)) {
+		/* The first slot stands for no change, or the turns would keep a rhythm. */
+		unsigned int draw = nrand48(turns->seed) % (turns->nr_slots - turns->nr_resting + 1);
 
-		control_slot(turns->sampler, slot, PERF_EVENT_IOC_DISABLE);
-		running = wait_at_random(turns);
-		control_slot(turns->sampler, slot, PERF_EVENT_IOC_ENABLE);
+		if (draw)
+			change_over(turns, turns->nr_resting - 1 + draw);
 		/* perf gives up on a pinned event that once found no counter, until it is enabled. */
-		if (slot == turns->slots[0] && turns->sampler->pinned_slot != TRACKER)
-			control_slot(turns->sampler, turns->sampler->pinned_slot, PERF_EVENT_IOC_ENABLE);
+		else if (sampler->pinned_slot != TRACKER)
+			control_slot(sampler, sampler->pinned_slot, PERF_EVENT_IOC_ENABLE);
 	}
 	return NULL;
 }
@@ -83,39 +99,70 @@ static bool takes_counter(const struct sampler *sampler, unsigned int slot, int 
 	return false;
 }
 
-static bool outnumber_counters(const struct sampler *sampler)
+static bool samples_whole_cpus(const struct sampler *sampler)
 {
-	struct invpkg_info info;
+	return sampler->target->all || sampler->fds[sampler->nr_fds - 1].wide_ns;
+}
 
-	if (invpkg_get_info(sampler->device, &info, sizeof(info)))
-		return false;
+/* How many of the @turns' slots find no counter, on the core type that is shortest of them. */
+static unsigned int excess_slots(const struct sampler_turns *turns)
+{
+	const struct sampler *sampler = turns->sampler;
+	struct invpkg_info info = {};
+	int excess = 0;
+
+	invpkg_get_info(sampler->device, &info, sizeof(info));
 	for (unsigned int core = 0; core < info.nr_core_types; core++) {
 		const struct invpkg_core_type *type = &info.core_types[core];
-		unsigned int wanted = type->wanted;
+		int wanted = type->wanted + type->taken;
 
-		for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++)
-			wanted += takes_counter(sampler, slot, (int)core);
-		/*
-		 * The cycle counter is one more. Where the number of counters is
-		 * unknown, assume 4.
-		 */
-		if (wanted > (type->counters ?: 4U) + 1)
-			return true;
+		for (unsigned int i = 0; i < turns->nr_slots; i++)
+			wanted += takes_counter(sampler, turns->slots[i], (int)core);
+		if (sampler->pinned_slot != TRACKER)
+			wanted += takes_counter(sampler, sampler->pinned_slot, (int)core);
+		/* The cycle counter is one more. Where the number of counters is unknown, assume 4. */
+		excess = MAX(excess, wanted - ((type->counters ?: 4) + 1));
 	}
+	return excess;
+}
+
+static void shuffle(struct sampler_turns *turns)
+{
+	for (unsigned int i = 1; i < turns->nr_slots; i++) {
+		unsigned int other = nrand48(turns->seed) % (i + 1), slot = turns->slots[i];
+
+		turns->slots[i] = turns->slots[other];
+		turns->slots[other] = slot;
+	}
+}
+
+static bool is_resting(const struct sampler_turns *turns, unsigned int slot)
+{
+	for (unsigned int i = 0; i < turns->nr_resting; i++)
+		if (turns->slots[i] == slot)
+			return true;
 	return false;
 }
 
-struct sampler_turns *sampler_turns_start(const struct sampler *sampler)
+struct sampler_turns *sampler_turns_start(const struct sampler *sampler, bool enable)
 {
 	struct sampler_turns *turns = xcalloc(1, sizeof(*turns));
 	uint64_t seed = now_ns() ^ (uint64_t)getpid() << 32;
+	unsigned int excess;
 
 	turns->sampler = sampler;
 	memcpy(turns->seed, &seed, sizeof(turns->seed));
 	for (unsigned int slot = 0; slot < sampler->plan->nr_slots; slot++)
 		if (takes_counter(sampler, slot, CORE_ALL) && slot != sampler->pinned_slot)
 			*ARRAY_APPEND(turns->slots, turns->nr_slots) = slot;
-	if (turns->nr_slots > 1 && outnumber_counters(sampler)) {
+	excess = turns->nr_slots > 1 ? excess_slots(turns) : 0;
+	/* perf would rotate a whole CPU's events together with those of the session. */
+	turns->nr_resting = MIN(excess, samples_whole_cpus(sampler) ? turns->nr_slots - 1 : 1);
+	shuffle(turns);
+	for (unsigned int i = 0; enable && i < sampler->nr_fds; i++)
+		if (!is_resting(turns, sampler->fds[i].slot))
+			ioctl(sampler->fds[i].fd, PERF_EVENT_IOC_ENABLE, 0);
+	if (turns->nr_resting) {
 		turns->stop_fd = eventfd(0, EFD_CLOEXEC);
 		if (turns->stop_fd < 0)
 			fatal("cannot make an eventfd: %m");

@@ -7,7 +7,6 @@
  * to the next, and give each its fair chance. But they interrupt other programs
  * too, and need privileges, so we change to them only once the loss matters.
  */
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "private.h"
@@ -54,12 +53,10 @@ static void widen(struct sampler *sampler, uint64_t until_ns)
 	} else {
 		sampler_write_coverage(sampler, until_ns);
 		close_slots(sampler, 0, first);
-		for (unsigned int i = first; i < sampler->nr_fds; i++) {
-			ioctl(sampler->fds[i].fd, PERF_EVENT_IOC_ENABLE, 0);
+		for (unsigned int i = first; i < sampler->nr_fds; i++)
 			sampler->fds[i].wide_ns = now_ns();
-		}
 	}
-	sampler->turns = sampler_turns_start(sampler);
+	sampler->turns = sampler_turns_start(sampler, true);
 }
 
 void sampler_widen(struct sampler *sampler, uint64_t until_ns)
