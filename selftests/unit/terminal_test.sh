@@ -35,6 +35,10 @@ for command in 'compare v1 v1' 'list --cpu cortex-a76 --gpu g52' 'explain --cpu 
 	check_between "$command fits" 40 80 "$(narrow $command | wc -L)"
 done
 
+"${synth%-*}-game" copies copies
+"${synth%-*}-game" stalls stalls
+check_match "a verdict stands in its row" '^ Cycles per pixel.* rose: worse$' "$(narrow compare copies stalls)"
+
 check_match "the hottest function is on the first lines" '^ +[0-9.]+% \([0-9]+\) .* compute ' \
 	"$(narrow report v1 --by function | head -n 7)"
 check_equal "the counts come last" Counts \

@@ -101,7 +101,8 @@ struct words words_cell(const struct change *change, int side)
 char *words_label(const struct change *change)
 {
 	static const char *const per[NR_BASES] = { "", "/s", "/frame" };
-	bool plain = is_symbol(change->unit) || !*change->unit || strchr(change->unit, '/');
+	bool plain = is_symbol(change->unit) || strchr(change->unit, '/') ||
+		     strcasestr(change->title, change->unit);
 
 	if (plain)
 		return xasprintf("%s%s", change->title, per[change->basis]);

@@ -65,6 +65,7 @@ static struct table *begin_table(struct output *output, const char *heading, enu
 		table_rank(table, i != PER_RUN && i != basis, NULL);
 	}
 	table_column(table, "verdict", COLUMN_WRAP);
+	table_short_prose(table, strlen("rose: better"));
 	return table;
 }
 

@@ -33,7 +33,7 @@ static size_t least_room(const struct table_column *column)
 	if (holds_names(column))
 		return MIN(column_room(column), (holds_main_text(column) ? NAME_ROOM : MIN_NAME_WIDTH) + COLUMN_GAP);
 	if (column->flags & COLUMN_WRAP)
-		return MIN(column_room(column), SHORT_PROSE + COLUMN_GAP);
+		return MIN(column_room(column), column->short_prose + COLUMN_GAP);
 	return column_room(column);
 }
 

@@ -183,7 +183,7 @@ static void make_footnotes(struct layout *layout)
 
 		if (!(column->flags & COLUMN_WRAP) || !*layout->cells[i])
 			continue;
-		if (text_width(layout->cells[i]) > SHORT_PROSE)
+		if (text_width(layout->cells[i]) > column->short_prose)
 			layout->cells[i] = add_footnote(layout, layout->cells[i]);
 		column->width = MAX(column->width, strlen(layout->cells[i]));
 	}

@@ -6,14 +6,14 @@
 #include "table.h"
 
 #define COLUMN_GAP	2
-/* Prose up to this width, such as one word, never becomes a footnote. */
-#define SHORT_PROSE	8
 
 struct table_column {
 	char *heading;
 	unsigned int flags;
 	/* In a live table this is the least width. In others the layout measures it. */
 	size_t width;
+	/* Prose up to this width never becomes a footnote. */
+	size_t short_prose;
 	unsigned int rank;
 	bool used, dropped, *tell_dropped;
 };

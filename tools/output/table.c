@@ -9,6 +9,8 @@
 #include "util/number.h"
 #include "util/text.h"
 
+#define ONE_WORD	8
+
 struct table {
 	struct output *output;
 	struct table_column *columns;
@@ -40,7 +42,7 @@ struct table *table_new(struct output *output)
 void table_column(struct table *table, const char *heading, unsigned int flags)
 {
 	*ARRAY_APPEND(table->columns, table->nr_columns) = (struct table_column){
-		.heading = escape_for_locale(heading), .flags = flags,
+		.heading = escape_for_locale(heading), .flags = flags, .short_prose = ONE_WORD,
 	};
 }
 
@@ -50,6 +52,11 @@ void table_width(struct table *table, unsigned int width)
 
 	if (width > column->width)
 		column->width = width;
+}
+
+void table_short_prose(struct table *table, unsigned int width)
+{
+	table->columns[table->nr_columns - 1].short_prose = width;
 }
 
 void table_rank(struct table *table, unsigned int rank, bool *dropped)

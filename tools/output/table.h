@@ -27,6 +27,8 @@ void table_column(struct table *table, const char *heading, unsigned int flags);
  * a low @rank stay longest, and 0 always stays. *@dropped, if given, is then set.
  */
 void table_rank(struct table *table, unsigned int rank, bool *dropped);
+/* In the column that was just added, prose up to @width stays in its row, not only one word. */
+void table_short_prose(struct table *table, unsigned int width);
 /* For people, leave out the headings. */
 void table_hide_headings(struct table *table);
 
