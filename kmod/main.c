@@ -21,6 +21,7 @@
 #include "pmu/own.h"
 #include "pmu/perf.h"
 #include "session/account.h"
+#include "session/cgroup.h"
 #include "session/join.h"
 #include "store/reaper.h"
 
@@ -33,6 +34,7 @@ static const struct invpkg_store_ops store_ops __initconst = {
 	.members_exec = invpkg_members_exec,
 	.members_end = invpkg_members_end,
 	.members_reap = invpkg_accounts_reap,
+	.cgroups_meet = invpkg_cgroups_meet,
 	.gpu_mark = invpkg_gpu_mark,
 	.gpu_pending = invpkg_gpu_pending,
 	.gpu_free = invpkg_gpu_package_free,

@@ -167,7 +167,8 @@ struct invpkg_info {
 
 /*
  * No count stands in two rows, but for INVPKG_ROW_THREAD: such rows follow
- * their process's row, which includes them.
+ * their process's row, which includes them. INVPKG_ROW_CPU divides the same counts
+ * another way.
  */
 enum invpkg_row_kind {
 	INVPKG_ROW_PROCESS,	/* with its exited threads */
@@ -177,6 +178,7 @@ enum invpkg_row_kind {
 	INVPKG_ROW_UNTRACKED,	/* the sum of threads while they had no package */
 	INVPKG_ROW_GPU_SHARED,	/* GPU work that overlapped; it has no CPU counts */
 	INVPKG_ROW_OUTSIDE,	/* in a session, the sum of processes outside its pid namespace */
+	INVPKG_ROW_CPU,		/* with INVPKG_SESSION_PER_CPU: @tid is a CPU number */
 };
 
 #define INVPKG_ROW_FINAL	(1 << 0)	/* it has ended; this is its last row */
@@ -337,6 +339,11 @@ enum invpkg_target {
 	INVPKG_TARGET_THREAD,	/* thread @pid, and new descendants */
 	INVPKG_TARGET_SELF,	/* the calling thread alone; it never rotates */
 	INVPKG_TARGET_ALL,	/* everything, idle included; needs CAP_PERFMON */
+	/*
+	 * Every thread, for as long as it is in cgroup @cgroup_fd or below it. A
+	 * process that leaves keeps its row. Needs CAP_PERFMON.
+	 */
+	INVPKG_TARGET_CGROUP,
 };
 
 /*
@@ -349,6 +356,10 @@ enum invpkg_target {
 #define INVPKG_SESSION_NO_ROTATE	(1 << 1)	/* fail with ENOSPC instead */
 #define INVPKG_SESSION_GPU		(1 << 2)	/* count the GPU's units too */
 #define INVPKG_SESSION_GPU_EXCLUSIVE	(1 << 3)	/* unbounded turns; CAP_PERFMON */
+/* With INVPKG_TARGET_PROCESS, also the descendants that it has now, but not the caller or its own. */
+#define INVPKG_SESSION_CHILDREN		(1 << 4)
+/* Each read also has an INVPKG_ROW_CPU for each CPU. Not with a timeline. */
+#define INVPKG_SESSION_PER_CPU		(1 << 5)
 
 /**
  * struct invpkg_session_open - turns a descriptor into a session until it is closed.
@@ -356,6 +367,7 @@ enum invpkg_target {
  * @nr_events: its length; may be 0.
  * @target: an enum invpkg_target.
  * @pid: as the target says, else 0.
+ * @cgroup_fd: a descriptor of a directory in the unified hierarchy.
  * @flags: INVPKG_SESSION_*.
  * @spare_counters: general counters to leave to perf if the events can do
  *	without them by rotating.
@@ -368,6 +380,9 @@ enum invpkg_target {
  *	a session that is in the way. 0 if it is outside the caller's namespace,
  *	and -1 if no session is in the way.
  * @holder_uid: out: that process's user.
+ * @cpus: count only on these CPUs, named as in &struct invpkg_core_type; or with
+ *	none, on all. A GPU's work belongs to no CPU, so INVPKG_SESSION_GPU is then
+ *	refused, and a row has all the jobs of its process.
  *
  * An event that the base set has costs no counter. The others take free
  * counters, then, on the session's own threads, those of the base events other
@@ -382,13 +397,17 @@ enum invpkg_target {
  * (on the portable path, anywhere). ENOSPC, the events do not fit and cannot
  * rotate. E2BIG, too many events or rounds. EDQUOT, too many sessions for the
  * user or the thread. EEXIST, the descriptor is a session already. ENODEV,
- * the GPU cannot be counted; invpkg_gpu.h says how to learn why.
+ * the GPU cannot be counted; invpkg_gpu.h says how to learn why. EBADF,
+ * @cgroup_fd is no directory of the unified hierarchy.
  */
 struct invpkg_session_open {
 	__u64 events;
 	__u32 nr_events;
 	__u32 target;
-	__s32 pid;
+	union {
+		__s32 pid;
+		__s32 cgroup_fd;
+	};
 	__u32 flags;
 	__u32 spare_counters;
 	__s32 bad_event;
@@ -397,6 +416,7 @@ struct invpkg_session_open {
 	__u64 actions;
 	__s32 holder_pid;
 	__u32 holder_uid;
+	__u64 cpus[INVPKG_MAX_CPUS / 64];
 };
 
 /**
@@ -472,7 +492,7 @@ struct invpkg_self_page {
  * waits for those, and for its last GPU jobs, for at most four seconds.
  *
  * poll() gives POLLIN when many final rows wait to be read, and POLLHUP when
- * every target has ended.
+ * every target has ended, or the cgroup has been removed.
  */
 #define INVPKG_IOC_SESSION_READ	_IOWR(INVPKG_IOC_TYPE, 0x03, struct invpkg_read)
 

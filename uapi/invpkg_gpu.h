@@ -46,6 +46,7 @@ enum invpkg_gpu_loss {
 	INVPKG_GPU_LOST_UNBOUND,	/* the driver let go of the GPU */
 	INVPKG_GPU_LOST_DENIED,		/* the access rules hide the process */
 	INVPKG_GPU_LOST_SELF_CHECK,	/* it failed after the session had opened */
+	INVPKG_GPU_LOST_MOVED,		/* the process was also outside the session's cgroup */
 	INVPKG_GPU_LOSSES,
 };
 
@@ -109,8 +110,10 @@ struct invpkg_gpu_queue {
  * that was not measured always has @busy_ns, and never reads as 0.
  *
  * Once a row has INVPKG_ROW_DENIED, its block starts afresh and says only that
- * nothing is known: @untracked is 1, and the process's whole life, which is the
- * most that it can have used, is lost to INVPKG_GPU_LOST_DENIED.
+ * nothing is known: @untracked is 1, and its whole life in the session, the
+ * most that it can have used, is lost to INVPKG_GPU_LOST_DENIED. The same goes,
+ * with INVPKG_GPU_LOST_MOVED, for a process that has left a session's cgroup, or
+ * had used the GPU before it joined.
  *
  * In the INVPKG_ROW_GPU_SHARED row, which needs CAP_PERFMON, the block describes
  * the whole GPU. It has only the shared array, where each overlap stands once.

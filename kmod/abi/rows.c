@@ -15,7 +15,7 @@ static_assert(sizeof(struct invpkg_core_type) == 128);
 static_assert(sizeof(struct invpkg_info) == 1120);
 static_assert(sizeof(struct invpkg_row) == 136);
 static_assert(sizeof(struct invpkg_read) == 32);
-static_assert(sizeof(struct invpkg_session_open) == 56);
+static_assert(sizeof(struct invpkg_session_open) == 120);
 static_assert(sizeof(struct invpkg_self_page) == 160);
 
 #define FIRST_ROOM 1024

@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 
 #include "count/cpu.h"
+#include "count/cpu_sums.h"
 #include "count/track.h"
 #include "gpu/gpu.h"
 #include "session/account.h"
@@ -97,11 +98,21 @@ static unsigned int read_member(const struct invpkg_member *member, struct invpk
 
 bool invpkg_member_changed(const struct invpkg_member *member)
 {
-	if (READ_ONCE(member->state) == INVPKG_MEMBER_WAITING)
+	/* Pairs with the pause, which sets @paused_seq. */
+	u8 state = smp_load_acquire(&member->state);
+	unsigned int paused_seq = READ_ONCE(member->paused_seq), seq;
+
+	if (state == INVPKG_MEMBER_WAITING)
 		return false;
 	if (!member->thread)
 		return !member->final_sent;
-	return raw_read_seqcount(&member->thread->seq) != member->seq_sent;
+	seq = raw_read_seqcount(&member->thread->seq);
+	if (state != INVPKG_MEMBER_PAUSED)
+		return seq != member->seq_sent;
+	/* The thread runs on, but the member has news only from before its pause. */
+	if (member->seq_sent == INVPKG_NEVER_SENT)
+		return READ_ONCE(member->counts);
+	return seq - member->seq_sent > seq - paused_seq;
 }
 
 struct task_struct *invpkg_member_describe(const struct invpkg_member *member, bool wants_row,
@@ -110,8 +121,9 @@ struct task_struct *invpkg_member_describe(const struct invpkg_member *member, b
 	const struct invpkg_account *account = member->account;
 	struct task_struct *task = NULL;
 
-	/* The session may no longer look at the task of a member that has ended. */
-	if (member->thread && READ_ONCE(member->state) != INVPKG_MEMBER_ENDED)
+	/* The session may no longer look at the task of a member that has ended or left. */
+	if (member->thread && READ_ONCE(member->state) != INVPKG_MEMBER_ENDED &&
+	    !READ_ONCE(member->away))
 		task = invpkg_thread_task(member->thread);
 	if (!wants_row || account->process == invpkg_store.untracked ||
 	    account == account->session->outside)
@@ -150,11 +162,16 @@ static struct task_struct *read_thread(struct invpkg_walk *walk, struct list_hea
 	return task;
 }
 
+bool invpkg_account_hides_gpu(const struct invpkg_account *account)
+{
+	return READ_ONCE(account->flags) & INVPKG_ROW_DENIED ||
+	       (READ_ONCE(account->gpu_mixed) && READ_ONCE(account->process->gpu));
+}
+
 static const struct invpkg_gpu_package *gpu_of(const struct invpkg_account *account)
 {
-	if (READ_ONCE(account->flags) & INVPKG_ROW_DENIED)
-		return invpkg_gpu_hidden();
-	return READ_ONCE(account->process->gpu);
+	return invpkg_account_hides_gpu(account) ? invpkg_gpu_hidden() :
+						   READ_ONCE(account->process->gpu);
 }
 
 static void fill_gpu(struct invpkg_row *row, const struct invpkg_account *account,
@@ -162,30 +179,33 @@ static void fill_gpu(struct invpkg_row *row, const struct invpkg_account *accoun
 {
 	bool hidden = gpu && gpu == invpkg_gpu_hidden();
 	u64 end_ns = READ_ONCE(account->nr_attached) ? 0 : account->ended_ns;
+	u64 start_ns = max(row->start_ns, account->session->opened_ns);
 
 	invpkg_row_fill_gpu(row, &account->session->owner, gpu, hidden ? NULL : account->gpu_mark);
 	if (hidden)
-		invpkg_gpu_block_deny(invpkg_row_gpu(row), (end_ns ?: ktime_get_ns()) - row->start_ns);
+		invpkg_gpu_block_deny(invpkg_row_gpu(row), (end_ns ?: ktime_get_ns()) - start_ns,
+				      account->session->cgroup ? INVPKG_GPU_LOST_MOVED :
+								 INVPKG_GPU_LOST_DENIED);
 }
 
 /* The GPU work of a process that lives on, without our threads, need never end. */
 static bool awaits_gpu(struct invpkg_account *account)
 {
-	return !(READ_ONCE(account->flags) & INVPKG_ROW_DENIED) &&
-	       !READ_ONCE(account->process->nr_alive) && invpkg_gpu_pending(account->process);
+	return !invpkg_account_hides_gpu(account) && !READ_ONCE(account->process->nr_alive) &&
+	       invpkg_gpu_pending(account->process);
 }
 
 bool invpkg_account_is_final(struct invpkg_account *account)
 {
-	bool attached;
+	bool open;
 
 	if (invpkg_account_is_sum(account) || READ_ONCE(account->nr_attached))
 		return false;
 	/* A new account is on the list a moment before its first member is counted. */
 	raw_spin_lock_irq(&invpkg_store_lock);
-	attached = account->nr_attached;
+	open = invpkg_account_is_open(account);
 	raw_spin_unlock_irq(&invpkg_store_lock);
-	return !attached && !awaits_gpu(account);
+	return !open && !awaits_gpu(account);
 }
 
 int invpkg_account_add_rows(struct invpkg_session_walk *read, const struct invpkg_account *account,
@@ -198,7 +218,7 @@ int invpkg_account_add_rows(struct invpkg_session_walk *read, const struct invpk
 	/* Members that ended have left their own names in this sum, which must not show them. */
 	if (account == read->session->outside)
 		identity = &account->process->identity;
-	if (READ_ONCE(account->flags) & INVPKG_ROW_DENIED)
+	if (invpkg_account_hides_gpu(account))
 		gpu = invpkg_gpu_hidden();
 	row = invpkg_walk_process(&read->walk, account->process, identity, members, gpu);
 	if (!row)
@@ -284,6 +304,28 @@ void invpkg_session_walk_init(struct invpkg_session_walk *read, struct invpkg_se
 	};
 }
 
+static int add_cpus(struct invpkg_session_walk *read)
+{
+	static const struct invpkg_identity identity = { .comm = "cpu" };
+	const struct invpkg_plan *plan = &read->session->plan;
+	struct invpkg_sums *sums = invpkg_walk_total();
+	struct invpkg_row *row;
+	unsigned int cpu;
+
+	for_each_cpu(cpu, plan->cpus ?: cpu_possible_mask) {
+		invpkg_cpu_sums_read(plan, cpu, &sums->soft, sums->words);
+		if (!cpu_online(cpu) && !memchr_inv(sums, 0, read->walk.sums_size))
+			continue;
+		row = invpkg_rows_add(read->walk.rows, plan->nr_events, NULL);
+		if (!row)
+			return -ENOMEM;
+		row->kind = INVPKG_ROW_CPU;
+		row->tid = cpu;
+		invpkg_walk_fill_row(&read->walk, row, &identity, sums);
+	}
+	return 0;
+}
+
 static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 flags)
 {
 	struct invpkg_account *account, *next;
@@ -304,6 +346,8 @@ static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 
 			return -ENOMEM;
 		cond_resched();
 	}
+	if (session->plan.cpu_sums && add_cpus(&read))
+		return -ENOMEM;
 	if (!session->gpu)
 		return 0;
 	return invpkg_rows_add_shared(rows, &session->owner, session->plan.nr_events,

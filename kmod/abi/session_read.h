@@ -27,6 +27,8 @@ bool invpkg_member_changed(const struct invpkg_member *member);
 /* Under RCU too. Fills @thread if @wants_row. Returns the task, if the session may look at it. */
 struct task_struct *invpkg_member_describe(const struct invpkg_member *member, bool wants_row,
 					   struct invpkg_walk_thread *thread);
+/* Whether its rows say that nothing is known of its GPU work. */
+bool invpkg_account_hides_gpu(const struct invpkg_account *account);
 bool invpkg_account_is_final(struct invpkg_account *account);
 /* Appends the rows of @account and of @members, as invpkg_walk_process() does. */
 int invpkg_account_add_rows(struct invpkg_session_walk *read, const struct invpkg_account *account,

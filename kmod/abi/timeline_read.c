@@ -206,7 +206,7 @@ static int add_job(struct reader *reader, const struct invpkg_account *account,
 {
 	job->pid = pid_nr_ns(account->process->pid, account->session->owner.pid_ns);
 	job->process = account->process->id;
-	if (READ_ONCE(account->flags) & INVPKG_ROW_DENIED || !READ_ONCE(account->started))
+	if (invpkg_account_hides_gpu(account) || !READ_ONCE(account->started))
 		return 0;
 	return add_record(reader, job, sizeof(*job));
 }

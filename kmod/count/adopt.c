@@ -46,6 +46,8 @@ static int adopt_task(struct task_struct *task)
 			invpkg_store.ops.members_inherit(untracked, thread);
 	}
 	rcu_read_unlock();
+	if (READ_ONCE(invpkg_store.nr_cgroup_sessions))
+		invpkg_store.ops.cgroups_meet(task);
 	return 0;
 }
 

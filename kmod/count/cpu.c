@@ -68,11 +68,9 @@ static void follow_grid(struct invpkg_cpu *cpu, struct invpkg_member *member)
  */
 static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, unsigned int taken)
 {
-	if (member->state != INVPKG_MEMBER_COUNTING) {
-		if (member->state != INVPKG_MEMBER_READY)
-			return false;
-		WRITE_ONCE(member->state, INVPKG_MEMBER_COUNTING);
-	}
+	if (unlikely(member->state != INVPKG_MEMBER_COUNTING || member->selective) &&
+	    !invpkg_member_admit(member))
+		return false;
 	if (member->plan->timeline)
 		follow_grid(cpu, member);
 	if (member->rotates)
@@ -93,16 +91,18 @@ static bool begin_member(struct invpkg_cpu *cpu, struct invpkg_member *member, u
 static void quicken(struct invpkg_cpu *cpu, struct invpkg_member *only)
 {
 	const struct invpkg_counters *counters = &cpu->counters;
+	/* Another CPU may clear the shape at any time, and then interrupts this one. */
+	u64 shape = only ? READ_ONCE(only->shape) : 0;
 
 	if (counters->careful) {
 		if (!only && counters->installed && !counters->rivals.multiplexing)
 			cpu->pace = INVPKG_PACE_PLAIN_CAREFUL;
 	} else if (!only) {
 		cpu->pace = INVPKG_PACE_PLAIN;
-	} else if (only->shape) {
+	} else if (shape) {
 		cpu->pace = INVPKG_PACE_ONE_MEMBER;
 		cpu->member = only;
-		cpu->shape = only->shape;
+		cpu->shape = shape;
 	}
 }
 
@@ -266,6 +266,17 @@ static void refresh(void *data)
 void invpkg_cpu_refresh_on(unsigned int nr)
 {
 	smp_call_function_single(nr, refresh, NULL, true);
+}
+
+void invpkg_cpu_refresh_soon(unsigned int nr)
+{
+	static DEFINE_PER_CPU(call_single_data_t, calls);
+	call_single_data_t *call = per_cpu_ptr(&calls, nr);
+
+	lockdep_assert_held(&invpkg_store_lock);
+	call->func = refresh;
+	/* If the last call is still to come, this fails, and that one does the job. */
+	smp_call_function_single_async(nr, call);
 }
 
 static bool is_watched(int nr, void *data)

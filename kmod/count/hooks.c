@@ -32,6 +32,8 @@ static void on_new_task(void *data, struct task_struct *task, invpkg_clone_flags
 	if (rcu_access_pointer(parent->members))
 		invpkg_store.ops.members_inherit(parent, invpkg_thread_find(task));
 	rcu_read_unlock();
+	if (unlikely(READ_ONCE(invpkg_store.nr_cgroup_sessions)))
+		invpkg_store.ops.cgroups_meet(task);
 }
 
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
@@ -114,27 +116,12 @@ static struct invpkg_probe *const probes[] = {
 #endif
 };
 
-static void unregister_first(unsigned int nr)
-{
-	while (nr--)
-		invpkg_probe_unregister(probes[nr]);
-	tracepoint_synchronize_unregister();
-}
-
 int invpkg_hooks_init(void)
 {
-	for (unsigned int i = 0; i < ARRAY_SIZE(probes); i++) {
-		int err = invpkg_probe_register(probes[i]);
-
-		if (err) {
-			unregister_first(i);
-			return err;
-		}
-	}
-	return 0;
+	return invpkg_probes_register(probes, ARRAY_SIZE(probes));
 }
 
 void invpkg_hooks_exit(void)
 {
-	unregister_first(ARRAY_SIZE(probes));
+	invpkg_probes_unregister(probes, ARRAY_SIZE(probes));
 }

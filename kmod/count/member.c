@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What the running thread does to its members: choosing their round, checking access,
- * and ending them.
+ * and pausing and ending them.
  */
 #include <linux/sched/signal.h>
 
@@ -20,6 +20,53 @@ void invpkg_member_aim(struct invpkg_member *member, unsigned int type)
 	member->sums = &member->counts->round[member->turn];
 	member->shape = member->rotates || member->guarded || member->mapped ||
 			member->plan->timeline ? 0 : member->round->shape;
+	if (!member->shape)
+		return;
+	/* Pairs with invpkg_member_set_away(), so that one of the two clears the shape last. */
+	smp_mb();
+	if (READ_ONCE(member->selective))
+		WRITE_ONCE(member->shape, 0);
+}
+
+void invpkg_member_set_away(struct invpkg_member *member, bool away)
+{
+	WRITE_ONCE(member->away, away);
+	WRITE_ONCE(member->selective, away || invpkg_plan_tells_cpus_apart(member->plan));
+	/* Pairs with invpkg_member_aim(). */
+	smp_mb();
+	WRITE_ONCE(member->shape, 0);
+}
+
+static void set_paused(struct invpkg_member *member, bool paused)
+{
+	struct invpkg_thread *thread = member->thread;
+
+	raw_write_seqcount_begin(&thread->seq);
+	invpkg_soft_add(&member->soft, thread, paused ? 1 : -1);
+	member->paused_seq = raw_read_seqcount(&thread->seq);
+	/* Pairs with invpkg_member_changed(), which reads @paused_seq without the seqcount. */
+	smp_store_release(&member->state, paused ? INVPKG_MEMBER_PAUSED : INVPKG_MEMBER_COUNTING);
+	raw_write_seqcount_end(&thread->seq);
+
+	WRITE_ONCE(member->shape, 0);
+	/* Aiming it again gives the shape back. */
+	if (!member->rotates)
+		member->type = U8_MAX;
+}
+
+bool invpkg_member_admit(struct invpkg_member *member)
+{
+	const struct cpumask *cpus = member->plan->cpus;
+	bool wanted = !READ_ONCE(member->away) &&
+		      (!cpus || cpumask_test_cpu(smp_processor_id(), cpus));
+
+	if (member->state == INVPKG_MEMBER_WAITING || member->state == INVPKG_MEMBER_ENDED)
+		return false;
+	if (wanted == (member->state == INVPKG_MEMBER_PAUSED))
+		set_paused(member, !wanted);
+	else if (wanted)
+		WRITE_ONCE(member->state, INVPKG_MEMBER_COUNTING);
+	return wanted;
 }
 
 /* On the thread's own CPU, inside its seqcount and with interrupts off. */
@@ -28,11 +75,15 @@ static void member_end(struct invpkg_member *member)
 	if (member->state == INVPKG_MEMBER_WAITING || member->state == INVPKG_MEMBER_ENDED)
 		return;
 	invpkg_rotation_end_turn(member);
-	invpkg_soft_add(&member->soft, member->thread, 1);
-	invpkg_copy_comm(member->comm, current->comm);
-	raw_spin_lock(&invpkg_account_lock);
-	invpkg_identity_update(&member->account->identity, current);
-	raw_spin_unlock(&invpkg_account_lock);
+	if (member->state != INVPKG_MEMBER_PAUSED)
+		invpkg_soft_add(&member->soft, member->thread, 1);
+	/* What becomes of a thread outside the cgroup is no part of the session. */
+	if (!READ_ONCE(member->away)) {
+		invpkg_copy_comm(member->comm, current->comm);
+		raw_spin_lock(&invpkg_account_lock);
+		invpkg_identity_update(&member->account->identity, current);
+		raw_spin_unlock(&invpkg_account_lock);
+	}
 	WRITE_ONCE(member->state, INVPKG_MEMBER_ENDED);
 }
 

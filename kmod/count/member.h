@@ -44,8 +44,12 @@ enum invpkg_member_state {
 	INVPKG_MEMBER_WAITING,	/* for an exec */
 	INVPKG_MEMBER_READY,	/* for the thread's next slice */
 	INVPKG_MEMBER_COUNTING,
+	INVPKG_MEMBER_PAUSED,	/* outside the session's cgroup, or its CPUs */
 	INVPKG_MEMBER_ENDED,
 };
+
+/* No reader sees an odd sequence number. */
+#define INVPKG_NEVER_SENT 1
 
 struct invpkg_member {
 	/* In the thread's list, which changes under invpkg_store_lock. */
@@ -66,8 +70,15 @@ struct invpkg_member {
 	u64 turn_ticks;
 	/* The index of the round whose turn it is. */
 	u32 turn;
-	u8 type;
 	u8 state;
+	/*
+	 * These two are written from any CPU, under invpkg_store_lock. Each slice of a
+	 * selective member begins with invpkg_member_admit(), and so it has no shape.
+	 * The thread of one that is away is outside the session's cgroup.
+	 */
+	bool selective;
+	bool away;
+	u8 type;
 	bool rotates;
 	/* The session is unprivileged, so each slice must pass the access rules. */
 	bool guarded;
@@ -84,14 +95,16 @@ struct invpkg_member {
 	struct list_head node;
 
 	/*
-	 * Under the thread's seqcount. Until the member ends, its software counts are
-	 * @soft plus the thread's. @words has a struct invpkg_type_sums for each core
-	 * type.
+	 * Under the thread's seqcount. Unless the member is paused or has ended, its
+	 * software counts are @soft plus the thread's. @words has a struct
+	 * invpkg_type_sums for each core type.
 	 */
 	u64 id;
 	u64 start_ns;
 	pid_t tid;
 	char comm[INVPKG_COMM_LEN];
+	/* The thread's sequence number at the last pause, after which nothing changes here. */
+	unsigned int paused_seq;
 	struct invpkg_soft soft;
 	u64 words[];
 };
@@ -114,13 +127,17 @@ struct invpkg_account {
 	/* Under invpkg_store_lock. */
 	bool started;
 	unsigned int nr_attached;
+	/* In a session on a cgroup, which finds accounts by their process. */
+	struct hlist_node hashed;
+	/* The process's GPU package, if it has one, may hold work from outside that cgroup. */
+	bool gpu_mixed;
 
 	/* Under invpkg_lock. */
 	bool changed;
 	bool shown;
 	bool final_sent;
 	u64 gpu_sent;
-	/* For an account with INVPKG_ROW_DENIED, when the last of its threads was reaped. */
+	/* For an account that hides its GPU work, when the last of its threads was reaped. */
 	u64 ended_ns;
 	struct invpkg_gpu_mark *gpu_mark;
 	/* The sum of the members that have been dropped. */
@@ -144,6 +161,26 @@ static inline struct invpkg_member *invpkg_member_of(const struct invpkg_thread 
 	return member;
 }
 
+/* Under RCU and the thread's seqcount, or on the thread's own CPU. */
+static inline void invpkg_member_soft(const struct invpkg_member *member, struct invpkg_soft *soft)
+{
+	*soft = member->soft;
+	if (member->thread && READ_ONCE(member->state) < INVPKG_MEMBER_PAUSED)
+		invpkg_soft_add(soft, member->thread, 1);
+}
+
+static inline bool invpkg_plan_tells_cpus_apart(const struct invpkg_plan *plan)
+{
+	return plan->cpus || plan->cpu_sums;
+}
+
+/*
+ * As a slice of the member's thread begins on this CPU: starts, pauses or resumes the
+ * member, and returns whether it counts the slice.
+ */
+bool invpkg_member_admit(struct invpkg_member *member);
+/* Under invpkg_store_lock. It takes effect when the thread next begins a slice. */
+void invpkg_member_set_away(struct invpkg_member *member, bool away);
 /* Points the member at the round whose turn it is, on core type @type. */
 void invpkg_member_aim(struct invpkg_member *member, unsigned int type);
 /* For the running thread, inside its seqcount. Ends the member if the access rules say so. */

@@ -51,6 +51,10 @@ struct invpkg_plan {
 	/* NULL unless the session has a timeline; and then where a member's track begins in it. */
 	struct invpkg_timeline *timeline;
 	unsigned int track_offset;
+	/* The CPUs to count on, or NULL for all. */
+	const struct cpumask *cpus;
+	/* NULL unless the session keeps a sum for each CPU: see cpu_sums.h. */
+	struct invpkg_cpu_sums __percpu *cpu_sums;
 	bool rotates;
 	bool measures_gpu;
 };

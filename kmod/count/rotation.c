@@ -4,6 +4,7 @@
 #include <linux/prandom.h>
 #include <linux/random.h>
 
+#include "cpu_sums.h"
 #include "pmu/clock.h"
 #include "rotation.h"
 
@@ -93,8 +94,11 @@ void invpkg_rotation_end_turn(struct invpkg_member *member)
 		u32 count = saturate(member->sums->count[i] - rotation->begun.count[i]);
 		u32 expected = first ? 0 : saturate(div_u64((u64)last->count[i] * span, last->ticks));
 		u64 difference = max(count, expected) - min(count, expected);
+		u64 doubt = difference * difference >> (first ? 0 : 1);
 
-		variance[i] += difference * difference >> (first ? 0 : 1);
+		variance[i] += doubt;
+		if (member->plan->cpu_sums)
+			invpkg_cpu_sums_add_variance(member, i, doubt);
 		last->count[i] = count;
 	}
 	last->ticks = ticks;

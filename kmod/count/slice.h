@@ -8,6 +8,7 @@
 #define INVPKG_COUNT_SLICE_H
 
 #include "cpu.h"
+#include "cpu_sums.h"
 #include "member.h"
 #include "pmu/arch.h"
 #include "track.h"
@@ -71,6 +72,8 @@ static __always_inline void book_members(struct invpkg_cpu *cpu, const u64 *delt
 			  was_counted(&cpu->counters, member->round);
 		if (likely(counted))
 			book_round(member->sums, delta, ticks, width);
+		if (unlikely(member->selective) && member->plan->cpu_sums)
+			invpkg_cpu_sums_book(member, ticks, counted ? delta : NULL, width);
 		if (member->plan->timeline)
 			invpkg_track_end_slice(member, cpu->stamp, ticks, counted ? delta : NULL, width);
 	}

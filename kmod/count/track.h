@@ -31,9 +31,7 @@ static inline struct invpkg_track *invpkg_member_track(const struct invpkg_membe
 static inline void invpkg_member_totals(const struct invpkg_member *member,
 					struct invpkg_soft *soft, u64 *words)
 {
-	*soft = member->soft;
-	if (member->thread && READ_ONCE(member->state) != INVPKG_MEMBER_ENDED)
-		invpkg_soft_add(soft, member->thread, 1);
+	invpkg_member_soft(member, soft);
 	memcpy(words, member->words, member->plan->nr_words * sizeof(u64));
 }
 

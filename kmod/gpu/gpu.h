@@ -56,7 +56,7 @@ void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
  * empty package. Denying the block then makes it read as unknown and not as 0.
  */
 const struct invpkg_gpu_package *invpkg_gpu_hidden(void);
-void invpkg_gpu_block_deny(void *block, u64 life_ns);
+void invpkg_gpu_block_deny(void *block, u64 life_ns, enum invpkg_gpu_loss why);
 
 /* Whether every job since @since_ns has been seen, of the process that has @package or none. */
 bool invpkg_gpu_jobs_counted(const struct invpkg_gpu_package *package, u64 since_ns);

@@ -290,9 +290,9 @@ const struct invpkg_gpu_package *invpkg_gpu_hidden(void)
 	return &hidden;
 }
 
-void invpkg_gpu_block_deny(void *block, u64 life_ns)
+void invpkg_gpu_block_deny(void *block, u64 life_ns, enum invpkg_gpu_loss why)
 {
-	make_unknown(block, life_ns ?: 1, INVPKG_GPU_LOST_DENIED);
+	make_unknown(block, life_ns ?: 1, why);
 }
 
 u64 invpkg_gpu_version(const struct invpkg_gpu_package *package)

@@ -24,6 +24,20 @@ void invpkg_account_link(struct invpkg_account *account, struct invpkg_session *
 	account->identity = process->identity;
 	invpkg_replay_link(account);
 	list_add_tail_rcu(&account->node, &session->accounts);
+	if (session->cgroup)
+		hash_add(session->cgroup->accounts, &account->hashed, (unsigned long)process);
+}
+
+struct invpkg_account *invpkg_account_find(const struct invpkg_session *session,
+					   const struct invpkg_process *process)
+{
+	struct invpkg_account *account = NULL;
+
+	if (session->cgroup)
+		hash_for_each_possible(session->cgroup->accounts, account, hashed, (unsigned long)process)
+			if (account->process == process)
+				break;
+	return account;
 }
 
 int invpkg_account_mark_gpu(struct invpkg_account *account)
@@ -48,13 +62,6 @@ static void add_counts(struct invpkg_account *sum, const struct invpkg_soft *sof
 	invpkg_add_words(sum->words, words, sum->session->plan.nr_words * sizeof(u64));
 }
 
-static void unlink_locked(struct list_head *node)
-{
-	raw_spin_lock_irq(&invpkg_store_lock);
-	list_del(node);
-	raw_spin_unlock_irq(&invpkg_store_lock);
-}
-
 /* Probes reached the member only through its dead thread, so it needs no grace period. */
 void invpkg_member_drop(struct invpkg_member *member)
 {
@@ -62,7 +69,9 @@ void invpkg_member_drop(struct invpkg_member *member)
 
 	invpkg_replay_drop_member(member);
 	add_counts(account, &member->soft, member->words);
-	unlink_locked(&member->node);
+	raw_spin_lock_irq(&invpkg_store_lock);
+	list_del(&member->node);
+	raw_spin_unlock_irq(&invpkg_store_lock);
 	account->session->quota->records -= record_weight(account->session);
 	invpkg_pool_put(&account->session->member_pool, member);
 }
@@ -77,7 +86,10 @@ static void account_free(struct invpkg_account *account)
 
 void invpkg_account_drop(struct invpkg_account *account)
 {
-	unlink_locked(&account->node);
+	raw_spin_lock_irq(&invpkg_store_lock);
+	list_del(&account->node);
+	hash_del(&account->hashed);
+	raw_spin_unlock_irq(&invpkg_store_lock);
 	account_free(account);
 }
 
@@ -93,6 +105,17 @@ static void overflow(struct invpkg_account *account)
 	sum->changed = true;
 }
 
+void invpkg_accounts_mark_incomplete(struct invpkg_session *session)
+{
+	struct invpkg_account *sum = session->overflow;
+
+	sum->flags |= INVPKG_ROW_INCOMPLETE;
+	sum->started = true;
+	sum->changed = true;
+	if (session->replay)
+		invpkg_account_replay(sum)->inherited = true;
+}
+
 __poll_t invpkg_session_poll(struct invpkg_session *session)
 {
 	unsigned int bystanders = session->spawns && READ_ONCE(session->started);
@@ -101,7 +124,8 @@ __poll_t invpkg_session_poll(struct invpkg_session *session)
 	if (READ_ONCE(session->nr_unread) >= INVPKG_MANY_UNREAD ||
 	    (session->replay && READ_ONCE(session->replay->timeline.wants_read)))
 		events |= EPOLLIN | EPOLLRDNORM;
-	if (READ_ONCE(session->nr_attached) <= bystanders)
+	if (session->cgroup ? invpkg_cgroup_is_removed(session->cgroup->root) :
+			      READ_ONCE(session->nr_attached) <= bystanders)
 		events |= EPOLLHUP;
 	return events;
 }
@@ -110,14 +134,16 @@ static void reap_member(struct invpkg_member *member)
 {
 	struct invpkg_account *account = member->account;
 	struct invpkg_session *session = account->session;
+	bool open;
 
 	raw_spin_lock_irq(&invpkg_store_lock);
 	account->nr_attached--;
+	open = invpkg_account_is_open(account);
 	WRITE_ONCE(session->nr_attached, session->nr_attached - 1);
 	raw_spin_unlock_irq(&invpkg_store_lock);
 	member->thread = NULL;
 	account->changed = true;
-	if (account->flags & INVPKG_ROW_DENIED)
+	if (account->flags & INVPKG_ROW_DENIED || READ_ONCE(account->gpu_mixed))
 		account->ended_ns = ktime_get_ns();
 	WRITE_ONCE(session->nr_unread, session->nr_unread + 1);
 
@@ -126,8 +152,8 @@ static void reap_member(struct invpkg_member *member)
 	     member->state == INVPKG_MEMBER_WAITING ||
 	     (account == session->outside && !session->replay)) && !invpkg_replay_holds_member(member))
 		invpkg_member_drop(member);
-	if (list_empty(&account->members) && !account->shown && !invpkg_account_is_sum(account) &&
-	    !invpkg_replay_holds_account(account)) {
+	if (!open && list_empty(&account->members) && !account->shown &&
+	    !invpkg_account_is_sum(account) && !invpkg_replay_holds_account(account)) {
 		if (account->started)
 			overflow(account);
 		invpkg_account_drop(account);
@@ -157,7 +183,8 @@ int invpkg_accounts_init(struct invpkg_session *session)
 	invpkg_account_link(session->overflow, session, invpkg_store.exited);
 
 	/* Any other target is in the namespace, and so are its descendants. */
-	if (session->target != INVPKG_TARGET_ALL || session->owner.pid_ns == &init_pid_ns)
+	if ((session->target != INVPKG_TARGET_ALL && !session->cgroup) ||
+	    session->owner.pid_ns == &init_pid_ns)
 		return 0;
 	session->outside = invpkg_pool_alloc(&session->account_pool);
 	if (!session->outside)

@@ -389,7 +389,7 @@ static int claim_on_type(struct claim *claim, const struct invpkg_session_open *
 			return err;
 		claim->key[i] = claim->code[i].key;
 	}
-	claim->taken = invpkg_supply_taken(claim->type, open->pid);
+	claim->taken = invpkg_supply_taken(claim->type, claim->session->cgroup ? 0 : open->pid);
 	claim->overrides = false;
 	err = offer_and_reserve(claim, open);
 	/* Only where sharing fails does anybody lose coverage. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Makes threads members of a session: when it opens, when they are born, and at their exec. */
+/* Makes threads members of a session: when it opens, and as they are born, move or exec. */
 #include <linux/sched/signal.h>
 
 #include "account.h"
@@ -18,8 +18,13 @@ static void member_start(struct invpkg_member *member)
 {
 	struct invpkg_account *account = member->account;
 
-	invpkg_soft_add(&member->soft, member->thread, -1);
-	WRITE_ONCE(member->state, INVPKG_MEMBER_READY);
+	/* Only the thread's next slice tells whether it is on one of the session's CPUs. */
+	if (member->plan->cpus) {
+		WRITE_ONCE(member->state, INVPKG_MEMBER_PAUSED);
+	} else {
+		invpkg_soft_add(&member->soft, member->thread, -1);
+		WRITE_ONCE(member->state, INVPKG_MEMBER_READY);
+	}
 	WRITE_ONCE(account->started, true);
 	WRITE_ONCE(account->session->started, true);
 }
@@ -49,8 +54,9 @@ static void member_link(struct invpkg_member *member, struct invpkg_thread *thre
 	member->id = ++session->last_id;
 	member->type = U8_MAX;
 	member->rotates = session->plan.rotates;
+	member->selective = invpkg_plan_tells_cpus_apart(&session->plan);
 	member->guarded = !session->owner.privileged && session->target != INVPKG_TARGET_SELF;
-	member->seq_sent = 1;
+	member->seq_sent = INVPKG_NEVER_SENT;
 	if (task) {
 		member->start_ns = task->start_time;
 		member_name(member, task);
@@ -95,6 +101,7 @@ static struct invpkg_account *join(struct invpkg_session *session, struct invpkg
 		account = member->account;
 	} else if (!thread->dead && !session->closing) {
 		account = account ?: invpkg_account_outside(session, thread->process) ?:
+			  invpkg_account_find(session, thread->process) ?:
 			  sibling_account(thread, session);
 		if (!account) {
 			swap(account, parts->account);
@@ -130,7 +137,7 @@ static void adopt_gpu_jobs(const struct invpkg_session *session, struct invpkg_t
 
 	if (!session->gpu || session->target == INVPKG_TARGET_EXEC)
 		return;
-	if (session->target != INVPKG_TARGET_PROCESS && session->target != INVPKG_TARGET_ALL) {
+	if (session->target == INVPKG_TARGET_THREAD || session->target == INVPKG_TARGET_SELF) {
 		rcu_read_lock();
 		task = invpkg_thread_task(thread);
 		tid = task ? task->pid : -1;
@@ -157,6 +164,20 @@ int invpkg_member_attach(struct invpkg_session *session, struct invpkg_thread *t
 	}
 	parts_put(&parts, session);
 	return err;
+}
+
+bool invpkg_member_enter(struct invpkg_session *session, struct invpkg_thread *thread)
+{
+	struct parts parts;
+	bool ok = parts_get(&parts, session, true, invpkg_pool_get);
+
+	if (ok) {
+		/* A probe cannot take the mark that leaves out a process's earlier GPU work. */
+		parts.account->gpu_mixed = READ_ONCE(thread->process->gpu);
+		join(session, thread, NULL, &parts, false);
+	}
+	parts_put(&parts, session);
+	return ok;
 }
 
 static bool inherit(struct invpkg_member *parent, struct invpkg_thread *child)

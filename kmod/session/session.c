@@ -3,8 +3,10 @@
 #include <linux/slab.h>
 
 #include "account.h"
+#include "cgroup.h"
 #include "claim.h"
 #include "count/cpu.h"
+#include "count/cpu_sums.h"
 #include "count/rotation.h"
 #include "count/self.h"
 #include "gpu/gpu.h"
@@ -13,31 +15,65 @@
 #include "target.h"
 
 #define SESSION_FLAGS	(INVPKG_SESSION_NO_INHERIT | INVPKG_SESSION_NO_ROTATE | \
-			 INVPKG_SESSION_TIMELINE | \
+			 INVPKG_SESSION_TIMELINE | INVPKG_SESSION_CHILDREN | INVPKG_SESSION_PER_CPU | \
 			 INVPKG_SESSION_GPU | INVPKG_SESSION_GPU_EXCLUSIVE)
 #define RESERVE		(IS_ENABLED(CONFIG_PREEMPT_RT) ? 128 : 4)
 
 static struct workqueue_struct *free_queue;
 
+static bool names_cpus(const struct invpkg_session_open *open)
+{
+	return memchr_inv(open->cpus, 0, sizeof(open->cpus));
+}
+
+static bool flags_agree(const struct invpkg_session_open *open)
+{
+	u32 flags = open->flags;
+
+	if (flags & INVPKG_SESSION_CHILDREN && open->target != INVPKG_TARGET_PROCESS)
+		return false;
+	if (flags & INVPKG_SESSION_PER_CPU && flags & INVPKG_SESSION_TIMELINE)
+		return false;
+	if (flags & INVPKG_SESSION_GPU ? names_cpus(open) : flags & INVPKG_SESSION_GPU_EXCLUSIVE)
+		return false;
+	if (open->target == INVPKG_TARGET_SELF)
+		return !(flags & (INVPKG_SESSION_TIMELINE | INVPKG_SESSION_PER_CPU)) && !names_cpus(open);
+	return true;
+}
+
 static int check_request(const struct invpkg_viewer *viewer, const struct invpkg_session_open *open)
 {
 	bool names_pid = open->target == INVPKG_TARGET_PROCESS ||
 			 open->target == INVPKG_TARGET_THREAD;
-	bool exclusive = open->flags & INVPKG_SESSION_GPU_EXCLUSIVE;
+	bool cgroup = open->target == INVPKG_TARGET_CGROUP;
 
-	if (open->flags & ~SESSION_FLAGS || open->reserved || open->target > INVPKG_TARGET_ALL ||
-	    open->pid < 0 || (exclusive && !(open->flags & INVPKG_SESSION_GPU)))
+	if (open->flags & ~SESSION_FLAGS || open->reserved || open->target > INVPKG_TARGET_CGROUP ||
+	    open->pid < 0 || !flags_agree(open))
 		return -EINVAL;
-	if (open->target != INVPKG_TARGET_EXEC && names_pid != !!open->pid)
+	if (open->target != INVPKG_TARGET_EXEC && !cgroup && names_pid != !!open->pid)
 		return -EINVAL;
 	if (open->target != INVPKG_TARGET_SELF && open->actions)
 		return -EINVAL;
-	if (open->target == INVPKG_TARGET_SELF && open->flags & INVPKG_SESSION_TIMELINE)
+	if (cgroup && open->flags & INVPKG_SESSION_NO_INHERIT)
 		return -EINVAL;
 	if (open->target == INVPKG_TARGET_SELF && open->nr_events > INVPKG_MAX_COUNTERS)
 		return -E2BIG;
-	if ((exclusive || open->target == INVPKG_TARGET_ALL) && !viewer->privileged)
+	if ((open->flags & INVPKG_SESSION_GPU_EXCLUSIVE || open->target == INVPKG_TARGET_ALL ||
+	     cgroup) && !viewer->privileged)
 		return -EPERM;
+	return 0;
+}
+
+static int choose_cpus(struct invpkg_session *session, const struct invpkg_session_open *open)
+{
+	for (unsigned int cpu = 0; cpu < INVPKG_MAX_CPUS; cpu++) {
+		if (!(open->cpus[cpu / 64] & BIT_ULL(cpu % 64)))
+			continue;
+		if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
+			return -EINVAL;
+		cpumask_set_cpu(cpu, &session->cpus);
+	}
+	session->plan.cpus = &session->cpus;
 	return 0;
 }
 
@@ -60,12 +96,14 @@ static void session_free(struct work_struct *work)
 	struct invpkg_session *session = container_of(to_rcu_work(work), struct invpkg_session,
 						      free_work);
 
+	invpkg_cgroup_free(session);
 	invpkg_accounts_free(session);
 	invpkg_replay_free(session);
 	invpkg_pool_destroy(&session->account_pool);
 	invpkg_pool_destroy(&session->member_pool);
 	for (int t = 0; t < INVPKG_MAX_CORE_TYPES; t++)
 		kfree(session->plan.layout[t].rounds);
+	free_percpu(session->plan.cpu_sums);
 	free_page((unsigned long)session->plan.page);
 	invpkg_viewer_release(&session->owner);
 	put_pid(session->opener);
@@ -83,10 +121,13 @@ static struct invpkg_session *session_alloc(const struct invpkg_viewer *viewer,
 	invpkg_viewer_hold(&session->owner, viewer);
 	session->plan.owner = &session->owner;
 	session->opener = get_pid(task_tgid(current));
+	session->opened_ns = ktime_get_ns();
 	session->plan.nr_events = open->nr_events;
 	session->target = open->target;
 	session->plan.actions = open->actions;
+	/* A child may be born into another cgroup than its parent's. */
 	session->inherits = open->target != INVPKG_TARGET_SELF &&
+			    open->target != INVPKG_TARGET_CGROUP &&
 			    !(open->flags & INVPKG_SESSION_NO_INHERIT);
 	session->spawns = open->target == INVPKG_TARGET_EXEC && !open->pid;
 	INIT_LIST_HEAD(&session->accounts);
@@ -117,9 +158,9 @@ static int start_gpu(struct invpkg_session *session, u32 flags)
 	return 0;
 }
 
-static int size_members(struct invpkg_session *session)
+static int size_members(struct invpkg_session *session, u32 flags)
 {
-	unsigned int reserve = session->inherits ? RESERVE : 0;
+	unsigned int reserve = session->inherits || session->cgroup ? RESERVE : 0;
 	size_t size;
 
 	for (unsigned int t = 0; t < invpkg_max_types; t++) {
@@ -129,9 +170,12 @@ static int size_members(struct invpkg_session *session)
 		session->plan.nr_words += INVPKG_TYPE_WORDS(layout->nr_rounds);
 		session->plan.rotates |= layout->nr_rounds > 1;
 	}
+	if (flags & INVPKG_SESSION_PER_CPU && invpkg_cpu_sums_create(&session->plan))
+		return -ENOMEM;
 	size = session->plan.nr_words * sizeof(u64);
 	session->plan.track_offset = sizeof(struct invpkg_member) + size +
-				     ALIGN(invpkg_rotation_size(&session->plan), sizeof(u64));
+				     ALIGN(invpkg_rotation_size(&session->plan), sizeof(u64)) +
+				     invpkg_cpu_sums_member_size(&session->plan);
 	return invpkg_pool_init(&session->member_pool, NULL,
 				session->plan.track_offset + invpkg_member_replay_size(session),
 				reserve) ?:
@@ -153,7 +197,7 @@ static int start_counting(struct invpkg_session *session, struct invpkg_session_
 	session->quota = quota;
 	err = invpkg_target_find(&target, session, open) ?:
 	      invpkg_claim_counters(session, events, open) ?:
-	      size_members(session);
+	      size_members(session, open->flags);
 	if (err)
 		return err;
 	list_add(&session->node, &invpkg_sessions);
@@ -182,6 +226,10 @@ struct invpkg_session *invpkg_session_open(const struct invpkg_viewer *viewer,
 
 	if (open->target == INVPKG_TARGET_SELF)
 		err = invpkg_self_create(&session->plan);
+	else if (open->target == INVPKG_TARGET_CGROUP)
+		err = invpkg_cgroup_create(session, open->cgroup_fd);
+	if (!err && names_cpus(open))
+		err = choose_cpus(session, open);
 	err = err ?: start_gpu(session, open->flags);
 	if (!err && open->flags & INVPKG_SESSION_TIMELINE)
 		err = invpkg_replay_create(session);
@@ -204,6 +252,7 @@ void invpkg_session_close(struct invpkg_session *session)
 {
 	invpkg_config_lock();
 	list_del(&session->node);
+	invpkg_cgroup_detach(session);
 	invpkg_accounts_detach(session);
 	invpkg_cpus_refresh();
 	invpkg_update_counters();
@@ -220,12 +269,20 @@ void invpkg_session_close(struct invpkg_session *session)
 
 int invpkg_sessions_init(void)
 {
+	int err;
+
 	free_queue = alloc_workqueue("invpkg_free", WQ_UNBOUND, 0);
-	return free_queue ? 0 : -ENOMEM;
+	if (!free_queue)
+		return -ENOMEM;
+	err = invpkg_cgroups_init();
+	if (err)
+		destroy_workqueue(free_queue);
+	return err;
 }
 
 void invpkg_sessions_exit(void)
 {
+	invpkg_cgroups_exit();
 	rcu_barrier();
 	destroy_workqueue(free_queue);
 }

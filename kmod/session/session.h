@@ -3,6 +3,7 @@
 #ifndef INVPKG_SESSION_SESSION_H
 #define INVPKG_SESSION_SESSION_H
 
+#include <linux/cpumask.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
@@ -19,10 +20,15 @@ struct invpkg_session {
 	struct invpkg_viewer owner;
 	/* The process that opened it, to name to those whom it keeps out. */
 	struct pid *opener;
+	u64 opened_ns;
 	struct invpkg_pool member_pool, account_pool;
 	struct invpkg_gpu_session *gpu;
 	/* NULL unless it was opened with INVPKG_SESSION_TIMELINE. */
 	struct invpkg_replay *replay;
+	/* NULL unless the target is a cgroup. */
+	struct invpkg_cgroup *cgroup;
+	/* The plan points here if it has only some CPUs. */
+	struct cpumask cpus;
 	enum invpkg_target target;
 	bool inherits;
 	/* The session's first member is its opener, who only passes it on to a child. */

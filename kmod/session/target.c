@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the threads that a new session names, checks access to them, and attaches it. */
+#include <linux/sched/signal.h>
+
+#include "cgroup.h"
+#include "count/cpu.h"
 #include "count/past.h"
 #include "join.h"
 #include "target.h"
@@ -50,21 +54,66 @@ static bool needs_access(const struct invpkg_session *session)
 	       !session->spawns;
 }
 
-static int inspect_process(struct invpkg_target_set *target, struct invpkg_session *session,
-			   struct invpkg_session_open *open)
+static int check_access(struct invpkg_target_set *target, const struct invpkg_session *session)
+{
+	target->epoch = invpkg_past_epoch(target->process);
+	if (needs_access(session) && !invpkg_process_visible(target->process, &session->owner))
+		return -EPERM;
+	return 0;
+}
+
+static int inspect_process(const struct invpkg_target_set *target, struct invpkg_process *process,
+			   struct invpkg_session *session, struct invpkg_session_open *open)
 {
 	struct invpkg_thread *thread;
 	int err = 0;
 
-	target->epoch = invpkg_past_epoch(target->process);
-	if (needs_access(session) && !invpkg_process_visible(target->process, &session->owner))
-		return -EPERM;
-	list_for_each_entry_lockless(thread, &target->process->threads, sibling) {
-		if (!err && in_target(target, thread))
+	list_for_each_entry_lockless(thread, &process->threads, sibling) {
+		if (!err && in_target(target, thread) &&
+		    (!session->cgroup || invpkg_cgroup_has(session, thread)))
 			err = mark_overlaps(thread, session, open);
 		cond_resched();
 	}
 	return err;
+}
+
+/* Whoever measures is no part of what is measured, and nor is the command that times it. */
+static bool descends(const struct invpkg_process *process, const struct invpkg_process *ancestor)
+{
+	struct task_struct *task;
+	bool found = false;
+
+	rcu_read_lock();
+	task = process == ancestor ? NULL : pid_task(process->pid, PIDTYPE_TGID);
+	for (; task && task->pid && pid_alive(task); task = rcu_dereference(task->real_parent)) {
+		found = task_tgid(task) == ancestor->pid;
+		if (found || same_thread_group(task, current))
+			break;
+	}
+	rcu_read_unlock();
+	return found;
+}
+
+/* Inspects the target's descendants, or the processes in the session's cgroup. */
+static int inspect_others(const struct invpkg_target_set *target, struct invpkg_session *session,
+			  struct invpkg_session_open *open)
+{
+	struct invpkg_process *process;
+	int err = 0;
+
+	list_for_each_entry_lockless(process, &invpkg_store.processes, node) {
+		if (!err && (session->cgroup || descends(process, target->process)))
+			err = inspect_process(target, process, session, open);
+		cond_resched();
+	}
+	return err;
+}
+
+/* Whether a thread that has yet to come can be in both sessions, without inheriting them. */
+static bool shares_future(const struct invpkg_session *session, const struct invpkg_session *other)
+{
+	return session->target == INVPKG_TARGET_ALL ? other->target == INVPKG_TARGET_ALL :
+						      invpkg_cgroups_nest(session, other);
 }
 
 int invpkg_target_confirm(const struct invpkg_target_set *target,
@@ -80,18 +129,21 @@ int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *
 {
 	bool all = session->target == INVPKG_TARGET_ALL;
 	struct invpkg_session *other;
-	unsigned int nr_all = 0;
+	unsigned int nr_alike = 0;
 	int err;
 
-	*target = (struct invpkg_target_set){};
+	*target = (struct invpkg_target_set){ .children = open->flags & INVPKG_SESSION_CHILDREN };
 	list_for_each_entry(other, &invpkg_sessions, node) {
-		other->overlaps = all;
-		if (all && other->target == INVPKG_TARGET_ALL && ++nr_all == INVPKG_MAX_THREAD_SESSIONS)
+		other->overlaps = all || other->target == INVPKG_TARGET_ALL ||
+				  invpkg_cgroups_nest(session, other);
+		if (shares_future(session, other) && ++nr_alike == INVPKG_MAX_THREAD_SESSIONS)
 			invpkg_session_name_holder(open, other);
 	}
 	/* A user's own sessions cannot keep a thread out of these, so they are limited apart. */
-	if (all)
-		return nr_all < INVPKG_MAX_THREAD_SESSIONS ? 0 : -EDQUOT;
+	if (nr_alike >= INVPKG_MAX_THREAD_SESSIONS)
+		return -EDQUOT;
+	if (all || session->cgroup)
+		return all ? 0 : inspect_others(target, session, open);
 
 	if (session->target == INVPKG_TARGET_PROCESS) {
 		target->process = invpkg_process_find(open->pid);
@@ -99,7 +151,9 @@ int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *
 	} else {
 		err = find_thread(target, open->pid);
 	}
-	return err ?: inspect_process(target, session, open);
+	err = err ?: check_access(target, session) ?:
+	      inspect_process(target, target->process, session, open);
+	return err || !target->children ? err : inspect_others(target, session, open);
 }
 
 /*
@@ -125,17 +179,58 @@ static int attach_process(const struct invpkg_target_set *target, struct invpkg_
 	return 0;
 }
 
+static bool is_exiting(const struct invpkg_process *process)
+{
+	struct invpkg_thread *thread;
+	bool exiting = true;
+
+	list_for_each_entry_lockless(thread, &process->threads, sibling) {
+		struct task_struct *task;
+
+		rcu_read_lock();
+		task = invpkg_thread_task(thread);
+		exiting &= !task || READ_ONCE(task->flags) & PF_EXITING;
+		rcu_read_unlock();
+		cond_resched();
+	}
+	return exiting;
+}
+
+/* Each descendant passes the access rules as if it were a target of its own. */
+static int attach_descendant(struct invpkg_process *process, struct invpkg_session *session)
+{
+	struct invpkg_target_set target = { .process = process };
+	int err = check_access(&target, session);
+
+	/* Nobody without privilege may see a process that has given up its memory. */
+	if (err)
+		return is_exiting(process) ? 0 : err;
+	err = attach_process(&target, process, session);
+	if (err || !needs_access(session))
+		return err;
+	invpkg_cpus_refresh();
+	return invpkg_target_confirm(&target, session);
+}
+
 int invpkg_target_attach(const struct invpkg_target_set *target, struct invpkg_session *session)
 {
 	struct invpkg_process *process;
-	int err;
+	int err = 0;
 
+	if (session->cgroup)
+		return invpkg_cgroup_attach(session);
 	if (target->process)
-		return attach_process(target, target->process, session);
+		err = attach_process(target, target->process, session);
+	if (target->process && !target->children)
+		return err;
 	list_for_each_entry_lockless(process, &invpkg_store.processes, node) {
-		err = attach_process(target, process, session);
 		if (err)
-			return err;
+			break;
+		if (!target->process)
+			err = attach_process(target, process, session);
+		else if (descends(process, target->process))
+			err = attach_descendant(process, session);
+		cond_resched();
 	}
-	return 0;
+	return err;
 }

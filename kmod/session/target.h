@@ -5,12 +5,14 @@
 
 #include "session.h"
 
-/* One thread; or without it, one process; or without both, everything. */
+/* One thread; or without it, one process; or without both, the session's cgroup or all. */
 struct invpkg_target_set {
 	struct invpkg_process *process;
 	struct invpkg_thread *thread;
 	/* The process's invpkg_past_epoch() when it passed the access rules. */
 	unsigned int epoch;
+	/* The process's descendants are targets too. */
+	bool children;
 };
 
 /* Applies the access rules, and sets ->overlaps in every session that has one of the threads. */

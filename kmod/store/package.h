@@ -131,6 +131,8 @@ struct invpkg_store_ops {
 	void (*members_exec)(struct invpkg_thread *thread);
 	void (*members_end)(struct invpkg_thread *thread);
 	void (*members_reap)(struct invpkg_thread *thread);
+	/* @task has been given a package, or has missed one. Only while a session has a cgroup. */
+	void (*cgroups_meet)(struct task_struct *task);
 	/* These deal with a process's GPU package. */
 	struct invpkg_gpu_mark *(*gpu_mark)(const struct invpkg_gpu_package *package);
 	bool (*gpu_pending)(struct invpkg_process *process);
@@ -162,7 +164,7 @@ struct invpkg_store {
 	/* Under invpkg_store_lock. */
 	u64 last_id;
 	u64 nr_untracked;
-	unsigned int nr_processes, nr_threads;
+	unsigned int nr_processes, nr_threads, nr_cgroup_sessions;
 };
 
 extern struct invpkg_store invpkg_store;

@@ -3,6 +3,7 @@
 #ifndef INVPKG_UTIL_COMPAT_H
 #define INVPKG_UTIL_COMPAT_H
 
+#include <linux/cgroup.h>
 #include <linux/hrtimer.h>
 #include <linux/llist.h>
 #include <linux/mm.h>
@@ -172,6 +173,18 @@ static inline void invpkg_pad_comm(char *comm)
 
 #if defined(CONFIG_ARM64) && !defined(ID_AA64DFR0_EL1_PMUVer_SHIFT)
 #define ID_AA64DFR0_EL1_PMUVer_SHIFT ID_AA64DFR0_PMUVER_SHIFT
+#endif
+
+#ifdef CONFIG_CGROUPS
+#define invpkg_cgroup_from_fd(fd)		cgroup_get_from_fd(fd)
+#define invpkg_cgroup_put(cgroup)		cgroup_put(cgroup)
+#define invpkg_cgroup_is_below(cgroup, root)	cgroup_is_descendant(cgroup, root)
+#define invpkg_cgroup_is_removed(cgroup)	(!(READ_ONCE((cgroup)->self.flags) & CSS_ONLINE))
+#else
+#define invpkg_cgroup_from_fd(fd)		ERR_PTR(-EBADF)
+#define invpkg_cgroup_put(cgroup)		((void)(cgroup))
+#define invpkg_cgroup_is_below(cgroup, root)	((cgroup) == (root))
+#define invpkg_cgroup_is_removed(cgroup)	(!(cgroup))
 #endif
 
 /* Call under RCU. */

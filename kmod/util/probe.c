@@ -30,3 +30,23 @@ void invpkg_probe_unregister(struct invpkg_probe *probe)
 {
 	tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
 }
+
+int invpkg_probes_register(struct invpkg_probe *const *probes, unsigned int nr)
+{
+	for (unsigned int i = 0; i < nr; i++) {
+		int err = invpkg_probe_register(probes[i]);
+
+		if (err) {
+			invpkg_probes_unregister(probes, i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+void invpkg_probes_unregister(struct invpkg_probe *const *probes, unsigned int nr)
+{
+	while (nr--)
+		invpkg_probe_unregister(probes[nr]);
+	tracepoint_synchronize_unregister();
+}

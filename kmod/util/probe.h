@@ -31,4 +31,8 @@ int invpkg_probe_register(struct invpkg_probe *probe);
 /* The probe may still be running, until tracepoint_synchronize_unregister() has returned. */
 void invpkg_probe_unregister(struct invpkg_probe *probe);
 
+/* Registers all in order, or none. The second goes in reverse, and waits for those that run. */
+int invpkg_probes_register(struct invpkg_probe *const *probes, unsigned int nr);
+void invpkg_probes_unregister(struct invpkg_probe *const *probes, unsigned int nr);
+
 #endif /* INVPKG_UTIL_PROBE_H */

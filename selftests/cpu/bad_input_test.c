@@ -93,14 +93,20 @@ TEST_F(bad, session_requests)
 	struct dev_session s;
 
 	for (int bit = 4; bit < 32; bit++) {
-		if (1U << bit != INVPKG_SESSION_TIMELINE)
+		if (!(1U << bit & (INVPKG_SESSION_TIMELINE | INVPKG_SESSION_CHILDREN | INVPKG_SESSION_PER_CPU)))
 			EXPECT_REFUSED(EINVAL, s.request.flags = 1U << bit);
 	}
 	EXPECT_REFUSED(EINVAL, s.request.reserved = 1);
 	EXPECT_REFUSED(EINVAL, s.request.actions = 1);
-	EXPECT_REFUSED(EINVAL, s.request.target = INVPKG_TARGET_ALL + 1);
+	EXPECT_REFUSED(EINVAL, s.request.target = INVPKG_TARGET_CGROUP + 1);
 	EXPECT_REFUSED(EINVAL, s.request.target = INVPKG_TARGET_SELF);
 	EXPECT_REFUSED(EINVAL, s.request.target = INVPKG_TARGET_ALL);
+	EXPECT_REFUSED(EINVAL, s.request.flags = INVPKG_SESSION_PER_CPU | INVPKG_SESSION_TIMELINE);
+	EXPECT_REFUSED(EINVAL, s.request.cpus[0] = 1; s.request.flags = INVPKG_SESSION_GPU);
+	EXPECT_REFUSED(EINVAL, s.request.cpus[ARRAY_SIZE(s.request.cpus) - 1] = 1ULL << 63);
+	EXPECT_REFUSED(EINVAL, s.request.target = INVPKG_TARGET_THREAD;
+		       s.request.flags = INVPKG_SESSION_CHILDREN);
+	EXPECT_REFUSED(EBADF, s.request.target = INVPKG_TARGET_CGROUP; s.request.cgroup_fd = 0);
 	EXPECT_REFUSED(ESRCH, s.request.pid = 1 << 30);
 	EXPECT_REFUSED(E2BIG, s.request.nr_events = INVPKG_MAX_EVENTS + 1);
 	EXPECT_REFUSED(E2BIG, s.request.nr_events = UINT32_MAX);
@@ -191,7 +197,8 @@ static void random_session(struct dev_session *session, pid_t target)
 		spoil(session->events, count * sizeof(*session->events));
 	/* The pointer stays: a wrong one would have the kernel write over this program. */
 	if (!below(3))
-		spoil(&session->request.nr_events, sizeof(session->request) - sizeof(uint64_t));
+		spoil(&session->request.nr_events,
+		      offsetof(struct invpkg_session_open, cpus[1]) - sizeof(uint64_t));
 }
 
 static void expect_sound_rows(struct __test_metadata *_metadata, struct dev_session *session)

@@ -123,6 +123,7 @@ const char *invpkg_gpu_loss_text(unsigned int loss)
 		[INVPKG_GPU_LOST_UNBOUND]	= "the driver let go of the GPU",
 		[INVPKG_GPU_LOST_SELF_CHECK]	= "the GPU failed its self-check; see \"invpkg doctor --gpu\"",
 		[INVPKG_GPU_LOST_DENIED]	= "a process gained privileges, which hides its GPU work",
+		[INVPKG_GPU_LOST_MOVED]		= "a process that uses the GPU joined or left the cgroup",
 	};
 
 	if (loss >= sizeof(texts) / sizeof(texts[0]))
