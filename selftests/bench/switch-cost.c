@@ -4,10 +4,12 @@
  *
  * Prints the cost of a sched_yield() that switches between two processes. With
  * one list of events the second process inherits them; with two, each opens its own.
+ * BENCH_CGROUP_PROCS names the cgroup.procs file of a cgroup for the second to join.
  */
 #include <err.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "lib/counting.h"
 #include "lib/meter.h"
@@ -47,6 +49,8 @@ int main(int argc, char **argv)
 	if (argc == 4)
 		bench_count_self(argv[1], argv[partner ? 2 : 3], 0);
 	if (!partner) {
+		if (getenv("BENCH_CGROUP_PROCS"))
+			must(!put_file(getenv("BENCH_CGROUP_PROCS"), "0"));
 		gate_open(ready);
 		for (;;)
 			yield(switches);

@@ -54,5 +54,4 @@ check_between "cpu-clock is the time on a CPU" 1000000 3000000 "$(count big cpu-
 check_fails "an unknown PMU names those there are" 'armv8_cortex_a53, armv8_cortex_a72' \
 	invpkg stat -e arm_spe_0/cycles/ -- true
 check_fails "more terms name the way to give them" 'as rNNN' invpkg stat -e cpu/event=0x3c,umask=1/,cycles -- true
-check_fails "-A names what we have instead" 'use --per-thread' invpkg stat -A -a -- true
 finish

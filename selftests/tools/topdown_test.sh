@@ -32,6 +32,13 @@ check_match "people are told what to run next" 'Bottleneck: memory.*Next: invpkg
 check_equal "compare says that it changed" changed \
 	"$(invpkg compare --json memory branches | jq -r '.changes[] | select(.name == "bottleneck:u").verdict')"
 
+start bottleneck memory 1000000000
+invpkg top -M topdown:u -p $! -n 1 -I 500 --json > top
+check_equal "top has each process's" memory "$(jq -r '.processes[0].metrics["bottleneck:u"].value' top)"
+check_match "and shows it first" '^ *pid +name +cpu% +bottleneck:u +retiring:u' \
+	"$(invpkg top -M topdown:u -p $! -n 1 -I 100)"
+stop_all
+
 invpkg record -M topdown:u --rerun -o both.db -- sh -c 'bottleneck memory 300000; bottleneck instructions 3000000'
 check_equal "each function has its own" '["instructions","memory"]' "$(invpkg report both.db --by function --json |
 	jq -c '[.functions[] | select(.name | startswith("bound_by_"))] | sort_by(.name) | map(.metrics["bottleneck:u"].value)')"

@@ -143,12 +143,9 @@ static void end(struct monitor *monitor)
 }
 
 void monitor_open(struct monitor *monitor, struct host *host, const struct source_config *config,
-		  pid_t pid)
+		  const struct target *target)
 {
-	*monitor = (struct monitor){
-		.host = host, .config = *config,
-		.target = { .ids = { pid }, .nr_ids = !!pid, .all = !pid },
-	};
+	*monitor = (struct monitor){ .host = host, .config = *config, .target = *target };
 	/* The threads of a plan are always followed, so that the view can switch to them at once. */
 	monitor->config.threads = config->threads || config->plan;
 	monitor->config.changed = task_changed;
@@ -161,6 +158,7 @@ void monitor_close(struct monitor *monitor)
 {
 	end(monitor);
 	free(monitor->tasks);
+	target_free(&monitor->target);
 }
 
 enum target_event monitor_wait(struct monitor *monitor, struct pollfd *fds, unsigned int nr_fds,
@@ -179,7 +177,7 @@ static void update_ended(struct monitor *monitor)
 
 	for (size_t i = 0; i < monitor->nr_tasks; i++)
 		any_exit |= monitor->tasks[i]->exited;
-	if (monitor->target.all)
+	if (monitor->target.all && !target_is_confined(&monitor->target))
 		ended_update(&monitor->ended, monitor->host, any_exit);
 }
 

@@ -40,9 +40,9 @@ struct monitor {
 	uint64_t time_ns;
 };
 
-/* @config gives the plan, gpu_exclusive and threads. @pid is 0 for every process. */
+/* @config gives the plan, gpu_exclusive and threads. @target has no command. */
 void monitor_open(struct monitor *monitor, struct host *host, const struct source_config *config,
-		  pid_t pid);
+		  const struct target *target);
 void monitor_close(struct monitor *monitor);
 
 /* Waits as source_wait() does. */

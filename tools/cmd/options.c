@@ -8,8 +8,7 @@
 
 #include "options.h"
 #include "output/output.h"
-#include "source/host.h"
-#include "source/target.h"
+#include "source/cgroups.h"
 
 /* These keys are above those that subcommands choose for their own options. */
 enum {
@@ -19,6 +18,7 @@ enum {
 	OPT_GPU_EXCLUSIVE,
 	OPT_SYMBOLS,
 	OPT_USER,
+	OPT_CHILDREN,
 	OPT_CPU,
 	OPT_GPU,
 };
@@ -122,6 +122,63 @@ const struct argp symbols_argp = {
 	},
 };
 
+static void parse_cpus(struct target *target, const char *list)
+{
+	if (target->cpu_list)
+		usage_error("give -C one list, as in -C 0,2-3");
+	if (!cpus_parse(&target->cpus, list))
+		usage_error("-C takes CPUs from 0 to %d, as in 0,2-3, not '%s'", INVPKG_MAX_CPUS - 1, list);
+	target->cpu_list = list;
+	for (unsigned int cpu = 0; cpu < INVPKG_MAX_CPUS; cpu++)
+		if (cpus_have(&target->cpus, cpu) && !sysfs_cpu_is_online(cpu))
+			fatal("-C: no CPU %u is online", cpu);
+}
+
+static void confine(struct target *target)
+{
+	if (target->cgroup && (target->nr_ids || target->no_inherit))
+		usage_error("-G cannot be used with -p, -t or -i");
+	if (target->children && (!target->nr_ids || target->threads))
+		usage_error("--children goes with -p");
+	if (target->cgroup)
+		target->cgroup_fd = cgroup_open(target->cgroup);
+	target->all |= target_is_confined(target) && !target->nr_ids;
+}
+
+static error_t parse_confinement(int key, char *arg, struct argp_state *state)
+{
+	struct target *target = state->input;
+
+	switch (key) {
+	case 'G':
+		if (target->cgroup || !*arg)
+			usage_error("-G takes one cgroup, for all events");
+		target->cgroup = arg;
+		return 0;
+	case 'C':
+		parse_cpus(target, arg);
+		return 0;
+	case OPT_CHILDREN:
+		target->children = true;
+		return 0;
+	case ARGP_KEY_END:
+		confine(target);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+const struct argp confine_argp = {
+	.parser = parse_confinement,
+	.options = (const struct argp_option[]){
+		{ "cgroup", 'G', "CGROUP", 0, "Count this cgroup and those below it", 0 },
+		{ "cpu", 'C', "CPUS", 0, "Count only on these CPUs, as in 0,2-3", 0 },
+		{ "children", OPT_CHILDREN, NULL, 0, "With -p, also the descendants that exist already", 0 },
+		{}
+	},
+};
+
 static void add_id(struct target *target, const char *option, pid_t id)
 {
 	for (unsigned int i = 0; i < target->nr_ids; i++) {
@@ -159,6 +216,9 @@ static error_t parse_target(int key, char *arg, struct argp_state *state)
 	struct target *target = state->input;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = target;
+		return 0;
 	case 'p':
 	case 't':
 		parse_ids(target, key == 't', arg);
@@ -194,6 +254,7 @@ const struct argp target_argp = {
 		{ "user", OPT_USER, "NAME", 0, "Run the command as this user", 0 },
 		{}
 	},
+	.children = (const struct argp_child[]){ { .argp = &confine_argp }, {} },
 };
 
 static error_t parse_help(int key, char *arg, struct argp_state *state)
@@ -221,6 +282,25 @@ void parse_options(const struct argp *argp, int argc, char **argv, void *input)
 	errno = argp_parse(&with_help, argc, argv, ARGP_IN_ORDER, NULL, input);
 	if (errno)
 		usage_error("cannot read the options: %m");
+}
+
+char *selection_base_events(const struct host *host, const struct target *target)
+{
+	struct plan *plan = plan_new(&host->machine);
+	char *events = xstrdup("cycles,instructions,cache-misses");
+
+	plan_add_events(plan, events);
+	for (unsigned int i = 0; i < host->info.nr_events; i++) {
+		const char *name = host->info.events[i].name;
+
+		if (!plan_find_event(plan, name) && !plan_add_events(plan, name))
+			append(&events, ",", "%s", name);
+	}
+	append(&events, ",", "context-switches,cpu-migrations,page-faults");
+	if (host->gpu.flags & INVPKG_GPU_INFO_JOBS && !target->cpu_list)
+		append(&events, ",", "gpu.jobs");
+	plan_free(plan);
+	return events;
 }
 
 struct plan *selection_plan(const struct selection *selection, const struct machine *machine,

@@ -17,6 +17,8 @@
 #include <argp.h>
 
 #include "metrics/metrics.h"
+#include "source/host.h"
+#include "source/target.h"
 #include "util/util.h"
 
 /* What to count. An option that is given again adds to its list. */
@@ -37,7 +39,8 @@ extern const struct argp output_argp;	/* struct output: --json, --csv, -o */
 extern const struct argp select_argp;	/* struct selection: -e, -M, --gpu-exclusive */
 extern const struct argp reports_argp;	/* struct selection: -M alone */
 extern const struct argp symbols_argp;	/* const char *: --symbols */
-extern const struct argp target_argp;	/* struct target: -p, -t, -a, -i, --user, CMD */
+extern const struct argp confine_argp;	/* struct target: -G, -C, --children */
+extern const struct argp target_argp;	/* struct target: those, -p, -t, -a, -i, --user, CMD */
 extern const struct argp subject_argp;	/* struct subject: --cpu, --gpu */
 
 /* Parses in order, so that the options of a command to run stay its own. */
@@ -45,6 +48,9 @@ void parse_options(const struct argp *argp, int argc, char **argv, void *input);
 
 /* The value of @option, which must be a whole number from @min to @max. */
 long parse_number(const char *option, const char *text, long min, long max);
+
+/* The events that the module always counts, as a list for a session on @target. free() it. */
+char *selection_base_events(const struct host *host, const struct target *target);
 
 /* A packed plan. @fallback names the reports to use if nothing is selected, or is NULL. */
 struct plan *selection_plan(const struct selection *selection, const struct machine *machine,

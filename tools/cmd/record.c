@@ -88,7 +88,7 @@ static void parse(struct recorder *recorder, int argc, char **argv)
 	if (!recorder->path || !strcmp(recorder->path, "-"))
 		usage_error("name the file to record to, with -o FILE");
 	if (recorder->sampling.config.rerun && !(recorder->target.argv && target_is_command(&recorder->target)))
-		usage_error("--rerun records a command, not -p, -t or -a");
+		usage_error("--rerun records a command, not -p, -t, -a, -G or -C");
 	if (!recorder->force && !lstat(recorder->path, &status))
 		fatal("%s exists; give --force to replace it", recorder->path);
 }
@@ -102,7 +102,9 @@ static void select_default(struct recorder *recorder)
 	if (selection->events || selection->reports)
 		return;
 	recorder->sampling.by_default = true;
-	selection->events = record_sampling_default_events(&recorder->host);
+	selection->events = selection_base_events(&recorder->host, &recorder->target);
+	if (recorder->target.cpu_list)
+		return;
 	/* With no access the recording then says why it has no GPU counts, which the user can mend. */
 	if ((gpu->product_id && !gpu->absent[0]) ||
 	    recorder->host.gpu.absent == INVPKG_GPU_ABSENT_NO_ACCESS)
@@ -215,7 +217,7 @@ static void prepare(struct recorder *recorder)
 	host_open_partly(&recorder->host);
 	select_default(recorder);
 	plan_counting(recorder);
-	if (recorder->host.device && target->argv && !target->nr_ids &&
+	if (recorder->host.device && target->argv && !target->nr_ids && !target_is_confined(target) &&
 	    regions_open(&recorder->regions, recorder->plan, target->user))
 		recorder->no_regions = xasprintf("Regions were not recorded: %s.", error_message());
 	target_prepare(target);
@@ -340,6 +342,7 @@ static void release(struct recorder *recorder)
 	record_sampling_free(&recorder->sampling);
 	plan_free(recorder->plan);
 	host_close(&recorder->host);
+	target_free(&recorder->target);
 	free(recorder->selection.events);
 	free(recorder->selection.reports);
 	free(recorder->no_regions);

@@ -108,25 +108,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 const struct argp sampling_argp = { .options = options, .parser = parse_option };
 
-char *record_sampling_default_events(const struct host *host)
-{
-	struct plan *plan = plan_new(&host->machine);
-	char *events = xstrdup("cycles,instructions,cache-misses");
-
-	plan_add_events(plan, events);
-	for (unsigned int i = 0; i < host->info.nr_events; i++) {
-		const char *name = host->info.events[i].name;
-
-		if (!plan_find_event(plan, name) && !plan_add_events(plan, name))
-			append(&events, ",", "%s", name);
-	}
-	append(&events, ",", "context-switches,cpu-migrations,page-faults");
-	if (host->gpu.flags & INVPKG_GPU_INFO_JOBS)
-		append(&events, ",", "gpu.jobs");
-	plan_free(plan);
-	return events;
-}
-
 /* With -e alone, cycles and instructions are sampled only if they were named. */
 static bool wants_samples(const struct record_sampling *sampling, const struct event *event)
 {

@@ -23,9 +23,6 @@ struct record_sampling {
 
 extern const struct argp sampling_argp;	/* struct record_sampling: -g, -F, -c, -m and so on */
 
-/* Returns the text of -e for a user who chose nothing: the module's base set. free() it. */
-char *record_sampling_default_events(const struct host *host);
-
 /* How many counters a session should leave free for sampling. */
 unsigned int record_sampling_counters(const struct record_sampling *sampling,
 				      const struct host *host);

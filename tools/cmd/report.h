@@ -91,9 +91,6 @@ struct capture_table *report_sorted(const struct report_job *job, struct capture
 const struct event *report_leading_event(const struct report_job *job);
 double report_amount(const struct counts *counts, const struct quantity *quantity);
 
-/* report_groups.c */
-void report_groups(struct report_job *job, struct capture_table *groups, size_t shown);
-
 /* report_context.c */
 void report_header(struct report_job *job, const struct capture_table *total);
 /* Fills in @table's summaries, and must come before it is printed. */

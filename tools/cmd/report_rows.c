@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rows of a report: tasks and regions. */
+/* The rows of a report: tasks, their sums by name or cgroup, and regions. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "capture/format/common.h"
 #include "output/table.h"
 #include "report.h"
+#include "source/command.h"
 #include "util/text.h"
 
 static size_t rows_to_show(const struct report_job *job, const struct capture_table *table)
@@ -34,8 +35,6 @@ static void print_task(struct report_job *job, struct capture_table *table,
 	};
 	const struct capture_task *task = row->task;
 	struct invpkg_row header = {
-		.counts_offset = sizeof(header),
-		.command_offset = task->command ? sizeof(header) : 0,
 		.kind = kinds[task->kind],
 		.flags = task->flags | (task->exited ? INVPKG_ROW_FINAL : 0),
 		.start_ns = task->start_ns,
@@ -47,14 +46,10 @@ static void print_task(struct report_job *job, struct capture_table *table,
 		.nr_threads = task->nr_threads,
 		.exit_status = task->exit_status,
 	};
-	struct {
-		struct invpkg_row header;
-		char command[INVPKG_COMMAND_LEN];
-	} whole = { .header = header };
+	struct row_with_command whole;
 
-	snprintf(whole.header.comm, sizeof(header.comm), "%s", task->comm);
-	snprintf(whole.command, sizeof(whole.command), "%s", task->command ?: "");
-	result_task_in(job->result, (const void *)&whole, task->cgroup_path,
+	snprintf(header.comm, sizeof(header.comm), "%s", task->comm);
+	result_task_in(job->result, row_with_command(&whole, &header, task->command), task->cgroup_path,
 		       capture_row_counts(table, row));
 }
 
@@ -86,17 +81,33 @@ static void print_processes(struct report_job *job, struct capture_table *proces
 	free(next);
 }
 
+static void print_groups(struct report_job *job, const struct grouping_name *grouping,
+			 struct capture_table *groups)
+{
+	size_t shown = rows_to_show(job, report_sorted(job, groups));
+
+	report_use_plan(job, groups->plan);
+	result_section(job->result, grouping->key, grouping->noun);
+	for (const struct capture_row *row = groups->rows; row < groups->rows + shown; row++)
+		result_group(job->result, row->name, row->calls, row->task->command,
+			     capture_row_counts(groups, row));
+	report_note_hidden(job, groups->nr_rows - shown);
+}
+
 void report_tasks(struct report_job *job, struct capture_table *processes)
 {
-	struct capture_table *groups;
+	bool may_sum = job->overview && for_people(job) && !job->limit_given;
+	const struct grouping_name *grouping = may_sum ? report_find_grouping("comm") : job->grouping;
+	struct capture_table *groups = grouping->group ? capture_group(processes, grouping->group) : NULL;
 
-	if (!job->grouping->group) {
+	if (!groups || (may_sum && !result_prefers_groups(processes->total, processes->nr_rows,
+							  groups->nr_rows, job->limit))) {
 		print_processes(job, processes);
-		return;
+	} else {
+		print_groups(job, grouping, groups);
+		if (may_sum)
+			report_note(job, "Processes are summed by name; --by process lists them.");
 	}
-	groups = report_sorted(job, capture_group(processes, job->grouping->group));
-	report_groups(job, groups, rows_to_show(job, groups));
-	report_note_hidden(job, groups->nr_rows - rows_to_show(job, groups));
 	capture_table_free(groups);
 }
 

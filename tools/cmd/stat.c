@@ -17,7 +17,7 @@
 				"context-switches,cpu-migrations,page-faults"
 
 #define STAT_DOC \
-	"Count a command with all its descendants, running processes, or everything.\v" \
+	"Count a command with all its descendants, running processes, a cgroup or everything.\v" \
 	"Beside a command the table goes to standard error. JSON and CSV go to standard " \
 	"output, and the command's own output then goes to standard error. With -o FILE " \
 	"the command keeps both. The exit status is the command's."
@@ -26,6 +26,7 @@ enum {
 	OPT_RERUN = 0x100,
 	OPT_PER_THREAD,
 	OPT_PER_CORE,
+	OPT_BY,
 };
 
 /* What each -d adds, as in perf. */
@@ -41,11 +42,26 @@ static void check_options(const struct stat_options *options)
 	bool repeats = options->repeats != 1 || options->rerun;
 
 	if (!target->argv && target_is_command(target))
-		usage_error("say what to count: -- COMMAND, -p PID, -t TID or -a");
+		usage_error("say what to count: -- COMMAND, -p PID, -t TID, -G CGROUP, -C CPUS or -a");
 	if (repeats && !target->argv)
 		usage_error("-r and --rerun need a command to run");
 	if (repeats && options->interval_ns)
 		usage_error("-I cannot be used with -r or --rerun");
+	if (options->per_thread && (options->per_cpu || options->group))
+		usage_error("--per-thread cannot be used with -A, --per-core or --by");
+	if (options->group && options->output.format >= OUTPUT_PERF_CSV)
+		usage_error("perf's formats have no rows for --by; use --csv or --json");
+}
+
+static void parse_by(struct stat_options *options, const char *what)
+{
+	options->by_given = true;
+	options->group = !strcasecmp(what, "comm") ? GROUP_BY_COMM :
+			 !strcasecmp(what, "cgroup") ? GROUP_BY_CGROUP : GROUP_BY_NOTHING;
+	if (!strcasecmp(what, "thread"))
+		options->per_thread = true;
+	else if (!options->group && strcasecmp(what, "process") != 0)
+		usage_error("--by takes process, comm, cgroup or thread, not '%s'", what);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -78,7 +94,12 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case 'A':
 	case OPT_PER_CORE:
-		usage_error("counts are kept for each task and kind of core, not for each CPU: use --per-thread, or pin the command with taskset");
+		options->per_cpu = true;
+		options->per_core = key == OPT_PER_CORE;
+		return 0;
+	case OPT_BY:
+		parse_by(options, arg);
+		return 0;
 	case 'd':
 		options->detail++;
 		return 0;
@@ -105,8 +126,9 @@ static const struct argp stat_argp = {
 		{ "detailed", 'd', NULL, 0, "Add perf's cache events; up to three times for more", 0 },
 		{ "field-separator", 'x', "SEP", 0, "Print perf's columns, with SEP between them", 0 },
 		{ "json-output", 'j', NULL, 0, "Print perf's JSON, an object for each count", 0 },
-		{ "no-aggr", 'A', NULL, OPTION_HIDDEN, NULL, 0 },
-		{ "per-core", OPT_PER_CORE, NULL, OPTION_HIDDEN, NULL, 0 },
+		{ "no-aggr", 'A', NULL, 0, "Print a row for each CPU", 0 },
+		{ "per-core", OPT_PER_CORE, NULL, 0, "Print a row for each core", 0 },
+		{ "by", OPT_BY, "WHAT", 0, "A row for each process, comm, cgroup or thread", 0 },
 		{ "rerun", OPT_RERUN, NULL, 0,
 		  "Run it once for each group of events, so that none rotates", 0 },
 		{ "per-thread", OPT_PER_THREAD, NULL, 0, "List every process and thread", 0 },
@@ -115,7 +137,7 @@ static const struct argp stat_argp = {
 	.children = (const struct argp_child[]){
 		{ .argp = &select_argp }, { .argp = &target_argp }, { .argp = &output_argp }, {}
 	},
-	.args_doc = "-- COMMAND [ARG...]\n-p PIDS | -t TIDS | -a [-- COMMAND [ARG...]]",
+	.args_doc = "-- COMMAND [ARG...]\n-p PIDS | -t TIDS | -G CGROUP | -C CPUS | -a [-- COMMAND [ARG...]]",
 	.doc = STAT_DOC,
 };
 
@@ -128,6 +150,7 @@ static void open_output(struct stat_options *options)
 	if (!output->path && (output->format >= OUTPUT_PERF_CSV ||
 			      (options->target.argv && output->format == OUTPUT_TABLE)))
 		output->file = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3), "w");
+	output->cgroup = options->target.cgroup;
 	output_open(output);
 }
 
@@ -138,6 +161,7 @@ static struct source *open_source(struct stat_job *job, unsigned int group)
 		.plan = job->plan,
 		.group = group,
 		.gpu_exclusive = options->selection.gpu_exclusive,
+		.per_cpu = options->per_cpu,
 		.threads = options->per_thread || options->output.format == OUTPUT_JSON ||
 			   plan_find_metric(job->plan, "busiest_thread"),
 		.keep_ended = true,
@@ -177,7 +201,10 @@ static void print_intervals(struct stat_job *job, struct source *source)
 		memcpy(interval, source->total, size);
 		counts_subtract(interval, before);
 		memcpy(before, source->total, size);
-		result_interval(job->result, start, end, interval);
+		if (job->options.per_cpu)
+			stat_cpus_print_interval(job, source, start);
+		else
+			result_interval(job->result, start, end, interval);
 		merged += !!source->merged;
 		if (source_is_current(source))
 			output_flush(&job->options.output);
@@ -242,7 +269,7 @@ static struct source *measure(struct stat_job *job, unsigned int pass)
 	target_start(target);
 	if (!job->result)
 		job->result = result_begin(&options->output, job->plan,
-					   options->per_thread ? RESULT_BY_THREAD : 0);
+					   options->per_thread || options->per_cpu ? RESULT_IN_PARTS : 0);
 	if (options->delay_ns) {
 		running = options->interval_ns ? source_read_interval(source) :
 			  source_read_at(source, target->start_ns + options->delay_ns);
@@ -262,29 +289,6 @@ static struct source *measure(struct stat_job *job, unsigned int pass)
 	return source;
 }
 
-/* Takes from a pass the slots that it counted. Those always counted come from the last. */
-static void merge_pass(struct counts **merged, const struct counts *counts, unsigned int pass)
-{
-	const struct plan *plan = counts->plan;
-	size_t cores = plan->machine.nr_core_types;
-
-	if (!*merged)
-		*merged = counts_dup(counts);
-	(*merged)->elapsed_ns = counts->elapsed_ns;
-	for (unsigned int i = 0; i < plan->nr_slots; i++) {
-		struct cell *cells = counts_cell(*merged, i, 0);
-
-		if (plan->slots[i].group != GROUP_ALWAYS && plan->slots[i].group != pass)
-			continue;
-		memcpy(cells, &counts->cells[i * cores], cores * sizeof(*cells));
-		/* Another pass may run where this one did not: that is a true 0, and no gap. */
-		for (size_t core = 0; event_is_cpu_counter(plan->slots[i].event) && core < cores; core++) {
-			if (!cells[core].run)
-				cells[core] = (struct cell){ .counted = 1 };
-		}
-	}
-}
-
 struct repeat {
 	struct source *source;
 	struct counts *total, *first_process;
@@ -297,20 +301,22 @@ static void merge_first_process(struct task *task, const struct counts *counts, 
 	struct repeat *repeat = data;
 
 	if (!repeat->processes++)
-		merge_pass(&repeat->first_process, counts, repeat->pass);
+		stat_merge_pass(&repeat->first_process, counts, repeat->pass);
 }
 
 static void run_passes(struct stat_job *job, struct repeat *repeat)
 {
 	do {
+		unsigned int group;
+
 		if (repeat->source)
 			source_close(repeat->source);
 		repeat->source = measure(job, ++repeat->pass);
-		if (!job->options.rerun || !job->plan->nr_groups) {
-			repeat->total = counts_dup(repeat->source->total);
+		group = repeat->source->config.group;
+		stat_merge_pass(&repeat->total, repeat->source->total, group);
+		stat_cpus_end_pass(job, repeat->source, group);
+		if (!group)
 			return;
-		}
-		merge_pass(&repeat->total, repeat->source->total, repeat->pass);
 		repeat->processes = 0;
 		if (target_is_command(&job->options.target))
 			source_for_each(repeat->source, merge_first_process, repeat);
@@ -349,6 +355,7 @@ static void run_repeat(struct stat_job *job)
 	job->failures[job->nr_runs] = outcome_take(&job->outcome);
 	job->runs[job->nr_runs] = repeat.total;
 	job->elapsed_ns[job->nr_runs++] = source_elapsed_ns(repeat.source);
+	stat_cpus_end_repeat(job);
 }
 
 static void free_job(struct stat_job *job)
@@ -361,6 +368,8 @@ static void free_job(struct stat_job *job)
 	free(job->failures);
 	free(job->runs);
 	free(job->elapsed_ns);
+	stat_cpus_free(job);
+	target_free(&job->options.target);
 	plan_free(job->plan);
 	host_close(&job->host);
 	free(job->options.selection.events);

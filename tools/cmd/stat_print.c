@@ -2,40 +2,11 @@
 /* What stat prints once it has measured. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "metrics/whole_gpu.h"
 #include "output/writer.h"
 #include "source/notes.h"
 #include "stat.h"
-#include "util/number.h"
-#include "util/text.h"
-
-/* Without --per-thread, a table for people lists this many processes. */
-#define MAX_PROCESSES	15
-
-static uint64_t divide(uint64_t sum, unsigned int count)
-{
-	return count > 1 ? sum / count + (2 * (sum % count) >= count) : sum;
-}
-
-static struct counts *mean_of_runs(const struct stat_job *job)
-{
-	size_t nr_cells = plan_nr_cells(job->plan);
-	struct counts *mean = counts_new(job->plan);
-
-	for (unsigned int i = 0; i < job->nr_runs; i++)
-		counts_add(mean, job->runs[i]);
-	mean->elapsed_ns = divide(mean->elapsed_ns, job->nr_runs);
-	for (struct cell *cell = mean->cells; cell < mean->cells + nr_cells; cell++) {
-		cell->value = divide(cell->value, job->nr_runs);
-		cell->counted = divide(cell->counted, job->nr_runs);
-		cell->run = divide(cell->run, job->nr_runs);
-		cell->shared = divide(cell->shared, job->nr_runs);
-		cell->variance = divide(divide(cell->variance, job->nr_runs), job->nr_runs);
-	}
-	return mean;
-}
 
 static uint64_t mean_elapsed_ns(const struct stat_job *job)
 {
@@ -43,7 +14,7 @@ static uint64_t mean_elapsed_ns(const struct stat_job *job)
 
 	for (unsigned int i = 0; i < job->nr_runs; i++)
 		sum += job->elapsed_ns[i];
-	return divide(sum, job->nr_runs);
+	return stat_divide(sum, job->nr_runs);
 }
 
 /* The rate that each core type really ran the target at, whatever cpufreq did meanwhile. */
@@ -141,7 +112,6 @@ static void note_gpu(struct stat_job *job, const struct counts *mean)
 		       gpu->held_jobs, gpu->held_jobs == 1 ? "" : "s", (double)gpu->held_ns / NSEC_PER_MSEC);
 	if (!job->plan->machine.gpu.has_busy_time)
 		result_note(job->result, "%s", text);
-	source_notes(job->source, add_note, job->result);
 	free(text);
 	free(clock);
 	if (gpu->counted_ns < gpu->busy_ns && !counts_need_whole_gpu(mean))
@@ -166,123 +136,18 @@ static void note_gaps(struct stat_job *job, const struct counts *mean)
 			    job->plan->nr_groups);
 	if (plan_counts_gpu(job->plan))
 		note_gpu(job, mean);
-}
-
-struct process {
-	struct invpkg_row row;
-	struct counts *counts;
-	double rank;
-	size_t index;
-};
-
-struct listing {
-	struct stat_job *job;
-	/* The run time of each process's busiest thread, and of the busiest of all. */
-	uint64_t *thread_ns, busiest_thread_ns;
-	size_t processes, seen, running;
-	/* The busiest processes, in falling order, and room for one that is being ranked. */
-	struct process busiest[MAX_PROCESSES + 1];
-	size_t nr_busiest;
-};
-
-static void survey_task(struct task *task, const struct counts *counts, void *data)
-{
-	const struct invpkg_row *row = &task->row;
-	struct listing *listing = data;
-	uint64_t ns;
-
-	if (row->kind != INVPKG_ROW_THREAD) {
-		*ARRAY_APPEND(listing->thread_ns, listing->processes) = 0;
-		listing->running += row->kind == INVPKG_ROW_PROCESS && !(row->flags & INVPKG_ROW_FINAL);
-		return;
-	}
-	ns = counts_read(counts, plan_find_event(counts->plan, "task-clock"), CORE_ALL).count;
-	listing->thread_ns[listing->processes - 1] = MAX(listing->thread_ns[listing->processes - 1], ns);
-	listing->busiest_thread_ns = MAX(listing->busiest_thread_ns, ns);
-}
-
-static bool lists_all(const struct stat_options *options)
-{
-	return options->per_thread || options->output.format != OUTPUT_TABLE;
-}
-
-/* The listing takes over @process's counts. */
-static void rank_process(struct listing *listing, struct process process)
-{
-	size_t place = listing->nr_busiest++;
-
-	for (; place && listing->busiest[place - 1].rank < process.rank; place--)
-		listing->busiest[place] = listing->busiest[place - 1];
-	listing->busiest[place] = process;
-	if (listing->nr_busiest > MAX_PROCESSES || process.rank <= 0)
-		free(listing->busiest[--listing->nr_busiest].counts);
-}
-
-static void list_task(struct task *task, const struct counts *counts, void *data)
-{
-	struct listing *listing = data;
-	struct stat_job *job = listing->job;
-	struct process process = { .row = task->row, .index = listing->seen };
-
-	if (task->row.kind == INVPKG_ROW_THREAD) {
-		if (job->options.per_thread || job->options.output.format == OUTPUT_JSON)
-			result_task(job->result, &task->row, counts);
-		return;
-	}
-	process.counts = counts_dup(!listing->seen && job->first_process ? job->first_process : counts);
-	process.counts->summary.busiest_thread_ns = listing->thread_ns[listing->seen++];
-	if (lists_all(&job->options)) {
-		result_task(job->result, &task->row, process.counts);
-		free(process.counts);
-		return;
-	}
-	process.rank = counts_rank(process.counts);
-	rank_process(listing, process);
-}
-
-static int by_birth(const void *left, const void *right)
-{
-	const struct process *a = left, *b = right;
-
-	return (a->index > b->index) - (a->index < b->index);
-}
-
-static void print_processes(struct stat_job *job, struct listing *listing)
-{
-	char number[NUMBER_LEN];
-
-	if (listing->running && target_is_command(&job->options.target))
-		result_note(job->result, "Processes still running, and counted until now: %zu.",
-			    listing->running);
-	if (!lists_all(&job->options) && (listing->processes < 2 || job->nr_runs > 1))
-		return;
-
-	result_section(job->result, "processes", "process");
-	source_for_each(job->source, list_task, listing);
-	/* Where the GPU is counted, its users come first. Otherwise the order is that of the run. */
-	if (!plan_counts_gpu(job->plan))
-		qsort(listing->busiest, listing->nr_busiest, sizeof(*listing->busiest), by_birth);
-	for (size_t i = 0; i < listing->nr_busiest; i++) {
-		result_task(job->result, &listing->busiest[i].row, listing->busiest[i].counts);
-		free(listing->busiest[i].counts);
-	}
-	if (job->nr_runs > 1)
-		result_note(job->result, "The processes are those of the last run.");
-	if (listing->nr_busiest && listing->nr_busiest < listing->processes)
-		result_note(job->result, "These are the %zu busiest of %s processes; --per-thread lists all.",
-			    listing->nr_busiest, text_count(number, listing->processes));
+	source_notes(job->source, add_note, job->result);
 }
 
 void stat_print(struct stat_job *job)
 {
 	char *target = target_describe(&job->options.target), *title;
 	char *failure = outcome_describe(job->failures, job->nr_runs);
-	struct counts *mean = mean_of_runs(job);
-	struct listing listing = { .job = job };
+	struct counts *mean = stat_mean(job->runs, job->nr_runs);
+	struct stat_survey survey = stat_survey(job);
 
-	source_for_each(job->source, survey_task, &listing);
 	/* Only the last run's threads are kept, so its share of the time stands for all runs. */
-	mean->summary.busiest_thread_ns = (uint64_t)((double)listing.busiest_thread_ns *
+	mean->summary.busiest_thread_ns = (uint64_t)((double)survey.busiest_thread_ns *
 		(double)mean->elapsed_ns / (double)(source_elapsed_ns(job->source) ?: 1));
 	title = xasprintf("%s: %.6f s elapsed", target, (double)mean_elapsed_ns(job) / NSEC_PER_SEC);
 	if (job->nr_runs > 1)
@@ -296,8 +161,9 @@ void stat_print(struct stat_job *job)
 	result_mean(job->result, title, mean, job->runs, job->nr_runs);
 	if (job->options.output.format == OUTPUT_JSON)
 		print_context(job, target, mean);
-	print_processes(job, &listing);
-	free(listing.thread_ns);
+	stat_cpus_print(job);
+	stat_print_processes(job, &survey);
+	free(survey.thread_ns);
 	note_gaps(job, mean);
 	free(mean);
 	free(failure);

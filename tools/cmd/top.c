@@ -24,7 +24,7 @@ struct top_options {
 	struct view view;
 	uint64_t interval_ns;
 	long count;
-	pid_t pid;
+	struct target target;
 	const char *sort;
 	bool batch;
 };
@@ -37,6 +37,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &options->output;
 		state->child_inputs[1] = &options->selection;
+		state->child_inputs[2] = &options->target;
 		break;
 	case 'I':
 		options->interval_ns = NSEC_PER_MSEC *
@@ -46,7 +47,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		options->count = parse_number("-n", argument, 1, INT_MAX);
 		break;
 	case 'p':
-		options->pid = (pid_t)parse_number("-p", argument, 1, INT_MAX);
+		options->target.ids[0] = (pid_t)parse_number("-p", argument, 1, INT_MAX);
+		options->target.nr_ids = 1;
 		break;
 	case 'b':
 		options->batch = true;
@@ -85,7 +87,7 @@ static const struct argp argp = {
 	.parser = parse_option,
 	.doc = "Show what every process is doing now.",
 	.children = (const struct argp_child[]){
-		{ .argp = &output_argp }, { .argp = &select_argp }, {}
+		{ .argp = &output_argp }, { .argp = &select_argp }, { .argp = &confine_argp }, {}
 	},
 };
 
@@ -275,6 +277,19 @@ static void tell_note(const char *sentence, void *unused)
 	notice("%s", sentence);
 }
 
+/* The base set knows neither where a count was made, nor whose child made it, so this takes a session. */
+static struct plan *plan_like_base_set(const struct host *host, const struct target *target)
+{
+	struct selection selection = { .events = selection_base_events(host, target) };
+	struct plan *plan = selection_plan_to_fit(&selection, host, 0);
+
+	/* Only the events that the user names get columns. */
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		plan->events[i]->asked = false;
+	free(selection.events);
+	return plan;
+}
+
 static bool wants_screen(const struct top_options *options)
 {
 	return !options->batch && !options->count && options->output.format == OUTPUT_TABLE &&
@@ -286,17 +301,21 @@ int cmd_top(int argc, char **argv)
 	struct top_options options = { .interval_ns = DEFAULT_INTERVAL_MS * NSEC_PER_MSEC };
 	struct view *view = &options.view;
 	const struct selection *selection = &options.selection;
+	struct target *target = &options.target;
 	struct source_config config = {};
 	struct monitor monitor;
 	struct host host;
 
 	parse_options(&argp, argc, argv, &options);
+	target->all = !target->nr_ids;
 	host_open_partly(&host);
 	if (selection->events || selection->reports)
 		config.plan = selection_plan_to_fit(selection, &host, 0);
+	else if (target_is_confined(target) || target->children)
+		config.plan = plan_like_base_set(&host, target);
 	config.gpu_exclusive = selection->gpu_exclusive;
 	config.threads = view->by == VIEW_THREADS;
-	monitor_open(&monitor, &host, &config, options.pid);
+	monitor_open(&monitor, &host, &config, target);
 	view_set_columns(view, monitor.plan);
 	view->sort = options.sort ? find_column(view, options.sort) : view_default_sort(view);
 	if (!wants_screen(&options) || !screen_run(view, &monitor, options.interval_ns))

@@ -27,6 +27,7 @@ struct output {
 	const char *path;	/* NULL or "-" means standard output. */
 	FILE *file;
 	const char *separator;	/* of OUTPUT_PERF_CSV */
+	const char *cgroup;	/* has a column in perf's formats, unless it is NULL */
 	/* Tables keep every column and whole names, however narrow the terminal. */
 	bool verbose;
 	bool no_pager;

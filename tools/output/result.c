@@ -125,6 +125,45 @@ void result_item(struct result *result, const struct result_item *item,
 	json_object_put(item->json);
 }
 
+void result_cpus(struct result *result, const struct result_cpus *cpus, const struct counts *counts)
+{
+	struct result_item item = { .name = cpus->name, .json = json_dict() };
+
+	json_set_u64(item.json, cpus->nr_cpus ? "nr_cpus" : "cpu", cpus->nr_cpus ?: cpus->cpu);
+	result->writer->entry(result, &(struct entry){
+		.item = &item, .cpus = cpus, .counts = counts,
+		.start_ns = cpus->start_ns, .end_ns = cpus->end_ns,
+	});
+	json_object_put(item.json);
+}
+
+void result_group(struct result *result, const char *name, uint64_t nr_processes,
+		  const char *command, const struct counts *counts)
+{
+	struct result_item item = { .name = name };
+	char *detail = NULL;
+
+	if (result->output->format == OUTPUT_JSON) {
+		item.json = json_dict();
+		json_set_text(item.json, result->noun, name);
+		json_set_u64(item.json, "nr_processes", nr_processes);
+		json_set_text(item.json, "command", command);
+	} else {
+		if (nr_processes > 1)
+			detail = xasprintf("%ju x", (uintmax_t)nr_processes);
+		append(&detail, " ", "%s", command ?: "");
+		item.detail = detail;
+	}
+	result_item(result, &item, counts);
+	free(detail);
+}
+
+bool result_prefers_groups(const struct counts *total, size_t nr_processes, size_t nr_names,
+			   size_t nr_rows)
+{
+	return nr_processes > nr_rows && 2 * nr_names <= nr_processes && !counts_gpu_hz(total);
+}
+
 void result_interval(struct result *result, uint64_t start_ns, uint64_t end_ns,
 		     const struct counts *counts)
 {

@@ -22,8 +22,8 @@
 #define RESULT_ALL_EVENTS	(1 << 0)
 /* Print each row at once. JSON is then one object a line, with nothing around. */
 #define RESULT_LIVE		(1 << 1)
-/* Threads will follow. perf's formats then have them in place of the total. */
-#define RESULT_BY_THREAD	(1 << 2)
+/* Threads or CPUs will follow. perf's formats then have them in place of the total. */
+#define RESULT_IN_PARTS		(1 << 2)
 /* For people, these leave out a total's reports, its counts, or all that is the GPU's. */
 #define RESULT_NO_REPORTS	(1 << 3)
 #define RESULT_NO_COUNTS	(1 << 4)
@@ -42,6 +42,18 @@ struct result_item {
 	const char *detail;
 	/* If this is not NULL, its members are added to the item's JSON object. */
 	struct json_object *json;
+};
+
+/* A CPU, or the CPUs of a core. */
+struct result_cpus {
+	/* As perf has it: "CPU3", or "S0-D0-C3" for a core. */
+	const char *name;
+	/* A CPU's number; or if @nr_cpus is not 0, that of the first of a core's. */
+	unsigned int cpu, nr_cpus;
+	/* The counts are those of this interval, or else the mean of these runs. */
+	uint64_t start_ns, end_ns;
+	struct counts *const *runs;
+	unsigned int nr_runs;
 };
 
 /* @output must be open. JSON starts with "format" and "machine". */
@@ -89,6 +101,18 @@ void result_task_in(struct result *result, const struct invpkg_row *row, const c
 		    const struct counts *counts);
 void result_item(struct result *result, const struct result_item *item,
 		 const struct counts *counts);
+
+void result_cpus(struct result *result, const struct result_cpus *cpus, const struct counts *counts);
+
+/* A sum of processes, by what the section's noun says. @command is the busiest one's, or NULL. */
+void result_group(struct result *result, const char *name, uint64_t nr_processes,
+		  const char *command, const struct counts *counts);
+/*
+ * Whether people who get @nr_rows rows, and have not said of what, learn more from sums by
+ * name than from the busiest processes. A GPU's verdict is for one process, so not with that.
+ */
+bool result_prefers_groups(const struct counts *total, size_t nr_processes, size_t nr_names,
+			   size_t nr_rows);
 
 /* The times are from the start of counting. The interval is written at once. */
 void result_interval(struct result *result, uint64_t start_ns, uint64_t end_ns,

@@ -63,7 +63,8 @@ static void open_entry(struct json_stream *stream, const struct entry *entry)
 		if (item->detail)
 			json_set_text(members, "detail", item->detail);
 		json_put_members(stream, members);
-	} else {
+	}
+	if (!item || entry->end_ns) {
 		json_put_u64(stream, "start_ns", entry->start_ns);
 		json_put_u64(stream, "end_ns", entry->end_ns);
 	}

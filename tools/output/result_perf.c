@@ -10,7 +10,8 @@
 /* One line of perf's. A member that the line does not have is NULL. */
 struct perf_line {
 	char *interval, *thread, *value, *variance, *runtime, *running, *metric;
-	const char *unit, *event, *metric_unit;
+	const char *unit, *event, *cgroup, *metric_unit;
+	const struct result_cpus *cpus;
 };
 
 static void put_column(const struct result *result, const char *text, const char *end)
@@ -34,8 +35,14 @@ static void put_columns(const struct result *result, const struct perf_line *lin
 		fprintf(file, "%16s%s", line->interval, separator);
 	if (line->thread)
 		put_column(result, line->thread, NULL);
+	if (line->cpus)
+		fprintf(file, "%s%s", line->cpus->name, separator);
+	if (line->cpus && line->cpus->nr_cpus)
+		fprintf(file, "%u%s", line->cpus->nr_cpus, separator);
 	fprintf(file, "%s%s%s%s%s%s", line->value ?: "", separator, line->unit ?: "", separator,
 		line->event ?: "", separator);
+	if (line->cgroup)
+		put_column(result, line->cgroup, NULL);
 	if (line->variance)
 		fprintf(file, "%s%%%s", line->variance, separator);
 	fprintf(file, "%s%s%s%s%s%s", line->runtime ?: "", separator, line->running ?: "", separator,
@@ -68,9 +75,16 @@ static void put_members(const struct result *result, const struct perf_line *lin
 
 	set_number(object, "interval", line->interval);
 	set_text(object, "thread", line->thread);
+	if (line->cpus && line->cpus->nr_cpus) {
+		json_set_text(object, "core", line->cpus->name);
+		json_set_u64(object, "aggregate-number", line->cpus->nr_cpus);
+	} else if (line->cpus) {
+		json_set_text(object, "cpu", line->cpus->name + strlen("CPU"));
+	}
 	set_text(object, "counter-value", line->value);
 	set_text(object, "unit", line->unit);
 	set_text(object, "event", line->event);
+	set_text(object, "cgroup", line->cgroup);
 	set_number(object, "variance", line->variance);
 	set_number(object, "event-runtime", line->runtime);
 	set_number(object, "pcnt-running", line->running);
@@ -103,7 +117,7 @@ static void put_figure(const struct result *result, const struct entry *entry, c
 		       const struct quantity *quantity)
 {
 	struct figure figure = quantity_read(quantity, entry->counts);
-	struct perf_line line = {};
+	struct perf_line line = { .cpus = entry->cpus, .cgroup = result->output->cgroup };
 	char *name = xstrdup(quantity_key(quantity));
 
 	/* As on any machine with two PMUs, perf has a line for each: "PMU/EVENT/". */
@@ -167,18 +181,20 @@ static void put_lines(const struct result *result, const struct entry *entry, co
 	}
 }
 
-/* perf prints intervals or threads in place of the total, and never processes. */
+/* perf prints intervals, CPUs or threads in place of the total, and never processes. */
 static void put_total(struct result *result, const struct total *total)
 {
-	if (!result->printed && !(result->flags & RESULT_BY_THREAD))
+	if (!result->printed && !(result->flags & RESULT_IN_PARTS))
 		put_lines(result, &(struct entry){ .counts = total->counts }, total);
 }
 
 static void put_entry(struct result *result, const struct entry *entry)
 {
-	if (entry->item || (entry->task && entry->task->kind != INVPKG_ROW_THREAD))
+	const struct result_cpus *cpus = entry->cpus;
+
+	if ((entry->item && !cpus) || (entry->task && entry->task->kind != INVPKG_ROW_THREAD))
 		return;
-	put_lines(result, entry, NULL);
+	put_lines(result, entry, cpus ? &(struct total){ .runs = cpus->runs, .nr_runs = cpus->nr_runs } : NULL);
 	result->printed = true;
 }
 

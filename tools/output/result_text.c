@@ -164,7 +164,8 @@ static bool is_void(struct result *result, const struct quantity *quantity)
 static struct section *new_section(struct result *result, const struct entry *first)
 {
 	struct section *section = xcalloc(1, sizeof(*section) + result->nr_quantities * sizeof(*section->columns));
-	bool live = result->flags & RESULT_LIVE || result->sum || (!first->task && !first->item);
+	bool timed = first->end_ns || (!first->task && !first->item);
+	bool live = result->flags & RESULT_LIVE || result->sum || timed;
 
 	text_separate(result);
 	section->table = table_new(result->output);
@@ -175,7 +176,7 @@ static struct section *new_section(struct result *result, const struct entry *fi
 	if (live)
 		table_live(section->table);
 
-	if (!first->item)
+	if (first->task || timed)
 		add_column(section, first->task ? "PID" : "TIME s", COLUMN_RIGHT | COLUMN_KEY,
 			   first->task ? 7 : 11);
 	if (section->tids)
@@ -194,7 +195,7 @@ static struct section *new_section(struct result *result, const struct entry *fi
 	}
 	add_column(section, "COVERAGE", COLUMN_RIGHT | COLUMN_OPTIONAL, 0);
 	table_rank(section->table, TABLE_MAX_RANK, NULL);
-	add_column(section, first->task ? "COMMAND" : first->item ? result->noun : "", COLUMN_KEY,
+	add_column(section, first->task ? "COMMAND" : timed ? "" : result->noun, COLUMN_KEY,
 		   first->task || result->plan->machine.nr_core_types > 1 ? NAME_WIDTH : 0);
 	section->commands = first->task && !live;
 	if (section->commands)
@@ -212,7 +213,7 @@ static void put_identity(struct section *section, const struct entry *entry)
 	const struct invpkg_row *task = entry->task;
 	char number[NUMBER_LEN];
 
-	if (entry->item)
+	if (entry->item && !entry->end_ns)
 		return;
 	if (!task) {
 		table_text(section->table, text_fixed(number, (double)entry->end_ns / NSEC_PER_SEC, 6));

@@ -49,13 +49,19 @@ static bool is_wanted(const struct report *report, const struct metric *metric)
 		(metric->role == ROLE_CORE || metric->role == ROLE_UNIT));
 }
 
-static void add_report(struct view *view, const struct report *report)
+/* A narrow screen loses its last columns, so a CPU verdict and its main figures go first. */
+static bool goes_first(const struct report *report, const struct metric *metric)
+{
+	return !report_is_gpu(report) && report->metrics[0].headline && !metric->depth;
+}
+
+static void add_report(struct view *view, const struct report *report, bool first)
 {
 	for (unsigned int i = 0; i < report->nr_metrics; i++) {
 		const struct metric *metric = &report->metrics[i];
 		bool amount = metric->kind == METRIC_AMOUNT;
 
-		if (is_wanted(report, metric))
+		if (is_wanted(report, metric) && goes_first(report, metric) == first)
 			add_column(view, xasprintf("%s%s", metric->name, amount ? "/s" : ""),
 				   (struct quantity){ .metric = metric }, amount ? NSEC_PER_SEC : 0);
 	}
@@ -75,7 +81,9 @@ void view_set_columns(struct view *view, const struct plan *plan)
 	add_column(view, xstrdup("cpu%"), (struct quantity){ .event = plan_find_event(plan, "task-clock") },
 		   100);
 	for (unsigned int i = 0; i < plan->nr_reports; i++)
-		add_report(view, plan->reports[i]);
+		add_report(view, plan->reports[i], true);
+	for (unsigned int i = 0; i < plan->nr_reports; i++)
+		add_report(view, plan->reports[i], false);
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
 		const struct event *event = plan->events[i];
 

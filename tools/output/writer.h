@@ -37,11 +37,13 @@ struct total {
 double quantity_stddev(const struct quantity *quantity, struct counts *const *runs,
 		       unsigned int nr_runs);
 
-/* An entry of a section is a task or an item. If it has neither, it is an interval. */
+/* An entry of a section is a task, an item or an interval. An item may be for an interval too. */
 struct entry {
 	const struct invpkg_row *task;
 	const char *cgroup;
 	const struct result_item *item;
+	/* The item is these CPUs, unless this is NULL. */
+	const struct result_cpus *cpus;
 	uint64_t start_ns, end_ns;
 	const struct counts *counts;
 };

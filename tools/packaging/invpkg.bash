@@ -11,7 +11,8 @@ _invpkg_list() {
 _invpkg_words() {
 	case $3 in
 	-M | --metrics) _invpkg_list report ;;
-	--cpu) _invpkg_list core ;;
+	--cpu) [[ ${COMP_WORDS[1]} != @(list|explain) ]] || _invpkg_list core ;;
+	-G | --cgroup) find /sys/fs/cgroup -mindepth 1 -type d -printf '%P\n' 2>/dev/null | grep -vE '[^-[:alnum:]_./@:]' ;;
 	--by) echo process comm cgroup thread region module function line ;;
 	-e | --event) _invpkg_list 'event|counter' ;;
 	explain) _invpkg_list 'event|counter|report' ;;

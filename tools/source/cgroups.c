@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A cgroup's id is the handle of its directory, and is never used again. */
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <mntent.h>
@@ -72,21 +73,62 @@ static int visit(const char *path, const struct stat *status, int type, struct F
 	return 0;
 }
 
-static void scan(void)
+/* Returns the first place where a file system of @type is mounted, or NULL. free() it. */
+static char *find_mount(const char *type)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	const struct mntent *mount;
+	char *found = NULL;
 
 	if (!mounts)
-		return;
-	while ((mount = getmntent(mounts))) {
-		if (strcmp(mount->mnt_type, "cgroup2") != 0)
-			continue;
-		known.root_length = strlen(mount->mnt_dir);
-		nftw(mount->mnt_dir, visit, 16, FTW_PHYS | FTW_MOUNT);
-		break;
-	}
+		return NULL;
+	while (!found && (mount = getmntent(mounts)))
+		if (!strcmp(mount->mnt_type, type))
+			found = xstrdup(mount->mnt_dir);
 	endmntent(mounts);
+	return found;
+}
+
+static void scan(void)
+{
+	char *root = find_mount("cgroup2");
+
+	if (!root)
+		return;
+	known.root_length = strlen(root);
+	nftw(root, visit, 16, FTW_PHYS | FTW_MOUNT);
+	free(root);
+}
+
+static _Noreturn void refuse(const char *path, const char *root)
+{
+	const char *hint = "";
+
+	if (errno != ENOENT && errno != ENOTDIR)
+		fatal("cannot open the cgroup %s: %m", path);
+	if (strchr(path, ','))
+		hint = "; -G takes one cgroup, for all events";
+	else if (find_mount("cgroup"))
+		hint = "; those of cgroup v1 cannot be counted";
+	fatal("there is no cgroup %s under %s%s", path, root, hint);
+}
+
+int cgroup_open(const char *path)
+{
+	char *root = find_mount("cgroup2"), *whole;
+	int fd;
+
+	if (!root && find_mount("cgroup"))
+		fatal("only cgroup v1 is mounted, and -G needs cgroup v2");
+	if (!root)
+		fatal("-G needs cgroup v2, which is not mounted; try \"mount -t cgroup2 none /sys/fs/cgroup\"");
+	whole = strncmp(path, root, strlen(root)) ? xasprintf("%s/%s", root, path) : xstrdup(path);
+	fd = open(whole, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0)
+		refuse(path, root);
+	free(whole);
+	free(root);
+	return fd;
 }
 
 const char *cgroup_path(uint64_t id)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds the path of a cgroup from the id that rows carry. */
+/* Finds the path of a cgroup from the id that rows carry, and a cgroup from its path. */
 #ifndef SOURCE_CGROUPS_H
 #define SOURCE_CGROUPS_H
 
@@ -11,5 +11,8 @@
  * until the next call.
  */
 const char *cgroup_path(uint64_t id);
+
+/* Opens the cgroup of such a path, or of one that begins with the mount point. Exits on failure. */
+int cgroup_open(const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module has the command lines that it saw start, and /proc those of older processes. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -37,4 +38,14 @@ char *task_command(const struct task *task)
 	    row->flags & (INVPKG_ROW_FINAL | INVPKG_ROW_KERNEL))
 		return NULL;
 	return read_command(row->pid);
+}
+
+const struct invpkg_row *row_with_command(struct row_with_command *whole,
+					  const struct invpkg_row *header, const char *command)
+{
+	whole->row = *header;
+	whole->row.counts_offset = sizeof(*header);
+	whole->row.command_offset = command ? sizeof(*header) : 0;
+	snprintf(whole->command, sizeof(whole->command), "%s", command ?: "");
+	return (const void *)whole;
 }

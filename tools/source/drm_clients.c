@@ -198,8 +198,8 @@ static void search_target(struct drm_clients *clients, bool full)
 
 	if (target->child && !target->nr_ids)
 		drm_clients_search(clients, target->child);
-	for (unsigned int i = 0; i < target->nr_ids; i++)
-		drm_clients_search(clients, target->ids[i]);
+	for (unsigned int i = 0; target_running(target, i); i++)
+		drm_clients_search(clients, target_running(target, i));
 	list_processes(clients);
 	/* The newest process is the likeliest to have opened the GPU, and it may not live long. */
 	for (size_t i = clients->nr_listed; i--;) {

@@ -47,6 +47,14 @@ void host_machine(struct machine *machine);
 void sysfs_machine(struct machine *machine);
 /* Returns the whole MIDR of @cpu, or 0 if it is offline or has none. */
 uint32_t sysfs_midr(unsigned long cpu);
+bool sysfs_cpu_is_online(unsigned int cpu);
+
+/* Clusters may each number their cores from 0, so only @first_sibling tells cores apart. */
+struct cpu_place {
+	unsigned int socket, die, core, first_sibling;
+};
+
+struct cpu_place sysfs_cpu_place(unsigned int cpu);
 /* Returns the fastest CPU's highest clock, or 0 on a machine without cpufreq. */
 uint64_t sysfs_cpu_max_hz(void);
 

@@ -8,7 +8,7 @@ void source_start_timeline(struct source *source, uint64_t delay_ns)
 {
 	uint64_t origin_ns = 0;
 
-	source->has_timeline = true;
+	source->has_timeline = !source->config.per_cpu;
 	for_each_backend(source, backend)
 		source->has_timeline &= backend->ops->start_timeline != NULL;
 	for_each_backend(source, backend)

@@ -205,6 +205,12 @@ static void procs_start(struct backend *backend)
 	}
 	for (unsigned int i = 0; i < target->nr_ids; i++)
 		add_named(procs, target->ids[i]);
+	for (unsigned int i = 0; i < target->nr_descendants; i++) {
+		struct invpkg_row row;
+
+		if (!invpkg_proc_read(target->descendants[i], &row))
+			report(procs, add_proc(procs, &row));
+	}
 }
 
 static const struct backend_ops procs_ops = {

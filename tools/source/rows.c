@@ -379,6 +379,13 @@ static const char *gpu_loss(const struct invpkg_gpu_block *gpu, const struct inv
 	return time->shared_ns ? "it shared the GPU with another process; try --gpu-exclusive" : NULL;
 }
 
+const char *gpu_hidden_reason(const struct invpkg_gpu_block *gpu)
+{
+	if (gpu->lost_ns[INVPKG_GPU_LOST_DENIED])
+		return invpkg_gpu_loss_text(INVPKG_GPU_LOST_DENIED);
+	return gpu->lost_ns[INVPKG_GPU_LOST_MOVED] ? invpkg_gpu_loss_text(INVPKG_GPU_LOST_MOVED) : NULL;
+}
+
 static uint64_t gpu_counter(const struct invpkg_gpu_block *gpu, uint32_t offset,
 			    const struct event *event)
 {
@@ -395,9 +402,8 @@ static void fill_gpu_clock_cell(const struct event *event, const struct invpkg_g
 		cell->counted = gpu->clocked_ns;
 	}
 	cell->run = gpu->busy_ns;
-	if (gpu->lost_ns[INVPKG_GPU_LOST_DENIED])
-		cell->reason = invpkg_gpu_loss_text(INVPKG_GPU_LOST_DENIED);
-	else if (cell->counted < cell->run)
+	cell->reason = gpu_hidden_reason(gpu);
+	if (!cell->reason && cell->counted < cell->run)
 		cell->reason = "the module could not follow the GPU's clock";
 }
 
@@ -406,7 +412,7 @@ static void fill_gpu_cell(const struct row_map *map, const struct event *event,
 {
 	const struct invpkg_gpu_block *gpu = invpkg_row_gpu(row);
 
-	if (row->kind == INVPKG_ROW_THREAD) {
+	if (row->kind == INVPKG_ROW_THREAD || row->kind == INVPKG_ROW_CPU) {
 		cell->reason = "the GPU is counted per process";
 	} else if (row->kind == INVPKG_ROW_OUTSIDE) {
 		cell->run = 1;
@@ -440,8 +446,7 @@ static void fill_gpu_cell(const struct row_map *map, const struct event *event,
 			return;
 		cell->counted = gpu->jobs;
 		cell->run = gpu->jobs + gpu->untracked;
-		cell->reason = invpkg_gpu_loss_text(gpu->lost_ns[INVPKG_GPU_LOST_DENIED] ?
-						    INVPKG_GPU_LOST_DENIED : INVPKG_GPU_LOST_NO_MEMORY);
+		cell->reason = gpu_hidden_reason(gpu) ?: invpkg_gpu_loss_text(INVPKG_GPU_LOST_NO_MEMORY);
 	}
 }
 

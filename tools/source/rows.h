@@ -57,6 +57,9 @@ const char *row_name(const struct invpkg_row *row);
 const char *row_kind_name(const struct invpkg_row *row);
 
 /* Whether a session on @plan counts the units of the GPU. */
+/* If @gpu says only that nothing is known of its process, returns why; and else NULL. */
+const char *gpu_hidden_reason(const struct invpkg_gpu_block *gpu);
+
 bool plan_counts_gpu(const struct plan *plan);
 
 /* Sets duration_time, which no row knows. */

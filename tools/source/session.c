@@ -32,10 +32,14 @@ struct session {
 static void choose_target(struct invpkg_session_open *request, const struct target *target,
 			  unsigned int index)
 {
+	memcpy(request->cpus, &target->cpus, sizeof(request->cpus));
 	if (target->all) {
-		request->target = INVPKG_TARGET_ALL;
+		request->target = target->cgroup ? INVPKG_TARGET_CGROUP : INVPKG_TARGET_ALL;
+		request->cgroup_fd = target->cgroup_fd;
 		return;
 	}
+	if (target->children)
+		request->flags |= INVPKG_SESSION_CHILDREN;
 	if (target->nr_ids) {
 		request->target = target->threads ? INVPKG_TARGET_THREAD : INVPKG_TARGET_PROCESS;
 		request->pid = target->ids[index];
@@ -80,16 +84,22 @@ static char *describe_holder(const struct invpkg_session_open *request)
 	return text;
 }
 
-static _Noreturn void refuse(const struct host *host, const struct invpkg_session_open *request,
-			     const struct row_map *map, int err)
+static _Noreturn void refuse(const struct host *host, const struct target *target,
+			     const struct invpkg_session_open *request, const struct row_map *map,
+			     int err)
 {
 	const char *noun = request->target == INVPKG_TARGET_THREAD ? "thread" : "process";
 	bool privileged = host->info.flags & INVPKG_INFO_PRIVILEGED;
 
 	if ((err == -EINVAL || err == -ENOENT) && request->bad_event >= 0)
 		fatal("the module refuses the event '%s'", map->events[request->bad_event].name);
-	if (err == -EPERM && !privileged && request->target == INVPKG_TARGET_ALL)
-		fatal("-a needs CAP_PERFMON: run it under sudo");
+	if (err == -EPERM && !privileged && target->all)
+		fatal("%s needs CAP_PERFMON: run it under sudo",
+		      target->cgroup ? "-G" : target->cpu_list ? "-C without -p" : "-a");
+	if (err == -ESRCH && target->cgroup)
+		fatal("the cgroup %s has been removed", target->cgroup);
+	if (err == -EBADF && target->cgroup)
+		fatal("%s is no cgroup of the unified hierarchy", target->cgroup);
 	if (err == -EPERM && !privileged && request->flags & INVPKG_SESSION_GPU_EXCLUSIVE)
 		fatal("--gpu-exclusive needs CAP_PERFMON: run it under sudo");
 	if (err == -EBUSY && request->holder_pid >= 0)
@@ -104,8 +114,8 @@ static _Noreturn void refuse(const struct host *host, const struct invpkg_sessio
 	case ESRCH:
 		fatal("there is no %s %d", noun, request->pid);
 	case EPERM:
-		fatal("no permission to count %s %d: it is another user's, or has privileges that you lack",
-		      noun, request->pid);
+		fatal("no permission to count %s %d: it%s is another user's, or has privileges that you lack",
+		      noun, request->pid, target->children ? " or a descendant" : "");
 	case ENOSPC:
 		fatal("the events do not fit the counters and cannot take turns here; ask for fewer, or use stat --rerun");
 	case E2BIG:
@@ -263,6 +273,12 @@ static void session_gain(const struct backend *backend, const struct invpkg_row 
 	row_gain(((const struct session *)backend)->map, before, row, gain);
 }
 
+static void session_notes(struct backend *backend, source_note_fn *fn, void *data)
+{
+	if (backend->source->target->cgroup && backend->ended)
+		fn("The cgroup was removed, and its counts end there.", data);
+}
+
 static void session_close(struct backend *backend)
 {
 	struct session *session = (struct session *)backend;
@@ -279,6 +295,7 @@ static const struct backend_ops session_ops = {
 	.read_interval = session_read_interval,
 	.wake = session_wake,
 	.gain = session_gain,
+	.notes = session_notes,
 	.close = session_close,
 };
 
@@ -291,7 +308,8 @@ struct backend *session_open(struct source *source, const struct host *host, uns
 		.events = (uintptr_t)map->events,
 		.nr_events = map->nr_events,
 		.spare_counters = config->spare_counters,
-		.flags = config->step_ns ? INVPKG_SESSION_TIMELINE : 0,
+		.flags = config->per_cpu ? INVPKG_SESSION_PER_CPU :
+			 config->step_ns ? INVPKG_SESSION_TIMELINE : 0,
 		.bad_event = -1,
 	};
 	int err, pidfd = -1;
@@ -302,7 +320,7 @@ struct backend *session_open(struct source *source, const struct host *host, uns
 				 (config->gpu_exclusive ? INVPKG_SESSION_GPU_EXCLUSIVE : 0);
 	err = invpkg_session_open(&request, sizeof(request), &session->handle);
 	if (err)
-		refuse(host, &request, map, err);
+		refuse(host, source->target, &request, map, err);
 	memcpy(map->rounds, request.rounds, sizeof(map->rounds));
 	if (!index)
 		source->cramped = is_cramped(&request, map);

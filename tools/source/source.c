@@ -17,9 +17,23 @@ static void add_backend(struct source *source, struct backend *backend)
 		backend->rows->release = backend_release;
 }
 
+static void check_target(const struct host *host, const struct target *target,
+			 const struct source_config *config)
+{
+	const struct plan *plan = config->plan;
+
+	if (!host->device && (target_is_confined(target) || config->per_cpu))
+		fatal("cgroups and CPUs are told apart only by the invpkg module; see \"invpkg doctor\"");
+	for (unsigned int i = 0; target->cpu_list && i < plan->nr_slots; i++)
+		if (plan->slots[i].event->scope == SCOPE_GPU)
+			usage_error("-C cannot count the GPU, whose work belongs to no CPU");
+}
+
 static void add_gpu_backend(struct source *source, const struct host *host)
 {
-	if (host->kbase)
+	if (source->target->cgroup)
+		source->gpu_unknown = "this GPU's driver does not tell in which cgroup work was done; use -p or -a";
+	else if (host->kbase)
 		add_backend(source, kbase_open(source));
 	else if (source->target->threads)
 		source->gpu_unknown = "the GPU's driver times processes, not threads; use -p";
@@ -32,6 +46,7 @@ struct source *source_open(const struct host *host, struct target *target,
 {
 	struct source *source = xcalloc(1, sizeof(*source));
 
+	check_target(host, target, config);
 	source->config = *config;
 	source->plan = config->plan;
 	source->target = target;
@@ -69,6 +84,8 @@ void source_close(struct source *source)
 		backend->ops->close(backend);
 	}
 	source_end_processes(source, true);
+	for (unsigned int cpu = 0; cpu < INVPKG_MAX_CPUS; cpu++)
+		free(source->cpus[cpu]);
 	free(source->blank);
 	free(source->total);
 	free(source->gain);
@@ -149,7 +166,7 @@ enum target_event source_wait(struct source *source, struct pollfd *fds, unsigne
 
 	for (;;) {
 		enum target_event event = poll_all(source, fds, nr_fds, deadline_ns);
-		bool ended = target->nr_ids;
+		bool ended = target->nr_ids || target->cgroup;
 
 		if (event == TARGET_ENDED)
 			return event;

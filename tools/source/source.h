@@ -19,7 +19,7 @@ struct task {
 	uint64_t id, process_id;
 	/* The header of its latest row. INVPKG_ROW_FINAL is set in its last change. */
 	struct invpkg_row row;
-	/* Its command line or NULL, during a call of source_config.changed. It is untrusted. */
+	/* Its command line or NULL, during a call of a source_task_fn. It is untrusted. */
 	const char *command;
 	/* This belongs to the source's user, and is NULL at first. */
 	void *data;
@@ -39,6 +39,8 @@ struct source_config {
 	/* Counters to leave to perf if rotating makes that possible. */
 	unsigned int spare_counters;
 	bool gpu_exclusive;
+	/* With a plan, whether to keep the source's @cpus. Its intervals are then polled. */
+	bool per_cpu;
 	/* With no plan, the first reading gives all that was counted since the module's load. */
 	bool from_load;
 	/* Whether to report threads too. It may be changed between readings. */
@@ -63,6 +65,8 @@ struct source {
 	uint64_t time_ns;
 	/* The sum over all tasks, with duration_time. */
 	struct counts *total;
+	/* With @config.per_cpu, the part of it on each CPU that has been online; NULL for others. */
+	struct counts *cpus[INVPKG_MAX_CPUS];
 	/* The times of the whole GPU. Without CAP_PERFMON they cover the target alone. */
 	struct invpkg_gpu_block gpu;
 	/* The flags of every task so far, such as INVPKG_ROW_INCOMPLETE. */

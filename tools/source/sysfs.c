@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "cpus.h"
 #include "host.h"
 #include "util/util.h"
 
@@ -14,6 +15,8 @@
 #define MIDR_FILE	"/sys/devices/system/cpu/cpu%lu/regs/identification/midr_el1"
 #define FIRST_CPU_REGS	"/sys/devices/system/cpu/cpu0/regs"
 #define MAX_KHZ_FILES	"/sys/devices/system/cpu/cpufreq/policy*/cpuinfo_max_freq"
+#define ONLINE_FILE	"/sys/devices/system/cpu/online"
+#define TOPOLOGY_FILE	"/sys/devices/system/cpu/cpu%u/topology/%s"
 #define MIDR_MODEL_MASK	0xff0ffff0
 
 /* Every PMUv3 has these two, and the kernel lists neither. */
@@ -78,6 +81,36 @@ uint64_t sysfs_cpu_max_hz(void)
 	return top;
 }
 
+bool sysfs_cpu_is_online(unsigned int cpu)
+{
+	struct cpus online = {};
+	char line[1024];
+
+	/* Without sysfs, the module is left to judge. */
+	return !read_line(ONLINE_FILE, line, sizeof(line)) || !cpus_parse(&online, line) ||
+	       cpus_have(&online, cpu);
+}
+
+/* Returns the number that the file begins with, or @otherwise. */
+static unsigned int read_topology(unsigned int cpu, const char *name, unsigned int otherwise)
+{
+	char *path = xasprintf(TOPOLOGY_FILE, cpu, name), line[32];
+	bool known = read_line(path, line, sizeof(line)) && *line != '-';
+
+	free(path);
+	return known ? strtoul(line, NULL, 10) : otherwise;
+}
+
+struct cpu_place sysfs_cpu_place(unsigned int cpu)
+{
+	return (struct cpu_place){
+		.socket = read_topology(cpu, "physical_package_id", 0),
+		.die = read_topology(cpu, "die_id", 0),
+		.core = read_topology(cpu, "core_id", cpu),
+		.first_sibling = read_topology(cpu, "thread_siblings_list", cpu),
+	};
+}
+
 static void add_cpu(struct machine *machine, const char *pmu, unsigned long cpu)
 {
 	struct core_type type = { .arch = HOST_ARCH };
@@ -102,17 +135,14 @@ static void add_cpu(struct machine *machine, const char *pmu, unsigned long cpu)
 		machine->core_types[machine->nr_core_types++] = type;
 }
 
-/* @list is such as "0-3,6". */
-static void add_cpus(struct machine *machine, const char *pmu, char *list)
+static void add_cpus(struct machine *machine, const char *pmu, const char *list)
 {
-	while (*list >= '0' && *list <= '9') {
-		unsigned long cpu = strtoul(list, &list, 10);
-		unsigned long last = *list == '-' ? strtoul(list + 1, &list, 10) : cpu;
+	struct cpus cpus = {};
 
-		for (; cpu <= last; cpu++)
+	cpus_parse(&cpus, list);
+	for (unsigned int cpu = 0; cpu < INVPKG_MAX_CPUS; cpu++)
+		if (cpus_have(&cpus, cpu))
 			add_cpu(machine, pmu, cpu);
-		list += *list == ',';
-	}
 }
 
 void sysfs_machine(struct machine *machine)

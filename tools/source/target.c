@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "target.h"
+#include "descendants.h"
 
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
@@ -108,6 +108,8 @@ void target_prepare(struct target *target)
 	catch_signals();
 	target->exit_status = 0;
 	target->end_ns = 0;
+	if (target->children)
+		target_find_descendants(target);
 	if (!target->argv)
 		return;
 
@@ -122,6 +124,13 @@ void target_prepare(struct target *target)
 	}
 	close(channel[1]);
 	target->channel = channel[0];
+}
+
+void target_free(struct target *target)
+{
+	if (target->cgroup)
+		close(target->cgroup_fd);
+	free(target->descendants);
 }
 
 void target_start(struct target *target)
@@ -261,10 +270,12 @@ int target_exit(int status)
 	return EXIT_SIGNALLED + SIGINT;
 }
 
-char *target_describe(const struct target *target)
+static char *describe_tasks(const struct target *target)
 {
 	char *text = NULL;
 
+	if (target->cgroup)
+		return xasprintf("cgroup %s", target->cgroup);
 	if (target->all)
 		return xstrdup("the whole system");
 	if (target->nr_ids)
@@ -272,6 +283,8 @@ char *target_describe(const struct target *target)
 		       target->nr_ids == 1 ? "" : target->threads ? "s" : "es");
 	for (unsigned int i = 0; i < target->nr_ids; i++)
 		append(&text, i ? ", " : " ", "%d", target->ids[i]);
+	if (target->children)
+		append(&text, " ", "and descendants");
 	/* A long command line is cut, as its start is enough to recognise it by. */
 	for (char **arg = target->argv; !target->nr_ids && arg && *arg; arg++) {
 		if (text && strlen(text) > 1000) {
@@ -281,4 +294,14 @@ char *target_describe(const struct target *target)
 		append(&text, " ", "%s", *arg);
 	}
 	return text ?: xstrdup("");
+}
+
+char *target_describe(const struct target *target)
+{
+	char *text = describe_tasks(target);
+
+	if (target->cpu_list)
+		append(&text, " ", "on CPU%s %s", strpbrk(target->cpu_list, ",-") ? "s" : "",
+		       target->cpu_list);
+	return text;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What is measured, and for how long. As in perf, a command beside -p, -t or
- * -a only sets the duration.
+ * What is measured, and for how long. As in perf, a command beside -p, -t, -a,
+ * -G or -C only sets the duration.
  *
  *	target_prepare()	the command exists, held before its exec
  *	source_open() ...
@@ -16,6 +16,7 @@
 #include <poll.h>
 #include <sys/types.h>
 
+#include "cpus.h"
 #include "util/util.h"
 
 #define TARGET_MAX_IDS	64
@@ -26,7 +27,12 @@ struct target {
 	pid_t ids[TARGET_MAX_IDS];	/* of -p or -t */
 	unsigned int nr_ids;
 	bool threads;			/* @ids are of -t */
-	bool all;
+	bool children;			/* and their descendants that exist already */
+	bool all;			/* every process, or every one in @cgroup */
+	const char *cgroup;		/* as -G names it, or NULL */
+	int cgroup_fd;
+	const char *cpu_list;		/* as -C gives it, or NULL for all CPUs */
+	struct cpus cpus;
 	bool no_inherit;
 	const char *user;
 	/* Send the command's standard output to standard error: ours is data. */
@@ -35,6 +41,8 @@ struct target {
 	pid_t child;			/* from target_prepare() until it has ended */
 	int exit_status;		/* as a shell gives it; 0 with no command */
 	uint64_t start_ns, end_ns;
+	pid_t *descendants;		/* with @children, as of target_prepare() */
+	unsigned int nr_descendants;
 
 	/* private: */
 	int channel;
@@ -51,7 +59,29 @@ static inline bool target_is_command(const struct target *target)
 	return !target->all && !target->nr_ids;
 }
 
+/* Whether it has only a part of what its processes do. */
+static inline bool target_is_confined(const struct target *target)
+{
+	return target->cgroup || target->cpu_list;
+}
+
+static inline bool target_has_cpu(const struct target *target, unsigned int cpu)
+{
+	return !target->cpu_list || cpus_have(&target->cpus, cpu);
+}
+
+/* Returns each of @ids and then each of @descendants, by @index; and after them 0. */
+static inline pid_t target_running(const struct target *target, unsigned int index)
+{
+	if (index < target->nr_ids)
+		return target->ids[index];
+	index -= target->nr_ids;
+	return index < target->nr_descendants ? target->descendants[index] : 0;
+}
+
 void target_prepare(struct target *target);
+/* Frees what the options and target_prepare() have given it. */
+void target_free(struct target *target);
 
 /* Exits with 126 or 127, as a shell does, if the command cannot be run. */
 void target_start(struct target *target);

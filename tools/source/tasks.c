@@ -189,8 +189,8 @@ static void add_gpu_times(struct invpkg_gpu_block *sum, const struct invpkg_row 
 	const struct invpkg_gpu_block *old = before ? invpkg_row_gpu(before) : NULL;
 	const struct invpkg_gpu_block *new = invpkg_row_gpu(row);
 
-	/* The times of a process that the access rules hide are only an upper bound. */
-	if (!new || new->lost_ns[INVPKG_GPU_LOST_DENIED])
+	/* The times of a process whose work is hidden are only an upper bound. */
+	if (!new || gpu_hidden_reason(new))
 		return;
 	for (size_t at = offsetof(struct invpkg_gpu_block, submitted);
 	     at < sizeof(*sum) && at < new->header_size; at += sizeof(__u64)) {
@@ -259,6 +259,14 @@ static void add_to_total(const struct backend *backend, const struct invpkg_row 
 	counts_add(source->total, gain);
 }
 
+static void add_to_cpu(struct source *source, unsigned int cpu, const struct counts *gain)
+{
+	if (cpu >= INVPKG_MAX_CPUS)
+		return;
+	source->cpus[cpu] = source->cpus[cpu] ?: counts_new(source->plan);
+	counts_add(source->cpus[cpu], gain);
+}
+
 /* Where GPU work cannot be told apart, a row that has none must not read as 0. */
 static void mark_unknown_gpu(const struct source *source, struct counts *counts)
 {
@@ -296,12 +304,14 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 				other->ops->saw_row(other, &task->task, before, row);
 	}
 	source->flags |= row->flags;
-	if (adds || source->config.changed)
+	if (adds || source->config.changed || row->kind == INVPKG_ROW_CPU)
 		find_gain(backend, before, row);
 	mark_unknown_gpu(source, source->gain);
 	if (is_task && source->config.changed)
 		source->config.changed(&task->task, source->gain, source->config.data);
 	task->task.command = NULL;
+	if (row->kind == INVPKG_ROW_CPU)
+		add_to_cpu(source, row->tid, source->gain);
 	if (!adds || source->config.no_total)
 		return;
 	add_to_total(backend, before, row, source->gain);
@@ -329,7 +339,9 @@ static void visit_process(struct source *source, struct shared_task *process, vi
 	mark_unknown_gpu(source, source->gain);
 	if (process->credited)
 		counts_add(source->gain, process->credited);
+	process->task.command = invpkg_row_command(entry_in(first, process)->row);
 	visit(process, source->gain, data);
+	process->task.command = NULL;
 
 	for_each_backend(source, backend) {
 		entry = entry_in(backend, process);
@@ -392,6 +404,9 @@ void source_rebase(struct source *source)
 {
 	visit_tasks(source, rebase_task, NULL);
 	counts_init(source->total, source->plan);
+	for (unsigned int cpu = 0; cpu < INVPKG_MAX_CPUS; cpu++)
+		if (source->cpus[cpu])
+			counts_init(source->cpus[cpu], source->plan);
 	source->gpu = (struct invpkg_gpu_block){};
 	source->gpu_sum_ns = 0;
 	source->gpu_sum_cycles = 0;

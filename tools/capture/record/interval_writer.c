@@ -24,6 +24,8 @@ struct interval_writer {
 	struct sampler_bell *bell;
 	size_t counts_size;
 	bool counts_gpu, failed;
+	/* The sampler needs to know when each thread was counted. */
+	bool notes_runs;
 
 	/* The writer has begun the interval under way. */
 	bool begun;
@@ -48,6 +50,14 @@ static void begin_interval(struct interval_writer *intervals)
 	intervals->begun = true;
 }
 
+static void write_point(struct interval_writer *intervals, unsigned int id, const struct task *task,
+			const struct counts *gain)
+{
+	writer_point(intervals->parts.writer, id, gain);
+	if (intervals->notes_runs && task->row.kind == INVPKG_ROW_THREAD && counts_rank(gain) > 0)
+		task_table_note_run(intervals->parts.tasks, id);
+}
+
 void interval_writer_task(struct interval_writer *intervals, struct task *task,
 			  const struct counts *gain)
 {
@@ -56,7 +66,7 @@ void interval_writer_task(struct interval_writer *intervals, struct task *task,
 
 	begin_interval(intervals);
 	if (id) {
-		writer_point(intervals->parts.writer, id, gain);
+		write_point(intervals, id, task, gain);
 		return;
 	}
 	copy = *task;
@@ -109,7 +119,7 @@ static void write_changes(struct interval_writer *intervals, uint64_t end_ns)
 		const struct task *task = (const void *)(intervals->changes.data + at);
 		unsigned int id = task_table_update(parts->tasks, parts->writer, task, end_ns);
 
-		writer_point(parts->writer, id, (const struct counts *)(task + 1));
+		write_point(intervals, id, task, (const struct counts *)(task + 1));
 		free((char *)task->command);
 	}
 	intervals->changes.size = 0;
@@ -192,6 +202,7 @@ static void write_the_rest(struct interval_writer *intervals, bool last)
 	if (parts->sampler) {
 		sampler_bell_ring(intervals->bell);
 		sampler_drain(parts->sampler, last ? now_ns() : until_ns);
+		task_table_forget_runs(parts->tasks);
 	}
 	if (parts->sampler && !last)
 		sampler_widen(parts->sampler, until_ns);
@@ -214,6 +225,8 @@ static void write_quiet(struct interval_writer *intervals)
 		intervals->end_ns += source->config.step_ns;
 		writer_interval(intervals->parts.writer, intervals->end_ns);
 	}
+	if (intervals->notes_runs)
+		task_table_end_runs(intervals->parts.tasks, intervals->end_ns);
 }
 
 bool interval_writer_end_interval(struct interval_writer *intervals)
@@ -226,6 +239,8 @@ bool interval_writer_end_interval(struct interval_writer *intervals)
 	begin_interval(intervals);
 	write_changes(intervals, end_ns);
 	writer_end_interval(parts->writer, end_ns);
+	if (intervals->notes_runs)
+		task_table_end_runs(parts->tasks, end_ns);
 	intervals->begun = false;
 	for (size_t at = 0; at < intervals->jobs.size; at += sizeof(struct invpkg_gpu_job))
 		write_job(intervals, (const void *)(intervals->jobs.data + at));
@@ -255,6 +270,7 @@ struct interval_writer *interval_writer_start(const struct interval_writer_parts
 	intervals->parts = *parts;
 	intervals->counts_size = counts_size(source->plan);
 	intervals->counts_gpu = plan_counts_gpu(source->plan);
+	intervals->notes_runs = parts->sampler && source->target->cgroup;
 	intervals->total = counts_dup(source->total);
 	intervals->gpu_off_ns = source->gpu.off_ns;
 	if (parts->sampler)

@@ -88,8 +88,8 @@ struct sampler_bell *sampler_bell_start(struct sampler *sampler)
 		fatal("cannot make an eventfd: %m");
 	if (!target->nr_ids)
 		open_events(bell, target->all ? -1 : target->child);
-	for (unsigned int i = 0; i < target->nr_ids; i++)
-		open_events(bell, target->ids[i]);
+	for (unsigned int i = 0; target_running(target, i); i++)
+		open_events(bell, target_running(target, i));
 	thread_start(&bell->thread, listen_for_mappings, bell);
 	return bell;
 }

@@ -97,6 +97,8 @@ void sampler_write_coverage(struct sampler *sampler, uint64_t until_ns)
 			lost += change.lost;
 			continue;
 		}
+		if (!target_has_cpu(sampler->target, sfd->ring->cpu))
+			continue;
 		/* A tracker needs no counter, so it runs whenever the target does on its CPU. */
 		run_ns[sfd->core] += change.running_ns;
 		all_run_ns += change.running_ns;

@@ -59,7 +59,7 @@ struct lost_record {
 
 struct task_record {
 	struct perf_event_header header;
-	uint32_t pid, parent;
+	uint32_t pid, parent, tid;
 };
 
 static const struct trailer *trailer_of(const struct perf_event_header *header)
@@ -163,6 +163,9 @@ static void take_sample(struct sampler *sampler, const struct sample_record *rec
 	sampler_usage_of(sampler, sfd)->samples++;
 	if (sfd->wide_ns && !sampler_is_target(sampler, thread, time_ns))
 		return;
+	/* perf's own events for a cgroup need a controller that many boards do not have active. */
+	if (sampler->target->cgroup && !task_table_ran(sampler->tasks, thread, time_ns))
+		return;
 	sampler->nr_samples++;
 	stack = sampler->config.stacks ? chain_stack(sampler, record) : 0;
 	writer_sample(sampler->writer, &(struct sample){
@@ -209,6 +212,18 @@ static void take_ksymbol(struct sampler *sampler, const struct ksymbol_record *r
 		kernel_code_bpf(sampler->kernel, record->start, record->size, gone ? NULL : record->name);
 }
 
+/* Only the end of a task has its mappings forgotten, and a process outside a cgroup has no task. */
+static void take_exit(struct sampler *sampler, const struct task_record *record)
+{
+	uint64_t time_ns = task_table_time(sampler->tasks, trailer_of(&record->header)->time_ns);
+	pid_t pid = (pid_t)record->pid;
+
+	sampler->nr_exits++;
+	if (sampler->target->cgroup && record->pid == record->tid &&
+	    !sampler_is_target(sampler, task_table_find(sampler->tasks, pid, 0, time_ns), time_ns))
+		locator_forget(sampler->locator, pid);
+}
+
 static void take_record(struct sampler *sampler, const struct perf_event_header *header)
 {
 	const struct task_record *task = (const void *)header;
@@ -231,7 +246,7 @@ static void take_record(struct sampler *sampler, const struct perf_event_header 
 			locator_forget(sampler->locator, (pid_t)task->pid);
 		break;
 	case PERF_RECORD_EXIT:
-		sampler->nr_exits++;
+		take_exit(sampler, task);
 		break;
 	case PERF_RECORD_KSYMBOL:
 		take_ksymbol(sampler, (const void *)header);

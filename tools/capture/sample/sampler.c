@@ -112,6 +112,8 @@ static int open_slot(struct sampler *sampler, pid_t tid, struct ring *ring, unsi
 
 int sampler_open_slots(struct sampler *sampler, pid_t tid, struct ring *ring)
 {
+	if (!target_has_cpu(sampler->target, ring->cpu))
+		return 0;
 	for (unsigned int slot = sampler->first_slot; slot < sampler->end_slot; slot++) {
 		int error = open_slot(sampler, tid, ring, slot);
 
@@ -152,9 +154,9 @@ static int open_target(struct sampler *sampler)
 
 	if (!target->nr_ids)
 		error = open_thread(sampler, target->all ? -1 : target->child);
-	for (unsigned int i = 0; i < target->nr_ids && !error; i++)
+	for (unsigned int i = 0; target_running(target, i) && !error; i++)
 		error = target->threads ? open_thread(sampler, target->ids[i]) :
-					  sampler_visit_tasks(sampler, target->ids[i], open_thread);
+			sampler_visit_tasks(sampler, target_running(target, i), open_thread);
 	return error ?: sampler_watch_threads(sampler);
 }
 
@@ -325,8 +327,8 @@ static void start_now(struct sampler *sampler)
 			ioctl(sampler->fds[i].fd, PERF_EVENT_IOC_ENABLE, 0);
 	if (target->all)
 		sampler_visit_tasks(sampler, 0, sampler_read_maps);
-	for (unsigned int i = 0; i < target->nr_ids; i++)
-		sampler_read_maps(sampler, target->ids[i]);
+	for (unsigned int i = 0; target_running(target, i); i++)
+		sampler_read_maps(sampler, target_running(target, i));
 	sampler->turns = sampler_turns_start(sampler, true);
 	sampler_skip_time(sampler);
 }

@@ -93,8 +93,8 @@ int sampler_watch_threads(struct sampler *sampler)
 		return 0;
 	if (!target->nr_ids)
 		return watch_thread(sampler, target->child);
-	for (unsigned int i = 0; i < target->nr_ids && !error; i++) {
-		pid_t pid = process_of(target->ids[i]);
+	for (unsigned int i = 0; target_running(target, i) && !error; i++) {
+		pid_t pid = process_of(target_running(target, i));
 
 		if (!index_get(&watched, 0, pid))
 			error = sampler_visit_tasks(sampler, pid, watch_thread);

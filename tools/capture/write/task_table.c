@@ -124,6 +124,7 @@ void task_table_free(struct task_table *tasks)
 	free(tasks->entries);
 	free(tasks->uses);
 	free(tasks->ended);
+	task_table_forget_runs(tasks);
 }
 
 static unsigned int find_use(const struct task_table *tasks, pid_t pid, pid_t tid, uint64_t time_ns)
@@ -158,4 +159,38 @@ pid_t task_table_take_ended(struct task_table *tasks)
 			return pid;
 	}
 	return 0;
+}
+
+void task_table_note_run(struct task_table *tasks, unsigned int task)
+{
+	index_set(&tasks->runs, task, tasks->nr_run_ends, 1);
+}
+
+void task_table_end_runs(struct task_table *tasks, uint64_t end_ns)
+{
+	*ARRAY_APPEND(tasks->run_ends, tasks->nr_run_ends) = end_ns;
+}
+
+bool task_table_ran(const struct task_table *tasks, unsigned int task, uint64_t time_ns)
+{
+	unsigned int low = 0, high = tasks->nr_run_ends;
+
+	while (low < high) {
+		unsigned int middle = (low + high) / 2;
+
+		if (tasks->run_ends[middle] < time_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return index_get(&tasks->runs, task, low);
+}
+
+void task_table_forget_runs(struct task_table *tasks)
+{
+	index_free(&tasks->runs);
+	free(tasks->run_ends);
+	tasks->runs = (struct index){};
+	tasks->run_ends = NULL;
+	tasks->nr_run_ends = 0;
 }

@@ -22,6 +22,10 @@ struct task_table {
 	unsigned int outside;
 	pid_t *ended;
 	unsigned int nr_ended;
+	/* The ends of the intervals that are remembered, and by its index the tasks that ran in each. */
+	uint64_t *run_ends;
+	unsigned int nr_run_ends;
+	struct index runs;
 };
 
 /* Returns the number of @task in the recording, or 0 if it is new or has changed. It uses @task->data. */
@@ -37,6 +41,15 @@ unsigned int task_table_find(const struct task_table *tasks, pid_t pid, pid_t ti
 uint64_t task_table_end(const struct task_table *tasks, unsigned int task);
 /* Returns the pid of a process that has ended since the last call, or 0. */
 pid_t task_table_take_ended(struct task_table *tasks);
+
+/*
+ * A thread may be in a cgroup for only a part of its life, so these remember in which
+ * intervals it was counted. The first is for the interval that the second will end.
+ */
+void task_table_note_run(struct task_table *tasks, unsigned int task);
+void task_table_end_runs(struct task_table *tasks, uint64_t end_ns);
+bool task_table_ran(const struct task_table *tasks, unsigned int task, uint64_t time_ns);
+void task_table_forget_runs(struct task_table *tasks);
 
 static inline uint64_t task_table_time(const struct task_table *tasks, uint64_t monotonic_ns)
 {
