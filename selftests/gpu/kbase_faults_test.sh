@@ -85,8 +85,16 @@ check_fails "stale samples are refused, even of a GPU that is never idle" "sampl
 check_fails "and of one that is" "samples are stale" \
 	as_on_a_phone invpkg stat -e "$units" -- kbase-jobs texture 0 20 1000 30000
 echo 0 > $standin/stale
+echo 1 > $standin/frozen
+check_fails "and samples that never show a job" "samples are stale" \
+	as_on_a_phone invpkg stat -e "$units" -- kbase-jobs texture 0 5 1000 30000
+echo 0 > $standin/frozen
+echo 1 > $standin/incoherent
+check_fails "r50p0 on a GPU that is not coherent is refused by name" "r50p0 gives stale counts" \
+	as_on_a_phone invpkg stat -e "$units" -- true
+echo 0 > $standin/incoherent
 echo 1 > $standin/bad_list
-check_fails "so is a malformed list of blocks" "description of the GPU is malformed" \
+check_fails "a malformed list of blocks is refused" "description of the GPU is malformed" \
 	as_on_a_phone invpkg stat -e "$units" -- true
 echo 1 > $standin/old
 check_fails "and an old kbase, by name" "kbase r32p1 is too old" as_on_a_phone invpkg stat -e "$units" -- true

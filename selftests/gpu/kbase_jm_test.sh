@@ -89,6 +89,15 @@ stop_all
 check "after SIGKILL the power policy is put back" wait_until is_set power_policy "$policy"
 check "and so is serialize_jobs" wait_until is_set scheduling/serialize_jobs none
 
+service=/sys/fs/cgroup/service
+mkdir $service
+start sh -c "echo 0 > $service/cgroup.procs; exec invpkg stat -e $units -a -o /dev/null"
+wait_until is_set power_policy always_on
+echo 1 > $service/cgroup.kill
+check "as it is when a whole cgroup is killed" wait_until is_set power_policy "$policy"
+stop_all
+rmdir $service
+
 recording=$scratch/game.db
 invpkg record -o "$recording" -M gpu -- kbase-jobs texture 0 10 4000 0 2> /dev/null
 invpkg report --json -o "$json" "$recording"

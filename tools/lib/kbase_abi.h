@@ -63,7 +63,10 @@ enum kbase_property {
 	KBASE_SHADER_PRESENT = 25,
 	KBASE_L2_FEATURES = 29,
 	KBASE_GPU_ID = 55,
+	KBASE_COHERENCY = 60,
 };
+
+#define KBASE_NOT_COHERENT	31
 
 enum kbase_item_type {
 	KBASE_ITEM_BLOCK_INFO = 0,	/* in the list of blocks; in the others, the end */

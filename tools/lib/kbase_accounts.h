@@ -31,6 +31,8 @@ struct kbase_change {
 struct kbase_slot {
 	struct kbase_change stays[KBASE_SLOT_DEPTH];
 	unsigned int depth;
+	/* The latest time that a sample with work in this slot, or one that failed, can cover. */
+	uint64_t worked_until_ns;
 };
 
 /* The latest stretch of samples in which the GPU's clock kept one rate. */
@@ -65,6 +67,8 @@ struct kbase_accounts {
 	/* In that sample, the sum of their times less the time for which any of them ran. */
 	uint64_t repeated_ns;
 	struct kbase_clock clock;
+	/* A job has left its slot in that sample, and no sample has shown it at work. */
+	bool job_unseen;
 	unsigned int nr_stale;
 	/* This many more samples are spoilt by a reset. */
 	unsigned int after_reset;

@@ -58,6 +58,16 @@ static void find_present(struct kbase_accounts *accounts, uint64_t latest_ns)
 	}
 }
 
+static void find_work(struct kbase_accounts *accounts, const struct kbase_sample *sample)
+{
+	bool blind = !sample->counting || sample->damaged || sample->protected_mode || accounts->after_reset;
+
+	accounts->job_unseen = false;
+	for (unsigned int slot = 0; slot < KBASE_JOB_SLOTS; slot++)
+		if (blind || sample->active_slots >> slot & 1)
+			accounts->slots[slot].worked_until_ns = sample->latest_ns;
+}
+
 static void pass_time(struct kbase_accounts *accounts, uint64_t time_ns)
 {
 	unsigned int nr_running = 0;
@@ -102,6 +112,7 @@ static void leave(struct kbase_accounts *accounts, const struct kbase_change *ch
 	while (i < slot->depth && slot->stays[i].job != change->job)
 		i++;
 	if (i < slot->depth) {
+		accounts->job_unseen |= slot->stays[i].time_ns > slot->worked_until_ns;
 		slot->depth--;
 		memmove(slot->stays + i, slot->stays + i + 1, (slot->depth - i) * sizeof(*slot->stays));
 	} else if (change->context && change->time_ns > accounts->stream_start_ns) {
@@ -323,14 +334,14 @@ static int book_present(struct kbase_accounts *accounts, const struct kbase_samp
 }
 
 /*
- * r50p0 reads its dumps through a stale cache on a GPU that is not coherent, and sets no
- * flag. A sample then has work in a slot that had none, or more than fits in its time.
+ * A driver that reads its dumps through a stale cache, as r50p0 can, sets no flag. Its
+ * samples have work in a slot that had none, lack a job, or have more than fits in their time.
  */
 static bool is_stale(const struct kbase_accounts *accounts, const struct kbase_sample *sample)
 {
 	if (accounts->state.csf || !accounts->state.stays_on || sample->damaged || accounts->after_reset)
 		return false;
-	if (!accounts->state.stream_error && sample->active_slots & ~accounts->held_slots)
+	if (!accounts->state.stream_error && (sample->active_slots & ~accounts->held_slots || accounts->job_unseen))
 		return true;
 	return active_ns(accounts, sample) > 2 * (sample->latest_ns - sample->start_ns) + CLOCK_SLACK_NS;
 }
@@ -361,6 +372,7 @@ int invpkg_kbase_accounts_book(struct kbase_accounts *accounts, const struct kba
 			unknown->window_ns[queue] = sample->end_ns - sample->start_ns ?: 1;
 	} else {
 		find_present(accounts, sample->latest_ns);
+		find_work(accounts, sample);
 		err = replay(accounts, sample->end_ns, &cleared);
 	}
 	if (!err && is_stale(accounts, sample))

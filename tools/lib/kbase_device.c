@@ -12,6 +12,7 @@
 
 #define MAX_LIST_ITEMS	64
 #define MIN_COUNTERS	64
+#define RELEASE_LEN	32
 
 /* The two kinds of kbase shake hands on different numbers, and each refuses the other's. */
 static int shake_hands(struct kbase_device *device)
@@ -92,7 +93,7 @@ static void take_property(struct invpkg_gpu_info *info, uint32_t property, uint6
 }
 
 /* Each property is a key, whose low two bits give the size of the value that follows. */
-static int read_properties(int fd, struct invpkg_gpu_info *info)
+static int read_properties(int fd, struct invpkg_gpu_info *info, bool *coherent)
 {
 	uint8_t data[4096];
 	struct kbase_buffer buffer = { (uintptr_t)data, sizeof(data), 0 };
@@ -113,21 +114,21 @@ static int read_properties(int fd, struct invpkg_gpu_info *info)
 		memcpy(&value, data + at, width);
 		at += width;
 		take_property(info, key >> 2, value);
+		if (key >> 2 == KBASE_COHERENCY)
+			*coherent = value != KBASE_NOT_COHERENT;
 	}
 	return info->product_id && info->cores ? 0 : -EPROTO;
 }
 
 /* kbase gives a string such as "K:r32p1-01eac0(GPL)". */
-static void refuse_release(int fd, struct invpkg_gpu_info *info)
+static void read_release(int fd, char release[RELEASE_LEN])
 {
-	char text[64] = "", release[32];
+	char text[64] = "";
 	struct kbase_buffer buffer = { (uintptr_t)text, sizeof(text) - 1, 0 };
 
 	ioctl(fd, KBASE_GET_RELEASE, &buffer);
 	if (sscanf(text, "K:%31[0-9a-zA-Z]", release) != 1)
-		strcpy(release, "of an unknown release");
-	snprintf(info->reason, sizeof(info->reason),
-		 "kbase %s is too old; its counters can be read from r34p0 on", release);
+		snprintf(release, RELEASE_LEN, "of an unknown release");
 }
 
 static void name_device(struct invpkg_gpu_info *info)
@@ -144,17 +145,29 @@ int invpkg_kbase_info(struct invpkg_gpu_info *info)
 {
 	struct kbase_device device;
 	int err = invpkg_kbase_device_open(&device), unknown;
+	char release[RELEASE_LEN];
+	bool coherent = true;
 
 	if (err == -ENODEV)
 		return err;
 	*info = (struct invpkg_gpu_info){ .nr_counters = device.nr_counters[INVPKG_GPU_SHADER] };
 	name_device(info);
-	unknown = read_properties(device.fd, info);
+	unknown = read_properties(device.fd, info, &coherent);
+	read_release(device.fd, release);
 	err = err ?: unknown;
+	/*
+	 * That release lets the GPU cache its dumps, and never cleans the cache. Each dump
+	 * overwrites the last, so no reader can make up for it, and not every run shows it.
+	 */
+	if (!err && !device.csf && !coherent && !strcmp(release, "r50p0"))
+		err = -ESTALE;
 	if (err)
 		info->absent = err == -EACCES ? INVPKG_GPU_ABSENT_NO_ACCESS : INVPKG_GPU_ABSENT_VENDOR;
 	if (err == -EOPNOTSUPP)
-		refuse_release(device.fd, info);
+		snprintf(info->reason, sizeof(info->reason),
+			 "kbase %s is too old; its counters can be read from r34p0 on", release);
+	else if (err == -ESTALE)
+		strcpy(info->reason, "kbase r50p0 gives stale counts on a GPU that is not coherent; r49p0 and earlier do not");
 	else if (err == -EPROTO)
 		strcpy(info->reason, "kbase's description of the GPU is malformed");
 	else if (err)

@@ -324,7 +324,7 @@ const char *invpkg_kbase_loss_text(enum kbase_loss loss)
 		[KBASE_LOST_SAMPLE]	 = "kbase gave a failed or malformed sample",
 		[KBASE_LOST_PROTECTED]	 = "the GPU was in protected mode, where it does not count",
 		[KBASE_LOST_STREAM]	 = "packets of kbase's timeline were lost or malformed",
-		[KBASE_LOST_STALE]	 = "kbase's samples showed work where there was none",
+		[KBASE_LOST_STALE]	 = "kbase's samples did not agree with its timeline",
 		[KBASE_LOST_EARLIER_JOB] = "a job was on the GPU before counting began",
 	};
 

@@ -18,6 +18,7 @@
 
 #define LOCK_TRIES	100
 #define LOCK_RETRY_US	10000
+#define ROOT_CGROUP_PROCS "/sys/fs/cgroup/cgroup.procs"
 
 enum { POWER, SERIALIZE, NR_SETTINGS };
 
@@ -78,6 +79,17 @@ static _Noreturn void keep(struct setting *all, int pipe)
 	_exit(0);
 }
 
+/* A service is ended by killing its whole cgroup. Where this fails, the keeper stays in ours. */
+static void leave_cgroup(pid_t keeper)
+{
+	int fd = open(ROOT_CGROUP_PROCS, O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	dprintf(fd, "%d", keeper);
+	close(fd);
+}
+
 static bool start_keeper(struct kbase_settings *settings, struct setting *all)
 {
 	sigset_t every, before;
@@ -93,11 +105,13 @@ static bool start_keeper(struct kbase_settings *settings, struct setting *all)
 		keep(all, ends[0]);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	close(ends[0]);
-	if (pid < 0)
+	if (pid < 0) {
 		close(ends[1]);
-	else
-		*settings = (struct kbase_settings){ pid, ends[1] };
-	return pid > 0;
+		return false;
+	}
+	leave_cgroup(pid);
+	*settings = (struct kbase_settings){ pid, ends[1] };
+	return true;
 }
 
 static bool apply(const struct setting *setting)

@@ -122,7 +122,7 @@ static void take_dump(const struct client *client)
 	spin_lock_irq(&standin_lock);
 	if (settings.stale)
 		take_stale_dump(gpu_totals());
-	else
+	else if (!settings.frozen)
 		dump = *gpu_totals();
 	dump.cycles = gpu_cycles(now_ns);
 	spin_unlock_irq(&standin_lock);

@@ -24,6 +24,8 @@ module_param_named(csf, settings.csf, bool, 0444);
 module_param_named(csf_clock, settings.csf_clock, bool, 0644);
 module_param_named(old, settings.old, bool, 0644);
 module_param_named(stale, settings.stale, bool, 0644);
+module_param_named(frozen, settings.frozen, bool, 0644);
+module_param_named(incoherent, settings.incoherent, bool, 0644);
 module_param_named(dump_us, settings.dump_us, uint, 0644);
 module_param_named(drop_packet, settings.drop_packet, uint, 0644);
 module_param_named(bad_packet, settings.bad_packet, uint, 0644);
@@ -61,11 +63,13 @@ static int get_properties(void __user *argument)
 		u32 l2_key, l2;
 		u32 id_key;
 		u64 id;
+		u32 coherency_key, coherency;
 	} properties = {
 		15 << 2, 1,
 		25 << 2 | 3, BIT(settings.csf ? DUMMY_CORES : NR_CORES) - 1,
 		29 << 2 | 2, (settings.csf ? 6 : 7) << 24,
 		55 << 2 | 3, settings.csf ? 0xa8020000 : 0x72120000,
+		60 << 2 | 2, settings.incoherent || settings.csf ? 31 : 0,
 	};
 
 	return fill_buffer(argument, &properties, sizeof(properties));

@@ -41,7 +41,7 @@ struct context {
 
 /* A fault that is set to N strikes once, at its Nth opportunity. */
 struct settings {
-	bool csf, always_on, old, stale;
+	bool csf, always_on, old, stale, frozen, incoherent;
 	/* On CSF the cycle counter runs, as on silicon. That of kbase's dummy stands still. */
 	bool csf_clock;
 	unsigned int serialize, dump_us;
