@@ -67,8 +67,11 @@ static int book(struct kbase_accounts *accounts, uint64_t *time_ns)
 		.start_ns = *time_ns, .end_ns = *time_ns + SAMPLE_NS, .latest_ns = *time_ns + SAMPLE_NS + 2,
 		.clock_cycles = SAMPLE_NS, .active_cycles = 1, .counting = true, .counts = &count,
 	};
-	int err = invpkg_kbase_accounts_book(accounts, &sample);
+	int err;
 
+	for (unsigned int slot = 0; slot < KBASE_JOB_SLOTS; slot++)
+		sample.active_slots |= (unsigned int)!!accounts->slots[slot].depth << slot;
+	err = invpkg_kbase_accounts_book(accounts, &sample);
 	for (const struct kbase_process *process = accounts->state.processes; process; process = process->next) {
 		const struct invpkg_gpu_queue *time = process->usage.times;
 
@@ -76,8 +79,15 @@ static int book(struct kbase_accounts *accounts, uint64_t *time_ns)
 			abort();
 		sum += *process->own;
 	}
-	for (const struct kbase_overlap *overlap = accounts->state.overlaps; overlap; overlap = overlap->next)
+	for (const struct kbase_overlap *overlap = accounts->state.overlaps; overlap; overlap = overlap->next) {
+		uint64_t worked_ns = 0;
+
+		for (unsigned int i = 0; i < overlap->nr_processes; i++)
+			worked_ns += overlap->processes[i]->usage.worked_ns;
+		if (overlap->repeated_ns > worked_ns)
+			abort();
 		sum += overlap->counts[0];
+	}
 	if (sum > 1)
 		abort();
 	invpkg_kbase_accounts_forget(accounts);
