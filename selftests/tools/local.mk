@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # manual_test.sh runs the examples of these pages.
-GENERATED	+= $(patsubst %,$(O)/tools/manual/%.rst,quick-start slow mali-counters history ci-gate prometheus)
+task_pages	:= quick-start slow mali-counters containers history ci-gate prometheus
+GENERATED	+= $(task_pages:%=$(O)/tools/manual/%.rst)
 
 $(O)/tools/manual/%: ../Documentation/%
 	@install -Dm644 $< $@

@@ -66,7 +66,16 @@ program base/solver 'loop 50000000'
 program change/solver 'loop 55000000'
 check_page ci-gate
 
-cp "$(command -v loop)" backup
+cp "$(command -v loop)" server
+mkdir /sys/fs/cgroup/web
+start ./server 1000000000000
+wait_until has_name $! server
+echo $! > /sys/fs/cgroup/web/cgroup.procs
+check_page containers
+stop_all
+rmdir /sys/fs/cgroup/web
+
+cp server backup
 cp backup indexer
 mkdir -p /var/lib/invpkg
 mount -t tmpfs none /var/lib/invpkg

@@ -51,6 +51,8 @@ fits stat -M $reports --per-thread -- sh -c "$work"
 fits stat -M $reports -I 10 -- sh -c "$work"
 fits stat -r 2 -d -- sh -c "$work"
 fits stat -a -M $reports -- sh -c "$work"
+fits stat -A -d -- sh -c "$work"
+fits stat -G / --by cgroup -- sh -c "$work"
 fits ps
 fits ps -T --exited
 fits top -b -n 1 -I 20

@@ -76,7 +76,8 @@ need_user() {
 	user_disk=$product/user-$arch.img
 	stamp=$(cd "$top" && {
 		echo "$rootfs" "$(command -v "$triplet-gfortran")"
-		find tools selftests uapi -regex 'selftests/\(board\|fuzz\|packaging\|unit\)' -prune -o \
+		find Documentation tools selftests uapi \
+			-regex 'selftests/\(board\|fuzz\|packaging\|unit\)' -prune -o \
 			-type f -printf '%p %s %T@ %m\n'
 	} | digest)
 	locked "${product##*/}-user-$arch" refresh_user "$stamp"
