@@ -21,5 +21,5 @@ rmdir /sys/fs/cgroup/$name
 
 # Both must have counted the process that joined.
 grep -Eq "^ *[1-9][0-9,]* +instructions +$name" "$scratch/perf"
-grep -Eq "^ *[1-9][0-9,]* +instructions" "$scratch/ours"
+grep -Eq "^ *instructions +[1-9]" "$scratch/ours"
 row "added to a switch into or out of a cgroup" $unit "$ours" "$theirs" 1/10
