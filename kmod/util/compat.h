@@ -100,8 +100,8 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define invpkg_in_perf_cgroup(task, ancestor) \
 	cgroup_is_descendant(task_cgroup(task, perf_event_cgrp_id), ancestor)
 #else
-#define invpkg_perf_cgroup_of(event)		NULL
-#define invpkg_in_perf_cgroup(task, ancestor)	false
+#define invpkg_perf_cgroup_of(event)		((void)(event), NULL)
+#define invpkg_in_perf_cgroup(task, ancestor)	((void)(task), (void)(ancestor), false)
 #endif
 
 #if defined(CONFIG_ARM64) && defined(INVPKG_HAVE_KVM_HYP_SERVICES)
@@ -181,7 +181,7 @@ static inline void invpkg_pad_comm(char *comm)
 #define invpkg_cgroup_is_below(cgroup, root)	cgroup_is_descendant(cgroup, root)
 #define invpkg_cgroup_is_removed(cgroup)	(!(READ_ONCE((cgroup)->self.flags) & CSS_ONLINE))
 #else
-#define invpkg_cgroup_from_fd(fd)		ERR_PTR(-EBADF)
+#define invpkg_cgroup_from_fd(fd)		((void)(fd), ERR_PTR(-EBADF))
 #define invpkg_cgroup_put(cgroup)		((void)(cgroup))
 #define invpkg_cgroup_is_below(cgroup, root)	((cgroup) == (root))
 #define invpkg_cgroup_is_removed(cgroup)	(!(cgroup))
