@@ -23,8 +23,6 @@
 #define LEVELS		12
 #define ROOM		(1 << 16)
 
-extern void *__libc_stack_end;
-
 static struct symfile *program, *library;
 static struct user_registers registers;
 /* The copy of the stack ends at @fence, and the memory on both sides of its room faults. */
@@ -58,7 +56,7 @@ struct frame_rule locator_frame_rule(struct locator *locator, pid_t pid, uint64_
 	struct link_map *map = file_at(address);
 	struct symfile *file = map && *map->l_name ? library : program;
 
-	if (!file || !locator_is_code(locator, pid, address))
+	if (!map || !file || !locator_is_code(locator, pid, address))
 		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
 	return symfile_frame_rule(file, address - map->l_addr);
 }
@@ -88,7 +86,8 @@ static __attribute__((noinline)) void take_stack(void)
 #else
 	registers = (struct user_registers){ m->regs[29], m->regs[30], m->sp, m->pc };
 #endif
-	stack_size = (uintptr_t)__libc_stack_end - registers.sp;
+	/* The list of the environment lies just above the outermost frame. */
+	stack_size = (uintptr_t)environ - registers.sp;
 	if (stack_size > ROOM)
 		errx(1, "the stack has %zu bytes", stack_size);
 	memcpy(stack, (void *)(uintptr_t)registers.sp, stack_size);

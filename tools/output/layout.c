@@ -94,9 +94,10 @@ static char *break_lines(struct layout *layout, const char *prose, size_t width)
 /* Returns the width that the page leaves for the last column. */
 static size_t room_for_last(const struct layout *layout)
 {
+	unsigned int last = layout->nr_columns - 1;
 	size_t before = 0;
 
-	for (unsigned int i = 0; i + 1 < layout->nr_columns; i++)
+	for (unsigned int i = 0; i < last; i++)
 		before += column_room(&layout->columns[i]);
 	return layout->page > before ? layout->page - before : 0;
 }
