@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# board: --cache-model --cpus 1
+# board: --cache-model --icount --cpus 1
 # emulated-only
 #
 # How much recording raises the modelled L1 misses of a target on the same CPU.
+# Without --icount a millisecond is the host's, and holds a fraction of a millisecond's work.
 
 # shellcheck source=selftests/bench/lib.sh
 . "${0%/*}/../lib.sh"
