@@ -36,6 +36,18 @@ check_json "counts go to the name and cgroup that made them" \
 	 any(.processes[]; .command == "loop 7000000" and .cgroup_path == "/one" and (user | near(7000000; 100)))'
 rmdir /sys/fs/cgroup/one
 
+# The recorder first hears of each cgroup when it is gone. The second has too long a path to keep.
+kill -STOP $recorder
+for job in brief "$(printf %0250d 0)"; do
+	mkdir "/sys/fs/cgroup/$job"
+	stages join "/sys/fs/cgroup/$job" spin 4000000
+	rmdir "/sys/fs/cgroup/$job"
+done
+kill -CONT $recorder
+query --by cgroup
+check_json "a cgroup that is removed at once keeps its path, or has none" \
+	'[.processes[] | select(user | near(4025000; 25000)).cgroup] | sort == ["(unknown)", "/brief"]'
+
 kill -KILL $recorder
 wait $recorder
 serve
