@@ -36,6 +36,11 @@ struct backend_ops {
 	 */
 	bool (*read_interval)(struct backend *backend, unsigned int flags,
 			      struct invpkg_interval *interval);
+	/*
+	 * A back end with no timeline may have this. It ends an interval of @length_ns at its
+	 * last reading, or, unless it @must, returns false if its counts would not be true of that.
+	 */
+	bool (*cut)(struct backend *backend, uint64_t length_ns, bool must);
 	/* Answers the events in @backend->fds. */
 	void (*wake)(struct backend *backend, unsigned int flags);
 	/* This is for backend_meet(), and NULL if the back end misses no process anyway. */
@@ -112,6 +117,9 @@ struct counts *backend_blank(struct source *source);
 void backend_credit(struct source *source, struct task *task, struct counts *gain);
 /* Marks the total's busy time if @gain, which is in it, may overlap with another task's. */
 void backend_mark_overlap(struct source *source, const struct task *task, const struct counts *gain);
+
+/* For @ops->cut: whether an interval may end, given for how long it has the GPU working. */
+bool backend_time_fits(uint64_t busy_ns, uint64_t length_ns);
 
 /* Ends the processes that were kept open for these back ends, or with @all lets go of all. */
 void source_end_processes(struct source *source, bool all);

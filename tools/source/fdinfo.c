@@ -15,6 +15,8 @@
 
 /* To print fdinfo, a driver walks the client's buffers under a lock that its jobs need too. */
 #define LEAST_PERIOD_NS	(10 * NSEC_PER_MSEC)
+/* A job that is under way delays a reading for at most this long. */
+#define READ_PATIENCE_NS	(50 * NSEC_PER_MSEC)
 /* The busiest engine is chosen afresh after this long, so that it follows a program's phases. */
 #define PHASE_NS	(500 * NSEC_PER_MSEC)
 
@@ -39,9 +41,25 @@ struct fdinfo {
 	size_t nr_submitters;
 	bool any_ended;
 	uint64_t read_ns;
+	/* The module counts jobs; and the number of processes with a job that has yet to end. */
+	bool jobs_known;
+	unsigned int nr_working;
+	/* A job has ended since the source's last reading, since our last, and in this interval. */
+	bool job_just_ended, job_unread, job_in_interval;
+	/* The source's last reading was one of ours too. */
+	bool current;
+	/* The most time that one client has worked, in our last reading and in this interval. */
+	uint64_t busiest_ns, interval_ns;
 	/* For each GPU and measure, why the driver may not report it. The plan owns the text. */
 	const char *unreported[DRM_MAX_GPUS][DRM_MEASURES];
 };
+
+static bool is_working(const struct invpkg_row *row)
+{
+	const struct invpkg_gpu_block *gpu = row ? invpkg_row_gpu(row) : NULL;
+
+	return gpu && !(row->flags & INVPKG_ROW_FINAL) && gpu->submitted > gpu->jobs + gpu->untracked;
+}
 
 static void saw_row(struct backend *backend, struct task *task, const struct invpkg_row *before,
 		    const struct invpkg_row *row)
@@ -52,6 +70,9 @@ static void saw_row(struct backend *backend, struct task *task, const struct inv
 	struct fdinfo *fdinfo = (struct fdinfo *)backend;
 
 	fdinfo->any_ended |= row->flags & INVPKG_ROW_FINAL;
+	fdinfo->jobs_known |= row->flags & INVPKG_ROW_GPU_JOBS;
+	fdinfo->nr_working += is_working(row) - is_working(before);
+	fdinfo->job_just_ended |= new->jobs != old->jobs;
 	if (new->submitted == old->submitted && new->jobs == old->jobs)
 		return;
 	*ARRAY_APPEND(fdinfo->submitters, fdinfo->nr_submitters) = (struct submitter){
@@ -205,8 +226,17 @@ static void credit_client(struct fdinfo *fdinfo, struct drm_client *client, bool
 		for (int m = 0; m < DRM_MEASURES; m++)
 			cells[m] = (struct cell){ .run = howmany(cells[m].run, count),
 						  .reason = cells[m].run ? REASON_SHARED : NULL };
+	fdinfo->busiest_ns = MAX(fdinfo->busiest_ns, cells[DRM_TIME].value);
 	for (size_t i = 0; i < count; i++)
 		credit(fdinfo, tasks[i], cells);
+}
+
+/* Most drivers add a job's time at its end, so the figures are truest just after one. */
+static bool is_due(const struct fdinfo *fdinfo, uint64_t now)
+{
+	bool midway = fdinfo->nr_working && !fdinfo->job_just_ended;
+
+	return fdinfo->any_ended || now - fdinfo->read_ns >= (midway ? READ_PATIENCE_NS : LEAST_PERIOD_NS);
 }
 
 static void read_clients(struct fdinfo *fdinfo, bool last)
@@ -218,14 +248,20 @@ static void read_clients(struct fdinfo *fdinfo, bool last)
 	free(fdinfo->submitters);
 	fdinfo->submitters = NULL;
 	fdinfo->nr_submitters = 0;
-	if (!last && !fdinfo->any_ended && now - fdinfo->read_ns < LEAST_PERIOD_NS)
+	fdinfo->current = last || is_due(fdinfo, now);
+	fdinfo->job_unread = !fdinfo->current && (fdinfo->job_unread || fdinfo->job_just_ended);
+	fdinfo->job_in_interval |= fdinfo->job_just_ended;
+	fdinfo->job_just_ended = false;
+	if (!fdinfo->current)
 		return;
+	fdinfo->busiest_ns = 0;
 	fdinfo->read_ns = now;
 	fdinfo->any_ended = false;
 	drm_clients_read(&fdinfo->clients);
 	for_each_drm_client(&fdinfo->clients, client)
 		credit_client(fdinfo, client, last || (client->closed_ns && client->closed_ns < now));
 	drm_clients_forget(&fdinfo->clients, now);
+	fdinfo->interval_ns += fdinfo->busiest_ns;
 }
 
 static uint64_t fdinfo_read(struct backend *backend, unsigned int flags)
@@ -236,6 +272,25 @@ static uint64_t fdinfo_read(struct backend *backend, unsigned int flags)
 	read_clients(fdinfo, flags & INVPKG_READ_SETTLE);
 	pthread_mutex_unlock(&fdinfo->poller.lock);
 	return now_ns();
+}
+
+/* Whether the GPU may have done work in this interval that is still to be credited. */
+static bool is_owed(const struct fdinfo *fdinfo)
+{
+	if (!fdinfo->current)
+		return fdinfo->nr_working || fdinfo->job_unread || !fdinfo->jobs_known;
+	return fdinfo->nr_working && !fdinfo->job_in_interval;
+}
+
+static bool fdinfo_cut(struct backend *backend, uint64_t length_ns, bool must)
+{
+	struct fdinfo *fdinfo = (struct fdinfo *)backend;
+
+	if (!must && (is_owed(fdinfo) || !backend_time_fits(fdinfo->interval_ns, length_ns)))
+		return false;
+	fdinfo->interval_ns = 0;
+	fdinfo->job_in_interval = false;
+	return true;
 }
 
 static bool follow_clients(bool noticed, void *clients)
@@ -275,6 +330,7 @@ static void fdinfo_close(struct backend *backend)
 
 static const struct backend_ops fdinfo_ops = {
 	.read = fdinfo_read,
+	.cut = fdinfo_cut,
 	.saw_row = saw_row,
 	.notes = fdinfo_notes,
 	.close = fdinfo_close,

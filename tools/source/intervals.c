@@ -4,6 +4,11 @@
 
 #include "backend.h"
 
+/* No back end can put off the end of an interval that is this long. */
+#define MAX_STRETCH_NS	NSEC_PER_SEC
+/* An interval of this length that is a quarter too full has jobs that overlap. */
+#define OVERLAP_NS	(100 * NSEC_PER_MSEC)
+
 void source_start_timeline(struct source *source, uint64_t delay_ns)
 {
 	uint64_t origin_ns = 0;
@@ -19,17 +24,43 @@ void source_start_timeline(struct source *source, uint64_t delay_ns)
 }
 
 /*
+ * The GPU is read a moment after the CPU. That moment varies, and may move half a percent.
+ * Jobs that overlap may each count in full, and then never fit however long we wait.
+ */
+bool backend_time_fits(uint64_t busy_ns, uint64_t length_ns)
+{
+	return busy_ns <= length_ns + length_ns / 200 ||
+	       (length_ns >= OVERLAP_NS && busy_ns > length_ns + length_ns / 4);
+}
+
+static bool cut(struct source *source)
+{
+	for_each_backend(source, backend) {
+		uint64_t length_ns = source->time_ns - backend->reached_ns;
+
+		if (backend->ops->cut && !backend->ops->cut(backend, length_ns, length_ns >= MAX_STRETCH_NS))
+			return false;
+		backend->reached_ns = source->time_ns;
+	}
+	return true;
+}
+
+/*
  * A back end with no timeline knows only what it has counted by now. Then every
  * back end is read now, as the counts of an interval must all cover the same time.
  */
 static bool read_now(struct source *source)
 {
-	uint64_t step_ns = source->config.step_ns;
-	bool running = source_read_at(source, source->due_ns);
-	uint64_t missed = running ? (source->time_ns - source->due_ns) / step_ns : 0;
+	uint64_t step_ns = source->config.step_ns, first_ns = source->due_ns;
+	bool running;
 
-	source->merged = missed ? INVPKG_INTERVAL_LATE : 0;
-	source->due_ns += (missed + 1) * step_ns;
+	do {
+		running = source_read_at(source, source->due_ns);
+		if (source->time_ns > source->due_ns)
+			source->due_ns += (source->time_ns - source->due_ns) / step_ns * step_ns;
+		source->due_ns += step_ns;
+	} while (running && !cut(source));
+	source->merged = source->due_ns > first_ns + step_ns ? INVPKG_INTERVAL_LATE : 0;
 	if (source->time_ns >= source->woke_ns + source->config.wake_ns)
 		source->woke_ns = source->time_ns;
 	return running;
@@ -105,7 +136,7 @@ uint64_t source_skip_quiet(struct source *source)
 
 	for_each_backend(source, backend)
 		until_ns = MIN(until_ns, backend->reached_ns);
-	if (until_ns <= source->due_ns)
+	if (!source->has_timeline || until_ns <= source->due_ns)
 		return 0;
 	/* The last is left to be read, as it may be the last of this wake-up. */
 	steps = (until_ns - source->due_ns) / source->config.step_ns;

@@ -27,6 +27,8 @@ struct kbase {
 	int error;
 	/* For each of the plan's slots that is a GPU counter, its place among the library's. */
 	unsigned int *places;
+	/* The time of the counts that were credited in the interval under way. */
+	uint64_t counted_ns;
 	/* These are for the notes, and cover the target since the source was opened. */
 	uint64_t lost_ns[KBASE_LOSSES], unnamed_ns;
 	pid_t other_pids[MAX_OTHERS];
@@ -183,6 +185,7 @@ static void credit(struct kbase *kbase, struct kbase_process *process, struct ta
 	source->gpu.counted_ns += doubtful ? 0 : process->usage.times[0].counted_ns;
 	source->gpu.shared_ns += process->usage.times[0].shared_ns +
 				 (doubtful ? process->usage.times[0].counted_ns : 0);
+	kbase->counted_ns += doubtful ? 0 : process->usage.times[0].counted_ns;
 	kbase->unnamed_ns += task || unknown ? 0 : process->usage.times[0].busy_ns;
 	for (unsigned int i = 0; i < KBASE_LOSSES; i++)
 		kbase->lost_ns[i] += process->usage.lost_ns[i];
@@ -254,6 +257,16 @@ static uint64_t kbase_read(struct backend *backend, unsigned int flags)
 	invpkg_kbase_forget(kbase->handle);
 	pthread_mutex_unlock(&kbase->poller.lock);
 	return now_ns();
+}
+
+static bool kbase_cut(struct backend *backend, uint64_t length_ns, bool must)
+{
+	struct kbase *kbase = (struct kbase *)backend;
+
+	if (!must && !backend_time_fits(kbase->counted_ns, length_ns))
+		return false;
+	kbase->counted_ns = 0;
+	return true;
 }
 
 static void kbase_wake(struct backend *backend, unsigned int flags)
@@ -378,6 +391,7 @@ static void kbase_close(struct backend *backend)
 static const struct backend_ops kbase_ops = {
 	.start = kbase_start,
 	.read = kbase_read,
+	.cut = kbase_cut,
 	.wake = kbase_wake,
 	.notes = kbase_notes,
 	.close = kbase_close,

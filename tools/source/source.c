@@ -5,6 +5,9 @@
 
 #include "backend.h"
 
+#define HELD_UP_NS	(5 * NSEC_PER_MSEC)
+#define READ_TRIES	3
+
 static void add_backend(struct source *source, struct backend *backend)
 {
 	struct backend **last = &source->backends;
@@ -106,17 +109,29 @@ unsigned int source_read_flags(const struct source *source)
 	       (source->target->end_ns ? INVPKG_READ_SETTLE : 0);
 }
 
-uint64_t source_read(struct source *source)
+/* Returns how much later than the others the back ends that know processes by pid were read. */
+static uint64_t read_backends(struct source *source)
 {
-	const struct target *target = source->target;
+	uint64_t lag_ns = 0;
 
 	for_each_backend(source, backend)
 		if (!backend->by_pid)
 			source->time_ns = backend->ops->read(backend, source_read_flags(source));
 	for_each_backend(source, backend)
 		if (backend->by_pid)
-			backend->ops->read(backend, source_read_flags(source));
+			lag_ns = backend->ops->read(backend, source_read_flags(source)) - source->time_ns;
 	source_end_processes(source, false);
+	return lag_ns;
+}
+
+uint64_t source_read(struct source *source)
+{
+	const struct target *target = source->target;
+	unsigned int tries = READ_TRIES;
+
+	/* If we were held up halfway, the GPU's counts reach past the time of the reading. */
+	while (read_backends(source) > HELD_UP_NS && --tries)
+		;
 	/* Waiting for a command's last row is no part of its time. */
 	if (target->end_ns && target_is_command(target))
 		source->time_ns = target->end_ns;

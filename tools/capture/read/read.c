@@ -214,7 +214,7 @@ static void load_notes(struct capture *capture)
 			    gaps[GAP_MERGED_FULL], text_plural(gaps[GAP_MERGED_FULL]));
 	if (gaps[GAP_MERGED_LATE])
 		reader_note(capture,
-			    "The timeline has %" PRIu64 " step%s merged into longer intervals, as the machine was too busy to cut them. No count was lost.",
+			    "The timeline has %" PRIu64 " step%s merged into longer intervals, as they could not be cut in time. No count was lost.",
 			    gaps[GAP_MERGED_LATE], text_plural(gaps[GAP_MERGED_LATE]));
 	if (gaps[GAP_LOST_JOBS])
 		reader_note(capture,
