@@ -107,7 +107,7 @@ static int check_hardware(struct check *check)
 		return say(check, -ETIME, "the counters are busy, and stay so until a GPU reset");
 	if (mali_read(mali, COUNTER_CONFIG) & CONFIG_MODE_BITS)
 		return -EBUSY;
-	return say(check, 0, "id %#x revision %#x, cores %#llx, %u L2 slices, %u address spaces",
+	return say(check, 0, "id %#x revision %#x, cores %#llx, L2 slices %u, address spaces %u",
 		   info->product_id, info->revision, info->core_mask, info->l2_slices,
 		   info->address_spaces);
 }
