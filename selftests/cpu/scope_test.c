@@ -5,6 +5,7 @@
  * board: --kernel debug --icount --idle
  * board-all: --icount --big-little
  */
+#include <limits.h>
 #include <linux/sched.h>
 #include <sys/stat.h>
 
@@ -270,15 +271,16 @@ TEST_F(scope, processes_of_other_pid_namespaces_are_summed)
 
 TEST_F(scope, sessions_come_and_go_while_processes_move)
 {
-	pid_t forker = fork_child(), mover;
+	pid_t forker = fork_child();
 	struct dev_session session;
 
-	while (!forker)
-		spawn_and_reap(1);
-	mover = fork_child();
-	while (!mover) {
-		MOVE(forker, "/in/below");
-		MOVE(forker, "/out");
+	if (!forker)
+		spawn_and_reap(UINT_MAX);
+	if (!fork_child()) {
+		for (;;) {
+			MOVE(forker, "/in/below");
+			MOVE(forker, "/out");
+		}
 	}
 	for (int i = 0; i < test_size(5, 300); i++) {
 		ASSERT_EQ(0, open_cgroup(&session, ROOT "/in"));

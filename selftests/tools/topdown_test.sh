@@ -33,8 +33,8 @@ check_equal "compare says that it changed" changed \
 	"$(invpkg compare --json memory branches | jq -r '.changes[] | select(.name == "bottleneck:u").verdict')"
 
 start bottleneck memory 1000000000
-invpkg top -M topdown:u -p $! -n 1 -I 500 --json > top
-check_equal "top has each process's" memory "$(jq -r '.processes[0].metrics["bottleneck:u"].value' top)"
+invpkg top -M topdown:u -p $! -n 1 -I 500 --json > live.json
+check_equal "top has each process's" memory "$(jq -r '.processes[0].metrics["bottleneck:u"].value' live.json)"
 check_match "and shows it first" '^ *pid +name +cpu% +bottleneck:u +retiring:u' \
 	"$(invpkg top -M topdown:u -p $! -n 1 -I 100)"
 stop_all
