@@ -10,11 +10,14 @@
 
 export BENCH_METER=lines
 
+# lines loaded|unloaded ARGUMENT...: what switch-cost prints with these arguments.
 # A structure spans more or fewer lines by where it was allocated, so this is a mean.
 lines() {
+	module=$1
+	shift
 	for _ in 1 2 3 4 5 6 7 8; do
-		[ "$1" != loaded ] || load
-		switch-cost "$2" ${3-} ${4-}
+		[ "$module" != loaded ] || load
+		switch-cost "$@"
 	done | awk '{ sum += $1 } END { if (NR == 8) print sum / NR }'
 }
 
