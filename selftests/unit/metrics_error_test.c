@@ -72,6 +72,19 @@ TEST(a_formula_carries_its_terms_errors)
 	EXPECT_CLOSE(hypot(30, 60), line_with("100 * r3 / r4").error);
 }
 
+/* r3 is 2,000 +- 600, so a bound of 1,000 is within three errors and one of 100 is not. */
+TEST(chance_marks_an_estimate_but_not_what_rests_on_it)
+{
+	const char *path = write_report("metric a\nmost 1000\nformula r3\nmetric b\nformula 2 * a\n"
+					"metric c\nmost 100\nformula r3\nmetric d\nformula 2 * c");
+	struct counts *row = counts_new(packed(machine_of("a72"), NULL, path));
+
+	*cell_of(row, 0, "r3") = quarter(500, 30000);
+	EXPECT_SAYS(line_of(row, "a", CORE_ALL).impossible, "a is above 1000");
+	EXPECT_FALSE(line_of(row, "b", CORE_ALL).impossible);
+	EXPECT_SAYS(line_of(row, "d", CORE_ALL).impossible, "c is above 100");
+}
+
 /* Two equal counts that were each divided at an interval's ends can differ by one. */
 TEST(rounding_does_not_put_a_part_above_its_whole)
 {

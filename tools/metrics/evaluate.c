@@ -17,6 +17,11 @@
  */
 #define CPU_CLOCK_SLACK	1.15
 #define CPU_SLACK_NS	10000
+/*
+ * An estimate of a share near 100% passes it by chance half the time. It is marked itself,
+ * but within so many standard errors the counts are sound, and so is what rests on it.
+ */
+#define CHANCE_ERRORS	3
 
 struct evaluation {
 	const struct metric *metric;
@@ -157,17 +162,17 @@ static const char *why_no_divisor(const struct evaluation *e, const struct step 
 static struct figure evaluate(const struct metric *metric, const struct counts *counts, int core,
 			      bool check);
 
-/* What to say if @value is out of the bounds of @recipe, or NULL. */
+/* What to say if @value is out of the bounds of @recipe by more than @doubt, or NULL. */
 static const char *find_breach(const struct evaluation *e, const struct recipe_metric *recipe,
-			       const struct metric *whole, double value)
+			       const struct metric *whole, double value, double doubt)
 {
-	double slack = recipe->metric.kind == METRIC_AMOUNT ? COUNT_SLACK : 0;
+	double slack = doubt + (recipe->metric.kind == METRIC_AMOUNT ? COUNT_SLACK : 0);
 	const struct bounds *bounds = recipe->bounds;
 	struct figure figure;
 
 	if (value + slack < bounds->least - (ROUNDING - 1))
 		return bounds->below;
-	if (value > bounds->most * ROUNDING)
+	if (value - doubt > bounds->most * ROUNDING)
 		return bounds->above;
 	if (!whole || value <= 0)
 		return NULL;
@@ -190,7 +195,7 @@ static const char *check_result(const struct evaluation *e)
 		return NULL;
 	if (bounds->gpu_clock && cycles > 0 && e->figure.value > cycles * CLOCK_SLACK)
 		return bounds->above_clock;
-	return find_breach(e, metric->recipe, metric->whole, e->figure.value);
+	return find_breach(e, metric->recipe, metric->whole, e->figure.value, 0);
 }
 
 static double run(struct evaluation *e, unsigned int index)
@@ -218,7 +223,8 @@ static double run(struct evaluation *e, unsigned int index)
 					   e->metric->per_core ? "the core's revision is not known" :
 								 "the GPU's topology is not known";
 		if (step->bounded && e->check && !e->figure.impossible)
-			e->figure.impossible = find_breach(e, step->bounded, step->whole, value);
+			e->figure.impossible = find_breach(e, step->bounded, step->whole, value,
+							   CHANCE_ERRORS * top.error);
 	}
 	if (program->estimate)
 		e->figure.state = FIGURE_PARTIAL;
