@@ -167,6 +167,7 @@ const suites = {
 
 		check("it opens with the hottest function", true,
 		      all(".finding").some(p => p.textContent === "75.0% of cycles is in draw (game)."));
+		check("a short recording opens at its finest", "1 ms a point", form.detail.value);
 		check("their table is on the first screen", true, hottest.getBoundingClientRect().bottom < 600);
 		check("it has shares and counts", [["75.0%", "25.0%"], ["1,800,000", "600,000"]],
 		      [headed(hottest, "cycles, share"), headed(hottest, "cycles").map(n => n.replace("~", ""))]);
@@ -190,6 +191,8 @@ const suites = {
 	async reloaded() {
 		check("the view is the same", [100, 200, "Up", 100],
 		      [...shown(), flameForm.find.value, frameShare("update")]);
+		check("with the data from the end of the page", ["1 ms a point", true],
+		      [form.detail.value, textOf(".scope").startsWith("From 100 to 200 ms: 200 samples.")]);
 		location.hash = "0-40&find=draw";
 		await until(() => shown()[1] === 40);
 		check("another address is followed", "From 0 to 40 ms: 80 samples. The search matches 75.0%.",
@@ -274,7 +277,7 @@ const suites = {
 	},
 
 	async hostile() {
-		await until(() => !all("table script").length);
+		await until(() => !all("table template").length);
 		const named = ["By process", "By region", "By function", "By line"]
 			.map(title => column(table(title), 0).some(name => name.includes("<script>hacked=1")));
 

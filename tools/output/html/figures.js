@@ -54,8 +54,12 @@ function addReadout(parent, characters) {
 }
 
 class Series {
+	// Some chart wanted its finest level before that had been read.
+	static wanted = false;
+
 	constructor(element) {
-		this.text = element.textContent;
+		this.element = element;
+		this.coarse = element.textContent;
 		this.name = element.dataset.name;
 		this.colour = COLOURS[element.dataset.colour % COLOURS.length];
 		this.before = "before" in element.dataset;
@@ -63,16 +67,23 @@ class Series {
 		this.step = Number(element.dataset.step);
 	}
 
-	// The finest level that fits @span in MAX_POINTS.
+	// The finest level that fits @span in MAX_POINTS, and that has been read.
 	level(span) {
-		let offset = 0, length = this.length, step = this.step;
+		let offset = -this.length, length = this.length, step = this.step;
 
-		while (span / step > MAX_POINTS && length > 1) {
+		if (span / step <= MAX_POINTS || length === 1) {
+			const text = lateText(this.element);
+
+			if (text !== null)
+				return { text, offset: 0, length, step };
+			Series.wanted = true;
+		}
+		do {
 			offset += length;
 			length = Math.ceil(length / FANOUT);
 			step *= FANOUT;
-		}
-		return { offset, length, step };
+		} while (span / step > MAX_POINTS && length > 1);
+		return { text: this.coarse, offset, length, step };
 	}
 
 	// The point that covers @time, or null where there is none.
@@ -80,11 +91,11 @@ class Series {
 		const index = Math.floor(time / level.step + 1e-6);
 		let code = 0;
 
-		if (index < 0 || index >= level.length)
+		if (index < 0 || index >= level.length || !level.text)
 			return null;
 		for (let i = 0; i < DIGITS; i++)
 			code = code * BASE - FIRST_DIGIT +
-			       this.text.charCodeAt((level.offset + index) * DIGITS + i);
+			       level.text.charCodeAt((level.offset + index) * DIGITS + i);
 		if (!code--)
 			return null;
 		return {

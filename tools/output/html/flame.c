@@ -231,7 +231,6 @@ static void write_tallies(FILE *file, struct tallies *tallies)
 {
 	uint64_t last = 0;
 
-	fputs("<pre>", file);
 	sort_by_key(tallies->list, tallies->count, sizeof(*tallies->list));
 	for (unsigned int i = 0; i < tallies->count;) {
 		uint64_t key = tallies->list[i].key, step = (key >> 32) - (last >> 32), samples = 0;
@@ -243,7 +242,6 @@ static void write_tallies(FILE *file, struct tallies *tallies)
 		put_number(file, samples);
 		last = key;
 	}
-	fputs("</pre>", file);
 }
 
 static void write_event(FILE *file, struct profile *profile, const char *key)
@@ -252,17 +250,18 @@ static void write_event(FILE *file, struct profile *profile, const char *key)
 	const struct capture_weight *weight = &profile->weights[slot];
 	struct event_samples *event = &profile->events[slot];
 
-	fputs("<div hidden data-event=\"", file);
+	fputs("<pre hidden data-event=\"", file);
 	page_text(file, key);
 	fprintf(file, "\"%s data-stride=%llu data-divisor=%.12g data-unsampled=%.0f data-weights=",
 		event->later_run ? " data-later" : "", (unsigned long long)event->stride,
 		profile->input->divisor, weight->unsampled);
 	for (int core = 0; core < MACHINE_MAX_CORE_TYPES; core++)
 		fprintf(file, "%s%.12g", core ? "," : "", weight->sample[core]);
+	write_tallies(page_late_begin(file, false), &event->timed);
+	page_late_end(false);
 	fputc('>', file);
 	write_tallies(file, &event->whole);
-	write_tallies(file, &event->timed);
-	fputs("</div>\n", file);
+	fputs("</pre>\n", file);
 }
 
 static void write_tree(FILE *file, const struct tree *tree)

@@ -36,8 +36,8 @@ class Profile {
 	// Both sides of a range are equally long, so only the whole is divided by frames or seconds.
 	sum(parents, range) {
 		const data = this.element.dataset, weights = data.weights.split(",").map(Number);
-		const source = range ? this.element.lastChild : this.element.firstChild;
-		const numbers = source.numbers ??= decodeNumbers(source.textContent);
+		const numbers = range ? this.timed ??= decodeNumbers(lateText(this.element)) :
+					this.whole ??= decodeNumbers(this.element.textContent);
 		const divisor = range ? 1 / this.stride : Number(data.divisor);
 		const [total, samples, variance] = [0, 1, 2].map(() => new Float64Array(parents.length));
 
@@ -130,7 +130,8 @@ class FlameGraph {
 	range(profiles) {
 		const timeline = this.timeline;
 
-		if (!timeline || timeline.isWhole() || profiles.some(profile => profile.laterRun))
+		if (!timeline || timeline.isWhole() || profiles.some(profile => profile.laterRun) ||
+		    document.readyState === "loading")
 			return null;
 		return { from: Math.floor(timeline.from), to: Math.ceil(timeline.to) };
 	}

@@ -5,7 +5,7 @@ DYGRAPHS	?= /usr/share/javascript/dygraphs
 page		:= output/html
 page_library	:= $(wildcard $(DYGRAPHS)/dygraph.min.js)
 page_style	:= $(wildcard $(DYGRAPHS)/dygraph.min.css) $(page)/page.css
-page_script	:= $(patsubst %,$(page)/%.js,sections tables address figures timeline flame)
+page_script	:= $(patsubst %,$(page)/%.js,late sections tables address figures timeline flame)
 
 # $(call embed,NAME) prints the files in $(NAME) as a C string of that name.
 embed = echo 'const char $1[] ='; sed '/sourceMappingURL=/d' $($1) /dev/null | \

@@ -7,6 +7,26 @@
 #include "page.h"
 #include "util/text.h"
 
+static struct {
+	FILE *file;
+	char *text;
+	size_t size;
+	unsigned int count;
+} late;
+
+/* A browser reads hidden text twice as fast as a script's, but would make elements of its tags. */
+FILE *page_late_begin(FILE *file, bool markup)
+{
+	fprintf(file, " data-late=late%u", ++late.count);
+	fprintf(late.file, "<%s id=late%u>", markup ? "script type=text/html" : "pre hidden", late.count);
+	return late.file;
+}
+
+void page_late_end(bool markup)
+{
+	fputs(markup ? "</script>\n" : "</pre>\n", late.file);
+}
+
 void page_text(FILE *file, const char *text)
 {
 	char *visible = text_escape(text);
@@ -41,6 +61,7 @@ void page_element(FILE *file, const char *tag, const char *class, const char *fo
 
 void page_begin(FILE *file, const char *title)
 {
+	late.file = allocated(open_memstream(&late.text, &late.size));
 	fputs("<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n", file);
 	fputs("<meta name=viewport content=\"width=device-width\">\n", file);
 	fputs("<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; ", file);
@@ -55,8 +76,12 @@ void page_end(FILE *file)
 {
 	page_element(file, "p", "note", "Made by invpkg %s. %s", INVPKG_VERSION,
 		     "~ marks an estimate, and ! what cannot be true. Point at or tap a grey cell to see why it is grey.");
-	fprintf(file, "<script>\n%s\n</script>\n<script>\n%s</script>\n</html>\n", page_library,
-		page_script);
+	fprintf(file, "<script>\n%s\n</script>\n<script>\n%s</script>\n", page_library, page_script);
+	if (ferror(late.file) || fclose(late.file))
+		fatal("out of memory");
+	fwrite(late.text, 1, late.size, file);
+	free(late.text);
+	fputs("</html>\n", file);
 }
 
 void page_fact(FILE *file, const char *name, const char *format, ...)

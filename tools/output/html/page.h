@@ -13,6 +13,15 @@ void page_text(FILE *file, const char *text);
 void page_begin(FILE *file, const char *title);
 void page_end(FILE *file);
 
+/*
+ * Data that the first view does not need goes after the scripts, so that the page works long
+ * before it has all been read. page_late_begin() writes an attribute of the tag that is open in
+ * @file, by which late.js finds the data, and returns the stream for it. @markup says that the
+ * data may have tags.
+ */
+FILE *page_late_begin(FILE *file, bool markup);
+void page_late_end(bool markup);
+
 /* @class may be "". */
 __printf(4, 5) void page_element(FILE *file, const char *tag, const char *class,
 				 const char *format, ...);

@@ -7,7 +7,6 @@
 #include "util/util.h"
 
 #define FIRST_DIGIT	'>'
-#define DIGITS		3
 #define MAX_EXPONENT	32
 /* At 25 series, this makes a page of 180 MB, which a browser still opens. */
 #define MAX_POINTS	(1 << 21)
@@ -31,7 +30,9 @@ void grid_init(struct time_grid *grid, uint64_t span_ns, uint64_t step_ns)
 
 char *series_new(const struct time_grid *grid)
 {
-	return memset(xcalloc(grid->size * DIGITS + 1, 1), FIRST_DIGIT, grid->size * DIGITS);
+	size_t size = grid->size * SERIES_DIGITS;
+
+	return memset(xcalloc(size + 1, 1), FIRST_DIGIT, size);
 }
 
 static unsigned int encode(double value, bool estimate)
@@ -58,6 +59,6 @@ void series_set(char *series, const struct grid_level *level, size_t index, doub
 {
 	unsigned int code = encode(value, estimate);
 
-	for (int i = DIGITS - 1; i >= 0; i--, code /= 64)
-		series[(level->offset + index) * DIGITS + i] = (char)(FIRST_DIGIT + code % 64);
+	for (int i = SERIES_DIGITS - 1; i >= 0; i--, code /= 64)
+		series[(level->offset + index) * SERIES_DIGITS + i] = (char)(FIRST_DIGIT + code % 64);
 }

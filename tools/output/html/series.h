@@ -5,6 +5,7 @@
  * A series is text that a page can index without parsing it: three characters a
  * point, level after level. Level 0 has a point for each step, and each next
  * level has one for every SERIES_FANOUT points of the last, down to one point.
+ * Level 0 stands apart, at the end of the page.
  *
  * The characters are digits in base 64, from '>' up. Their number is 0 for an
  * absent point, else 1 + estimate + 2 * negative + 4 * (mantissa + 1000 *
@@ -17,6 +18,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define SERIES_DIGITS		3
 #define SERIES_FANOUT		8
 #define SERIES_MAX_LEVELS	9
 

@@ -269,7 +269,7 @@ static void write_row(FILE *file, const struct columns *columns, const struct ca
 static void write_rows(FILE *file, const struct columns *columns, size_t limit)
 {
 	const struct breakdown *breakdown = &breakdowns[columns->by];
-	size_t i;
+	FILE *rows = file;
 
 	page_table_begin(file);
 	page_column(file, breakdown->name, false);
@@ -282,13 +282,16 @@ static void write_rows(FILE *file, const struct columns *columns, size_t limit)
 	if (breakdown->detail)
 		page_column(file, breakdown->detail, false);
 	page_table_body(file);
-	for (i = 0; i < columns->table->nr_rows && i < limit; i++) {
-		if (i == FIRST_ROWS)
-			fputs("<script type=text/html>", file);
-		write_row(file, columns, &columns->table->rows[i]);
+	for (size_t i = 0; i < columns->table->nr_rows && i < limit; i++) {
+		if (i == FIRST_ROWS) {
+			fputs("<template", file);
+			rows = page_late_begin(file, true);
+			fputs("></template>", file);
+		}
+		write_row(rows, columns, &columns->table->rows[i]);
 	}
-	if (i > FIRST_ROWS)
-		fputs("</script>", file);
+	if (rows != file)
+		page_late_end(true);
 	page_table_end(file);
 }
 

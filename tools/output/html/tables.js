@@ -4,15 +4,15 @@
 
 // Adds the rows that tables.c has left as text.
 function completeTable(table) {
-	const rest = table.querySelector("script");
+	const rest = table.querySelector("template");
 
 	rest?.remove();
-	table.tBodies[0].insertAdjacentHTML("beforeend", rest?.textContent ?? "");
+	table.tBodies[0].insertAdjacentHTML("beforeend", rest ? lateText(rest) : "");
 }
 
 // One table follows another once the page is drawn, so that the browser's search finds every row.
 function completeTables() {
-	const table = document.querySelector("table script")?.closest("table");
+	const table = document.querySelector("table template")?.closest("table");
 
 	if (!table)
 		return;
@@ -52,6 +52,9 @@ addEventListener("click", ({ target }) => target.matches("td[title]") && target.
 
 for (const header of document.querySelectorAll("th"))
 	header.addEventListener("click", () => {
+		// To sort only the first rows would mislead.
+		if (document.readyState === "loading")
+			return;
 		completeTable(header.closest("table"));
 		sortTable(header);
 	});

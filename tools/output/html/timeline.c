@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Writes the timeline's markup and data, from which figures.js draws the charts. The data is
- * hidden text, which a browser reads twice as fast as the text of a script.
- */
+/* Writes the timeline's markup and data, from which figures.js draws the charts. */
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
@@ -108,6 +105,7 @@ static unsigned int colour_of(struct timeline *timeline, const char *name)
 static void write_series(struct timeline *timeline, const char *chart, int side, const char *name,
 			 const struct time_grid *grid, const char *series)
 {
+	size_t finest = grid->level[0].length * SERIES_DIGITS;
 	FILE *file = timeline->file;
 
 	if (!timeline->nr_names) {
@@ -116,11 +114,12 @@ static void write_series(struct timeline *timeline, const char *chart, int side,
 	}
 	fputs("<pre hidden data-name=\"", file);
 	page_text(file, name);
-	fprintf(file, "\" data-colour=%u data-step=%.9g data-length=%zu%s>", colour_of(timeline, name),
+	fprintf(file, "\" data-colour=%u data-step=%.9g data-length=%zu%s", colour_of(timeline, name),
 		in_ms(grid->level[0].step_ns), grid->level[0].length,
 		timeline->count > 1 && side == BEFORE ? " data-before" : "");
-	fputs(series, file);
-	fputs("</pre>\n", file);
+	fwrite(series, 1, finest, page_late_begin(file, false));
+	page_late_end(false);
+	fprintf(file, ">%s</pre>\n", series + finest);
 }
 
 static void end_chart(struct timeline *timeline)

@@ -30,6 +30,8 @@ class Timeline {
 			this.zoom(this.from, this.to);
 		});
 		address.watch(() => this.follow());
+		addEventListener("DOMContentLoaded",
+				 () => (Series.wanted || !this.isWhole()) && this.zoom(this.from, this.to));
 		// Each graph has resized itself by the next frame.
 		addEventListener("resize", () => requestAnimationFrame(() => this.point(this.cursor)));
 	}
