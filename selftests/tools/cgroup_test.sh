@@ -67,17 +67,19 @@ check_equal "and record samples them" compute "$(ask children.db '.functions[0].
 kill "$grandchild"
 stop_all
 
-if [ "$(invpkg stat --json -e gpu.js0_jobs -- true | jq '.total.counts["gpu.js0_jobs"].value')" = 0 ]; then
+has_jobs() { [ "$(awk -v pid="$1" '$1 == pid { print $(NF - 1) }' /dev/invpkg)" -gt 2 ]; }
+if uname -r | grep -q '^5\.10\.'; then
+	skip "the GPU is counted for the cgroup" "gpu-jobs needs a later panfrost"
+else
 	stat_json -G web -e gpu.js0_jobs -- sh -c './in web gpu-jobs --frames 3; gpu-jobs --frames 5' > /dev/null
 	check_json "the GPU is counted for the cgroup" '.total.counts["gpu.js0_jobs"] | .value == 3 and .coverage == 1'
+	start gpu-jobs --frames 0 > /dev/null
+	wait_until has_jobs $!
+	stat_json -G web -e gpu.jobs -- sh -c "echo $! > $root/web/cgroup.procs; sleep 0.01"
+	check_json "but not for a process that brings GPU work along" \
+		'.total.counts["gpu.jobs"] | .value == null and (tostring | test("joined or left the cgroup"))'
+	stop_all
 fi
-start gpu-jobs --frames 0 > /dev/null
-has_jobs() { [ "$(awk -v pid="$1" '$1 == pid { print $(NF - 1) }' /dev/invpkg)" -gt 2 ]; }
-wait_until has_jobs $!
-stat_json -G web -e gpu.jobs -- sh -c "echo $! > $root/web/cgroup.procs; sleep 0.01"
-check_json "but not for a process that brings GPU work along" \
-	'.total.counts["gpu.jobs"] | .value == null and (tostring | test("joined or left the cgroup"))'
-stop_all
 
 start invpkg stat -G brief -o brief
 wait_until is_polling $!
