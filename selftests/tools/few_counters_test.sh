@@ -13,8 +13,9 @@
 # shellcheck source=selftests/tools/mix.sh
 . "$(dirname "$0")/mix.sh"
 
-# With one counter there are some 16 groups, and each needs many turns.
-turns=$((turns * 8))
+# With one counter there are 14 groups. The start of the program spoils a turn or two of each,
+# so each needs some 25 for an error of about 5%.
+long=$((turns * 32))
 counters=${INVPKG_BOARD##*--counters }
 counters=${counters%% *}
 check "the module loads" load_module
@@ -40,16 +41,23 @@ check_json "one event is exact" ".total.counts[\"mem_access:u\"] |
 
 # A figure is within 2%, for the program's start, and three of its own standard errors.
 # shellcheck disable=SC2016
-fits='def fits($n): (.error // 0) as $e | $e < $n / 3 and (.value | near($n; $n / 50 + 3 * $e));'
+fits='def fits($n): (.error // 0) as $e | $e < $n / 6 and (.value | near($n; $n / 50 + 3 * $e));'
 
-for how in "" --rerun; do
-	# shellcheck disable=SC2086
-	stat_json $how -M dcache:u -- mix "$turns"
-	check_json "dcache has its ratios${how:+ with $how}" "$fits .total.metrics |
+# check_ratios HOW
+check_ratios() {
+	check_json "dcache has its ratios $1" "$fits .total.metrics |
 		(.[\"l1_miss_rate:u\"] | fits(100 * 2 / 3)) and (.[\"l2_miss_rate:u\"] | fits(100 / 2)) and
 		(.[\"l1_mpki:u\"] | fits(2000 / $instructions))"
-done
-stat_json -M dcache -- mix "$turns"
+	check_json "a ratio says if its terms were parted $1" '.total.metrics["l1_miss_rate:u"] |
+		(.estimate == true and (.note // "" | test("at different times"))) == ('"$counters"' == 1)'
+}
+
+stat_json -M dcache:u -- mix "$long"
+check_ratios "in turns"
+check_json "instructions have a turn" '.total.counts.instructions.value > 0'
+stat_json --rerun -M dcache:u -- mix "$turns"
+check_ratios "with --rerun"
+stat_json -M dcache -- mix $((turns * 8))
 check_json "and lacks none for want of counters" '[.total.metrics[] | select(.value == null)] == []'
 
 # The loop has no cryptographic instruction, but PMCEID cannot vouch for that event.
@@ -57,7 +65,7 @@ stat_json -e crypto_spec:u -- mix 1000
 check_json "a 0 that a hypervisor may have made is absent" \
 	'.total.counts["crypto_spec:u"] | .value == null and (.reason | test("hypervisor"))'
 
-invpkg record -M dcache:u -o "$scratch/run" -- mix "$turns" 2> "$scratch/said"
+invpkg record -M dcache:u -o "$scratch/run" -- mix "$long" 2> "$scratch/said"
 check_match "record says why it samples on a timer" "task-clock.*too few counters" \
 	"$(cat "$scratch/said")"
 invpkg report "$scratch/run" --json > "$json"

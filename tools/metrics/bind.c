@@ -48,6 +48,14 @@ bool subformula_bind(const struct plan *plan, struct subformula subformula, unsi
 	return false;
 }
 
+static void add_note(struct plan *plan, struct program *program, const char *note)
+{
+	if (!program->note)
+		program->note = note;
+	else if (!strstr(program->note, note))
+		program->note = arena_printf(&plan->arena, "%s; %s", program->note, note);
+}
+
 /* Adds the caveats of the program's events to its note. Returns whether there are any. */
 static bool note_caveats(struct plan *plan, struct program *program, unsigned int core)
 {
@@ -60,34 +68,45 @@ static bool note_caveats(struct plan *plan, struct program *program, unsigned in
 		if (!caveat)
 			continue;
 		found = true;
-		if (!program->note)
-			program->note = caveat;
-		else if (!strstr(program->note, caveat))
-			program->note = arena_printf(&plan->arena, "%s; %s", program->note, caveat);
+		add_note(plan, program, caveat);
 	}
 	return found;
+}
+
+/* Terms from two groups were counted at different times, even if each was rerun in full. */
+static bool spans_groups(const struct plan *plan, const struct step *first, const struct step *last)
+{
+	int group = -1;
+
+	for (const struct step *step = first; step <= last; step++) {
+		if (step->op != OP_NAME || !event_is_per_core(step->event))
+			continue;
+		if (group >= 0 && group != (int)plan->slots[step->slot].group)
+			return true;
+		group = (int)plan->slots[step->slot].group;
+	}
+	return false;
 }
 
 static void finish_program(struct plan *plan, struct program *program)
 {
 	const struct choice *choice = program->choice;
-	int group = -1;
 
 	for (unsigned int i = 0; i < program->nr_steps; i++) {
 		struct step *step = &program->steps[i];
 		struct arena *scratch = NULL;
 
-		if (step->op == OP_DIVIDE)
-			step->text = step[-1].zero ?: step->text ?:
-				     arena_printf(&plan->arena, "%.200s is 0",
-						  program_print(&scratch, program->steps, i - 1));
-		arena_free(&scratch);
-		if (step->op != OP_NAME || !event_is_per_core(step->event))
+		if (step->op != OP_DIVIDE)
 			continue;
-		/* Terms from two groups were counted at different times, even if each was rerun in full. */
-		program->estimate |= group >= 0 && group != (int)plan->slots[step->slot].group;
-		group = (int)plan->slots[step->slot].group;
+		step->text = step[-1].zero ?: step->text ?:
+			     arena_printf(&plan->arena, "%.200s is 0",
+					  program_print(&scratch, program->steps, i - 1));
+		arena_free(&scratch);
+		if (program_has_events(program->steps, i - 1) &&
+		    spans_groups(plan, &program->steps[step->start], step))
+			add_note(plan, program, "its terms were counted at different times");
 	}
+	program->estimate |= spans_groups(plan, program->steps, program->steps + program->nr_steps - 1);
 	if (choice->above && program->note)
 		program->note_above = arena_printf(&plan->arena, "%s; %s", program->note,
 						   choice->above);

@@ -229,13 +229,13 @@ static void make_groups(struct packer *packer)
 				assign_group(packer, &packer->needs[i]);
 }
 
-/* Instructions that nobody needs take only the counters that would go unused. */
+/* Instructions that nobody needs take the counters that would go unused, or one more turn. */
 static void fill_groups(struct packer *packer)
 {
 	struct set set = {};
 
 	set_add(packer, &set, plan_find_event(packer->plan, "instructions"));
-	if (set.nr && !packer->nr_groups)
+	if (set.nr && packer->nr_groups != 1)
 		assign_group(packer, &set);
 	for (unsigned int i = 0; i < packer->nr_groups; i++)
 		if (growth(packer->plan, &packer->groups[i], &set) != UINT_MAX)

@@ -8,7 +8,7 @@ static unsigned int left_of(const struct step *steps, unsigned int last)
 	return steps[last - 1].start - 1;
 }
 
-static bool has_events(const struct step *steps, unsigned int last)
+bool program_has_events(const struct step *steps, unsigned int last)
 {
 	for (unsigned int i = steps[last].start; i <= last; i++)
 		if (steps[i].op == OP_NAME)
@@ -22,7 +22,9 @@ static bool has_events(const struct step *steps, unsigned int last)
  */
 static bool may_cut(const struct step *steps, unsigned int last)
 {
-	return steps[last].op == OP_DIVIDE ? !has_events(steps, last - 1) : steps[last].op > OP_NAME;
+	if (steps[last].op == OP_DIVIDE)
+		return !program_has_events(steps, last - 1);
+	return steps[last].op > OP_NAME;
 }
 
 struct cutter {

@@ -100,6 +100,8 @@ int binding_choose(const struct supplier *supplier, const struct report *report,
 /* Cut a program into as few subformulas as the supplier allows. Returns 0 if none do. */
 unsigned int program_subformulas(const struct supplier *supplier, const struct program *program,
 				 unsigned int core, struct subformula subformulas[PROGRAM_MAX_STEPS]);
+/* Whether the operand that ends at step @last has an event in it. */
+bool program_has_events(const struct step *steps, unsigned int last);
 const char *program_print(struct arena **arena, const struct step *steps, unsigned int last);
 
 #endif
