@@ -137,6 +137,7 @@ bool invpkg_rivals_task_remains(const struct invpkg_rivals *rivals)
 
 static bool ran_here_lately(struct invpkg_rivals *rivals, struct task_struct *task)
 {
+	/* Any change tells that it ran, so a torn value does no harm. */
 	unsigned long runtime = data_race(task->se.sum_exec_runtime);
 
 	if (task_cpu(task) == rivals->event->cpu &&

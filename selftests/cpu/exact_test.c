@@ -4,6 +4,7 @@
  *
  * board: --icount --idle --big-little
  * board-all: --icount --idle
+ * board-all: --kernel armv7 --icount
  * board-all: --icount --big-little --one-pmu
  */
 #include "cpu/fixture.h"

@@ -10,10 +10,10 @@
  * board-all: --kernel 6.12 --no-pmu --icount --el2 --append nohz_full=1
  */
 #include "cpu/fixture.h"
+#include "cpu/late_pmu.h"
 
 /* A 32-bit counter wraps twice on the way. */
 #define OVERFLOWING	((1ULL << 33) + 12345)
-#define PMU_DEVICE	"/sys/bus/platform/devices/pmu"
 
 static bool perf_has_no_pmu(void)
 {
@@ -125,7 +125,8 @@ TEST_F(idle, long_sleep_is_exact_or_says_that_it_is_not)
 	cycles = tally_since(cycles, idle_tally(0));
 	general = tally_since(general, idle_tally(3));
 	EXPECT_BETWEEN(-4, 4, cycles.run_ns - cycles.counted_ns);
-	if (board_has("--idle")) {
+	/* Debian's 5.10 has no driver for the board's idle state. */
+	if (board_has("--idle") && !kernel_is_5_10()) {
 		EXPECT_BETWEEN(1, cycles.run_ns / 10, cycles.value);
 		return;
 	}
@@ -171,9 +172,7 @@ TEST_F(with_driver, module_and_perf_count_side_by_side)
 	runner_run(runner, MILLION);
 	if (board_has("--late-pmu")) {
 		set_cpu_online(last_cpu(), false);
-		ASSERT_EQ(0, put_file(PMU_DEVICE "/driver_override", "armv8-pmu"));
-		ASSERT_EQ(0, put_file(PMU_DEVICE "/driver/unbind", "pmu"));
-		ASSERT_EQ(0, put_file("/sys/bus/platform/drivers_probe", "pmu"));
+		ASSERT_EQ(0, bind_perf_to("pmu"));
 		EXPECT_EQ(0, dev_info().core_types[0].flags);
 		EXPECT_STREQ("armv8_pmuv3", dev_info().core_types[0].pmu);
 		set_cpu_online(last_cpu(), true);

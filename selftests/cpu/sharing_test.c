@@ -4,6 +4,7 @@
  *
  * board: --icount --idle
  * board-all: --icount --idle --big-little
+ * board-all: --kernel armv7 --icount
  */
 #include "cpu/fixture.h"
 
@@ -72,11 +73,19 @@ TEST_F(power, cpu_goes_from_under_a_running_thread)
 		EXPECT_EXACT(length, before);
 }
 
+/* A power-down is counted as it ends, and on a quiet system nothing else may end it. */
+static long long power_downs(void)
+{
+	pin_to_cpu(1);
+	pin_to_cpu(0);
+	return file_number(CPUIDLE_USAGE, "");
+}
+
 static void wait_for_power_down(void)
 {
-	long long before = file_number(CPUIDLE_USAGE, "");
+	long long before = power_downs();
 
-	must(before >= 0 && eventually(file_number(CPUIDLE_USAGE, "") > before));
+	must(before >= 0 && eventually(power_downs() > before));
 }
 
 TEST_F(power, idle_power_down_loses_nothing)
@@ -258,6 +267,12 @@ TEST_F(parameter, event_that_the_core_lacks_is_absent)
 {
 	struct runner runner = runner_start(0);
 
+	/* ARMv7's PMU is not asked for its events, so there the command's tables must tell. */
+	if (!dev_info().core_types[0].advertised[0]) {
+		EXPECT_EQ(0, run_shell("invpkg stat --json -e r3f -- true 2>&1 |\n"
+				       "jq -e '.total.counts.r3f | .value == null and .reason != null'"));
+		return;
+	}
 	ASSERT_EQ(0, set_base_events("cycles,r3f"));
 	runner_run(runner, MILLION);
 	EXPECT_EQ(INVPKG_ABSENT_UNSUPPORTED, dev_info().events[1].absent[0]);

@@ -4,6 +4,7 @@
  * CPUs go offline and its reads fail. No check here depends on when anything runs.
  *
  * board: --kernel debug --icount --gpu t860
+ * board-all: --cache-model --parallel
  */
 #include "fixture.h"
 #include "invpkg_uapi/invpkg_timeline.h"
@@ -76,7 +77,8 @@ static void take_row(const struct invpkg_row *row)
 static void take_interval(struct __test_metadata *_metadata, const struct invpkg_interval *interval)
 {
 	uint64_t length_ns = interval->end_ns - interval->start_ns;
-	uint64_t most_ns = length_ns + 2 * PAIRING_NS;
+	/* On the host's clock, the emulator can be held up between any two instructions. */
+	uint64_t most_ns = length_ns + (board_has("--icount") ? 2 * PAIRING_NS : STEP_NS);
 
 	ASSERT_EQ(seen.end_ns, interval->start_ns);
 	ASSERT_TRUE(interval->flags || !interval->start_ns || length_ns == STEP_NS);
@@ -172,7 +174,7 @@ static void run(struct __test_metadata *_metadata, const char *events, bool faul
 	ASSERT_EQ(0, try_ioctl(session.fd, INVPKG_IOC_TIMELINE_START, &start));
 	gate_open(go);
 	/* It goes on until it has met all that it is meant to test. */
-	for (int i = 0; i < test_size(12, 60) || !seen.nr_full || !seen.nr_whole || faults != !!nr_failed; i++) {
+	for (int i = 0; i < test_size(12, 300) || !seen.nr_full || !seen.nr_whole || faults != !!nr_failed; i++) {
 		ASSERT_LT(i, 10000);
 		/* A point takes over 100 bytes, so the longer sleep fills the buffer. */
 		sleep_ms(i % 10 == 9 ? 170 : random() % 8);
@@ -203,9 +205,12 @@ TEST_F(timeline_stress, threads_add_up_in_every_interval)
 
 TEST_F(timeline_stress, a_failed_read_loses_nothing)
 {
-	ASSERT_EQ(0, run_shell("cd /sys/kernel/debug && for each in failslab fail_page_alloc; do\n"
-			       "echo N > $each/ignore-gfp-wait && echo 0 > $each/verbose || exit\n"
-			       "done; echo 0 > fail_usercopy/verbose"));
+	static const char *const knobs[] = {
+		"/sys/kernel/debug/failslab/ignore-gfp-wait", "/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait",
+	};
+
+	for (int i = 0; i < 2; i++)
+		ASSERT_EQ(0, put_file(knobs[i], "N"));
 	run(_metadata, KNOWN_EVENTS, true);
 }
 

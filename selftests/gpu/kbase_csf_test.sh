@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --kbase csf
 # board-all: --icount --kbase csf
+# board-all: --kernel 5.10 --icount --kbase csf
 #
 # Counts on kbase's CSF GPUs. A group that stays for N us injects 500 * N active
 # cycles of one core, and for texture work half as many texture cycles.

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --kbase jm
 # board-all: --icount --kbase jm
+# board-all: --kernel 5.10 --icount --kbase jm
 #
 # Counts on kbase's job manager. A job of N us on the two cores of a G52 is 1000 * N
 # active cycles, and a texture job also 500 * N texture cycles.

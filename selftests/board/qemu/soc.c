@@ -6,6 +6,7 @@
  */
 #include "qemu/osdep.h"
 #include <libfdt.h>
+#include "qemu/units.h"
 #include "qapi/error.h"
 #include "hw/arm/fdt.h"
 #include "hw/arm/virt.h"
@@ -21,6 +22,8 @@
 #define CLUSTER_CPUS	2
 #define FIRST_PMU_SPI	184
 #define UNWIRED_PPI	8
+/* The virt machine's platform bus, where nothing is mapped. */
+#define UNUSED_ADDRESS	0x0d000000
 
 #define TYPE_BOARD_SOC "board-soc"
 OBJECT_DECLARE_SIMPLE_TYPE(BoardSoc, BOARD_SOC)
@@ -128,7 +131,8 @@ static void set_up_cpu(const BoardSoc *soc, CPUState *state)
 	ARMCPU *cpu = ARM_CPU(state);
 
 	find_register(cpu, 0, 0, 0, 0)->resetvalue = cores[core].midr;
-	advertise(cpu, common_events(soc, core));
+	/* Some hypervisors name a PMU in the ID registers, and have its own read as 0. */
+	advertise(cpu, soc->dead_pmu && soc->no_pmu ? 0 : common_events(soc, core));
 	if (soc->counters)
 		limit_counters(cpu, soc->counters);
 	/* No counter can be enabled if PMCNTENSET_EL0 ignores writes. */
@@ -181,16 +185,43 @@ static void describe_armv7_pmu(MachineState *machine)
 			       VIRTUAL_PMU_IRQ, GIC_FDT_IRQ_FLAGS_LEVEL_HI | cpus);
 }
 
+/*
+ * The first of these drivers to bind keeps perf's off, until it is unbound. Before Linux 6.4
+ * only the SRAM's comes early enough. It needs a range of addresses, which it never touches.
+ */
+static void hold_pmu_node(void *fdt, const char *node)
+{
+	static const char drivers[] = "simple-pm-bus\0mmio-sram\0arm,armv8-pmuv3";
+	static uint32_t address = UNUSED_ADDRESS;
+
+	qemu_fdt_setprop(fdt, node, "compatible", drivers, sizeof(drivers));
+	qemu_fdt_setprop_cells(fdt, node, "reg", 0, address, 0, 4 * KiB);
+	address += 4 * KiB;
+}
+
+/* A node that a test may bind instead of the true one. Its interrupt never comes. */
+static void add_spare_pmu(void *fdt, const char *node, uint32_t affinity)
+{
+	qemu_fdt_add_subnode(fdt, node);
+	hold_pmu_node(fdt, node);
+	qemu_fdt_setprop_cells(fdt, node, "interrupts", GIC_FDT_IRQ_TYPE_SPI, FIRST_PMU_SPI,
+			       GIC_FDT_IRQ_FLAGS_LEVEL_HI);
+	qemu_fdt_setprop_cell(fdt, node, "interrupt-affinity", affinity);
+}
+
 static void describe_pmus(const BoardSoc *soc, VirtMachineState *machine)
 {
-	/* The first of these drivers to bind keeps the other off, until it is unbound. */
-	static const char late[] = "simple-pm-bus\0arm,armv8-pmuv3";
 	bool per_cluster = soc->big_little && !soc->one_pmu && !soc->no_pmu && !soc->no_pmu_irq &&
 			   !soc->wrong_pmu_irq && !soc->late_pmu;
 	void *fdt = MACHINE(machine)->fdt;
 
-	if (soc->late_pmu)
-		qemu_fdt_setprop(fdt, "/pmu", "compatible", late, sizeof(late));
+	if (soc->late_pmu) {
+		g_autofree char *last = cpu_node(MACHINE(machine)->smp.cpus - 1);
+
+		hold_pmu_node(fdt, "/pmu");
+		add_spare_pmu(fdt, "/pmu-of-last-cpu", qemu_fdt_get_phandle(fdt, last));
+		add_spare_pmu(fdt, "/pmu-of-no-cpu", machine->gic_phandle);
+	}
 	if (soc->no_pmu_irq)
 		fdt_nop_property(fdt, fdt_path_offset(fdt, "/pmu"), "interrupts");
 	if (soc->wrong_pmu_irq)
