@@ -85,6 +85,14 @@ invpkg stat -o out -M gpu -- sh -c 'sim-jobs open 0:1:10000 wait; sleep 0.5; rmm
 check_equal "we let go of a client soon after its process has" 0 $?
 
 modprobe drm-sim shape=v3d
+load_module
+# Until it has seen a job, the module cannot tell this driver from one without drm_sched.
+measure -- true
+check_equal "a command that does not open the GPU has no time on it" "0 0" "$(total)"
+measure -- sh -c 'kill -STOP $PPID; sim-jobs open; kill -CONT $PPID'
+check_equal "with no count of jobs, one that may have been missed is absent" "none none none none" \
+	"$(total) $(each)"
+
 measure -- sim-jobs open 1:4:20000 2:1:50000 wait
 check_equal "v3d needs no switch, has no cycles, and its CPU jobs are left out" \
 	"80000000 none" "$(total)"

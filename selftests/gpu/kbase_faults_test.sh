@@ -77,7 +77,8 @@ unload_module
 as_on_a_phone invpkg stat --json -o "$json" -e "$units" -- \
 	sh -c 'kill -STOP $PPID; kbase-jobs texture 0 10 1000 0; kill -CONT $PPID'
 check_gpu "the work of a process that was never seen alive is shared, and not 0" '
-	(.total | core | .value == null and .shared == 10e6) and noted("before it could be identified")'
+	(.total | core | .value == null and .shared == 10e6) and noted("before it could be identified") and
+	(.processes[] | select(.comm == "sh") | core.value == null)'
 
 echo 1 > $standin/stale
 check_fails "stale samples are refused, even of a GPU that is never idle" "samples are stale" \

@@ -97,6 +97,8 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 		    void *backend);
 /* The flags for a reading that is taken now. */
 unsigned int source_read_flags(const struct source *source);
+/* When the target ended if it is a command and has, and else NO_DEADLINE. */
+uint64_t source_command_end_ns(const struct source *source);
 /* Lets go of the task that backend_report() put in a cookie. */
 void backend_release(void *cookie);
 
@@ -115,6 +117,11 @@ struct task *backend_untracked(struct source *source);
 struct counts *backend_blank(struct source *source);
 /* Adds @gain to @task and the total. Its shared amounts are the caller's to add to the total. */
 void backend_credit(struct source *source, struct task *task, struct counts *gain);
+/*
+ * Work may have gone unseen, by any process that exists now and whose jobs the module does
+ * not count. Each of those that ends with no GPU time is given @mark in place of a 0.
+ */
+void backend_doubt(struct source *source, struct cell mark);
 /* Marks the total's busy time if @gain, which is in it, may overlap with another task's. */
 void backend_mark_overlap(struct source *source, const struct task *task, const struct counts *gain);
 

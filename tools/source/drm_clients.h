@@ -65,6 +65,8 @@ struct drm_clients {
 	struct drm_client *first;
 	/* When either can be read, call drm_clients_wake(). */
 	int opens_fd, timer_fd;
+	/* When we last heard that a GPU was opened, or 0. */
+	uint64_t opened_ns;
 
 	/* private: */
 	/* This is a copy, as the original changes while another thread may search. */
@@ -72,7 +74,7 @@ struct drm_clients {
 	/* Every process that /proc listed last, in the order of their pids. */
 	struct listed_process *listed;
 	size_t nr_listed;
-	uint64_t start_ns, opened_ns, delay_ns;
+	uint64_t start_ns, delay_ns;
 	bool owes_full_search;
 };
 

@@ -23,6 +23,7 @@
 #define REASON_ENGINES	"the driver times its engines apart, and they may overlap; this is the busiest one's"
 #define REASON_SHARED	"it shares its open file of the GPU with another process"
 #define REASON_UNREAD	"it closed the GPU before the driver's figures could be read"
+#define REASON_UNSEEN	"the GPU was opened while it ran, and it may have closed it before we could look"
 #define REASON_MISSED	"it had jobs, but its open file of the GPU could not be read in time"
 
 /* A process whose jobs have changed since the last reading. */
@@ -41,6 +42,8 @@ struct fdinfo {
 	size_t nr_submitters;
 	bool any_ended;
 	uint64_t read_ns;
+	/* The last opening of a GPU that the source has been told of. */
+	uint64_t doubted_ns;
 	/* The module counts jobs; and the number of processes with a job that has yet to end. */
 	bool jobs_known;
 	unsigned int nr_working;
@@ -257,6 +260,9 @@ static void read_clients(struct fdinfo *fdinfo, bool last)
 	fdinfo->busiest_ns = 0;
 	fdinfo->read_ns = now;
 	fdinfo->any_ended = false;
+	if (fdinfo->doubted_ns != fdinfo->clients.opened_ns)
+		backend_doubt(fdinfo->backend.source, (struct cell){ .run = 1, .reason = REASON_UNSEEN });
+	fdinfo->doubted_ns = fdinfo->clients.opened_ns;
 	drm_clients_read(&fdinfo->clients);
 	for_each_drm_client(&fdinfo->clients, client)
 		credit_client(fdinfo, client, last || (client->closed_ns && client->closed_ns < now));

@@ -8,6 +8,8 @@
 #define MAX_STRETCH_NS	NSEC_PER_SEC
 /* An interval of this length that is a quarter too full has jobs that overlap. */
 #define OVERLAP_NS	(100 * NSEC_PER_MSEC)
+/* To notice a command's end takes no longer than this, unless we are busy with something else. */
+#define NOTICE_NS	(5 * NSEC_PER_MSEC)
 
 void source_start_timeline(struct source *source, uint64_t delay_ns)
 {
@@ -109,8 +111,25 @@ static void await_interval(struct source *source)
 	source->woke_ns = now_ns();
 }
 
+/* When the command ended if we were too busy to notice at once, and else NO_DEADLINE. */
+static uint64_t missed_end_ns(const struct source *source)
+{
+	uint64_t end_ns = source_command_end_ns(source);
+
+	return end_ns < source->woke_ns - NOTICE_NS ? end_ns : NO_DEADLINE;
+}
+
+/* The step that holds such an end is the last, and takes in whatever was booked after it. */
+static bool gather_to_end(struct source *source)
+{
+	if (source->due_ns >= missed_end_ns(source))
+		source->due_ns = NO_DEADLINE;
+	return gather(source);
+}
+
 bool source_read_interval(struct source *source)
 {
+	uint64_t due_ns = source->due_ns;
 	bool running;
 
 	if (!source->has_timeline)
@@ -118,12 +137,14 @@ bool source_read_interval(struct source *source)
 	source->merged = 0;
 	if (source_is_current(source))
 		await_interval(source);
-	while (!gather(source))
+	while (!gather_to_end(source))
 		await_interval(source);
 	running = source->due_ns != NO_DEADLINE;
 	if (running) {
 		source->time_ns = source->due_ns;
 		source->due_ns += source->config.step_ns;
+	} else {
+		source->time_ns = MIN(source->time_ns, MAX(missed_end_ns(source), due_ns));
 	}
 	if (!source->config.no_total)
 		counts_set_duration(source->total, source_elapsed_ns(source));
@@ -132,7 +153,7 @@ bool source_read_interval(struct source *source)
 
 uint64_t source_skip_quiet(struct source *source)
 {
-	uint64_t until_ns = NO_DEADLINE, steps;
+	uint64_t until_ns = missed_end_ns(source), steps;
 
 	for_each_backend(source, backend)
 		until_ns = MIN(until_ns, backend->reached_ns);

@@ -186,7 +186,10 @@ static void credit(struct kbase *kbase, struct kbase_process *process, struct ta
 	source->gpu.shared_ns += process->usage.times[0].shared_ns +
 				 (doubtful ? process->usage.times[0].counted_ns : 0);
 	kbase->counted_ns += doubtful ? 0 : process->usage.times[0].counted_ns;
-	kbase->unnamed_ns += task || unknown ? 0 : process->usage.times[0].busy_ns;
+	if (!task && !unknown) {
+		kbase->unnamed_ns += process->usage.times[0].busy_ns;
+		backend_doubt(source, (struct cell){ .reason = UNNAMED });
+	}
 	for (unsigned int i = 0; i < KBASE_LOSSES; i++)
 		kbase->lost_ns[i] += process->usage.lost_ns[i];
 }

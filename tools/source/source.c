@@ -2,6 +2,7 @@
 /* Chooses a source's back ends, waits for them and takes their readings. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "backend.h"
 
@@ -124,17 +125,24 @@ static uint64_t read_backends(struct source *source)
 	return lag_ns;
 }
 
-uint64_t source_read(struct source *source)
+uint64_t source_command_end_ns(const struct source *source)
 {
 	const struct target *target = source->target;
+
+	return target->end_ns && target_is_command(target) ? target->end_ns : NO_DEADLINE;
+}
+
+uint64_t source_read(struct source *source)
+{
+	uint64_t last_ns = source->time_ns;
 	unsigned int tries = READ_TRIES;
 
 	/* If we were held up halfway, the GPU's counts reach past the time of the reading. */
 	while (read_backends(source) > HELD_UP_NS && --tries)
 		;
 	/* Waiting for a command's last row is no part of its time. */
-	if (target->end_ns && target_is_command(target))
-		source->time_ns = target->end_ns;
+	if (source_command_end_ns(source) != NO_DEADLINE)
+		source->time_ns = MAX(source_command_end_ns(source), last_ns + 1);
 	counts_set_duration(source->total, source_elapsed_ns(source));
 	return source->time_ns;
 }

@@ -98,6 +98,9 @@ struct source {
 	bool gpu_by_pid;
 	/* If this is set, it is why no process's GPU work can be told from another's. */
 	const char *gpu_unknown;
+	/* The last mark that backend_doubt() was given, and when. */
+	struct cell gpu_doubt;
+	uint64_t gpu_doubt_ns;
 	/* The sums of the processes' GPU busy time and cycles, in which each overlap repeats. */
 	uint64_t gpu_sum_ns, gpu_sum_cycles;
 	/* The id of the last task that may have overlapped on the GPU, and whether it is the only one. */

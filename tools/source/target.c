@@ -153,12 +153,33 @@ void target_start(struct target *target)
 	close(target->channel);
 }
 
+static void *await_exit(void *data)
+{
+	struct target *target = data;
+	siginfo_t info;
+
+	waitid(P_PID, target->child, &info, WEXITED | WNOWAIT);
+	target->exit_ns = now_ns();
+	return NULL;
+}
+
+void target_time_exit(struct target *target)
+{
+	target->exit_timed = target->child;
+	if (target->exit_timed)
+		thread_start(&target->exit_timer, await_exit, target);
+}
+
 static bool reap(struct target *target)
 {
 	int status;
 
 	if (!target->child || waitpid(target->child, &status, WNOHANG) != target->child)
 		return false;
+	if (target->exit_timed)
+		pthread_join(target->exit_timer, NULL);
+	target->end_ns = target->exit_timed ? target->exit_ns : 0;
+	target->exit_timed = false;
 	target->child = 0;
 	target->exit_status = WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status) :
 						    WEXITSTATUS(status);
@@ -230,7 +251,7 @@ enum target_event target_wait(struct target *target, struct pollfd *fds, unsigne
 		if (ready > 0 && all[nr_fds].revents) {
 			ready--;
 			if (take_signals(target)) {
-				target->end_ns = now_ns();
+				target->end_ns = target->end_ns ?: now_ns();
 				return TARGET_ENDED;
 			}
 		}

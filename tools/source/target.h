@@ -17,6 +17,7 @@
 #include <sys/types.h>
 
 #include "cpus.h"
+#include "util/thread.h"
 #include "util/util.h"
 
 #define TARGET_MAX_IDS	64
@@ -46,6 +47,10 @@ struct target {
 
 	/* private: */
 	int channel;
+	/* With target_time_exit(), the thread that waits for the command, and when it saw it end. */
+	bool exit_timed;
+	pthread_t exit_timer;
+	uint64_t exit_ns;
 };
 
 enum target_event {
@@ -85,6 +90,8 @@ void target_free(struct target *target);
 
 /* Exits with 126 or 127, as a shell does, if the command cannot be run. */
 void target_start(struct target *target);
+/* Makes @end_ns the time of the command's end even if the caller is busy then. It takes a thread. */
+void target_time_exit(struct target *target);
 
 /*
  * SIGINT, SIGTERM, SIGHUP and SIGQUIT go to the command, whose end is still

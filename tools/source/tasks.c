@@ -102,6 +102,29 @@ static void keep_open(struct source *source, struct shared_task *task)
 	source->open_processes = task;
 }
 
+void backend_doubt(struct source *source, struct cell mark)
+{
+	source->gpu_doubt = mark;
+	source->gpu_doubt_ns = now_ns();
+}
+
+static void mark_doubted(struct source *source, struct shared_task *task)
+{
+	const struct invpkg_row *row = &task->task.row;
+	struct counts *gain;
+
+	if (task->credited || row->flags & INVPKG_ROW_GPU_JOBS || row->start_ns >= source->gpu_doubt_ns)
+		return;
+	gain = backend_blank(source);
+	for (unsigned int slot = 0; slot < source->plan->nr_slots; slot++) {
+		const struct event *event = source->plan->slots[slot].event;
+
+		if (event_needs_gpu_session(event) && !event->absent)
+			*counts_cell(gain, slot, 0) = source->gpu_doubt;
+	}
+	backend_credit(source, &task->task, gain);
+}
+
 void source_end_processes(struct source *source, bool all)
 {
 	struct shared_task **link = &source->open_processes, *task;
@@ -111,6 +134,8 @@ void source_end_processes(struct source *source, bool all)
 			link = &task->next_open;
 			continue;
 		}
+		if (!all)
+			mark_doubted(source, task);
 		*link = task->next_open;
 		task->open = false;
 		task->task.row.flags |= INVPKG_ROW_FINAL;
