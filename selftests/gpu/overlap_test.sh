@@ -3,6 +3,7 @@
 # board: --kernel 6.12 --icount --gpu g52
 #
 # A sum of busy times on panfrost has an overlap once, or else is marked.
+# shellcheck disable=SC2016 # The dollars are jq's.
 . "$(dirname "$0")/../lib/ktap.sh"
 . "$(dirname "$0")/../lib/command.sh"
 load_module
