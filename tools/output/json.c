@@ -7,9 +7,18 @@
 #include "util/number.h"
 #include "util/text.h"
 
+/*
+ * json-c's usual hash needs a random seed, for which a kernel that has just booted can
+ * take seconds, in the middle of a measurement. Our own keys need no such defence.
+ */
 struct json_object *json_dict(void)
 {
-	return allocated(json_object_new_object());
+	struct json_object *object;
+
+	json_global_set_string_hash(JSON_C_STR_HASH_PERLLIKE);
+	object = json_object_new_object();
+	json_global_set_string_hash(JSON_C_STR_HASH_DFLT);
+	return allocated(object);
 }
 
 struct json_object *json_list(void)
