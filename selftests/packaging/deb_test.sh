@@ -101,7 +101,7 @@ check "a clean system" make_disk
 [[ ! ${EARLIER_DEBS:-} ]] ||
 	check "they replace the earlier release, and read its files" guest x86-64-cloud-6.1 "$replace"
 check "they install, and DKMS builds the module" guest x86-64-cloud-6.1 '
-	dpkg -i /root/*.deb; modinfo invpkg; useradd -G invpkg member; useradd outsider'
+	dpkg -i --skip-same-version /root/*.deb; modinfo invpkg; useradd -G invpkg member; useradd outsider'
 check "a member of the group can count, and no one else" guest x86-64-cloud-6.1 "$count"
 check "the exporter's unit is off, and counts inside its sandbox" guest x86-64-cloud-6.1 "$serve"
 check_equal "so is the history's, which keeps short commands" "disabled 2" "$(guest x86-64-cloud-6.1 "
