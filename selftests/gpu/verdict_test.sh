@@ -44,9 +44,10 @@ EOF
 # shellcheck disable=SC2016
 crowd='for n in $(seq 20); do sh -c "i=0; while [ \$i -lt 300 ]; do i=\$((i + 1)); done"; done
 	gpu-jobs --quiet --frames 1'
-first_process() { awk 'seen { print $NF; exit } $1 == "PID" { seen = 1 }' "$1"; }
+# The row ends with the name and the command line.
+first_process() { awk 'seen { print; exit } $1 == "PID" { seen = 1 }' "$1"; }
 invpkg stat -M gpu -o table -- sh -c "$crowd"
-check_equal "stat lists the GPU's client first" gpu-jobs "$(first_process table)"
+check_match "stat lists the GPU's client first" ' gpu-jobs +gpu-jobs --quiet --frames 1$' "$(first_process table)"
 invpkg record -M gpu -o crowd.db -- sh -c "$crowd" 2> /dev/null
 invpkg report --json crowd.db > crowd.json
 check_equal "and so does report" gpu-jobs "$(jq -r '.processes[0].comm' crowd.json)"

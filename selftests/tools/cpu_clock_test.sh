@@ -24,7 +24,8 @@ check_json "cycles at the clock are not marked" \
 mv "$json" sound.json
 
 why="cannot be true: the cycles are above what the CPU's highest clock allows"
-slow() { with_clock 800000 invpkg "$@" 2>&1 | tr -s '\n ' ' '; }
+# The loop is in user mode for well over half of its time, so cycles:u passes this clock too.
+slow() { with_clock 400000 invpkg "$@" 2>&1 | tr -s '\n ' ' '; }
 slow stat --json -o "$json" -e cycles,cycles:u -- loop 5000000
 # shellcheck disable=SC2016
 check_json "cycles above it are, with any filter, and other counts are not" \
