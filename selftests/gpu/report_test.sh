@@ -44,7 +44,8 @@ EOF
 esac
 expect_text frames bound 'texture *'
 
-invpkg stat -M gpu -o "$scratch/table" -- gpu-jobs --quiet --frames 5 --core 95% --arithmetic 30%
+# The verdict reaches the core only if the jobs outweigh the start of their program.
+invpkg stat -M gpu -o "$scratch/table" -- gpu-jobs --quiet --frames 5 --us 30000 --core 95% --arithmetic 30%
 table=$(cat "$scratch/table")
 check_match "an active core with no busy unit is stalled" 'Bound by.*stalled' "$table"
 check_match "elapsed cycles say so" 'GPU active.*something was running' "$table"
