@@ -80,9 +80,10 @@ check_gpu "the work of a process that was never seen alive is shared, and not 0"
 	(.total | core | .value == null and .shared == 10e6) and noted("before it could be identified") and
 	(.processes[] | select(.comm == "sh") | core.value == null)'
 
+# A refusal takes three such samples, and one comes every 10 ms. Fewer only lose their counts.
 echo 1 > $standin/stale
 check_fails "stale samples are refused, even of a GPU that is never idle" "samples are stale" \
-	as_on_a_phone invpkg stat -e "$units" -- kbase-jobs texture 0 20 1000 0
+	as_on_a_phone invpkg stat -e "$units" -- kbase-jobs texture 0 100 1000 0
 check_fails "and of one that is" "samples are stale" \
 	as_on_a_phone invpkg stat -e "$units" -- kbase-jobs texture 0 20 1000 30000
 echo 0 > $standin/stale
