@@ -17,4 +17,10 @@ for rounds in 2000 4000 8000; do
 	check_between "after $rounds round trips, the recording is as long as the command" "$own" $((own + 20)) \
 		"$(invpkg report --json run.db | jq '.recording.duration_ns / 1e6 | floor')"
 done
+
+# strace holds the recorder's first thread for 0.3 s whenever it goes to wait.
+strace -o /dev/null -e trace=ppoll -e inject=ppoll:delay_enter=300000 \
+	invpkg record -f --no-samples -o run.db -- sleep 0.05 2> /dev/null
+check_between "and so it is if the recorder is held up" 50 70 \
+	"$(invpkg report --json run.db | jq '.recording.duration_ns / 1e6 | floor')"
 finish

@@ -256,8 +256,8 @@ static void start(struct recorder *recorder)
 	recorder->tasks.start_ns = recorder->source->time_ns;
 	recorder->intervals = interval_writer_start(&parts);
 	getrusage(RUSAGE_SELF, &recorder->usage);
-	/* Reading symbols can keep us from waiting for a good part of a second. */
-	if (recorder->sampling.sampler && target_is_command(&recorder->target))
+	/* Reading symbols, or a slow disk, can keep us from waiting for a good part of a second. */
+	if (target_is_command(&recorder->target))
 		target_time_exit(&recorder->target);
 	target_start(&recorder->target);
 	unstarted = NULL;
