@@ -18,6 +18,12 @@ static bool hung_up(struct dev_session *session, int timeout_ms)
 	return poll(&event, 1, timeout_ms) == 1 && event.revents & POLLHUP;
 }
 
+/* On a board with a GPU, every process's row also says that its jobs are counted. */
+static unsigned int cpu_flags(const struct invpkg_row *row)
+{
+	return row->flags & ~INVPKG_ROW_GPU_JOBS;
+}
+
 static uint64_t child_length(int child)
 {
 	return 1000 + 50 * child;
@@ -99,7 +105,7 @@ TEST_F(tree, five_hundred_children)
 	for (int i = 0; i < NR_CHILDREN; i++) {
 		const struct invpkg_row *row = dev_row(rows, INVPKG_ROW_PROCESS, pids[i]);
 
-		EXPECT_EQ(INVPKG_ROW_FINAL, row->flags);
+		EXPECT_EQ(INVPKG_ROW_FINAL, cpu_flags(row));
 		EXPECT_EXACT(child_length(i), tally_row(row, 0));
 		total += child_length(i);
 	}
@@ -231,7 +237,7 @@ TEST_F(tree, changes_show_each_row_when_it_moves)
 
 	runner_stop(runner);
 	row = dev_row(changes(&session), INVPKG_ROW_PROCESS, runner.pid);
-	EXPECT_EQ(INVPKG_ROW_FINAL, row->flags);
+	EXPECT_EQ(INVPKG_ROW_FINAL, cpu_flags(row));
 	EXPECT_EXACT(MILLION, tally_row(row, 0));
 	EXPECT_EQ(NULL, dev_find(changes(&session), INVPKG_ROW_PROCESS, runner.pid));
 }
