@@ -44,7 +44,7 @@ int invpkg_rows_reserve(struct invpkg_rows *rows, size_t size)
 		memcpy(data + at, rows->data + at, min(rows->size - at, CHUNK));
 		cond_resched();
 	}
-	kvfree(rows->data);
+	invpkg_kvfree_large(rows->data, rows->room);
 	rows->data = data;
 	rows->room = size;
 	return 0;
@@ -92,7 +92,7 @@ struct invpkg_row *invpkg_rows_add_process(struct invpkg_rows *rows, unsigned in
 
 void invpkg_rows_free(struct invpkg_rows *rows)
 {
-	kvfree(rows->data);
+	invpkg_kvfree_large(rows->data, rows->room);
 	*rows = (struct invpkg_rows){};
 }
 

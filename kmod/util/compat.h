@@ -9,6 +9,7 @@
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
+#include <linux/slab.h>
 #include <linux/sched/coredump.h>
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
@@ -277,5 +278,32 @@ static inline bool invpkg_sched_will_run(const struct drm_sched_job *job)
 #define invpkg_suspended_ns(dev)	((void)(dev), 0)
 #endif
 #endif /* INVPKG_HAVE_DRM */
+
+/*
+ * Like kvfree(), for @size bytes that may be megabytes. Before Linux 5.14, which also renamed
+ * a task's state, vfree() lets no other task run. There we keep the pages past it, and free them
+ * one by one.
+ */
+static inline void invpkg_kvfree_large(void *data, size_t size)
+{
+#ifdef INVPKG_HAVE_TASK_STATE_RENAMED
+	kvfree(data);
+#else
+	size_t nr = is_vmalloc_addr(data) ? size / PAGE_SIZE : 0;
+	struct page **pages = kmalloc_array(nr, sizeof(*pages), GFP_KERNEL | __GFP_NOWARN);
+
+	for (size_t i = 0; pages && i < nr; i++) {
+		pages[i] = vmalloc_to_page(data + i * PAGE_SIZE);
+		get_page(pages[i]);
+		cond_resched();
+	}
+	kvfree(data);
+	for (size_t i = 0; pages && i < nr; i++) {
+		__free_page(pages[i]);
+		cond_resched();
+	}
+	kfree(pages);
+#endif
+}
 
 #endif /* INVPKG_UTIL_COMPAT_H */

@@ -8,6 +8,7 @@
  * preempt itself.
  *
  * board-all: --kernel 6.12 --icount --cpus 1
+ * board-all: --kernel 5.10 --icount --cpus 1
  */
 #include <malloc.h>
 #include <sys/mman.h>
@@ -17,9 +18,15 @@
 
 #define PERIOD_NS	50000
 #define RING_BYTES	(16 << 20)
-#define PAGE_LISTS	"/proc/sys/vm/percpu_pagelist_high_fraction"
 
 MODULE_FIXTURE(latency, "");
+
+/* Linux 5.14 renamed the setting. */
+static int limit_page_lists(unsigned int fraction)
+{
+	return run_shell("for file in /proc/sys/vm/percpu_pagelist*fraction; do echo %u > $file; done",
+			 fraction);
+}
 
 struct sample {
 	struct perf_event_header header;
@@ -151,7 +158,7 @@ TEST_F(latency, does_not_grow_with_threads)
 	pid_t crowd = crowd_start(20, CROWD_THREADS);
 
 	/* The page allocator would otherwise give back up to 2,000 pages with interrupts off. */
-	ASSERT_EQ(0, put_file(PAGE_LISTS, "100000"));
+	ASSERT_EQ(0, limit_page_lists(100000));
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
 		few[i] = longest_gap_ns(operations[i].run, crowd) ?: PERIOD_NS;
 	crowd_stop(crowd);
@@ -167,7 +174,7 @@ TEST_F(latency, does_not_grow_with_threads)
 		EXPECT_GT(few[i] + 2 * PERIOD_NS, many);
 	}
 	crowd_stop(crowd);
-	EXPECT_EQ(0, put_file(PAGE_LISTS, "0"));
+	EXPECT_EQ(0, limit_page_lists(0));
 }
 
 TEST_F(latency, of_a_real_time_thread_does_not_grow_with_tasks)
@@ -177,7 +184,7 @@ TEST_F(latency, of_a_real_time_thread_does_not_grow_with_tasks)
 
 	/* The kernel unmaps the test's own buffers without a break, which is not the module's doing. */
 	ASSERT_TRUE(mallopt(M_MMAP_MAX, 0) && mallopt(M_TRIM_THRESHOLD, -1));
-	ASSERT_EQ(0, put_file(PAGE_LISTS, "100000"));
+	ASSERT_EQ(0, limit_page_lists(100000));
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
 		few[i] = longest_wait_ns(operations[i].run, crowd);
 	crowd_stop(crowd);
@@ -195,7 +202,7 @@ TEST_F(latency, of_a_real_time_thread_does_not_grow_with_tasks)
 		}
 		crowd_stop(crowd);
 	}
-	EXPECT_EQ(0, put_file(PAGE_LISTS, "0"));
+	EXPECT_EQ(0, limit_page_lists(0));
 }
 
 TEST_HARNESS_MAIN
