@@ -18,9 +18,11 @@ for rounds in 2000 4000 8000; do
 		"$(invpkg report --json run.db | jq '.recording.duration_ns / 1e6 | floor')"
 done
 
-# strace holds the recorder's first thread for 0.3 s whenever it goes to wait.
+# strace holds the recorder's first thread for 0.3 s whenever it goes to wait. That may
+# also put off the command's start, so the length is taken from the command's first interval.
 strace -o /dev/null -e trace=ppoll -e inject=ppoll:delay_enter=300000 \
 	invpkg record -f --no-samples -o run.db -- sleep 0.05 2> /dev/null
 check_between "and so it is if the recorder is held up" 50 70 \
-	"$(invpkg report --json run.db | jq '.recording.duration_ns / 1e6 | floor')"
+	"$(invpkg report --json -I 1 run.db | jq '(.recording.duration_ns -
+		first(.intervals[] | select(.counts["task-clock"].value > 0)).start_ns) / 1e6 | floor')"
 finish
