@@ -3,7 +3,13 @@
  * The base set and sessions give way to other users of perf. These count up to five events of
  * a loop with a known mix, and then need every counter but those for cycles and instructions.
  *
- * board: --icount --cache-model
+ * The debug kernel's own checks can take a session past the time that is promised.
+ *
+ * board: --kernel 6.12 --icount --cache-model
+ * board-all: --icount --cache-model
+ * board-all: --kernel 6.1 --icount --cache-model
+ * board-all: --kernel latest --icount --cache-model
+ * board-all: --kernel rt --icount --cache-model
  */
 #include <sys/stat.h>
 
