@@ -49,6 +49,8 @@ struct fdinfo {
 	unsigned int nr_working;
 	/* A job has ended since the source's last reading, since our last, and in this interval. */
 	bool job_just_ended, job_unread, job_in_interval;
+	/* The driver has reported some time, so it is not one that reports none. */
+	bool reports_time;
 	/* The source's last reading was one of ours too. */
 	bool current;
 	/* The most time that one client has worked, in our last reading and in this interval. */
@@ -268,6 +270,7 @@ static void read_clients(struct fdinfo *fdinfo, bool last)
 		credit_client(fdinfo, client, last || (client->closed_ns && client->closed_ns < now));
 	drm_clients_forget(&fdinfo->clients, now);
 	fdinfo->interval_ns += fdinfo->busiest_ns;
+	fdinfo->reports_time |= fdinfo->busiest_ns > 0;
 }
 
 static uint64_t fdinfo_read(struct backend *backend, unsigned int flags)
@@ -285,7 +288,9 @@ static bool is_owed(const struct fdinfo *fdinfo)
 {
 	if (!fdinfo->current)
 		return fdinfo->nr_working || fdinfo->job_unread || !fdinfo->jobs_known;
-	return fdinfo->nr_working && !fdinfo->job_in_interval;
+	/* A job that ends between the module's reading and ours has its time in the interval before. */
+	return fdinfo->nr_working &&
+	       (!fdinfo->job_in_interval || (fdinfo->reports_time && !fdinfo->interval_ns));
 }
 
 static bool fdinfo_cut(struct backend *backend, uint64_t length_ns, bool must)
