@@ -51,6 +51,7 @@ case $INVPKG_BOARD in
 	seq 20000 > big.txt
 	check_page quick-start
 	check_page slow
+	check_page tlb-example
 	finish
 	;;
 esac
