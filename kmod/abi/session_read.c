@@ -155,7 +155,7 @@ static struct task_struct *read_thread(struct invpkg_walk *walk, struct list_hea
 	seq = read_member(member, sums);
 	task = invpkg_member_describe(member, walk->threads &&
 				      (!read->skips || invpkg_member_changed(member)), thread);
-	if (read->tracks) {
+	if (read->only_changes) {
 		member->seq_sent = seq;
 		member->final_sent = !member->thread;
 	}
@@ -239,7 +239,7 @@ static int add_account(struct invpkg_session_walk *read, struct invpkg_account *
 	memcpy(total->words, account->words, read->session->plan.nr_words * sizeof(u64));
 	if (invpkg_account_add_rows(read, account, &account->members, gpu, final))
 		return -ENOMEM;
-	if (read->tracks) {
+	if (read->only_changes) {
 		account->shown = true;
 		account->changed = false;
 		account->final_sent = final;
@@ -299,7 +299,7 @@ void invpkg_session_walk_init(struct invpkg_session_walk *read, struct invpkg_se
 			.threads = flags & INVPKG_READ_THREADS,
 		},
 		.session = session,
-		.tracks = flags & INVPKG_READ_CHANGES,
+		.only_changes = flags & INVPKG_READ_CHANGES,
 		.skips = flags & INVPKG_READ_CHANGES && !session->resend,
 	};
 }
@@ -333,10 +333,10 @@ static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 
 
 	lockdep_assert_held(&invpkg_lock);
 	invpkg_session_walk_init(&read, session, rows, flags);
-	if (read.tracks && invpkg_timeline_started(session->plan.timeline))
+	if (read.only_changes && invpkg_timeline_started(session->plan.timeline))
 		return -EBUSY;
-	session->tracked |= read.tracks;
-	if (read.tracks)
+	session->tracked |= read.only_changes;
+	if (read.only_changes)
 		WRITE_ONCE(session->nr_unread, 0);
 
 	invpkg_cpus_refresh_watched();

@@ -11,7 +11,7 @@ struct invpkg_session_walk {
 	struct invpkg_walk walk;
 	struct invpkg_session *session;
 	/* The reader wants only changes, so note what is sent, to leave it out next time. */
-	bool tracks;
+	bool only_changes;
 	/* The last such read reached the reader, so what it sent may be left out now. */
 	bool skips;
 };

@@ -29,7 +29,7 @@ static int ask_perf(unsigned int cpu, struct invpkg_core_type *info)
 	const struct invpkg_code any = {
 		.type = IS_ENABLED(CONFIG_ARM64) ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE,
 	};
-	struct perf_event *event = invpkg_perf_create(&any, cpu, INVPKG_HOLD_NONE);
+	struct perf_event *event = invpkg_perf_create(&any, cpu, INVPKG_PERF_DISABLED);
 	int dead;
 
 	if (IS_ERR(event))

@@ -8,11 +8,11 @@
 
 static inline struct perf_event *invpkg_driver_create(const struct invpkg_core_type *info,
 						      const struct invpkg_code *code,
-						      unsigned int cpu, enum invpkg_hold hold)
+						      unsigned int cpu, enum invpkg_perf_mode mode)
 {
 	if (info->flags & INVPKG_CORE_OWN_DRIVER)
-		return invpkg_own_create(info, code, cpu, hold != INVPKG_HOLD_NONE);
-	return invpkg_perf_create(code, cpu, hold);
+		return invpkg_own_create(info, code, cpu, mode != INVPKG_PERF_DISABLED);
+	return invpkg_perf_create(code, cpu, mode);
 }
 
 static inline void invpkg_driver_release(struct perf_event *event)

@@ -131,7 +131,7 @@ static int ask_driver(const struct invpkg_type *type, struct invpkg_code *code)
 		return type->info.absent;
 	if (cpu >= nr_cpu_ids)
 		return INVPKG_ABSENT_OFFLINE;
-	event = invpkg_driver_create(&type->info, code, cpu, INVPKG_HOLD_NONE);
+	event = invpkg_driver_create(&type->info, code, cpu, INVPKG_PERF_DISABLED);
 	if (IS_ERR(event))
 		return invpkg_perf_lacks(event) ? INVPKG_ABSENT_UNSUPPORTED : PTR_ERR(event);
 	code->key = invpkg_arch_key(&type->info, event);

@@ -35,13 +35,13 @@ bool invpkg_perf_is_ours(const struct perf_event *event)
 }
 
 struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
-				      enum invpkg_hold hold)
+				      enum invpkg_perf_mode mode)
 {
 	struct perf_event_attr attr = {
 		.type = code->type,
 		.config = code->config,
-		.disabled = hold == INVPKG_HOLD_NONE,
-		.pinned = hold == INVPKG_HOLD_PINNED,
+		.disabled = mode == INVPKG_PERF_DISABLED,
+		.pinned = mode == INVPKG_PERF_PINNED,
 		.exclude_user = !!(code->flags & INVPKG_EVENT_EXCLUDE_USER),
 		.exclude_kernel = !!(code->flags & INVPKG_EVENT_EXCLUDE_KERNEL),
 		.exclude_hv = !!code->flags,

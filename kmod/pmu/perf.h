@@ -8,18 +8,18 @@
 #include "event.h"
 
 /* How firmly an event holds a counter. */
-enum invpkg_hold {
+enum invpkg_perf_mode {
 	/* It takes none, and only tells what the driver makes of it. */
-	INVPKG_HOLD_NONE,
+	INVPKG_PERF_DISABLED,
 	/* It gives way to pinned events; see rivals.h. */
-	INVPKG_HOLD_FLEXIBLE,
-	INVPKG_HOLD_PINNED,
+	INVPKG_PERF_FLEXIBLE,
+	INVPKG_PERF_PINNED,
 };
 
 struct perf_event *invpkg_perf_open(struct perf_event_attr *attr, unsigned int cpu,
 				    perf_overflow_handler_t on_overflow, void *context);
 struct perf_event *invpkg_perf_create(const struct invpkg_code *code, unsigned int cpu,
-				      enum invpkg_hold hold);
+				      enum invpkg_perf_mode mode);
 /* Whether an event came from invpkg_perf_create(). */
 bool invpkg_perf_is_ours(const struct perf_event *event);
 

@@ -89,12 +89,12 @@ void invpkg_reserve_get(struct invpkg_reservation *reservation,
 
 	reservation->yielded &= wanted;
 	for_each_set_bit(i, &wanted, INVPKG_MAX_COUNTERS) {
-		enum invpkg_hold hold = type->pinned & BIT(i) ? INVPKG_HOLD_PINNED :
-								INVPKG_HOLD_FLEXIBLE;
+		enum invpkg_perf_mode mode = type->pinned & BIT(i) ? INVPKG_PERF_PINNED :
+								     INVPKG_PERF_FLEXIBLE;
 		struct perf_event *event = counters->event[i];
 
 		if (!event) {
-			event = invpkg_driver_create(&type->info, &type->code[i], nr, hold);
+			event = invpkg_driver_create(&type->info, &type->code[i], nr, mode);
 		} else if (!invpkg_is_own(event)) {
 			/* A pinned event that found no counter stays in error until enabled. */
 			if (reservation->yielded & BIT(i))

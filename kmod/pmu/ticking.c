@@ -30,7 +30,7 @@ static void watch_counter(void *data)
 static int check_event(const struct invpkg_core_type *info, unsigned int cpu, u64 config)
 {
 	const struct invpkg_code code = { .type = PERF_TYPE_HARDWARE, .config = config };
-	struct trial trial = { invpkg_driver_create(info, &code, cpu, INVPKG_HOLD_PINNED) };
+	struct trial trial = { invpkg_driver_create(info, &code, cpu, INVPKG_PERF_PINNED) };
 
 	if (trial.event == ERR_PTR(-EBUSY) && info->flags & INVPKG_CORE_OWN_DRIVER)
 		return INVPKG_ABSENT_PMU_IN_USE;

@@ -53,7 +53,8 @@ static void keep_identity(struct invpkg_member *member, struct task_struct *task
  * moves a thread or gives it a member calls this afterwards, so the last of them is right.
  * With @interrupt, or if anything changed, a slice that is open ends at once.
  */
-static void place(struct invpkg_session *session, struct invpkg_thread *thread, bool interrupt)
+static void update_member(struct invpkg_session *session, struct invpkg_thread *thread,
+			  bool interrupt)
 {
 	struct invpkg_member *member;
 	struct task_struct *task;
@@ -96,7 +97,7 @@ static void follow(struct invpkg_cgroup *cgroup, struct task_struct *task,
 		WRITE_ONCE(cgroup->missed, true);
 		schedule_work(&cgroup->work);
 	} else if (thread) {
-		place(session, thread, enters && invpkg_task_state(task) != TASK_NEW);
+		update_member(session, thread, enters && invpkg_task_state(task) != TASK_NEW);
 	}
 }
 
@@ -128,7 +129,7 @@ static int attach_threads(struct invpkg_session *session)
 			err = invpkg_member_attach(session, thread, &account);
 			if (err)
 				return err;
-			place(session, thread, false);
+			update_member(session, thread, false);
 		}
 	}
 	return 0;

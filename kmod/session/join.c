@@ -82,14 +82,14 @@ static struct invpkg_account *sibling_account(const struct invpkg_thread *thread
 }
 
 /* Memory for join(), allocated before it takes its lock. It sets what it uses to NULL. */
-struct parts {
+struct spares {
 	struct invpkg_member *member;
 	struct invpkg_account *account;
 };
 
 /* Returns the thread's account; NULL if it had none and there was no point in joining. */
 static struct invpkg_account *join(struct invpkg_session *session, struct invpkg_thread *thread,
-				   struct invpkg_account *account, struct parts *parts, bool waits)
+				   struct invpkg_account *account, struct spares *spares, bool waits)
 {
 	struct invpkg_member *member;
 	unsigned long flags;
@@ -104,10 +104,10 @@ static struct invpkg_account *join(struct invpkg_session *session, struct invpkg
 			  invpkg_account_find(session, thread->process) ?:
 			  sibling_account(thread, session);
 		if (!account) {
-			swap(account, parts->account);
+			swap(account, spares->account);
 			invpkg_account_link(account, session, thread->process);
 		}
-		swap(member, parts->member);
+		swap(member, spares->member);
 		member_link(member, thread, account, waits);
 	}
 	raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);
@@ -115,18 +115,18 @@ static struct invpkg_account *join(struct invpkg_session *session, struct invpkg
 	return account;
 }
 
-static bool parts_get(struct parts *parts, struct invpkg_session *session, bool with_account,
-		      void *(*allocate)(struct invpkg_pool *))
+static bool spares_get(struct spares *spares, struct invpkg_session *session, bool with_account,
+		       void *(*allocate)(struct invpkg_pool *))
 {
-	parts->member = allocate(&session->member_pool);
-	parts->account = with_account ? allocate(&session->account_pool) : NULL;
-	return parts->member && (parts->account || !with_account);
+	spares->member = allocate(&session->member_pool);
+	spares->account = with_account ? allocate(&session->account_pool) : NULL;
+	return spares->member && (spares->account || !with_account);
 }
 
-static void parts_put(struct parts *parts, struct invpkg_session *session)
+static void spares_put(struct spares *spares, struct invpkg_session *session)
 {
-	invpkg_pool_put(&session->member_pool, parts->member);
-	invpkg_pool_put(&session->account_pool, parts->account);
+	invpkg_pool_put(&session->member_pool, spares->member);
+	invpkg_pool_put(&session->account_pool, spares->account);
 }
 
 /* Without this, a process that keeps the GPU's queues full would seem idle for a while. */
@@ -150,33 +150,33 @@ int invpkg_member_attach(struct invpkg_session *session, struct invpkg_thread *t
 			 struct invpkg_account **account)
 {
 	bool first = !*account;
-	struct parts parts;
+	struct spares spares;
 	int err = -ENOMEM;
 
 	lockdep_assert_held(&invpkg_lock);
-	if (parts_get(&parts, session, first, invpkg_pool_alloc)) {
-		*account = join(session, thread, *account, &parts,
+	if (spares_get(&spares, session, first, invpkg_pool_alloc)) {
+		*account = join(session, thread, *account, &spares,
 				session->target == INVPKG_TARGET_EXEC);
 		/* If join() used our new account, leave out the process's earlier GPU work. */
-		err = first && !parts.account ? invpkg_account_mark_gpu(*account) : 0;
+		err = first && !spares.account ? invpkg_account_mark_gpu(*account) : 0;
 		if (!err && first && *account)
 			adopt_gpu_jobs(session, thread);
 	}
-	parts_put(&parts, session);
+	spares_put(&spares, session);
 	return err;
 }
 
 bool invpkg_member_enter(struct invpkg_session *session, struct invpkg_thread *thread)
 {
-	struct parts parts;
-	bool ok = parts_get(&parts, session, true, invpkg_pool_get);
+	struct spares spares;
+	bool ok = spares_get(&spares, session, true, invpkg_pool_get);
 
 	if (ok) {
 		/* A probe cannot take the mark that leaves out a process's earlier GPU work. */
-		parts.account->gpu_mixed = READ_ONCE(thread->process->gpu);
-		join(session, thread, NULL, &parts, false);
+		spares.account->gpu_mixed = READ_ONCE(thread->process->gpu);
+		join(session, thread, NULL, &spares, false);
 	}
-	parts_put(&parts, session);
+	spares_put(&spares, session);
 	return ok;
 }
 
@@ -184,16 +184,16 @@ static bool inherit(struct invpkg_member *parent, struct invpkg_thread *child)
 {
 	struct invpkg_session *session = parent->account->session;
 	struct invpkg_account *account = parent->account;
-	struct parts parts;
+	struct spares spares;
 	bool ok;
 
 	if (account->process != child->process)
 		account = NULL;
-	ok = parts_get(&parts, session, !account, invpkg_pool_get);
+	ok = spares_get(&spares, session, !account, invpkg_pool_get);
 	if (ok)
-		join(session, child, account, &parts,
+		join(session, child, account, &spares,
 		     READ_ONCE(parent->state) == INVPKG_MEMBER_WAITING);
-	parts_put(&parts, session);
+	spares_put(&spares, session);
 	return ok;
 }
 

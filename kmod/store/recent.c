@@ -11,7 +11,7 @@ static size_t entry_size;
 /* Where the next entry goes, and how many there are. */
 static unsigned int head, count;
 
-static struct invpkg_recent *slot(unsigned int position)
+static struct invpkg_recent *entry_at(unsigned int position)
 {
 	return ring + position % INVPKG_MAX_RECENT * entry_size;
 }
@@ -19,7 +19,7 @@ static struct invpkg_recent *slot(unsigned int position)
 static struct invpkg_recent *push(void)
 {
 	count += count < INVPKG_MAX_RECENT;
-	return slot(head++);
+	return entry_at(head++);
 }
 
 static void copy_pids(struct invpkg_recent *recent, const struct invpkg_process *process)
@@ -86,7 +86,7 @@ void invpkg_recent_add(const struct invpkg_process *process, u64 end_ns)
 const struct invpkg_recent *invpkg_recent_at(unsigned int index)
 {
 	lockdep_assert_held(&invpkg_lock);
-	return index < count ? slot(head - count + index) : NULL;
+	return index < count ? entry_at(head - count + index) : NULL;
 }
 
 /*

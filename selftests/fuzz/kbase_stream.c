@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "lib/kbase_accounts.h"
+#include "lib/kbase_booking.h"
 
 #define SAMPLE_NS	16
 
@@ -60,7 +60,7 @@ static pid_t name(uint32_t id, pid_t told, void *data)
 }
 
 /* A sample counts 1, so its processes' own counts and the overlaps may gain no more than that. */
-static int book(struct kbase_accounts *accounts, uint64_t *time_ns)
+static int book(struct kbase_booking *booking, uint64_t *time_ns)
 {
 	uint64_t count = 1, sum = 0;
 	struct kbase_sample sample = {
@@ -70,16 +70,16 @@ static int book(struct kbase_accounts *accounts, uint64_t *time_ns)
 	int err;
 
 	for (unsigned int slot = 0; slot < KBASE_JOB_SLOTS; slot++)
-		sample.active_slots |= (unsigned int)!!accounts->slots[slot].depth << slot;
-	err = invpkg_kbase_accounts_book(accounts, &sample);
-	for (const struct kbase_process *process = accounts->state.processes; process; process = process->next) {
+		sample.active_slots |= (unsigned int)!!booking->slots[slot].depth << slot;
+	err = invpkg_kbase_booking_book(booking, &sample);
+	for (const struct kbase_process *process = booking->state.processes; process; process = process->next) {
 		const struct invpkg_gpu_queue *time = process->usage.times;
 
 		if (time->counted_ns + time->shared_ns > time->busy_ns || (*process->own && !time->counted_ns))
 			abort();
 		sum += *process->own;
 	}
-	for (const struct kbase_overlap *overlap = accounts->state.overlaps; overlap; overlap = overlap->next) {
+	for (const struct kbase_overlap *overlap = booking->state.overlaps; overlap; overlap = overlap->next) {
 		uint64_t worked_ns = 0;
 
 		for (unsigned int i = 0; i < overlap->nr_processes; i++)
@@ -90,31 +90,31 @@ static int book(struct kbase_accounts *accounts, uint64_t *time_ns)
 	}
 	if (sum > 1)
 		abort();
-	invpkg_kbase_accounts_forget(accounts);
+	invpkg_kbase_booking_forget(booking);
 	*time_ns = sample.end_ns;
 	return err;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct kbase_accounts accounts = { .nr_counters = 1, .name = name, .state.stays_on = true };
+	struct kbase_booking booking = { .nr_counters = 1, .name = name, .state.stays_on = true };
 	uint64_t time_ns = 0;
 	int err = 0;
 
-	if (!size || invpkg_kbase_accounts_init(&accounts))
+	if (!size || invpkg_kbase_booking_init(&booking))
 		return 0;
 	memset(&stream, 0, offsetof(struct kbase_stream, data));
-	accounts.state.csf = *data & 1;
-	invpkg_kbase_accounts_restart(&accounts, 0);
+	booking.state.csf = *data & 1;
+	invpkg_kbase_booking_restart(&booking, 0);
 	if (*data & 2)
 		put_directory();
 	for (size_t at = 1, step; !err && at < size; at += step) {
 		step = MIN(size - at, 1U + (*data >> 2));
 		memcpy(stream.data + stream.size, data + at, step);
 		stream.size += step;
-		err = invpkg_kbase_parse(&stream, invpkg_kbase_accounts_take, &accounts) ?:
-		      book(&accounts, &time_ns);
+		err = invpkg_kbase_parse(&stream, invpkg_kbase_booking_take, &booking) ?:
+		      book(&booking, &time_ns);
 	}
-	invpkg_kbase_accounts_free(&accounts);
+	invpkg_kbase_booking_free(&booking);
 	return 0;
 }

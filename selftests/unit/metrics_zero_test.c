@@ -11,12 +11,12 @@ static unsigned int check_divisors(struct __test_metadata *_metadata, const stru
 	unsigned int count = 0;
 
 	for (const struct program *p = binding->programs; p < binding->programs + binding->nr_programs; p++) {
-		for (const struct step *step = p->steps; step < p->steps + p->nr_steps; step++) {
-			if (step->op != OP_DIVIDE || step[-1].op == OP_NUMBER)
+		for (const struct node *node = p->nodes; node < p->nodes + p->nr_nodes; node++) {
+			if (node->op != OP_DIVIDE || node[-1].op == OP_NUMBER)
 				continue;
 			count++;
-			EXPECT_FALSE(strstr(step->text, " is 0"))
-				TH_LOG("%s: %s", metric->name, step->text);
+			EXPECT_FALSE(strstr(node->text, " is 0"))
+				TH_LOG("%s: %s", metric->name, node->text);
 		}
 	}
 	return count;

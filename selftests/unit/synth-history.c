@@ -22,7 +22,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "capture/history/keeper.h"
+#include "capture/history/recorder.h"
 
 #define MAX_BUSY	64
 
@@ -59,7 +59,7 @@ static struct plan *make_plan(void)
 	return plan;
 }
 
-static void gain(struct keeper *keeper, struct task *task, struct counts *counts, uint64_t run_ns,
+static void gain(struct history_recorder *recorder, struct task *task, struct counts *counts, uint64_t run_ns,
 		 uint64_t cycles)
 {
 	const uint64_t values[] = { run_ns, cycles, 2 * cycles, cycles / 100, cycles / 200 };
@@ -67,10 +67,10 @@ static void gain(struct keeper *keeper, struct task *task, struct counts *counts
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
 		counts->cells[i] = (struct cell){ .value = values[i], .counted = run_ns, .run = run_ns };
 	counts->cells[ARRAY_SIZE(values)].value = 100;
-	keeper_gain(task, counts, keeper);
+	recorder_gain(task, counts, recorder);
 }
 
-static void work(struct keeper *keeper, struct counts *counts, const struct history_clock *now,
+static void work(struct history_recorder *recorder, struct counts *counts, const struct history_clock *now,
 		 int64_t stride)
 {
 	static struct task worker = { .row = { .pid = 100, .comm = "worker" }, .command = "worker --fast" };
@@ -85,13 +85,13 @@ static void work(struct keeper *keeper, struct counts *counts, const struct hist
 	};
 	int64_t scale = stride * number("scale", "1"), nr_busy = number("busy", "0");
 
-	gain(keeper, &worker, counts, scale * SECOND_NS / 4, scale * 1000);
+	gain(recorder, &worker, counts, scale * SECOND_NS / 4, scale * 1000);
 	if (!nr_busy)
-		gain(keeper, &cc, counts, stride * SECOND_NS / 100, stride * 7);
+		gain(recorder, &cc, counts, stride * SECOND_NS / 100, stride * 7);
 	for (int i = 0; i < nr_busy && i < MAX_BUSY; i++) {
 		busy[i].row = (struct invpkg_row){ .pid = 200 + i, .comm = "busy" };
 		busy[i].command = "busy";
-		gain(keeper, &busy[i], counts, stride * (200000000 + random() % 1000000),
+		gain(recorder, &busy[i], counts, stride * (200000000 + random() % 1000000),
 		     stride * (400000000 + random() % 1000000));
 	}
 }
@@ -110,10 +110,10 @@ static void advance(struct history_clock *now, int64_t awake, int64_t asleep)
 
 int main(int argc, char **argv)
 {
-	struct keeper_config config = { .path = argv[1], .gpu = "" };
+	struct recorder_config config = { .path = argv[1], .gpu = "" };
 	struct history_clock now = {};
 	int64_t seconds, stride;
-	struct keeper *keeper;
+	struct history_recorder *recorder;
 	struct counts *counts;
 	struct plan *plan;
 
@@ -131,26 +131,26 @@ int main(int argc, char **argv)
 	plan = make_plan();
 	counts = counts_new(plan);
 
-	keeper = keeper_open(&config, &now);
-	if (!keeper)
+	recorder = recorder_open(&config, &now);
+	if (!recorder)
 		fatal("%s", error_message());
-	keeper_start(keeper, plan, &now);
+	recorder_start(recorder, plan, &now);
 	for (int64_t second = stride; second <= seconds; second += stride) {
 		advance(&now, stride, second == seconds / 2 ? number("sleep", "0") : 0);
 		if (second == seconds / 2)
 			now.date_ns += number("jump", "0") * SECOND_NS;
-		work(keeper, counts, &now, stride);
-		keeper_step(keeper, &now, 0);
+		work(recorder, counts, &now, stride);
+		recorder_step(recorder, &now, 0);
 		/* Real time would pass here, in which the last commit ends. */
 		if (second % (number("busy", "0") ? 600 : 30) == 0)
-			keeper_flush(keeper);
+			recorder_flush(recorder);
 		if (number("full", "0"))
 			limit_files(second * 3 / seconds == 1);
 	}
 	if (number("crash", "0"))
 		_exit(0);
-	keeper_stop(keeper);
-	keeper_close(keeper);
+	recorder_stop(recorder);
+	recorder_close(recorder);
 	free(counts);
 	plan_free(plan);
 	return 0;

@@ -114,7 +114,7 @@ struct sentences {
 	size_t count;
 };
 
-/* How one figure did against a limit of gate.h. */
+/* How one figure did against a limit of limit.h. */
 struct check {
 	bool passed;
 	char *text;

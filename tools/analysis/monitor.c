@@ -33,7 +33,7 @@ static void free_task(struct monitor_task *task)
 	free(task);
 }
 
-static void turn_task(struct monitor *monitor, struct monitor_task *task)
+static void refresh_task(struct monitor *monitor, struct monitor_task *task)
 {
 	free(task->gained);
 	task->gained = task->gaining;
@@ -60,7 +60,7 @@ static void find_busiest_thread(const struct monitor *monitor, struct monitor_ta
 }
 
 /* A task that has exited is shown for one interval. Nothing else points to it by then. */
-static void turn_tasks(struct monitor *monitor)
+static void refresh_tasks(struct monitor *monitor)
 {
 	size_t count = 0;
 
@@ -74,7 +74,7 @@ static void turn_tasks(struct monitor *monitor)
 		*ARRAY_APPEND(monitor->tasks, count) = monitor->newcomers;
 	monitor->nr_tasks = count;
 	for (size_t i = 0; i < count; i++)
-		turn_task(monitor, monitor->tasks[i]);
+		refresh_task(monitor, monitor->tasks[i]);
 	for (size_t i = 0; i < count; i++) {
 		struct monitor_task *task = monitor->tasks[i];
 
@@ -83,7 +83,7 @@ static void turn_tasks(struct monitor *monitor)
 	}
 }
 
-static void turn_whole_gpu(struct monitor *monitor)
+static void refresh_whole_gpu(struct monitor *monitor)
 {
 	const struct plan *plan = monitor->plan;
 	struct counts *gained = counts_dup(monitor->source->total);
@@ -114,10 +114,10 @@ static void restart(struct monitor *monitor)
 {
 	monitor->time_ns = source_read(monitor->source);
 	monitor->interval_ns = 0;
-	turn_whole_gpu(monitor);
-	turn_tasks(monitor);
+	refresh_whole_gpu(monitor);
+	refresh_tasks(monitor);
 	/* Nothing of what came before is shown. */
-	turn_tasks(monitor);
+	refresh_tasks(monitor);
 }
 
 static void begin(struct monitor *monitor)
@@ -131,7 +131,7 @@ static void begin(struct monitor *monitor)
 
 static void end(struct monitor *monitor)
 {
-	turn_tasks(monitor);
+	refresh_tasks(monitor);
 	while (monitor->nr_tasks)
 		free_task(monitor->tasks[--monitor->nr_tasks]);
 	free(monitor->nothing);
@@ -181,7 +181,7 @@ static void update_ended(struct monitor *monitor)
 		ended_update(&monitor->ended, monitor->host, any_exit);
 }
 
-bool monitor_turn(struct monitor *monitor)
+bool monitor_refresh(struct monitor *monitor)
 {
 	uint64_t time_ns;
 
@@ -193,8 +193,8 @@ bool monitor_turn(struct monitor *monitor)
 	time_ns = source_read(monitor->source);
 	monitor->interval_ns = time_ns - monitor->time_ns;
 	monitor->time_ns = time_ns;
-	turn_whole_gpu(monitor);
-	turn_tasks(monitor);
+	refresh_whole_gpu(monitor);
+	refresh_tasks(monitor);
 	update_ended(monitor);
 	return false;
 }

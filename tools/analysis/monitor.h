@@ -50,7 +50,7 @@ enum target_event monitor_wait(struct monitor *monitor, struct pollfd *fds, unsi
 			       uint64_t deadline_ns);
 
 /* Ends an interval. Returns whether the plan was replaced, which leaves no tasks. */
-bool monitor_turn(struct monitor *monitor);
+bool monitor_refresh(struct monitor *monitor);
 
 /* Returns whether that began a new interval, and so left no figures to show. */
 bool monitor_follow_threads(struct monitor *monitor, bool threads);

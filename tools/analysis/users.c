@@ -26,7 +26,7 @@ static const struct event *event_of(const struct plan *plan, enum resource resou
 }
 
 /* Returns NAN if it is unknown. An event that does not add over core types gives a rough figure. */
-static double rate_of(const struct period *period, const struct counts *counts,
+static double rate_of(const struct recorded_table *time, const struct counts *counts,
 		      const struct event *event, bool *estimate)
 {
 	struct figure figure = counts_read(counts, event, CORE_ALL);
@@ -35,21 +35,21 @@ static double rate_of(const struct period *period, const struct counts *counts,
 	*estimate |= figure.apart || figure.state == FIGURE_PARTIAL;
 	for (unsigned int i = 0; figure.apart && i < counts->plan->machine.nr_core_types; i++)
 		amount += counts_read(counts, event, (int)i).value;
-	return amount / (double)period->recorded_ns * (event_is(event, "task-clock") ? 1 : NSEC_PER_SEC);
+	return amount / (double)time->recorded_ns * (event_is(event, "task-clock") ? 1 : NSEC_PER_SEC);
 }
 
-struct resource_use resource_use(const struct period *period, enum resource resource)
+struct resource_use resource_use(const struct recorded_table *time, enum resource resource)
 {
-	struct capture_table *table = period->table;
+	struct capture_table *table = time->table;
 	struct resource_use use = { .event = event_of(table->plan, resource) };
 
 	if (use.event)
-		use.rate = rate_of(period, table->total, use.event, &use.estimate);
+		use.rate = rate_of(time, table->total, use.event, &use.estimate);
 	if (!use.event || isnan(use.rate))
 		return (struct resource_use){};
 	for (const struct capture_row *row = table->rows; row < table->rows + table->nr_rows; row++) {
 		struct user user = {
-			row, rate_of(period, capture_row_counts(table, row), use.event, &use.estimate)
+			row, rate_of(time, capture_row_counts(table, row), use.event, &use.estimate)
 		};
 
 		for (struct user *place = use.users; place < use.users + MAX_USERS; place++) {
@@ -76,27 +76,27 @@ static void rank(struct shift shifts[MAX_SHIFTS], struct shift shift)
 	}
 }
 
-static void rank_resource(const struct period periods[2], enum resource resource,
+static void rank_resource(const struct recorded_table times[2], enum resource resource,
 			  struct shift shifts[MAX_SHIFTS])
 {
 	const struct resource_use uses[2] = {
-		resource_use(&periods[0], resource), resource_use(&periods[1], resource)
+		resource_use(&times[0], resource), resource_use(&times[1], resource)
 	};
 	struct shift *all;
 	struct names names = {};
 
 	if (!uses[0].event || !uses[1].event || strcmp(uses[0].event->key, uses[1].event->key) != 0)
 		return;
-	all = xcalloc(periods[0].table->nr_rows + periods[1].table->nr_rows + 1, sizeof(*all));
+	all = xcalloc(times[0].table->nr_rows + times[1].table->nr_rows + 1, sizeof(*all));
 	for (int side = 0; side < 2; side++) {
-		struct capture_table *table = periods[side].table;
+		struct capture_table *table = times[side].table;
 
 		for (const struct capture_row *row = table->rows; row < table->rows + table->nr_rows; row++) {
 			struct shift *shift = &all[names_add(&names, row->name) - 1];
 
 			shift->name = row->name;
 			*(side ? &shift->after : &shift->before) =
-				rate_of(&periods[side], capture_row_counts(table, row), uses[side].event,
+				rate_of(&times[side], capture_row_counts(table, row), uses[side].event,
 					&shift->estimate);
 		}
 	}
@@ -110,14 +110,14 @@ static void rank_resource(const struct period periods[2], enum resource resource
 	free(all);
 }
 
-unsigned int find_shifts(const struct period *before, const struct period *after,
+unsigned int find_shifts(const struct recorded_table *before, const struct recorded_table *after,
 			 struct shift shifts[MAX_SHIFTS])
 {
 	unsigned int count = 0;
 
 	memset(shifts, 0, MAX_SHIFTS * sizeof(*shifts));
 	for (int resource = 0; resource < NR_RESOURCES; resource++)
-		rank_resource((const struct period[]){ *before, *after }, resource, shifts);
+		rank_resource((const struct recorded_table[]){ *before, *after }, resource, shifts);
 	while (count < MAX_SHIFTS && shifts[count].name)
 		count++;
 	return count;

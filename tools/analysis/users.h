@@ -35,15 +35,15 @@ struct shift {
 };
 
 /* A table, and how much of its time was recorded. */
-struct period {
+struct recorded_table {
 	struct capture_table *table;
 	uint64_t recorded_ns;
 };
 
-struct resource_use resource_use(const struct period *period, enum resource resource);
+struct resource_use resource_use(const struct recorded_table *time, enum resource resource);
 
 /* Both tables have a row for each name. Fills in the greatest changes, and returns their number. */
-unsigned int find_shifts(const struct period *before, const struct period *after,
+unsigned int find_shifts(const struct recorded_table *before, const struct recorded_table *after,
 			 struct shift shifts[MAX_SHIFTS]);
 
 #endif

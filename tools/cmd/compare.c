@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/gate.h"
+#include "analysis/limit.h"
 #include "analysis/words.h"
 #include "commands.h"
 #include "capture/input.h"

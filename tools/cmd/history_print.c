@@ -16,7 +16,7 @@
 static const char *const resource_names[NR_RESOURCES] = { "CPU", "Caches", "GPU" };
 
 struct changes {
-	struct period before, after;
+	struct recorded_table before, after;
 	struct shift shifts[MAX_SHIFTS];
 	unsigned int count;
 };
@@ -29,11 +29,11 @@ static void find_changes(struct changes *changes, const struct report_job *job,
 	enum capture_group by = job->grouping->group ?: GROUP_BY_COMM;
 	struct capture_table *earlier;
 
-	changes->after = (struct period){ capture_group(processes, by), window->recorded_ns };
+	changes->after = (struct recorded_table){ capture_group(processes, by), window->recorded_ns };
 	if (!before->capture || (double)before->recorded_ns < MIN_RECORDED * (double)window->recorded_ns)
 		return;
 	earlier = input_query(before->capture, NULL, BY_PROCESS);
-	changes->before = (struct period){ capture_group(earlier, by), before->recorded_ns };
+	changes->before = (struct recorded_table){ capture_group(earlier, by), before->recorded_ns };
 	capture_table_free(earlier);
 	changes->count = find_shifts(&changes->before, &changes->after, changes->shifts);
 }
@@ -50,9 +50,10 @@ static char *unit_text(enum resource resource, const char *event)
 	return resource == RESOURCE_CPU ? xstrdup("of a CPU") : xasprintf("%s/s", event);
 }
 
-static void print_use(struct table *table, const struct period *period, enum resource resource)
+static void print_use(struct table *table, const struct recorded_table *time,
+		      enum resource resource)
 {
-	struct resource_use use = resource_use(period, resource);
+	struct resource_use use = resource_use(time, resource);
 	char *users = NULL, *rate, *unit;
 
 	if (!use.event)

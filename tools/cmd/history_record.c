@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* invpkg history --record: reads the base set once a second, and gives it to the keeper. */
+/* invpkg history --record: reads the base set once a second, and gives it to the recorder. */
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/history/keeper.h"
+#include "capture/history/recorder.h"
 #include "capture/history/socket.h"
 #include "history.h"
 
@@ -16,7 +16,7 @@ struct service {
 	struct host host;
 	struct target target;
 	struct source *source;
-	struct keeper *keeper;
+	struct history_recorder *recorder;
 	struct history_clock clock;
 	int socket;
 };
@@ -36,14 +36,14 @@ static void read_counts(struct service *service)
 static uint64_t step(struct service *service)
 {
 	read_counts(service);
-	return keeper_step(service->keeper, &service->clock, service->source->lost_exits);
+	return recorder_step(service->recorder, &service->clock, service->source->lost_exits);
 }
 
 static void answer_readers(struct service *service)
 {
 	int fd = accept4(service->socket, NULL, NULL, SOCK_CLOEXEC);
 
-	keeper_flush(service->keeper);
+	recorder_flush(service->recorder);
 	if (fd >= 0)
 		close(fd);
 }
@@ -51,7 +51,7 @@ static void answer_readers(struct service *service)
 /* Returns true if the base set or the cores have changed, and false if we are to stop. */
 static bool record_plan(struct service *service)
 {
-	struct source_config config = { .changed = keeper_gain, .data = service->keeper };
+	struct source_config config = { .changed = recorder_gain, .data = service->recorder };
 	struct pollfd reader = { .fd = service->socket, .events = POLLIN };
 	enum target_event event;
 	uint64_t deadline_ns;
@@ -62,7 +62,7 @@ static bool record_plan(struct service *service)
 		fatal("cannot follow the processes that exit: %s",
 		      strerror(service->source->exits_error));
 	read_counts(service);
-	keeper_start(service->keeper, service->source->plan, &service->clock);
+	recorder_start(service->recorder, service->source->plan, &service->clock);
 	deadline_ns = service->clock.monotonic_ns + HISTORY_STEP_NS;
 	do {
 		event = source_wait(service->source, &reader, 1, deadline_ns);
@@ -71,7 +71,7 @@ static bool record_plan(struct service *service)
 		if (event == TARGET_READY)
 			answer_readers(service);
 	} while (event != TARGET_ENDED && !changed);
-	keeper_stop(service->keeper);
+	recorder_stop(service->recorder);
 	source_close(service->source);
 	return changed;
 }
@@ -79,7 +79,7 @@ static bool record_plan(struct service *service)
 void history_record(const char *path, uint64_t max_size)
 {
 	struct service service = { .target.all = true };
-	struct keeper_config config = {
+	struct recorder_config config = {
 		.path = path, .max_size = max_size, .sysfs = "/sys", .gpu = service.host.gpu.device,
 	};
 
@@ -92,8 +92,8 @@ void history_record(const char *path, uint64_t max_size)
 		mkdir(DIRECTORY, 0700);
 	target_prepare(&service.target);
 	history_clock_read(&service.clock);
-	service.keeper = keeper_open(&config, &service.clock);
-	if (!service.keeper)
+	service.recorder = recorder_open(&config, &service.clock);
+	if (!service.recorder)
 		fatal("%s", error_message());
 	service.socket = history_listen(path);
 	if (service.socket < 0)
@@ -102,6 +102,6 @@ void history_record(const char *path, uint64_t max_size)
 	while (record_plan(&service))
 		notice("the base set or the cores changed, and the history goes on with the new ones");
 	history_stop_listening(path, service.socket);
-	keeper_close(service.keeper);
+	recorder_close(service.recorder);
 	host_close(&service.host);
 }

@@ -9,20 +9,20 @@ static struct stat_cpus *row_of(struct stat_job *job, unsigned int cpu)
 {
 	unsigned int *number = &job->row_of_cpu[cpu];
 	bool cores = job->options.per_core;
-	struct cpu_place place = { .first_sibling = cpu };
+	struct cpu_topology where = { .first_sibling = cpu };
 
 	if (*number)
 		return &job->cpu_rows[*number - 1];
 	if (cores)
-		place = sysfs_cpu_place(cpu);
+		where = sysfs_cpu_topology(cpu);
 	for (unsigned int i = 0; i < job->nr_cpu_rows; i++)
-		if (job->cpu_rows[i].cpus.cpu == place.first_sibling)
+		if (job->cpu_rows[i].cpus.cpu == where.first_sibling)
 			*number = i + 1;
 	if (!*number) {
 		*ARRAY_APPEND(job->cpu_rows, job->nr_cpu_rows) = (struct stat_cpus){
-			.cpus.name = cores ? xasprintf("S%u-D%u-C%u", place.socket, place.die, place.core) :
+			.cpus.name = cores ? xasprintf("S%u-D%u-C%u", where.socket, where.die, where.core) :
 					     xasprintf("CPU%u", cpu),
-			.cpus.cpu = place.first_sibling,
+			.cpus.cpu = where.first_sibling,
 			.now = counts_new(job->plan),
 			.before = counts_new(job->plan),
 		};

@@ -160,21 +160,21 @@ static struct table *begin_table(struct output *output, const struct view *view)
 	return table;
 }
 
-/* CSV is one table for all turns, which is kept in *@kept. */
-static void print_table(struct output *output, const struct view *view, long turn,
+/* CSV is one table for all refreshes, which is kept in *@kept. */
+static void print_table(struct output *output, const struct view *view, long refresh,
 			struct table **kept)
 {
 	struct table *table = *kept ?: begin_table(output, view);
 	bool csv = output->format == OUTPUT_CSV;
 
-	if (turn > 1 && !csv)
+	if (refresh > 1 && !csv)
 		fputc('\n', output->file);
 	for (const struct view_row *row = view->rows; row < view->rows + view->nr_rows; row++) {
 		if (!is_printed(row))
 			continue;
 		table_row(table);
 		if (csv)
-			table_count(table, turn);
+			table_count(table, refresh);
 		table_printf(table, "%d", row->id);
 		table_text(table, row->name);
 		print_cells(table, view, row, csv);
@@ -247,9 +247,9 @@ static void run_batch(struct top_options *options, struct monitor *monitor)
 	bool ended = false;
 
 	output_open(&options->output);
-	for (long turn = 1; !ended && (!options->count || turn <= options->count);) {
+	for (long refresh = 1; !ended && (!options->count || refresh <= options->count);) {
 		ended = monitor_wait(monitor, NULL, 0, now_ns() + options->interval_ns) == TARGET_ENDED;
-		if (monitor_turn(monitor)) {
+		if (monitor_refresh(monitor)) {
 			if (csv)
 				fatal("the base set changed, so the columns no longer fit");
 			view_set_columns(view, monitor->plan);
@@ -259,11 +259,11 @@ static void run_batch(struct top_options *options, struct monitor *monitor)
 		if (options->output.format == OUTPUT_JSON)
 			print_json(options->output.file, view, &monitor->ended);
 		else
-			print_table(&options->output, view, turn, &csv);
+			print_table(&options->output, view, refresh, &csv);
 		if (options->output.format == OUTPUT_TABLE && !*view->filter)
 			print_ended(options->output.file, &monitor->ended);
 		output_flush(&options->output);
-		turn++;
+		refresh++;
 	}
 	if (csv)
 		table_end(csv);

@@ -35,9 +35,9 @@ struct kbase_sampler {
 	int fd;
 	const uint8_t *ring;
 	size_t ring_size, item_size;
-	/* For each unit, the counters to add up and their places among a sample's counts. */
+	/* For each unit, the counters to add up and their indexes among a sample's counts. */
 	struct kbase_pick {
-		uint16_t index, place;
+		uint16_t index, count_index;
 	} *picks[INVPKG_GPU_UNITS];
 	unsigned int nr_picks[INVPKG_GPU_UNITS], nr_counters;
 	uint64_t end_ns;

@@ -116,7 +116,7 @@ static bool add_block(const struct kbase_sampler *sampler, const struct kbase_sa
 	if (!values)
 		return false;
 	for (; pick < end; pick++)
-		counts[pick->place] += values[pick->index];
+		counts[pick->count_index] += values[pick->index];
 	if (unit == INVPKG_GPU_FRONT_END)
 		take_front_end(sample, values, sampler->device->csf);
 	sample->protected_mode |= !!(item->block.state & KBASE_BLOCK_PROTECTED);

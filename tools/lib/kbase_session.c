@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "clock.h"
-#include "kbase_accounts.h"
+#include "kbase_booking.h"
 #include "kbase_names.h"
 #include "proc.h"
 #include "kbase_settings.h"
@@ -24,7 +24,7 @@
 #define WATCHFUL_NS		20000000
 /* Otherwise samples are booked in batches, as reading the stream costs more than a sample. */
 #define BATCH			20
-/* The first few batches that end in this much work are followed by a probe. */
+/* The first few batches that end in this much work are followed by test_for_staleness(). */
 #define NR_PROBES		3
 #define PROBED_CYCLES		100000
 #define PROBE_SAMPLES		3
@@ -36,7 +36,7 @@ struct invpkg_kbase {
 	struct kbase_sampler sampler;
 	struct kbase_settings settings;
 	struct kbase_names names;
-	struct kbase_accounts accounts;
+	struct kbase_booking booking;
 	int timer_fd, stream_fd;
 	bool exclusive;
 	uint64_t period_ns, watchful_until_ns;
@@ -70,7 +70,7 @@ static int read_stream(struct invpkg_kbase *kbase)
 		if (size <= 0)
 			return -EPROTO;
 		stream->size += size;
-		err = invpkg_kbase_parse(stream, invpkg_kbase_accounts_take, &kbase->accounts);
+		err = invpkg_kbase_parse(stream, invpkg_kbase_booking_take, &kbase->booking);
 	}
 	return err;
 }
@@ -86,10 +86,10 @@ static void close_stream(struct invpkg_kbase *kbase)
 static void open_stream(struct invpkg_kbase *kbase)
 {
 	uint32_t flags = kbase->device.csf ? KBASE_STREAM_CSF : 0;
-	int *error = &kbase->accounts.state.stream_error;
+	int *error = &kbase->booking.state.stream_error;
 
 	memset(&kbase->stream, 0, offsetof(struct kbase_stream, data));
-	invpkg_kbase_accounts_restart(&kbase->accounts, 0);
+	invpkg_kbase_booking_restart(&kbase->booking, 0);
 	kbase->stream_fd = ioctl(kbase->device.fd, KBASE_STREAM_ACQUIRE, &flags);
 	*error = kbase->stream_fd < 0 ? errno : -read_stream(kbase);
 	if (*error)
@@ -102,15 +102,15 @@ static void open_stream(struct invpkg_kbase *kbase)
  */
 static int begin(struct invpkg_kbase *kbase)
 {
-	struct kbase_accounts *accounts = &kbase->accounts;
-	int tries = accounts->state.stays_on || kbase->device.csf ? START_TRIES : 1, err;
+	struct kbase_booking *booking = &kbase->booking;
+	int tries = booking->state.stays_on || kbase->device.csf ? START_TRIES : 1, err;
 	struct kbase_sample *sample = kbase->batch;
 
 	while (!(err = invpkg_kbase_sample(&kbase->sampler, sample)) && !sample->counting && --tries)
 		usleep(START_RETRY_US);
-	accounts->state.stays_on &= sample->counting;
-	accounts->stream_start_ns = sample->end_ns;
-	accounts->time_ns = sample->end_ns;
+	booking->state.stays_on &= sample->counting;
+	booking->stream_start_ns = sample->end_ns;
+	booking->time_ns = sample->end_ns;
 	kbase->booked_ns = sample->end_ns;
 	kbase->nr_samples = 0;
 	return err;
@@ -125,10 +125,10 @@ static int recover(struct invpkg_kbase *kbase)
 	close_stream(kbase);
 	open_stream(kbase);
 	/* The processes that have counts by now could not be told what they go on to miss. */
-	if (kbase->accounts.state.stream_error)
+	if (kbase->booking.state.stream_error)
 		return -ENOLINK;
 	err = begin(kbase);
-	invpkg_kbase_accounts_lose(&kbase->accounts, kbase->booked_ns - known_ns);
+	invpkg_kbase_booking_lose(&kbase->booking, kbase->booked_ns - known_ns);
 	return err;
 }
 
@@ -138,7 +138,7 @@ static bool survey(struct invpkg_kbase *kbase)
 	unsigned int nr_active = 0;
 	struct invpkg_row row;
 
-	for (struct kbase_process *process = kbase->accounts.state.processes; process;
+	for (struct kbase_process *process = kbase->booking.state.processes; process;
 	     process = process->next) {
 		if (process->pid && !*process->comm) {
 			snprintf(process->comm, sizeof(process->comm), "%s",
@@ -170,7 +170,7 @@ static int book_samples(struct invpkg_kbase *kbase)
 	int err = read_stream(kbase);
 
 	for (unsigned int i = 0; !err && i < kbase->nr_samples; i++) {
-		err = invpkg_kbase_accounts_book(&kbase->accounts, &kbase->batch[i]);
+		err = invpkg_kbase_booking_book(&kbase->booking, &kbase->batch[i]);
 		if (!err)
 			kbase->booked_ns = kbase->batch[i].end_ns;
 	}
@@ -182,7 +182,7 @@ static int book_samples(struct invpkg_kbase *kbase)
  * Stale samples of a steady load look like true ones. But a stale driver repeats its
  * last dump, which shows in samples that are taken at once and so cover next to no time.
  */
-static int probe(struct invpkg_kbase *kbase)
+static int test_for_staleness(struct invpkg_kbase *kbase)
 {
 	int err = 0;
 
@@ -198,10 +198,10 @@ static int book_batch(struct invpkg_kbase *kbase)
 	int err = book_samples(kbase);
 
 	if (!err && busy && !kbase->device.csf && kbase->nr_probes < NR_PROBES)
-		err = probe(kbase);
+		err = test_for_staleness(kbase);
 	if (err == -EPIPE || err == -EPROTO)
 		err = recover(kbase);
-	invpkg_kbase_accounts_tidy(&kbase->accounts);
+	invpkg_kbase_booking_tidy(&kbase->booking);
 	if (survey(kbase) || kbase->booked_ns < kbase->watchful_until_ns)
 		set_timer(kbase, kbase->exclusive ? EXCLUSIVE_PERIOD_NS : SHARED_PERIOD_NS);
 	else
@@ -234,9 +234,9 @@ int invpkg_kbase_wake(struct invpkg_kbase *kbase, bool noticed)
 
 static int start(struct invpkg_kbase *kbase, const struct kbase_counter *counters)
 {
-	struct kbase_state *state = &kbase->accounts.state;
+	struct kbase_state *state = &kbase->booking.state;
 	int err = invpkg_kbase_sampler_open(&kbase->sampler, &kbase->device, counters,
-					    kbase->accounts.nr_counters);
+					    kbase->booking.nr_counters);
 
 	if (err)
 		return err;
@@ -267,12 +267,12 @@ int invpkg_kbase_open(const struct kbase_counter *counters, unsigned int nr_coun
 	new->sampler.fd = -1;
 	new->names.fd = -1;
 	new->exclusive = exclusive;
-	new->accounts.nr_counters = nr_counters;
-	new->accounts.name = find_name;
-	new->accounts.data = &new->names;
+	new->booking.nr_counters = nr_counters;
+	new->booking.name = find_name;
+	new->booking.data = &new->names;
 	for (size_t i = 0; i < BATCH; i++)
 		new->batch[i].counts = new->counts + i * nr_counters;
-	err = invpkg_kbase_device_open(&new->device) ?: invpkg_kbase_accounts_init(&new->accounts) ?:
+	err = invpkg_kbase_device_open(&new->device) ?: invpkg_kbase_booking_init(&new->booking) ?:
 	      start(new, counters);
 	if (err) {
 		invpkg_kbase_close(new);
@@ -292,18 +292,18 @@ void invpkg_kbase_close(struct invpkg_kbase *kbase)
 	if (kbase->timer_fd >= 0)
 		close(kbase->timer_fd);
 	invpkg_kbase_device_close(&kbase->device);
-	invpkg_kbase_accounts_free(&kbase->accounts);
+	invpkg_kbase_booking_free(&kbase->booking);
 	free(kbase);
 }
 
 void invpkg_kbase_forget(struct invpkg_kbase *kbase)
 {
-	invpkg_kbase_accounts_forget(&kbase->accounts);
+	invpkg_kbase_booking_forget(&kbase->booking);
 }
 
 const struct kbase_state *invpkg_kbase_state(const struct invpkg_kbase *kbase)
 {
-	return &kbase->accounts.state;
+	return &kbase->booking.state;
 }
 
 int invpkg_kbase_timer_fd(const struct invpkg_kbase *kbase)

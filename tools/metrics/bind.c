@@ -30,12 +30,12 @@ bool event_has_slot(const struct plan *plan, const struct event *event, unsigned
 static bool bind_to_group(const struct plan *plan, struct subformula subformula, unsigned int core,
 			  unsigned int group)
 {
-	for (struct step *step = subformula.start; step <= subformula.end; step++) {
-		int slot = step->event ? find_slot(plan, step->event, core, group) : 0;
+	for (struct node *node = subformula.start; node <= subformula.end; node++) {
+		int slot = node->event ? find_slot(plan, node->event, core, group) : 0;
 
 		if (slot < 0)
 			return false;
-		step->slot = slot;
+		node->slot = slot;
 	}
 	return true;
 }
@@ -61,8 +61,8 @@ static bool note_caveats(struct plan *plan, struct program *program, unsigned in
 {
 	bool found = false;
 
-	for (unsigned int i = 0; i < program->nr_steps; i++) {
-		const struct event *event = program->steps[i].event;
+	for (unsigned int i = 0; i < program->nr_nodes; i++) {
+		const struct event *event = program->nodes[i].event;
 		const char *caveat = event ? event->code[core].caveat : NULL;
 
 		if (!caveat)
@@ -74,16 +74,16 @@ static bool note_caveats(struct plan *plan, struct program *program, unsigned in
 }
 
 /* Terms from two groups were counted at different times, even if each was rerun in full. */
-static bool spans_groups(const struct plan *plan, const struct step *first, const struct step *last)
+static bool spans_groups(const struct plan *plan, const struct node *first, const struct node *last)
 {
 	int group = -1;
 
-	for (const struct step *step = first; step <= last; step++) {
-		if (step->op != OP_NAME || !event_is_per_core(step->event))
+	for (const struct node *node = first; node <= last; node++) {
+		if (node->op != OP_NAME || !event_is_per_core(node->event))
 			continue;
-		if (group >= 0 && group != (int)plan->slots[step->slot].group)
+		if (group >= 0 && group != (int)plan->slots[node->slot].group)
 			return true;
-		group = (int)plan->slots[step->slot].group;
+		group = (int)plan->slots[node->slot].group;
 	}
 	return false;
 }
@@ -92,21 +92,21 @@ static void finish_program(struct plan *plan, struct program *program)
 {
 	const struct choice *choice = program->choice;
 
-	for (unsigned int i = 0; i < program->nr_steps; i++) {
-		struct step *step = &program->steps[i];
+	for (unsigned int i = 0; i < program->nr_nodes; i++) {
+		struct node *node = &program->nodes[i];
 		struct arena *scratch = NULL;
 
-		if (step->op != OP_DIVIDE)
+		if (node->op != OP_DIVIDE)
 			continue;
-		step->text = step[-1].zero ?: step->text ?:
+		node->text = node[-1].zero ?: node->text ?:
 			     arena_printf(&plan->arena, "%.200s is 0",
-					  program_print(&scratch, program->steps, i - 1));
+					  program_print(&scratch, program->nodes, i - 1));
 		arena_free(&scratch);
-		if (program_has_events(program->steps, i - 1) &&
-		    spans_groups(plan, &program->steps[step->start], step))
+		if (program_has_events(program->nodes, i - 1) &&
+		    spans_groups(plan, &program->nodes[node->start], node))
 			add_note(plan, program, "its terms were counted at different times");
 	}
-	program->estimate |= spans_groups(plan, program->steps, program->steps + program->nr_steps - 1);
+	program->estimate |= spans_groups(plan, program->nodes, program->nodes + program->nr_nodes - 1);
 	if (choice->above && program->note)
 		program->note_above = arena_printf(&plan->arena, "%s; %s", program->note,
 						   choice->above);
@@ -118,10 +118,10 @@ static void finish_program(struct plan *plan, struct program *program)
 static bool programs_add(const struct program *a, unsigned int core_a, const struct program *b,
 			 unsigned int core_b)
 {
-	if (a->choice != b->choice || a->nr_steps != b->nr_steps)
+	if (a->choice != b->choice || a->nr_nodes != b->nr_nodes)
 		return false;
-	for (unsigned int i = 0; i < a->nr_steps; i++) {
-		const struct step *x = &a->steps[i], *y = &b->steps[i];
+	for (unsigned int i = 0; i < a->nr_nodes; i++) {
+		const struct node *x = &a->nodes[i], *y = &b->nodes[i];
 
 		if (x->op != y->op || x->event != y->event ||
 		    (!x->text && x->number != y->number))
@@ -145,9 +145,9 @@ static bool bindings_add(const struct binding *bindings, unsigned int a, unsigne
 static bool binding_is_per_core(const struct binding *binding, const struct event *missing)
 {
 	for (unsigned int i = 0; i < binding->nr_programs; i++)
-		for (unsigned int j = 0; j < binding->programs[i].nr_steps; j++)
-			if (binding->programs[i].steps[j].event &&
-			    event_is_per_core(binding->programs[i].steps[j].event))
+		for (unsigned int j = 0; j < binding->programs[i].nr_nodes; j++)
+			if (binding->programs[i].nodes[j].event &&
+			    event_is_per_core(binding->programs[i].nodes[j].event))
 				return true;
 	return binding->absent && (!missing || event_is_per_core(missing));
 }
@@ -210,10 +210,10 @@ static void bind_program_bounds(const struct report *report, struct metric *metr
 	struct event *event = NULL;
 	unsigned int nr_events = 0;
 
-	for (struct step *step = program->steps; step < program->steps + program->nr_steps; step++) {
-		step->whole = find_whole(report, step->bounded);
-		nr_events += !!step->event;
-		event = step->event ?: event;
+	for (struct node *node = program->nodes; node < program->nodes + program->nr_nodes; node++) {
+		node->whole = find_whole(report, node->bounded);
+		nr_events += !!node->event;
+		event = node->event ?: event;
 	}
 	metric->sole_event = nr_events == 1 && metric->recipe->bounds ? event : NULL;
 }

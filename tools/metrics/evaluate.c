@@ -44,43 +44,43 @@ struct operand {
 
 static struct operand read_term(struct evaluation *e, unsigned int program, unsigned int index)
 {
-	const struct step *step = &e->binding->programs[program].steps[index];
+	const struct node *node = &e->binding->programs[program].nodes[index];
 	const struct binding *bindings = e->metric->bindings;
 	const struct counts *counts = e->counts;
 	struct figure *figure = &e->figure;
 	struct cell_sum sum = {};
 	struct figure term;
 
-	if (event_is_per_core(step->event)) {
+	if (event_is_per_core(node->event)) {
 		for_each_core(core, e->cores) {
-			unsigned int slot = bindings[core].programs[program].steps[index].slot;
+			unsigned int slot = bindings[core].programs[program].nodes[index].slot;
 
-			cell_sum_add(&sum, counts, step->event, slot, core);
+			cell_sum_add(&sum, counts, node->event, slot, core);
 		}
 	} else {
-		cell_sum_add(&sum, counts, step->event, step->slot, 0);
+		cell_sum_add(&sum, counts, node->event, node->slot, 0);
 	}
-	term = cell_sum_read(&sum, counts, step->event);
+	term = cell_sum_read(&sum, counts, node->event);
 	figure->absent = term.absent;
 	/* A count with no samples is only the remainder of a total, so its ratios mean nothing. */
-	if (is_sampled(counts, step->event) && term.count && !term.samples)
+	if (is_sampled(counts, node->event) && term.count && !term.samples)
 		figure->absent = "it was not sampled";
 	if (term.state == FIGURE_PARTIAL)
 		figure->state = FIGURE_PARTIAL;
 	if (term.coverage < figure->coverage)
 		figure->coverage = term.coverage;
-	if (is_sampled(counts, step->event) && term.samples < figure->samples)
+	if (is_sampled(counts, node->event) && term.samples < figure->samples)
 		figure->samples = term.samples;
 	if (!term.count && term.error > 0)
 		e->zero_note = NONE_IN_TURNS;
 	return (struct operand){ term.value, term.error };
 }
 
-static struct operand read_number(struct evaluation *e, const struct step *step)
+static struct operand read_number(struct evaluation *e, const struct node *node)
 {
 	const struct counts *counts = e->counts;
 
-	switch (step->context) {
+	switch (node->context) {
 	case CONTEXT_ELAPSED:
 		if (!counts->elapsed_ns)
 			e->figure.absent = "it has no elapsed time of its own";
@@ -94,7 +94,7 @@ static struct operand read_number(struct evaluation *e, const struct step *step)
 	case CONTEXT_STALLED:
 		return (struct operand){ .value = counts->summary.stalled_cycles };
 	default:
-		return (struct operand){ .value = step->number };
+		return (struct operand){ .value = node->number };
 	}
 }
 
@@ -151,7 +151,7 @@ static struct operand combine(enum op op, struct operand left, struct operand ri
 }
 
 /* Samples and turns see only a part of a run, so their 0 does not show that nothing happened. */
-static const char *why_no_divisor(const struct evaluation *e, const struct step *division,
+static const char *why_no_divisor(const struct evaluation *e, const struct node *division,
 				  struct operand divisor)
 {
 	if (!e->figure.samples)
@@ -201,29 +201,29 @@ static const char *check_result(const struct evaluation *e)
 static double run(struct evaluation *e, unsigned int index)
 {
 	const struct program *program = &e->binding->programs[index];
-	/* An operand's value lies at the index of its first step. */
-	struct operand operands[PROGRAM_MAX_STEPS], top = {};
+	/* An operand's value lies at the index of its first node. */
+	struct operand operands[PROGRAM_MAX_NODES], top = {};
 	double value = 0;
 
-	for (unsigned int i = 0; i < program->nr_steps && !e->figure.absent; i++) {
-		const struct step *step = &program->steps[i];
+	for (unsigned int i = 0; i < program->nr_nodes && !e->figure.absent; i++) {
+		const struct node *node = &program->nodes[i];
 
-		if (step->op == OP_NAME)
+		if (node->op == OP_NAME)
 			top = read_term(e, index, i);
-		else if (step->op == OP_NUMBER)
-			top = read_number(e, step);
-		else if (step->op == OP_DIVIDE && value == 0)
-			e->figure.absent = why_no_divisor(e, step, top);
+		else if (node->op == OP_NUMBER)
+			top = read_number(e, node);
+		else if (node->op == OP_DIVIDE && value == 0)
+			e->figure.absent = why_no_divisor(e, node, top);
 		else
-			top = combine(step->op, operands[step->start], top);
-		operands[step->start] = top;
+			top = combine(node->op, operands[node->start], top);
+		operands[node->start] = top;
 		value = top.value;
 		if (!isfinite(value))
-			e->figure.absent = step->op != OP_NUMBER ? "the result is too large" :
+			e->figure.absent = node->op != OP_NUMBER ? "the result is too large" :
 					   e->metric->per_core ? "the core's revision is not known" :
 								 "the GPU's topology is not known";
-		if (step->bounded && e->check && !e->figure.impossible)
-			e->figure.impossible = find_breach(e, step->bounded, step->whole, value,
+		if (node->bounded && e->check && !e->figure.impossible)
+			e->figure.impossible = find_breach(e, node->bounded, node->whole, value,
 							   CHANCE_ERRORS * top.error);
 	}
 	if (program->estimate)

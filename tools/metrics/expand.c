@@ -8,7 +8,7 @@
 #include "program.h"
 
 /* Formulas that were tried and given up count too, so that time is bounded. */
-#define MAX_VISITS	(8 * PROGRAM_MAX_STEPS)
+#define MAX_VISITS	(8 * PROGRAM_MAX_NODES)
 
 /* Functions here return 0, a negative error, or this if the supplier lacks an event. */
 #define LACKING		1
@@ -43,19 +43,19 @@ static const char *const context_names[NR_CONTEXTS] = {
 static int expand(struct expansion *x, const struct recipe_metric *scope,
 		  const struct formula *formula);
 
-/* Makes @step push the number that @name stands for, if it stands for one. */
+/* Makes @node push the number that @name stands for, if it stands for one. */
 static bool find_property(const struct plan *plan, unsigned int core, const char *name,
-			  struct step *step)
+			  struct node *node)
 {
 	unsigned int revision = plan->machine.core_types[core].revision;
 
 	if (!strcmp(name, "cpu_revision")) {
-		step->number = revision ? (double)(revision - 1) : NAN;
+		node->number = revision ? (double)(revision - 1) : NAN;
 		return true;
 	}
 	for (enum context context = CONTEXT_NONE + 1; context < NR_CONTEXTS; context++) {
 		if (!strcmp(name, context_names[context])) {
-			step->context = context;
+			node->context = context;
 			return true;
 		}
 	}
@@ -66,7 +66,7 @@ static bool find_property(const struct plan *plan, unsigned int core, const char
 			continue;
 		memcpy(&number, (const char *)&plan->machine.gpu + properties[i].offset,
 		       sizeof(number));
-		step->number = number ? (double)number : NAN;
+		node->number = number ? (double)number : NAN;
 		return true;
 	}
 	return false;
@@ -97,12 +97,12 @@ static int check_name(struct plan *plan, const struct recipe_metric *scope, cons
 	const struct recipe_metric *earlier = recipe_find(scope->owner, scope->index, name);
 	struct nearest nearest = { .typed = name };
 	struct event *event;
-	struct step step;
+	struct node node;
 	int ret;
 
 	if (earlier && earlier->metric.kind == METRIC_VERDICT)
 		return failure("'%s' is a verdict, not a number", name);
-	if (earlier || is_x86_name(name) || find_property(plan, 0, name, &step) ||
+	if (earlier || is_x86_name(name) || find_property(plan, 0, name, &node) ||
 	    find_gpu_define(plan, name))
 		return 0;
 	ret = event_resolve(plan, name, &event);
@@ -142,14 +142,14 @@ int recipe_check(struct plan *plan, const struct recipe *recipe)
 static int too_large(void)
 {
 	return failure("with its names replaced, a formula has at most %d steps, %d names deep",
-		       PROGRAM_MAX_STEPS, PROGRAM_MAX_NESTING);
+		       PROGRAM_MAX_NODES, PROGRAM_MAX_NESTING);
 }
 
-static int emit(struct expansion *x, struct step step)
+static int emit(struct expansion *x, struct node node)
 {
-	if (x->program.nr_steps == PROGRAM_MAX_STEPS)
+	if (x->program.nr_nodes == PROGRAM_MAX_NODES)
 		return too_large();
-	x->program.steps[x->program.nr_steps++] = step;
+	x->program.nodes[x->program.nr_nodes++] = node;
 	return 0;
 }
 
@@ -191,8 +191,8 @@ static int expand_event(struct expansion *x, const char *name)
 		x->uncounted = x->uncounted ?: event;
 		return LACKING;
 	}
-	return emit(x, (struct step){
-		.op = OP_NAME, .start = x->program.nr_steps, .event = event
+	return emit(x, (struct node){
+		.op = OP_NAME, .start = x->program.nr_nodes, .event = event
 	});
 }
 
@@ -235,9 +235,9 @@ static int expand_metric(struct expansion *x, const struct recipe_metric *metric
 		if (ret == LACKING)
 			continue;
 		if (!ret && metric->bounds)
-			x->program.steps[x->program.nr_steps - 1].bounded = metric;
+			x->program.nodes[x->program.nr_nodes - 1].bounded = metric;
 		if (!ret && metric->zero)
-			x->program.steps[x->program.nr_steps - 1].zero = metric->zero;
+			x->program.nodes[x->program.nr_nodes - 1].zero = metric->zero;
 		x->program.estimate |= choice->estimate;
 		x->program.note = x->program.note ?: choice->note;
 		return ret;
@@ -249,14 +249,14 @@ static int expand_name(struct expansion *x, const struct recipe_metric *scope, c
 {
 	const struct recipe_metric *metric = NULL;
 	const struct formula *define;
-	struct step step = { .op = OP_NUMBER, .start = x->program.nr_steps, .text = name };
+	struct node node = { .op = OP_NUMBER, .start = x->program.nr_nodes, .text = name };
 	int ret;
 
 	if (scope)
 		metric = recipe_find(scope->owner, scope->index, name);
 	define = find_gpu_define(x->plan, name);
 	if (!metric && !define)
-		return find_property(x->plan, x->core, name, &step) ? emit(x, step) :
+		return find_property(x->plan, x->core, name, &node) ? emit(x, node) :
 								      expand_event(x, name);
 	if (++x->nesting > PROGRAM_MAX_NESTING)
 		return too_large();
@@ -268,18 +268,18 @@ static int expand_name(struct expansion *x, const struct recipe_metric *scope, c
 static int expand(struct expansion *x, const struct recipe_metric *scope,
 		  const struct formula *formula)
 {
-	struct step step = {
-		.op = formula->op, .start = x->program.nr_steps, .number = formula->number
+	struct node node = {
+		.op = formula->op, .start = x->program.nr_nodes, .number = formula->number
 	};
 	int ret;
 
 	if (++x->visits > MAX_VISITS)
 		return too_large();
 	if (formula->op == OP_DIVIDE && scope)
-		step.text = scope->empty ?: scope->owner->empty;
+		node.text = scope->empty ?: scope->owner->empty;
 	switch (formula->op) {
 	case OP_NUMBER:
-		return emit(x, step);
+		return emit(x, node);
 	case OP_NAME:
 		return expand_name(x, scope, formula->name);
 	case OP_FIRST:
@@ -287,19 +287,19 @@ static int expand(struct expansion *x, const struct recipe_metric *scope,
 		return ret == LACKING ? expand(x, scope, formula->right) : ret;
 	default:
 		return expand(x, scope, formula->left) ?: expand(x, scope, formula->right) ?:
-		       emit(x, step);
+		       emit(x, node);
 	}
 }
 
 static int compile(struct expansion *x, const struct recipe_metric *metric,
 		   const struct choice *choice, struct binding *binding)
 {
-	struct subformula subformulas[PROGRAM_MAX_STEPS];
+	struct subformula subformulas[PROGRAM_MAX_NODES];
 	struct program *program;
 	size_t size;
 	int ret;
 
-	x->program = (struct program){ .steps = x->program.steps, .choice = choice };
+	x->program = (struct program){ .nodes = x->program.nodes, .choice = choice };
 	x->visits = 0;
 	ret = expand(x, metric, choice->formula);
 	if (ret < 0)
@@ -312,8 +312,8 @@ static int compile(struct expansion *x, const struct recipe_metric *metric,
 	}
 	program = arena_push(&x->plan->arena, binding->programs, binding->nr_programs);
 	*program = x->program;
-	size = program->nr_steps * sizeof(*program->steps);
-	program->steps = memcpy(arena_alloc(&x->plan->arena, size), x->program.steps, size);
+	size = program->nr_nodes * sizeof(*program->nodes);
+	program->nodes = memcpy(arena_alloc(&x->plan->arena, size), x->program.nodes, size);
 	program->estimate |= choice->estimate;
 	/* A metric that stands beside another does not repeat its notes. */
 	if (choice->note || metric->metric.beside || choice->verdict)
@@ -349,10 +349,10 @@ int binding_choose(const struct supplier *supplier, const struct report *report,
 		   struct event **missing)
 {
 	const struct recipe_metric *recipe = metric->recipe;
-	struct step steps[PROGRAM_MAX_STEPS];
+	struct node nodes[PROGRAM_MAX_NODES];
 	struct expansion x = {
 		.supplier = supplier, .plan = supplier->plan, .filter = report->filter,
-		.core = core, .program.steps = steps,
+		.core = core, .program.nodes = nodes,
 	};
 	bool verdict = metric->kind == METRIC_VERDICT;
 	int ret = LACKING;

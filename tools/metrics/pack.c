@@ -69,9 +69,9 @@ static struct set subformula_set(struct packer *packer, struct subformula subfor
 {
 	struct set set = {};
 
-	for (const struct step *step = subformula.start; step <= subformula.end; step++)
-		if (step->op == OP_NAME)
-			set_add(packer, &set, step->event);
+	for (const struct node *node = subformula.start; node <= subformula.end; node++)
+		if (node->op == OP_NAME)
+			set_add(packer, &set, node->event);
 	return set;
 }
 
@@ -118,7 +118,7 @@ bool subformula_fits(const struct plan *plan, struct subformula subformula)
 static int need_program(struct packer *packer, const struct supplier *supplier,
 			const struct program *program, unsigned int core)
 {
-	struct subformula subformulas[PROGRAM_MAX_STEPS];
+	struct subformula subformulas[PROGRAM_MAX_NODES];
 	unsigned int nr = program_subformulas(supplier, program, core, subformulas);
 
 	for (unsigned int i = 0; i < nr; i++) {
@@ -127,8 +127,8 @@ static int need_program(struct packer *packer, const struct supplier *supplier,
 		if (set.nr)
 			*arena_push(&packer->arena, packer->needs, packer->nr_needs) = set;
 	}
-	for (unsigned int i = 0; i < program->nr_steps; i++)
-		if (program->steps[i].event && event_list(packer->plan, program->steps[i].event))
+	for (unsigned int i = 0; i < program->nr_nodes; i++)
+		if (program->nodes[i].event && event_list(packer->plan, program->nodes[i].event))
 			return -EINVAL;
 	return 0;
 }

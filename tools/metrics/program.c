@@ -3,15 +3,15 @@
 #include "program.h"
 
 /* An operator's right operand ends just before it, and its left before that. */
-static unsigned int left_of(const struct step *steps, unsigned int last)
+static unsigned int left_of(const struct node *nodes, unsigned int last)
 {
-	return steps[last - 1].start - 1;
+	return nodes[last - 1].start - 1;
 }
 
-bool program_has_events(const struct step *steps, unsigned int last)
+bool program_has_events(const struct node *nodes, unsigned int last)
 {
-	for (unsigned int i = steps[last].start; i <= last; i++)
-		if (steps[i].op == OP_NAME)
+	for (unsigned int i = nodes[last].start; i <= last; i++)
+		if (nodes[i].op == OP_NAME)
 			return true;
 	return false;
 }
@@ -20,16 +20,16 @@ bool program_has_events(const struct step *steps, unsigned int last)
  * A sum, a product or a comparison of ratios may take each from its own window.
  * The two sides of a ratio stay in one group.
  */
-static bool may_cut(const struct step *steps, unsigned int last)
+static bool may_cut(const struct node *nodes, unsigned int last)
 {
-	if (steps[last].op == OP_DIVIDE)
-		return !program_has_events(steps, last - 1);
-	return steps[last].op > OP_NAME;
+	if (nodes[last].op == OP_DIVIDE)
+		return !program_has_events(nodes, last - 1);
+	return nodes[last].op > OP_NAME;
 }
 
 struct cutter {
 	const struct supplier *supplier;
-	struct step *steps;
+	struct node *nodes;
 	unsigned int core;
 	struct subformula *subformulas;
 	unsigned int nr;
@@ -38,8 +38,8 @@ struct cutter {
 static bool cut(struct cutter *cutter, unsigned int last)
 {
 	const struct plan *plan = cutter->supplier->plan;
-	struct step *steps = cutter->steps;
-	struct subformula subformula = { &steps[steps[last].start], &steps[last] };
+	struct node *nodes = cutter->nodes;
+	struct subformula subformula = { &nodes[nodes[last].start], &nodes[last] };
 
 	if (cutter->supplier->slots ? subformula_bind(plan, subformula, cutter->core) :
 				      subformula_fits(plan, subformula)) {
@@ -47,55 +47,55 @@ static bool cut(struct cutter *cutter, unsigned int last)
 		return true;
 	}
 	/* Where a ratio's terms can never be counted together, an estimate is all there is. */
-	if (steps[last].op > OP_NAME &&
+	if (nodes[last].op > OP_NAME &&
 	    plan->machine.core_types[cutter->core].limits & CORE_FEW_COUNTERS)
-		return cut(cutter, left_of(steps, last)) && cut(cutter, last - 1);
-	return may_cut(steps, last) && cut(cutter, left_of(steps, last)) && cut(cutter, last - 1);
+		return cut(cutter, left_of(nodes, last)) && cut(cutter, last - 1);
+	return may_cut(nodes, last) && cut(cutter, left_of(nodes, last)) && cut(cutter, last - 1);
 }
 
 unsigned int program_subformulas(const struct supplier *supplier, const struct program *program,
-				 unsigned int core, struct subformula subformulas[PROGRAM_MAX_STEPS])
+				 unsigned int core, struct subformula subformulas[PROGRAM_MAX_NODES])
 {
-	struct cutter cutter = { supplier, program->steps, core, subformulas, 0 };
+	struct cutter cutter = { supplier, program->nodes, core, subformulas, 0 };
 
-	return cut(&cutter, program->nr_steps - 1) ? cutter.nr : 0;
+	return cut(&cutter, program->nr_nodes - 1) ? cutter.nr : 0;
 }
 
 /* Prints an operand, in parentheses if it binds less tightly than @level. */
-static const char *print_operand(struct arena **arena, const struct step *steps,
+static const char *print_operand(struct arena **arena, const struct node *nodes,
 				 unsigned int last, unsigned int level)
 {
-	unsigned int own = op_syntax[steps[last].op].level;
-	const char *text = program_print(arena, steps, last);
+	unsigned int own = op_syntax[nodes[last].op].level;
+	const char *text = program_print(arena, nodes, last);
 
 	return own && own < level ? arena_printf(arena, "(%s)", text) : text;
 }
 
 /* max(max(a, b), c) reads better as max(a, b, c). */
-static const char *print_arguments(struct arena **arena, const struct step *steps,
+static const char *print_arguments(struct arena **arena, const struct node *nodes,
 				   unsigned int last, enum op function)
 {
-	if (steps[last].op != function)
-		return program_print(arena, steps, last);
+	if (nodes[last].op != function)
+		return program_print(arena, nodes, last);
 	return arena_printf(arena, "%s, %s",
-			    print_arguments(arena, steps, left_of(steps, last), function),
-			    print_arguments(arena, steps, last - 1, function));
+			    print_arguments(arena, nodes, left_of(nodes, last), function),
+			    print_arguments(arena, nodes, last - 1, function));
 }
 
-const char *program_print(struct arena **arena, const struct step *steps, unsigned int last)
+const char *program_print(struct arena **arena, const struct node *nodes, unsigned int last)
 {
-	const struct step *step = &steps[last];
-	const struct op_syntax *syntax = &op_syntax[step->op];
+	const struct node *node = &nodes[last];
+	const struct op_syntax *syntax = &op_syntax[node->op];
 
-	if (step->op == OP_NAME)
-		return step->event->key;
-	if (step->op == OP_NUMBER)
-		return step->text ?: arena_printf(arena, "%.15g", step->number);
+	if (node->op == OP_NAME)
+		return node->event->key;
+	if (node->op == OP_NUMBER)
+		return node->text ?: arena_printf(arena, "%.15g", node->number);
 	if (!syntax->level)
 		return arena_printf(arena, "%s(%s)", syntax->token,
-				    print_arguments(arena, steps, last, step->op));
+				    print_arguments(arena, nodes, last, node->op));
 	return arena_printf(arena, "%s %s %s",
-			    print_operand(arena, steps, left_of(steps, last), syntax->level),
+			    print_operand(arena, nodes, left_of(nodes, last), syntax->level),
 			    syntax->token,
-			    print_operand(arena, steps, last - 1, syntax->level + 1));
+			    print_operand(arena, nodes, last - 1, syntax->level + 1));
 }

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A metric on one core type. Its formula is chosen, and every name in it is
- * replaced until only events and numbers are left. That gives a program for a
- * stack machine, whose events are then bound to slots.
+ * A program is a metric on one core type. Its formula is chosen, and every name in it is
+ * replaced until only events and numbers are left. The nodes of that tree are kept in
+ * postfix order, for a stack machine, and its events are then bound to slots.
  */
 #ifndef METRICS_PROGRAM_H
 #define METRICS_PROGRAM_H
 
 #include "recipe.h"
 
-/* After all names are replaced: steps, and names within names. */
-#define PROGRAM_MAX_STEPS	512
+/* After all names are replaced: nodes, and names within names. */
+#define PROGRAM_MAX_NODES	512
 #define PROGRAM_MAX_NESTING	16
 
 /* Numbers that belong to a set of counts as a whole, and so take no slot. */
@@ -23,10 +23,10 @@ enum context {
 	NR_CONTEXTS
 };
 
-struct step {
+struct node {
 	/* OP_NAME pushes @event's count. */
 	enum op op;
-	/* The first step of the operand that this step completes. */
+	/* The first node of the operand that this node completes. */
 	unsigned int start;
 	struct event *event;
 	unsigned int slot;
@@ -36,16 +36,16 @@ struct step {
 	double number;
 	/* The name of such a property, or what to say of a division by 0. */
 	const char *text;
-	/* What it means, in users' words, if the operand that this step completes is 0; or NULL. */
+	/* What it means, in users' words, if the operand that this node completes is 0; or NULL. */
 	const char *zero;
-	/* A metric with bounds whose formula this step completes, and its whole; or NULL. */
+	/* A metric with bounds whose formula this node completes, and its whole; or NULL. */
 	const struct recipe_metric *bounded;
 	const struct metric *whole;
 };
 
 struct program {
-	struct step *steps;
-	unsigned int nr_steps;
+	struct node *nodes;
+	unsigned int nr_nodes;
 	const struct choice *choice;
 	const char *note, *note_above;
 	bool estimate;
@@ -60,9 +60,9 @@ struct binding {
 	unsigned int nr_programs;
 };
 
-/* The steps from @start to @end, both included, make one operand, counted in one group. */
+/* The nodes from @start to @end, both included, make one operand, counted in one group. */
 struct subformula {
-	struct step *start, *end;
+	struct node *start, *end;
 };
 
 /* Where a program's events come from. */
@@ -79,7 +79,7 @@ bool subformula_fits(const struct plan *plan, struct subformula subformula);
 /* bind.c */
 
 bool event_has_slot(const struct plan *plan, const struct event *event, unsigned int core);
-/* Give each step a slot, if one group has them all. */
+/* Give each node a slot, if one group has them all. */
 bool subformula_bind(const struct plan *plan, struct subformula subformula, unsigned int core);
 
 /* expand.c */
@@ -99,9 +99,9 @@ int binding_choose(const struct supplier *supplier, const struct report *report,
 
 /* Cut a program into as few subformulas as the supplier allows. Returns 0 if none do. */
 unsigned int program_subformulas(const struct supplier *supplier, const struct program *program,
-				 unsigned int core, struct subformula subformulas[PROGRAM_MAX_STEPS]);
-/* Whether the operand that ends at step @last has an event in it. */
-bool program_has_events(const struct step *steps, unsigned int last);
-const char *program_print(struct arena **arena, const struct step *steps, unsigned int last);
+				 unsigned int core, struct subformula subformulas[PROGRAM_MAX_NODES]);
+/* Whether the operand that ends at node @last has an event in it. */
+bool program_has_events(const struct node *nodes, unsigned int last);
+const char *program_print(struct arena **arena, const struct node *nodes, unsigned int last);
 
 #endif

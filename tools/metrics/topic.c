@@ -152,7 +152,7 @@ struct derivation metric_derivation(struct plan *plan, const struct metric *metr
 					    i ? "; else " : "", program->choice->verdict,
 					    always ? "" : " if ", always ? "" : text);
 		} else {
-			text = program_print(&plan->arena, program->steps, program->nr_steps - 1);
+			text = program_print(&plan->arena, program->nodes, program->nr_nodes - 1);
 			derivation.note = program->note;
 		}
 		derivation.formula = text;

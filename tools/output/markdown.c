@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/gate.h"
+#include "analysis/limit.h"
 #include "analysis/words.h"
 #include "markdown.h"
 #include "util/text.h"

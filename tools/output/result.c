@@ -17,7 +17,7 @@ static void list_quantities(struct result *result)
 
 struct result *result_begin(struct output *output, const struct plan *plan, unsigned int flags)
 {
-	static const struct writer *const writers[] = {
+	static const struct result_writer *const writers[] = {
 		[OUTPUT_TABLE]	= &text_writer,
 		[OUTPUT_JSON]	= &json_writer,
 		[OUTPUT_CSV]	= &csv_writer,

@@ -195,7 +195,7 @@ static void end(struct result *result)
 	notes_to_stderr(result);
 }
 
-const struct writer csv_writer = {
+const struct result_writer csv_writer = {
 	.begin	= begin,
 	.total	= write_total,
 	.entry	= write_entry,

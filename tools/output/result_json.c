@@ -109,7 +109,7 @@ static void end(struct result *result)
 	json_stream_end(&result->json);
 }
 
-const struct writer json_writer = {
+const struct result_writer json_writer = {
 	.begin		= begin,
 	.total		= write_total,
 	.begin_section	= begin_section,

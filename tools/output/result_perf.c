@@ -213,4 +213,4 @@ static void put_notes(struct result *result)
 	}
 }
 
-const struct writer perf_writer = { .total = put_total, .entry = put_entry, .end = put_notes };
+const struct result_writer perf_writer = { .total = put_total, .entry = put_entry, .end = put_notes };

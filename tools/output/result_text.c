@@ -363,7 +363,7 @@ static void end(struct result *result)
 		text_paragraph(result->output->file, 0, result->notes[i]);
 }
 
-const struct writer text_writer = {
+const struct result_writer text_writer = {
 	.total		= text_total,
 	.entry		= write_entry,
 	.end_section	= end_section,

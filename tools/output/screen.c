@@ -346,7 +346,7 @@ bool screen_run(struct view *view, struct monitor *monitor, uint64_t interval_ns
 			deadline_ns = now_ns() + interval_ns / 4;
 		if (now_ns() < deadline_ns)
 			continue;
-		if (monitor_turn(monitor))
+		if (monitor_refresh(monitor))
 			view_set_columns(view, monitor->plan);
 		deadline_ns = now_ns() + interval_ns;
 	}

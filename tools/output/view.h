@@ -53,7 +53,7 @@ const char *view_heading(const struct view *view, unsigned int column);
 extern const char *const view_nouns[];
 
 void view_set_columns(struct view *view, const struct plan *plan);
-/* The rows last until the monitor turns. */
+/* The rows last until the next monitor_refresh(). */
 /* GPU use where that is shown, and otherwise CPU use. */
 unsigned int view_default_sort(const struct view *view);
 void view_set_rows(struct view *view, const struct monitor *monitor);

@@ -48,7 +48,7 @@ struct entry {
 	const struct counts *counts;
 };
 
-struct writer {
+struct result_writer {
 	void (*begin)(struct result *result);
 	void (*total)(struct result *result, const struct total *total);
 	void (*begin_section)(struct result *result, const char *key);
@@ -57,10 +57,10 @@ struct writer {
 	void (*end)(struct result *result);
 };
 
-extern const struct writer text_writer, json_writer, csv_writer, perf_writer;
+extern const struct result_writer text_writer, json_writer, csv_writer, perf_writer;
 
 struct result {
-	const struct writer *writer;
+	const struct result_writer *writer;
 	struct output *output;
 	const struct plan *plan;
 	/* The plan's events, then each of its metrics once. */

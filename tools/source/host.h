@@ -50,11 +50,11 @@ uint32_t sysfs_midr(unsigned long cpu);
 bool sysfs_cpu_is_online(unsigned int cpu);
 
 /* Clusters may each number their cores from 0, so only @first_sibling tells cores apart. */
-struct cpu_place {
+struct cpu_topology {
 	unsigned int socket, die, core, first_sibling;
 };
 
-struct cpu_place sysfs_cpu_place(unsigned int cpu);
+struct cpu_topology sysfs_cpu_topology(unsigned int cpu);
 /* Returns the fastest CPU's highest clock, or 0 on a machine without cpufreq. */
 uint64_t sysfs_cpu_max_hz(void);
 

@@ -25,8 +25,8 @@ struct kbase {
 	struct invpkg_kbase *handle;
 	const struct kbase_state *state;
 	int error;
-	/* For each of the plan's slots that is a GPU counter, its place among the library's. */
-	unsigned int *places;
+	/* For each of the plan's slots that is a GPU counter, its index among the library's. */
+	unsigned int *counter_of;
 	/* The time of the counts that were credited in the interval under way. */
 	uint64_t counted_ns;
 	/* These are for the notes, and cover the target since the source was opened. */
@@ -118,8 +118,8 @@ static void fill_counter(const struct kbase *kbase, const struct kbase_process *
 	const struct kbase_usage *usage = &process->usage;
 	const struct invpkg_gpu_queue *time = &usage->times[event->has_gpu_queue ? 1 + !!event->gpu_queue : 0];
 
-	cell->value = process->own[kbase->places[slot]];
-	cell->shared = process->shared[kbase->places[slot]];
+	cell->value = process->own[kbase->counter_of[slot]];
+	cell->shared = process->shared[kbase->counter_of[slot]];
 	cell->counted = time->counted_ns;
 	cell->run = time->busy_ns;
 	if (time->busy_ns - time->counted_ns > 2 * time->shared_ns)
@@ -230,7 +230,7 @@ static void take_overlap(struct kbase *kbase, const struct kbase_overlap *overla
 
 		if (kind == EVENT_GPU || kind == EVENT_GPU_CLOCK)
 			counts_cell(source->total, slot, 0)->shared +=
-				kind == EVENT_GPU ? overlap->counts[kbase->places[slot]] : overlap->ns;
+				kind == EVENT_GPU ? overlap->counts[kbase->counter_of[slot]] : overlap->ns;
 	}
 	for (unsigned int i = 0; i < overlap->nr_processes; i++)
 		if (!overlap->processes[i]->measured)
@@ -386,7 +386,7 @@ static void kbase_close(struct backend *backend)
 	poller_stop(&kbase->poller);
 	close(backend->fds[0].fd);
 	invpkg_kbase_close(kbase->handle);
-	free(kbase->places);
+	free(kbase->counter_of);
 	free(kbase->others);
 	free(kbase);
 }
@@ -408,13 +408,13 @@ struct backend *kbase_open(struct source *source)
 	unsigned int count = 0;
 	int err;
 
-	kbase->places = xcalloc(plan->nr_slots, sizeof(*kbase->places));
+	kbase->counter_of = xcalloc(plan->nr_slots, sizeof(*kbase->counter_of));
 	for (unsigned int slot = 0; slot < plan->nr_slots; slot++) {
 		const struct event *event = plan->slots[slot].event;
 
 		if (event->kind != EVENT_GPU)
 			continue;
-		kbase->places[slot] = count;
+		kbase->counter_of[slot] = count;
 		counters[count++] = (struct kbase_counter){
 			(enum invpkg_gpu_unit)event->gpu_block, event->gpu_index
 		};

@@ -101,9 +101,9 @@ static unsigned int read_topology(unsigned int cpu, const char *name, unsigned i
 	return known ? strtoul(line, NULL, 10) : otherwise;
 }
 
-struct cpu_place sysfs_cpu_place(unsigned int cpu)
+struct cpu_topology sysfs_cpu_topology(unsigned int cpu)
 {
-	return (struct cpu_place){
+	return (struct cpu_topology){
 		.socket = read_topology(cpu, "physical_package_id", 0),
 		.die = read_topology(cpu, "die_id", 0),
 		.core = read_topology(cpu, "core_id", cpu),

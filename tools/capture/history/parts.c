@@ -124,7 +124,7 @@ static int list_files(struct parts *parts, const char *path)
  * So the last date that was seen in a boot is believed, and the rest of that boot is
  * measured from it. If the date went back between two boots, the earlier one moves.
  */
-static void place(struct parts *parts, const struct history_clock *now)
+static void assign_dates(struct parts *parts, const struct history_clock *now)
 {
 	const struct history_clock *believed = now;
 	unsigned int first = UINT_MAX;
@@ -164,7 +164,7 @@ int parts_load(struct parts *parts, const char *path, const struct history_clock
 	for (unsigned int i = 0; i < parts->count; i++)
 		read_part(&parts->list[i]);
 	if (parts->count)
-		place(parts, now);
+		assign_dates(parts, now);
 	return error;
 }
 

@@ -11,7 +11,7 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
-struct output {
+struct demangled {
 	char text[65536];
 	size_t length;
 	jmp_buf full;
@@ -20,7 +20,7 @@ struct output {
 /* Mangled names refer back to their own parts, so a short one can stand for gigabytes. */
 static void put(const char *text, size_t length, void *data)
 {
-	struct output *output = data;
+	struct demangled *output = data;
 
 	if (length >= sizeof(output->text) - output->length)
 		longjmp(output->full, 1);
@@ -30,7 +30,7 @@ static void put(const char *text, size_t length, void *data)
 }
 
 static int run(int (*demangler)(const char *, int, demangle_callbackref, void *),
-	       const char *name, struct output *output)
+	       const char *name, struct demangled *output)
 {
 	output->length = 0;
 	if (setjmp(output->full))
@@ -40,7 +40,7 @@ static int run(int (*demangler)(const char *, int, demangle_callbackref, void *)
 
 const char *demangle(const char *name)
 {
-	static struct output output;
+	static struct demangled output;
 	/* What follows is "@plt", or a version. */
 	const char *suffix = strchrnul(name, '@');
 	char *bare = name[0] == '_' ? strndup(name, suffix - name) : NULL;

@@ -345,7 +345,7 @@ class Lane extends Figure {
 	}
 
 	// How many intervals between two times are in each of this.letters.
-	tally(from, to) {
+	countStates(from, to) {
 		const counts = new Uint32Array(128);
 		const first = Math.max(0, Math.floor(from / this.step));
 		const end = Math.min(this.states.length, Math.max(first + 1, to / this.step));
@@ -360,7 +360,8 @@ class Lane extends Figure {
 		const fills = this.letters.map(letter => stateFill(pen, STATES[letter]));
 
 		for (let x = area.x; x < area.x + area.w; x++) {
-			const counts = this.tally(graph.toDataXCoord(x), graph.toDataXCoord(x + 1));
+			const counts = this.countStates(graph.toDataXCoord(x),
+							graph.toDataXCoord(x + 1));
 			const total = counts.reduce((sum, count) => sum + count, 0);
 			const spare = area.h - 4 * counts.filter(Boolean).length;
 			let y = area.y + area.h;

@@ -34,8 +34,8 @@ struct tree {
 	unsigned int nr_nodes;
 };
 
-struct tallies {
-	struct tally {
+struct bins {
+	struct bin {
 		/* The millisecond is in the upper half, and a node and a core type in the lower. */
 		uint64_t key;
 		uint64_t samples;
@@ -45,11 +45,11 @@ struct tallies {
 
 /* The samples of one event. */
 struct event_samples {
-	/* @whole has no times, and @by_leaf finds its tallies. */
-	struct tallies whole;
+	/* @whole has no times, and @by_leaf finds its bins. */
+	struct bins whole;
 	struct index by_leaf;
 	/* @timed has one sample from each @stride in a row. The next is the @chosen one of them. */
-	struct tallies timed;
+	struct bins timed;
 	uint64_t seen, stride, chosen;
 	unsigned int limit;
 	bool later_run;
@@ -139,7 +139,7 @@ static void add_to_whole(struct event_samples *event, uint32_t leaf)
 /* The choice is random, as a fixed one could fall in step with the program or with the CPUs. */
 static void add_to_timed(struct event_samples *event, uint64_t key)
 {
-	struct tallies *timed = &event->timed;
+	struct bins *timed = &event->timed;
 	uint64_t place = event->seen++ % event->stride;
 
 	if (!place && timed->count == event->limit) {
@@ -151,7 +151,7 @@ static void add_to_timed(struct event_samples *event, uint64_t key)
 	if (!place)
 		event->chosen = random() % event->stride;
 	if (place == event->chosen)
-		*ARRAY_APPEND(timed->list, timed->count) = (struct tally){ key, 1 };
+		*ARRAY_APPEND(timed->list, timed->count) = (struct bin){ key, 1 };
 }
 
 static void add_sample(const struct capture_sample *sample, void *data)
@@ -226,17 +226,17 @@ static void put_number(FILE *file, uint64_t number)
 	fputc('>' + (int)number, file);
 }
 
-/* A tally is the step from the last one's time, the step from its leaf at that time, and the samples. */
-static void write_tallies(FILE *file, struct tallies *tallies)
+/* A bin is the step from the last one's time, the step from its leaf at that time, and the samples. */
+static void write_bins(FILE *file, struct bins *bins)
 {
 	uint64_t last = 0;
 
-	sort_by_key(tallies->list, tallies->count, sizeof(*tallies->list));
-	for (unsigned int i = 0; i < tallies->count;) {
-		uint64_t key = tallies->list[i].key, step = (key >> 32) - (last >> 32), samples = 0;
+	sort_by_key(bins->list, bins->count, sizeof(*bins->list));
+	for (unsigned int i = 0; i < bins->count;) {
+		uint64_t key = bins->list[i].key, step = (key >> 32) - (last >> 32), samples = 0;
 
-		while (i < tallies->count && tallies->list[i].key == key)
-			samples += tallies->list[i++].samples;
+		while (i < bins->count && bins->list[i].key == key)
+			samples += bins->list[i++].samples;
 		put_number(file, step);
 		put_number(file, step ? (uint32_t)key : key - last);
 		put_number(file, samples);
@@ -257,10 +257,10 @@ static void write_event(FILE *file, struct profile *profile, const char *key)
 		profile->input->divisor, weight->unsampled);
 	for (int core = 0; core < MACHINE_MAX_CORE_TYPES; core++)
 		fprintf(file, "%s%.12g", core ? "," : "", weight->sample[core]);
-	write_tallies(page_late_begin(file, false), &event->timed);
+	write_bins(page_late_begin(file, false), &event->timed);
 	page_late_end(false);
 	fputc('>', file);
-	write_tallies(file, &event->whole);
+	write_bins(file, &event->whole);
 	fputs("</pre>\n", file);
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sampling.h"
+#include "plot.h"
 
 /* This many of the busiest processes can be shown alone, with at most so many points a line. */
 #define MAX_PROCESSES		12
@@ -13,7 +13,7 @@
 
 struct timeline {
 	FILE *file;
-	struct sampling samplings[NR_SIDES];
+	struct plot plots[NR_SIDES];
 	int count;
 	/* The names in the chart so far: a name has one colour on both sides. */
 	const char *names[REPORT_MAX_METRICS];
@@ -46,14 +46,14 @@ static const char *side_suffix(const struct timeline *timeline, int side)
 
 static void write_lane(struct timeline *timeline, int side, enum lane lane, const char *title)
 {
-	const struct sampling *sampling = &timeline->samplings[side];
+	const struct plot *plot = &timeline->plots[side];
 
-	if (!sampling->lanes[lane])
+	if (!plot->lanes[lane])
 		return;
 	fputs("<figure class=lane>", timeline->file);
 	page_element(timeline->file, "figcaption", "", "%s%s", title, side_suffix(timeline, side));
 	fprintf(timeline->file, "<pre hidden data-step=%.9g>%s</pre></figure>\n",
-		in_ms(sampling->grid.level[0].step_ns), sampling->lanes[lane]);
+		in_ms(plot->grid.level[0].step_ns), plot->lanes[lane]);
 }
 
 static void write_lanes(struct timeline *timeline, enum lane lane, const char *title)
@@ -64,7 +64,7 @@ static void write_lanes(struct timeline *timeline, enum lane lane, const char *t
 
 static void write_stalls(struct timeline *timeline, int side)
 {
-	const struct page_input *input = timeline->samplings[side].input;
+	const struct page_input *input = timeline->plots[side].input;
 	double origin = in_ms(input->window.from_ns);
 
 	if (!input->stalls || !input->stalls->nr_stretches)
@@ -80,10 +80,10 @@ static void write_stalls(struct timeline *timeline, int side)
 
 static void write_job_lanes(struct timeline *timeline, int side)
 {
-	const struct sampling *sampling = &timeline->samplings[side];
+	const struct plot *plot = &timeline->plots[side];
 
-	for (unsigned int i = 0; i < JOB_LANES && sampling->job_process[i]; i++) {
-		const struct capture_task *task = &sampling->input->capture->tasks[sampling->job_process[i]];
+	for (unsigned int i = 0; i < JOB_LANES && plot->job_process[i]; i++) {
+		const struct capture_task *task = &plot->input->capture->tasks[plot->job_process[i]];
 		char *title = xasprintf("GPU jobs of %s (%d)", task->comm, task->pid);
 
 		write_lane(timeline, side, LANE_JOBS + i, title);
@@ -132,19 +132,19 @@ static void end_chart(struct timeline *timeline)
 static void write_chart(struct timeline *timeline, const char *chart)
 {
 	for (int side = 0; side < timeline->count; side++) {
-		const struct sampling *sampling = &timeline->samplings[side];
+		const struct plot *plot = &timeline->plots[side];
 
-		for (size_t i = 0; i < sampling->tracks.count; i++)
-			if (strcmp(sampling->tracks.track[i].chart, chart) == 0)
-				write_series(timeline, chart, side, sampling->tracks.track[i].name,
-					     &sampling->grid, sampling->series[i]);
+		for (size_t i = 0; i < plot->tracks.count; i++)
+			if (strcmp(plot->tracks.track[i].chart, chart) == 0)
+				write_series(timeline, chart, side, plot->tracks.track[i].name,
+					     &plot->grid, plot->series[i]);
 	}
 	end_chart(timeline);
 }
 
 static void write_charts(struct timeline *timeline, bool of_gpu)
 {
-	const struct tracks *tracks = &timeline->samplings[timeline->count - 1].tracks;
+	const struct tracks *tracks = &timeline->plots[timeline->count - 1].tracks;
 
 	for (size_t i = 0; i < tracks->count; i++)
 		if (tracks->track[i].of_gpu == of_gpu &&
@@ -157,13 +157,13 @@ static void write_sensors(struct timeline *timeline, enum sensor_kind kind)
 	char *chart = unit_heading(sensor_titles[kind], sensor_unit(kind));
 
 	for (int side = 0; side < timeline->count; side++) {
-		const struct sampling *sampling = &timeline->samplings[side];
-		const struct capture *capture = sampling->input->capture;
+		const struct plot *plot = &timeline->plots[side];
+		const struct capture *capture = plot->input->capture;
 
 		for (unsigned int i = 0; i < capture->nr_sensors; i++)
-			if (capture->sensors[i].kind == kind && sampling->sensors[i])
+			if (capture->sensors[i].kind == kind && plot->sensors[i])
 				write_series(timeline, chart, side, capture->sensors[i].name,
-					     &sampling->sensor_grid, sampling->sensors[i]);
+					     &plot->sensor_grid, plot->sensors[i]);
 	}
 	end_chart(timeline);
 	free(chart);
@@ -183,13 +183,13 @@ static void write_figures(struct timeline *timeline)
 {
 	write_lanes(timeline, LANE_IMPOSSIBLE, "Figures out of bounds");
 	write_lanes(timeline, LANE_MERGED, "Merged intervals");
-	if (!timeline->samplings->input->no_gpu)
+	if (!timeline->plots->input->no_gpu)
 		write_gpu(timeline);
 	write_lanes(timeline, LANE_CPU, "CPU");
 	write_lanes(timeline, LANE_SAMPLES, "Samples and regions");
 	write_charts(timeline, false);
 	for (int kind = 0; kind < NR_SENSOR_KINDS; kind++)
-		if (kind != SENSOR_GPU_FREQUENCY || !timeline->samplings->input->no_gpu)
+		if (kind != SENSOR_GPU_FREQUENCY || !timeline->plots->input->no_gpu)
 			write_sensors(timeline, kind);
 }
 
@@ -220,11 +220,11 @@ static void write_process(FILE *file, const struct page_input *whole, const stru
 	while ((input.window.to_ns - input.window.from_ns) / step_ns > MAX_PROCESS_POINTS)
 		step_ns *= 2;
 	input.window.process = row->task->id;
-	sampling_take(timeline.samplings, &input, step_ns);
+	plot_take(timeline.plots, &input, step_ns);
 	fprintf(file, "<div data-process=%u hidden>\n", row->task->id);
 	write_figures(&timeline);
 	fputs("</div>\n", file);
-	sampling_free(timeline.samplings);
+	plot_free(timeline.plots);
 	free(total);
 }
 
@@ -246,14 +246,14 @@ static void write_controls(FILE *file, const struct capture_row *const *rows, un
 /* The axis is that of the last recording, so that its times match those in the text. */
 static void write_timeline(struct timeline *timeline)
 {
-	const struct sampling *last = &timeline->samplings[timeline->count - 1];
+	const struct plot *last = &timeline->plots[timeline->count - 1];
 	const struct capture_row *rows[MAX_PROCESSES];
 	unsigned int nr_rows = choose_processes(last->input->processes, rows);
 	FILE *file = timeline->file;
 	double end = 0;
 
 	for (int side = 0; side < timeline->count; side++) {
-		const struct capture_window *window = &timeline->samplings[side].input->window;
+		const struct capture_window *window = &timeline->plots[side].input->window;
 
 		end = fmax(end, in_ms(window->to_ns - window->from_ns));
 	}
@@ -285,8 +285,8 @@ void page_timeline(FILE *file, const struct page_input *inputs, int nr_inputs)
 		     "On a chart, the arrow keys read, + and - zoom, and Escape shows it all.",
 		     "Choose a name to hide its line. A line breaks where its figure is absent.");
 	for (int side = 0; side < nr_inputs; side++)
-		sampling_take(&timeline.samplings[side], &inputs[side], interval_of(&inputs[side]));
+		plot_take(&timeline.plots[side], &inputs[side], interval_of(&inputs[side]));
 	write_timeline(&timeline);
 	for (int side = 0; side < nr_inputs; side++)
-		sampling_free(&timeline.samplings[side]);
+		plot_free(&timeline.plots[side]);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gate.h"
+#include "limit.h"
 #include "metrics/failure.h"
 #include "words.h"
 

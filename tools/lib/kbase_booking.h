@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Books samples to processes, by the stream's events. It does no I/O. */
-#ifndef INVPKG_KBASE_ACCOUNTS_H
-#define INVPKG_KBASE_ACCOUNTS_H
+#ifndef INVPKG_KBASE_BOOKING_H
+#define INVPKG_KBASE_BOOKING_H
 
 #include "kbase_device.h"
 #include "kbase_stream.h"
@@ -43,7 +43,7 @@ struct kbase_clock {
 	int64_t lead_ns;
 };
 
-struct kbase_accounts {
+struct kbase_booking {
 	struct kbase_state state;
 	unsigned int nr_counters;
 	kbase_name_fn *name;
@@ -74,22 +74,22 @@ struct kbase_accounts {
 	unsigned int after_reset;
 };
 
-int invpkg_kbase_accounts_init(struct kbase_accounts *accounts);
-void invpkg_kbase_accounts_free(struct kbase_accounts *accounts);
-void invpkg_kbase_accounts_forget(struct kbase_accounts *accounts);
+int invpkg_kbase_booking_init(struct kbase_booking *booking);
+void invpkg_kbase_booking_free(struct kbase_booking *booking);
+void invpkg_kbase_booking_forget(struct kbase_booking *booking);
 /* Frees the contexts that have ended and are booked, so that their pids can be new processes'. */
-void invpkg_kbase_accounts_tidy(struct kbase_accounts *accounts);
+void invpkg_kbase_booking_tidy(struct kbase_booking *booking);
 
 /* Forgets the last stream's contexts and jobs, as a new one begins at @time_ns. */
-void invpkg_kbase_accounts_restart(struct kbase_accounts *accounts, uint64_t time_ns);
+void invpkg_kbase_booking_restart(struct kbase_booking *booking, uint64_t time_ns);
 /* This is a kbase_event_fn. */
-int invpkg_kbase_accounts_take(const struct kbase_event *event, void *accounts);
+int invpkg_kbase_booking_take(const struct kbase_event *event, void *booking);
 /*
  * Every event up to @sample->latest_ns must have been taken. -EPROTO says that
  * they cannot be true, and -ESTALE that the samples keep contradicting them.
  */
-int invpkg_kbase_accounts_book(struct kbase_accounts *accounts, const struct kbase_sample *sample);
+int invpkg_kbase_booking_book(struct kbase_booking *booking, const struct kbase_sample *sample);
 /* Books @ns as lost to all who may have used the GPU, as the stream has failed to say who did. */
-void invpkg_kbase_accounts_lose(struct kbase_accounts *accounts, uint64_t ns);
+void invpkg_kbase_booking_lose(struct kbase_booking *booking, uint64_t ns);
 
 #endif

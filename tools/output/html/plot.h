@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Lays a recording's intervals and readings on the even grid that a page draws. */
-#ifndef OUTPUT_HTML_SAMPLING_H
-#define OUTPUT_HTML_SAMPLING_H
+/* A plot is a recording's intervals and sensors, laid on the even grid that a page draws. */
+#ifndef OUTPUT_HTML_PLOT_H
+#define OUTPUT_HTML_PLOT_H
 
 #include "output/tracks.h"
 #include "page.h"
@@ -15,7 +15,7 @@ enum lane {
 	NR_LANES = LANE_JOBS + JOB_LANES
 };
 
-struct sampling {
+struct plot {
 	const struct page_input *input;
 	struct tracks tracks;
 	struct time_grid grid, sensor_grid;
@@ -35,7 +35,7 @@ struct sampling {
 	} pending[SERIES_MAX_LEVELS];
 };
 
-void sampling_take(struct sampling *sampling, const struct page_input *input, uint64_t step_ns);
-void sampling_free(struct sampling *sampling);
+void plot_take(struct plot *plot, const struct page_input *input, uint64_t step_ns);
+void plot_free(struct plot *plot);
 
 #endif

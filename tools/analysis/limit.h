@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The gate of continuous integration: limits on how far a comparison's figures may move. */
-#ifndef ANALYSIS_GATE_H
-#define ANALYSIS_GATE_H
+/* A limit says how far a figure may move before a comparison fails, as in --fail-above. */
+#ifndef ANALYSIS_LIMIT_H
+#define ANALYSIS_LIMIT_H
 
 #include "comparison.h"
 
