@@ -75,16 +75,9 @@ static bool falls_back_to_fdinfo(const struct host *host)
 	       invpkg_drm_gpus(gpus);
 }
 
-static int query(struct host *host)
+static void describe_machine(struct host *host)
 {
 	struct machine *machine = &host->machine;
-	int err;
-
-	err = invpkg_get_info(host->device, &host->info, sizeof(host->info));
-	if (!err)
-		err = invpkg_get_gpu_info(host->device, &host->gpu, sizeof(host->gpu));
-	if (err)
-		return err;
 
 	*machine = (struct machine){ .nr_core_types = host->info.nr_core_types };
 	for (unsigned int i = 0; i < machine->nr_core_types; i++)
@@ -95,7 +88,30 @@ static int query(struct host *host)
 	machine->gpu.shared_withheld = !(host->info.flags & INVPKG_INFO_PRIVILEGED);
 	if (machine_identify(machine))
 		fatal("%s", error_message());
-	return 0;
+}
+
+/* A CPU that first comes online may bring a higher clock, even if its core type is known. */
+static bool is_same_machine(const struct invpkg_info *a, const struct invpkg_info *b)
+{
+	for (unsigned int i = 0; i < INVPKG_MAX_CORE_TYPES; i++)
+		if (memcmp(a->core_types[i].cpus, b->core_types[i].cpus, sizeof(a->core_types[i].cpus)) != 0)
+			return false;
+	return a->generation == b->generation;
+}
+
+/* Services ask every second, so sysfs is read again only if the module's answer calls for it. */
+static int query(struct host *host)
+{
+	const struct invpkg_info before = host->info;
+	int err;
+
+	err = invpkg_get_info(host->device, &host->info, sizeof(host->info));
+	if (err || is_same_machine(&before, &host->info))
+		return err;
+	err = invpkg_get_gpu_info(host->device, &host->gpu, sizeof(host->gpu));
+	if (!err)
+		describe_machine(host);
+	return err;
 }
 
 bool host_refresh(struct host *host)
