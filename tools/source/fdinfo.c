@@ -10,13 +10,10 @@
 
 #include "backend.h"
 #include "drm_clients.h"
-#include "util/arena.h"
+#include "drm_timing.h"
 #include "poller.h"
+#include "util/arena.h"
 
-/* To print fdinfo, a driver walks the client's buffers under a lock that its jobs need too. */
-#define LEAST_PERIOD_NS	(10 * NSEC_PER_MSEC)
-/* A job that is under way delays a reading for at most this long. */
-#define READ_PATIENCE_NS	(50 * NSEC_PER_MSEC)
 /* The busiest engine is chosen afresh after this long, so that it follows a program's phases. */
 #define PHASE_NS	(500 * NSEC_PER_MSEC)
 
@@ -40,31 +37,12 @@ struct fdinfo {
 	struct drm_clients clients;
 	struct submitter *submitters;
 	size_t nr_submitters;
-	bool any_ended;
-	uint64_t read_ns;
+	struct drm_timing timing;
 	/* The last opening of a GPU that the source has been told of. */
 	uint64_t doubted_ns;
-	/* The module counts jobs; and the number of processes with a job that has yet to end. */
-	bool jobs_known;
-	unsigned int nr_working;
-	/* A job has ended since the source's last reading, since our last, and in this interval. */
-	bool job_just_ended, job_unread, job_in_interval;
-	/* The driver has reported some time, so it is not one that reports none. */
-	bool reports_time;
-	/* The source's last reading was one of ours too. */
-	bool current;
-	/* The most time that one client has worked, in our last reading and in this interval. */
-	uint64_t busiest_ns, interval_ns;
 	/* For each GPU and measure, why the driver may not report it. The plan owns the text. */
 	const char *unreported[DRM_MAX_GPUS][DRM_MEASURES];
 };
-
-static bool is_working(const struct invpkg_row *row)
-{
-	const struct invpkg_gpu_block *gpu = row ? invpkg_row_gpu(row) : NULL;
-
-	return gpu && !(row->flags & INVPKG_ROW_FINAL) && gpu->submitted > gpu->jobs + gpu->untracked;
-}
 
 static void saw_row(struct backend *backend, struct task *task, const struct invpkg_row *before,
 		    const struct invpkg_row *row)
@@ -74,10 +52,7 @@ static void saw_row(struct backend *backend, struct task *task, const struct inv
 	const struct invpkg_gpu_block *new = invpkg_row_gpu(row) ?: &none;
 	struct fdinfo *fdinfo = (struct fdinfo *)backend;
 
-	fdinfo->any_ended |= row->flags & INVPKG_ROW_FINAL;
-	fdinfo->jobs_known |= row->flags & INVPKG_ROW_GPU_JOBS;
-	fdinfo->nr_working += is_working(row) - is_working(before);
-	fdinfo->job_just_ended |= new->jobs != old->jobs;
+	drm_timing_see_row(&fdinfo->timing, before, row);
 	if (new->submitted == old->submitted && new->jobs == old->jobs)
 		return;
 	*ARRAY_APPEND(fdinfo->submitters, fdinfo->nr_submitters) = (struct submitter){
@@ -118,7 +93,7 @@ static bool mark_holder(struct drm_clients *clients, pid_t pid)
 	return any;
 }
 
-static void place_submitter(struct fdinfo *fdinfo, const struct submitter *submitter)
+static void find_clients_of(struct fdinfo *fdinfo, const struct submitter *submitter)
 {
 	const struct invpkg_row *row = &submitter->task->row;
 	struct drm_clients *clients = &fdinfo->clients;
@@ -130,7 +105,7 @@ static void place_submitter(struct fdinfo *fdinfo, const struct submitter *submi
 	drm_clients_search(clients, row->pid);
 	if (mark_holder(clients, row->pid))
 		return;
-	/* It may have used a client of its parent's, whose work that must not become. */
+	/* It may have used its parent's client, and that work must not go to the parent. */
 	for_each_drm_client(clients, client)
 		if (drm_client_holder(client, row->ppid))
 			drm_client_add_holder(client, row->pid, -1);
@@ -206,7 +181,8 @@ static size_t find_holders(struct source *source, const struct drm_client *clien
 	return count;
 }
 
-static void credit_client(struct fdinfo *fdinfo, struct drm_client *client, bool last)
+/* Returns the time that it has credited to a single process. */
+static uint64_t credit_client(struct fdinfo *fdinfo, struct drm_client *client, bool last)
 {
 	struct cell cells[] = { pending(fdinfo, client, DRM_TIME), pending(fdinfo, client, DRM_CYCLES) };
 	bool worked = cells[DRM_TIME].value || cells[DRM_CYCLES].value;
@@ -215,62 +191,50 @@ static void credit_client(struct fdinfo *fdinfo, struct drm_client *client, bool
 	size_t count;
 
 	if (!cells[DRM_TIME].run && !cells[DRM_CYCLES].run)
-		return;
+		return 0;
 	while (!(count = find_holders(fdinfo->backend.source, client, suspects, tasks)))
 		if (suspects++ == WITHOUT_JOBS)
-			return;
+			return 0;
 	/* A first job can come between the module's reading and ours. */
 	if (suspects == WITHOUT_JOBS && worked && !last && !client->credit.doubted) {
 		client->credit.doubted = true;
-		return;
+		return 0;
 	}
-	mark_given(client, fdinfo->read_ns);
+	mark_given(client, fdinfo->timing.asked_ns);
 	if (suspects == WITHOUT_JOBS && !worked)
-		return;
+		return 0;
 	if (count > 1 || suspects == WITHOUT_JOBS || client->inherited)
 		for (int m = 0; m < DRM_MEASURES; m++)
 			cells[m] = (struct cell){ .run = howmany(cells[m].run, count),
 						  .reason = cells[m].run ? REASON_SHARED : NULL };
-	fdinfo->busiest_ns = MAX(fdinfo->busiest_ns, cells[DRM_TIME].value);
 	for (size_t i = 0; i < count; i++)
 		credit(fdinfo, tasks[i], cells);
-}
-
-/* Most drivers add a job's time at its end, so the figures are truest just after one. */
-static bool is_due(const struct fdinfo *fdinfo, uint64_t now)
-{
-	bool midway = fdinfo->nr_working && !fdinfo->job_just_ended;
-
-	return fdinfo->any_ended || now - fdinfo->read_ns >= (midway ? READ_PATIENCE_NS : LEAST_PERIOD_NS);
+	return cells[DRM_TIME].value;
 }
 
 static void read_clients(struct fdinfo *fdinfo, bool last)
 {
-	uint64_t now = now_ns();
+	uint64_t now = now_ns(), busiest_ns = 0;
 
 	for (size_t i = 0; i < fdinfo->nr_submitters; i++)
-		place_submitter(fdinfo, &fdinfo->submitters[i]);
+		find_clients_of(fdinfo, &fdinfo->submitters[i]);
 	free(fdinfo->submitters);
 	fdinfo->submitters = NULL;
 	fdinfo->nr_submitters = 0;
-	fdinfo->current = last || is_due(fdinfo, now);
-	fdinfo->job_unread = !fdinfo->current && (fdinfo->job_unread || fdinfo->job_just_ended);
-	fdinfo->job_in_interval |= fdinfo->job_just_ended;
-	fdinfo->job_just_ended = false;
-	if (!fdinfo->current)
+	if (!drm_timing_ask(&fdinfo->timing, now, last))
 		return;
-	fdinfo->busiest_ns = 0;
-	fdinfo->read_ns = now;
-	fdinfo->any_ended = false;
 	if (fdinfo->doubted_ns != fdinfo->clients.opened_ns)
 		backend_doubt(fdinfo->backend.source, (struct cell){ .run = 1, .reason = REASON_UNSEEN });
 	fdinfo->doubted_ns = fdinfo->clients.opened_ns;
 	drm_clients_read(&fdinfo->clients);
-	for_each_drm_client(&fdinfo->clients, client)
-		credit_client(fdinfo, client, last || (client->closed_ns && client->closed_ns < now));
+	for_each_drm_client(&fdinfo->clients, client) {
+		bool closed = client->closed_ns && client->closed_ns < now;
+		uint64_t ns = credit_client(fdinfo, client, last || closed);
+
+		busiest_ns = MAX(busiest_ns, ns);
+	}
 	drm_clients_forget(&fdinfo->clients, now);
-	fdinfo->interval_ns += fdinfo->busiest_ns;
-	fdinfo->reports_time |= fdinfo->busiest_ns > 0;
+	fdinfo->timing.busy_ns += busiest_ns;
 }
 
 static uint64_t fdinfo_read(struct backend *backend, unsigned int flags)
@@ -283,25 +247,9 @@ static uint64_t fdinfo_read(struct backend *backend, unsigned int flags)
 	return now_ns();
 }
 
-/* Whether the GPU may have done work in this interval that is still to be credited. */
-static bool is_owed(const struct fdinfo *fdinfo)
-{
-	if (!fdinfo->current)
-		return fdinfo->nr_working || fdinfo->job_unread || !fdinfo->jobs_known;
-	/* A job that ends between the module's reading and ours has its time in the interval before. */
-	return fdinfo->nr_working &&
-	       (!fdinfo->job_in_interval || (fdinfo->reports_time && !fdinfo->interval_ns));
-}
-
 static bool fdinfo_cut(struct backend *backend, uint64_t length_ns, bool must)
 {
-	struct fdinfo *fdinfo = (struct fdinfo *)backend;
-
-	if (!must && (is_owed(fdinfo) || !backend_time_fits(fdinfo->interval_ns, length_ns)))
-		return false;
-	fdinfo->interval_ns = 0;
-	fdinfo->job_in_interval = false;
-	return true;
+	return drm_timing_cut(&((struct fdinfo *)backend)->timing, length_ns, must);
 }
 
 static bool follow_clients(bool noticed, void *clients)
