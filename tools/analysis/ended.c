@@ -5,6 +5,7 @@
 
 #include "ended.h"
 #include "util/number.h"
+#include "util/rank.h"
 #include "util/util.h"
 
 #define MAX_AGE_NS	(300 * NSEC_PER_SEC)
@@ -12,17 +13,11 @@
 static void rank(struct ended *ended, const struct invpkg_row *row)
 {
 	struct ended_process process = { .pid = row->pid, .end_ns = row->end_ns };
-	unsigned int at;
 
 	memcpy(process.comm, row->comm, sizeof(process.comm));
 	for (unsigned int core = 0; core < row->nr_core_types; core++)
 		process.run_ns += invpkg_row_counts(row, core)->run_ns;
-	for (at = ended->count; at && ended->processes[at - 1].run_ns < process.run_ns; at--)
-		if (at < MAX_ENDED)
-			ended->processes[at] = ended->processes[at - 1];
-	if (at < MAX_ENDED)
-		ended->processes[at] = process;
-	ended->count += ended->count < MAX_ENDED;
+	RANK_INSERT(ended->processes, ended->count, process, run_ns);
 }
 
 void ended_update(struct ended *ended, const struct host *host, bool any_exit)

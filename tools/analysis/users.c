@@ -6,10 +6,16 @@
 
 #include "users.h"
 #include "util/index.h"
+#include "util/rank.h"
 #include "util/util.h"
 
 /* A change of less than this share of the whole is noise. */
 #define MIN_SHIFT	0.02
+
+struct ranking {
+	struct shift shifts[MAX_SHIFTS];
+	unsigned int count;
+};
 
 static const struct event *event_of(const struct plan *plan, enum resource resource)
 {
@@ -30,11 +36,11 @@ static double rate_of(const struct recorded_table *time, const struct counts *co
 		      const struct event *event, bool *estimate)
 {
 	struct figure figure = counts_read(counts, event, CORE_ALL);
-	double amount = figure.absent && !figure.apart ? NAN : figure.value;
+	struct quantity quantity = quantity_of_event(event);
+	double amount = figure.apart ? quantity_rough(&quantity, counts) :
+			figure.absent ? NAN : figure.value;
 
 	*estimate |= figure.apart || figure.state == FIGURE_PARTIAL;
-	for (unsigned int i = 0; figure.apart && i < counts->plan->machine.nr_core_types; i++)
-		amount += counts_read(counts, event, (int)i).value;
 	return amount / (double)time->recorded_ns * (event_is(event, "task-clock") ? 1 : NSEC_PER_SEC);
 }
 
@@ -42,6 +48,7 @@ struct resource_use resource_use(const struct recorded_table *time, enum resourc
 {
 	struct capture_table *table = time->table;
 	struct resource_use use = { .event = event_of(table->plan, resource) };
+	unsigned int nr_users = 0;
 
 	if (use.event)
 		use.rate = rate_of(time, table->total, use.event, &use.estimate);
@@ -52,32 +59,14 @@ struct resource_use resource_use(const struct recorded_table *time, enum resourc
 			row, rate_of(time, capture_row_counts(table, row), use.event, &use.estimate)
 		};
 
-		for (struct user *place = use.users; place < use.users + MAX_USERS; place++) {
-			struct user displaced = *place;
-
-			if (user.rate > place->rate) {
-				*place = user;
-				user = displaced;
-			}
-		}
+		if (user.rate > 0)
+			RANK_INSERT(use.users, nr_users, user, rate);
 	}
 	return use;
 }
 
-static void rank(struct shift shifts[MAX_SHIFTS], struct shift shift)
-{
-	for (struct shift *place = shifts; place < shifts + MAX_SHIFTS; place++) {
-		struct shift displaced = *place;
-
-		if (shift.weight > fmax(place->weight, MIN_SHIFT)) {
-			*place = shift;
-			shift = displaced;
-		}
-	}
-}
-
 static void rank_resource(const struct recorded_table times[2], enum resource resource,
-			  struct shift shifts[MAX_SHIFTS])
+			  struct ranking *ranking)
 {
 	const struct resource_use uses[2] = {
 		resource_use(&times[0], resource), resource_use(&times[1], resource)
@@ -104,7 +93,8 @@ static void rank_resource(const struct recorded_table times[2], enum resource re
 		all[i].resource = resource;
 		all[i].event = uses[1].event->key;
 		all[i].weight = fabs(all[i].after - all[i].before) / fmax(uses[0].rate, uses[1].rate);
-		rank(shifts, all[i]);
+		if (all[i].weight > MIN_SHIFT)
+			RANK_INSERT(ranking->shifts, ranking->count, all[i], weight);
 	}
 	names_free(&names);
 	free(all);
@@ -113,12 +103,10 @@ static void rank_resource(const struct recorded_table times[2], enum resource re
 unsigned int find_shifts(const struct recorded_table *before, const struct recorded_table *after,
 			 struct shift shifts[MAX_SHIFTS])
 {
-	unsigned int count = 0;
+	struct ranking ranking = {};
 
-	memset(shifts, 0, MAX_SHIFTS * sizeof(*shifts));
 	for (int resource = 0; resource < NR_RESOURCES; resource++)
-		rank_resource((const struct recorded_table[]){ *before, *after }, resource, shifts);
-	while (count < MAX_SHIFTS && shifts[count].name)
-		count++;
-	return count;
+		rank_resource((const struct recorded_table[]){ *before, *after }, resource, &ranking);
+	memcpy(shifts, ranking.shifts, sizeof(ranking.shifts));
+	return ranking.count;
 }

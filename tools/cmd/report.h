@@ -89,7 +89,6 @@ void report_check_sort(const struct report_job *job);
 struct capture_table *report_sorted(const struct report_job *job, struct capture_table *table);
 /* The sampled event that --sort names, or else the usual one. It is NULL if none was sampled. */
 const struct event *report_leading_event(const struct report_job *job);
-double report_amount(const struct counts *counts, const struct quantity *quantity);
 
 /* report_context.c */
 void report_header(struct report_job *job, const struct capture_table *total);

@@ -29,9 +29,9 @@ static double share_of(const struct listing *listing, const struct counts *count
 		       const struct event *event)
 {
 	struct quantity quantity = quantity_of_event(event);
-	double total = report_amount(listing->table->total, &quantity);
+	double total = quantity_rough(&quantity, listing->table->total);
 
-	return total > 0 ? report_amount(counts, &quantity) / total : 0;
+	return total > 0 ? quantity_rough(&quantity, counts) / total : 0;
 }
 
 /* Returns the first event of which @row has a notable share, or NULL. */

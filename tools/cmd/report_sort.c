@@ -31,20 +31,6 @@ static enum column column_of(const struct report_job *job)
 	return strcasecmp(job->sort, job->grouping->noun) != 0 ? SORT_FIGURE : SORT_NAME;
 }
 
-/* A figure that does not add over core types is still comparable between rows. */
-double report_amount(const struct counts *counts, const struct quantity *quantity)
-{
-	struct figure figure = quantity_read(quantity, counts);
-	double amount = figure.value;
-
-	for (unsigned int i = 0; figure.apart && i < counts->plan->machine.nr_core_types; i++) {
-		double part = quantity_read_on(quantity, counts, (int)i).value;
-
-		amount = quantity->event ? amount + part : fmax(amount, part);
-	}
-	return amount;
-}
-
 const struct event *report_leading_event(const struct report_job *job)
 {
 	const struct plan *plan = job->capture->sampled_plan;
@@ -124,9 +110,9 @@ static double weight_of(struct capture_table *table, const struct capture_row *r
 	case SORT_COVERAGE:
 		return least_coverage(capture_row_counts(table, row));
 	case SORT_INCLUSIVE:
-		return report_amount(capture_row_inclusive(table, row), quantity);
+		return quantity_rough(quantity, capture_row_inclusive(table, row));
 	default:
-		return report_amount(capture_row_counts(table, row), quantity);
+		return quantity_rough(quantity, capture_row_counts(table, row));
 	}
 }
 

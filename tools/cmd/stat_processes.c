@@ -9,6 +9,7 @@
 #include "stat.h"
 #include "util/index.h"
 #include "util/number.h"
+#include "util/rank.h"
 
 /* A table for people has this many rows, unless an option asks for all. */
 #define MAX_ROWS	15
@@ -79,11 +80,7 @@ static void free_process(struct process *process)
 /* The listing takes over @process. */
 static void rank_process(struct listing *listing, struct process process)
 {
-	size_t place = listing->nr_busiest++;
-
-	for (; place && listing->busiest[place - 1].rank < process.rank; place--)
-		listing->busiest[place] = listing->busiest[place - 1];
-	listing->busiest[place] = process;
+	RANK_INSERT(listing->busiest, listing->nr_busiest, process, rank);
 	if (listing->nr_busiest > MAX_ROWS)
 		free_process(&listing->busiest[--listing->nr_busiest]);
 }

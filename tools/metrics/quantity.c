@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads events and metrics alike as figures, also as rates. */
+#include <math.h>
+
 #include "quantity.h"
 
 /* Each span of busy time is rounded to whole cycles, so the digits below this are noise. */
@@ -34,6 +36,19 @@ struct figure quantity_read_rate(const struct quantity *quantity, const struct c
 		figure.value *= quantity->rate / (double)ns;
 	}
 	return figure;
+}
+
+double quantity_rough(const struct quantity *quantity, const struct counts *counts)
+{
+	struct figure figure = quantity_read(quantity, counts);
+	double amount = figure.value;
+
+	for (unsigned int i = 0; figure.apart && i < counts->plan->machine.nr_core_types; i++) {
+		double part = quantity_read_on(quantity, counts, (int)i).value;
+
+		amount = quantity->event ? amount + part : fmax(amount, part);
+	}
+	return amount;
 }
 
 static double value_of(const struct counts *counts, const char *key)

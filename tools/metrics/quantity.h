@@ -44,6 +44,12 @@ struct figure quantity_read_on(const struct quantity *quantity, const struct cou
 struct figure quantity_read_rate(const struct quantity *quantity, const struct counts *counts,
 				 uint64_t ns);
 
+/*
+ * Returns its value, for ranking rows and for their shares. Where the core types have no total,
+ * an event is added over them all the same, and a metric gives its greatest value.
+ */
+double quantity_rough(const struct quantity *quantity, const struct counts *counts);
+
 /* What to rank tasks by: GPU use where that is counted, and then CPU time. */
 double counts_rank(const struct counts *counts);
 
