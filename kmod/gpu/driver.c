@@ -4,7 +4,7 @@
 
 #include "device.h"
 #include "driver.h"
-#include "jobs.h"
+#include "sched_probe.h"
 
 bool invpkg_driver_scheduled __read_mostly;
 /* When a Mali last had a driver without drm_sched: U64_MAX while it has, and 0 if never. */

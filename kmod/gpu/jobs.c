@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The probe on drm_sched that sees each job queued, and the table of jobs that have not ended. */
+/* Keeps a table of the jobs that have not ended, and books each as it is queued and as it ends. */
 #include <linux/hashtable.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
@@ -41,9 +41,6 @@ static unsigned int nr_recycled, max_recycled = MAX_RECYCLED;
 /* The task that is about to queue a job of the module's own, and where to describe that job. */
 static struct task_struct *own_submitter;
 static struct invpkg_own_job *own_job;
-
-/* The tracepoint that has our probe. Init, exit and the notifier change it, never at once. */
-static struct tracepoint *queue_tracepoint;
 
 static struct invpkg_job *first_job(const struct hlist_head *list)
 {
@@ -362,45 +359,6 @@ static void on_queue(void *data, struct drm_sched_job *sched_job, struct drm_sch
 		invpkg_process_put(process);
 }
 
-/* The scheduler exports none of its tracepoints, and has renamed this one. */
-static void attach(struct tracepoint *tracepoint, void *data)
-{
-	if (queue_tracepoint || (strcmp(tracepoint->name, "drm_sched_job_queue") &&
-				 strcmp(tracepoint->name, "drm_sched_job")))
-		return;
-	invpkg_check_job_probe(on_queue);
-	if (tracepoint_probe_register(tracepoint, on_queue, NULL))
-		pr_warn("invpkg: no memory to follow GPU jobs\n");
-	else
-		WRITE_ONCE(queue_tracepoint, tracepoint);
-}
-
-static void detach(struct tracepoint *tracepoint)
-{
-	if (!tracepoint || tracepoint != queue_tracepoint)
-		return;
-	tracepoint_probe_unregister(tracepoint, on_queue, NULL);
-	WRITE_ONCE(queue_tracepoint, NULL);
-}
-
-/* The kernel also calls this for each loaded module, as we register and as we unregister. */
-static int on_module(struct notifier_block *block, unsigned long event, void *data)
-{
-	const struct module *module = ((struct tp_module *)data)->mod;
-
-	for (unsigned int i = 0; i < module->num_tracepoints; i++) {
-		struct tracepoint *tracepoint = tracepoint_ptr_deref(&module->tracepoints_ptrs[i]);
-
-		if (event == MODULE_STATE_COMING)
-			attach(tracepoint, NULL);
-		else if (event == MODULE_STATE_GOING)
-			detach(tracepoint);
-	}
-	return NOTIFY_OK;
-}
-
-static struct notifier_block module_notifier = { .notifier_call = on_module };
-
 /* Releasing a fence runs its driver's code, so a dropped one cannot wait for the next sweep. */
 static int on_unload(struct notifier_block *block, unsigned long event, void *data)
 {
@@ -413,11 +371,6 @@ static int on_unload(struct notifier_block *block, unsigned long event, void *da
 }
 
 static struct notifier_block unload_notifier = { .notifier_call = on_unload };
-
-bool invpkg_jobs_traced(void)
-{
-	return READ_ONCE(queue_tracepoint);
-}
 
 void invpkg_jobs_set_unbound(bool value)
 {
@@ -460,9 +413,8 @@ int invpkg_jobs_init(const struct invpkg_gpu_backend *gpu_backend)
 	if (err)
 		return err;
 	backend = gpu_backend;
-	for_each_kernel_tracepoint(attach, NULL);
-	err = register_module_notifier(&unload_notifier) ?:
-	      register_tracepoint_module_notifier(&module_notifier);
+	invpkg_check_job_probe(on_queue);
+	err = register_module_notifier(&unload_notifier) ?: invpkg_sched_probe_init(on_queue);
 	if (err)
 		invpkg_jobs_exit();
 	return err;
@@ -470,9 +422,7 @@ int invpkg_jobs_init(const struct invpkg_gpu_backend *gpu_backend)
 
 void invpkg_jobs_exit(void)
 {
-	unregister_tracepoint_module_notifier(&module_notifier);
-	detach(queue_tracepoint);
-	tracepoint_synchronize_unregister();
+	invpkg_sched_probe_exit();
 	unregister_module_notifier(&unload_notifier);
 	cancel_delayed_work_sync(&sweep_work);
 	irq_work_sync(&watch_work);

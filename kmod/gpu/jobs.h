@@ -4,6 +4,7 @@
 #define INVPKG_GPU_JOBS_H
 
 #include "package.h"
+#include "sched_probe.h"
 #include "util/compat.h"
 
 #ifdef INVPKG_HAVE_DRM
@@ -38,8 +39,6 @@ struct invpkg_own_job {
 
 int invpkg_jobs_init(const struct invpkg_gpu_backend *backend);
 void invpkg_jobs_exit(void);
-/* Whether our probe is on the scheduler's tracepoint. */
-bool invpkg_jobs_traced(void);
 
 /* Describes in @own the job that this task queues next. NULL ends that. One task at a time. */
 void invpkg_jobs_catch_own(struct invpkg_own_job *own);
@@ -58,7 +57,6 @@ void invpkg_jobs_set_unbound(bool unbound);
 
 static inline int invpkg_jobs_init(const struct invpkg_gpu_backend *backend) { return 0; }
 static inline void invpkg_jobs_exit(void) {}
-static inline bool invpkg_jobs_traced(void) { return false; }
 static inline void invpkg_jobs_set_unbound(bool unbound) {}
 static inline bool invpkg_jobs_measure(const struct invpkg_gpu_package *package, pid_t tid)
 {

@@ -1,35 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Books a process's GPU work to its package, and copies packages out as rows' blocks. */
+/* Creates GPU packages, and books each process's work to its own. */
 #include <linux/slab.h>
 #include <linux/ktime.h>
 
 #include "backend.h"
-#include "package.h"
+#include "package_private.h"
 #include "store/package.h"
 #include "track.h"
 #include "util/pool.h"
 
 #define SPARE_PACKAGES	16
 #define EXIT_WAIT_NS	(3LL * NSEC_PER_SEC)
-#define FIRST_SUM	offsetof(struct invpkg_gpu_block, submitted)
-
-static_assert(sizeof(struct invpkg_gpu_block) == 240);
-static_assert(offsetof(struct invpkg_gpu_block, nr_queues) == INVPKG_GPU_BLOCK_SIZE_VER0);
-static_assert(sizeof(struct invpkg_gpu_queue) == 24);
-static_assert(INVPKG_GPU_LOSSES <= INVPKG_GPU_MAX_LOSSES);
 
 static struct invpkg_pool pool;
-/* The backend gives these as the module loads. Without one, both are 0. */
-static unsigned int nr_queues, nr_counters;
+struct invpkg_gpu_sizes invpkg_gpu_sizes;
 
 /* The package of the whole GPU. */
 static struct invpkg_gpu_package device = {
 	.lock = __RAW_SPIN_LOCK_UNLOCKED(device.lock),
 };
 
-/* Stands in for a package that could not be allocated, since no package would mean no jobs. */
-static struct invpkg_gpu_package missing = {
-	.lock = __RAW_SPIN_LOCK_UNLOCKED(missing.lock),
+struct invpkg_gpu_package invpkg_gpu_missing = {
+	.lock = __RAW_SPIN_LOCK_UNLOCKED(invpkg_gpu_missing.lock),
 	.version = 1,
 };
 
@@ -38,42 +30,9 @@ static struct invpkg_gpu_package hidden = {
 	.lock = __RAW_SPIN_LOCK_UNLOCKED(hidden.lock),
 };
 
-/* The size of a block with its queues, but with no counts. */
-static size_t sums_size(void)
-{
-	return sizeof(struct invpkg_gpu_block) + nr_queues * sizeof(struct invpkg_gpu_queue);
-}
-
-/* The size of one array of counts. */
-static size_t array_bytes(void)
-{
-	return INVPKG_GPU_UNITS * nr_counters * sizeof(u64);
-}
-
 size_t invpkg_gpu_counts_bytes(void)
 {
 	return INVPKG_GPU_ARRAYS * array_bytes();
-}
-
-static void *array_of(const u64 *counts, unsigned int array)
-{
-	return (void *)counts + array * array_bytes();
-}
-
-/* Readers hold const packages, but the lock is no part of a package's value. */
-static unsigned long lock(const struct invpkg_gpu_package *package)
-	__acquires(&package->lock)
-{
-	unsigned long flags;
-
-	raw_spin_lock_irqsave((raw_spinlock_t *)&package->lock, flags);
-	return flags;
-}
-
-static void unlock(const struct invpkg_gpu_package *package, unsigned long flags)
-	__releases(&package->lock)
-{
-	raw_spin_unlock_irqrestore((raw_spinlock_t *)&package->lock, flags);
 }
 
 /* Locks @package for a change to its jobs, or to the whole GPU's time with no measured job. */
@@ -102,7 +61,7 @@ static struct invpkg_gpu_package *create(struct invpkg_process *process)
 		package->process = process;
 		raw_spin_lock_init(&package->lock);
 	}
-	winner = cmpxchg(&process->gpu, NULL, package ?: &missing);
+	winner = cmpxchg(&process->gpu, NULL, package ?: &invpkg_gpu_missing);
 	if (!winner)
 		return package;
 	invpkg_pool_put(&pool, package);
@@ -113,7 +72,7 @@ struct invpkg_gpu_package *invpkg_gpu_package_of(struct invpkg_process *process)
 {
 	struct invpkg_gpu_package *package = READ_ONCE(process->gpu) ?: create(process);
 
-	return package == &missing ? NULL : package;
+	return package == &invpkg_gpu_missing ? NULL : package;
 }
 
 void invpkg_gpu_package_grow(struct invpkg_gpu_package *package)
@@ -134,7 +93,7 @@ void invpkg_gpu_package_grow(struct invpkg_gpu_package *package)
 /* The pool draws on kmalloc(), so this works even after the pool has been destroyed. */
 void invpkg_gpu_package_free(struct invpkg_gpu_package *package)
 {
-	if (!package || package == &missing)
+	if (!package || package == &invpkg_gpu_missing)
 		return;
 	kfree(package->counts);
 	kfree(package);
@@ -152,7 +111,7 @@ bool invpkg_gpu_package_awaited(struct invpkg_gpu_package *package, bool *has_jo
 	unsigned long flags;
 	bool awaited;
 
-	if (package == &missing)
+	if (package == &invpkg_gpu_missing)
 		return false;
 	flags = lock(package);
 	if (!package->give_up_ns)
@@ -206,7 +165,7 @@ static void add_busy(struct invpkg_gpu_sums *sums, const struct invpkg_gpu_time 
 	sums->block.busy_ns += time->any_ns;
 	sums->block.clocked_ns += time->clocked_ns;
 	sums->block.clock_cycles += time->clock_cycles;
-	for (unsigned int i = 0; i < nr_queues; i++)
+	for (unsigned int i = 0; i < invpkg_gpu_sizes.queues; i++)
 		sums->queue[i].busy_ns += time->queue_ns[i];
 }
 
@@ -232,13 +191,13 @@ void invpkg_gpu_book_counts(struct invpkg_gpu_package *package, const struct inv
 		sums->block.lost_ns[INVPKG_GPU_LOST_NO_MEMORY] = time->any_ns;
 	} else if (shared) {
 		sums->block.shared_ns = time->any_ns;
-		for (unsigned int i = 0; i < nr_queues; i++)
+		for (unsigned int i = 0; i < invpkg_gpu_sizes.queues; i++)
 			sums->queue[i].shared_ns = time->queue_ns[i];
 		gain.counts = counts;
 		gain.offset = INVPKG_GPU_SHARED * array_bytes() / sizeof(u64);
 	} else {
 		sums->block.counted_ns = time->any_ns;
-		for (unsigned int i = 0; i < nr_queues; i++)
+		for (unsigned int i = 0; i < invpkg_gpu_sizes.queues; i++)
 			sums->queue[i].counted_ns = time->queue_ns[i];
 		gain.counts = package->process ? counts : NULL;
 	}
@@ -262,7 +221,7 @@ static void lose_everywhere(struct invpkg_gpu_sums *sums, u64 ns, enum invpkg_gp
 {
 	sums->block.busy_ns += ns;
 	sums->block.lost_ns[loss] += ns;
-	for (unsigned int i = 0; i < nr_queues; i++)
+	for (unsigned int i = 0; i < invpkg_gpu_sizes.queues; i++)
 		sums->queue[i].busy_ns += ns;
 }
 
@@ -308,123 +267,19 @@ u64 invpkg_gpu_version(const struct invpkg_gpu_package *package)
 	return version;
 }
 
-static size_t counts_size(const struct invpkg_gpu_package *package)
-{
-	return READ_ONCE(package->counts) ? invpkg_gpu_counts_bytes() : 0;
-}
-
-size_t invpkg_gpu_block_size(const struct invpkg_gpu_package *package)
-{
-	return package ? sums_size() + counts_size(package) : 0;
-}
-
-struct invpkg_gpu_mark *invpkg_gpu_mark(const struct invpkg_gpu_package *package)
-{
-	struct invpkg_gpu_mark *mark;
-	unsigned long flags;
-
-	if (!package || package == &missing)
-		return NULL;
-	mark = kmalloc(sizeof(*mark) + invpkg_gpu_counts_bytes(), GFP_KERNEL);
-	if (!mark)
-		return ERR_PTR(-ENOMEM);
-	flags = lock(package);
-	mark->sums = package->sums;
-	mark->has_counts = package->counts;
-	if (mark->has_counts)
-		memcpy(mark->counts, package->counts, counts_size(package));
-	unlock(package, flags);
-	return mark;
-}
-
-static void subtract_mark(struct invpkg_gpu_block *block, const struct invpkg_gpu_mark *mark)
-{
-	const u32 offsets[INVPKG_GPU_ARRAYS] = { block->own_offset, block->shared_offset };
-
-	/* The fields that locate the queues are 0 in a mark, so subtracting leaves them alone. */
-	invpkg_subtract_words((void *)block + FIRST_SUM, (void *)&mark->sums + FIRST_SUM,
-			      sums_size() - FIRST_SUM);
-	for (int i = 0; i < INVPKG_GPU_ARRAYS; i++)
-		if (offsets[i] && mark->has_counts)
-			invpkg_subtract_words((void *)block + offsets[i], array_of(mark->counts, i),
-					      array_bytes());
-}
-
-static u32 copy_counts(struct invpkg_gpu_block *block, const struct invpkg_gpu_package *package,
-		       unsigned int array)
-{
-	u32 offset = sums_size() + array * array_bytes();
-
-	memcpy((void *)block + offset, array_of(package->counts, array), array_bytes());
-	block->nr_counters = nr_counters;
-	return offset;
-}
-
-/*
- * The arrays appeared after the caller asked for the size. Time without its
- * counts would read as an exact zero, so it is left to the next reading too.
- */
-static void omit_counted_time(struct invpkg_gpu_sums *sums)
-{
-	struct invpkg_gpu_block *block = &sums->block;
-
-	block->busy_ns -= block->counted_ns + block->shared_ns;
-	block->counted_ns = 0;
-	block->shared_ns = 0;
-	block->clocked_ns = 0;
-	block->clock_cycles = 0;
-	for (unsigned int i = 0; i < nr_queues; i++) {
-		struct invpkg_gpu_queue *queue = &sums->queue[i];
-
-		queue->busy_ns -= queue->counted_ns + queue->shared_ns;
-		queue->counted_ns = 0;
-		queue->shared_ns = 0;
-	}
-}
-
-void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
-			   const struct invpkg_gpu_mark *since, bool privileged,
-			   void *to, size_t size)
-{
-	struct invpkg_gpu_sums *sums = to;
-	struct invpkg_gpu_block *block = &sums->block;
-	unsigned long flags;
-
-	memset(to, 0, size);
-	if (!package || size < sums_size())
-		return;
-	flags = lock(package);
-	memcpy(to, &package->sums, sums_size());
-	if (size < invpkg_gpu_block_size(package)) {
-		omit_counted_time(sums);
-	} else if (package->counts) {
-		if (package->process)
-			block->own_offset = copy_counts(block, package, INVPKG_GPU_OWN);
-		if (privileged)
-			block->shared_offset = copy_counts(block, package, INVPKG_GPU_SHARED);
-	}
-	unlock(package, flags);
-	block->header_size = sizeof(*block);
-	block->nr_queues = nr_queues;
-	block->queue_size = sizeof(*sums->queue);
-	block->queues_offset = offsetof(struct invpkg_gpu_sums, queue);
-	if (since)
-		subtract_mark(block, since);
-}
-
 int invpkg_gpu_packages_init(const struct invpkg_gpu_backend *backend)
 {
 	size_t size = backend ? backend->package_size : sizeof(struct invpkg_gpu_package);
 	int err;
 
 	if (backend) {
-		nr_queues = backend->nr_queues;
-		nr_counters = backend->nr_counters;
+		invpkg_gpu_sizes.queues = backend->nr_queues;
+		invpkg_gpu_sizes.counters = backend->nr_counters;
 		device.counts = kzalloc(invpkg_gpu_counts_bytes(), GFP_KERNEL);
 		if (!device.counts)
 			return -ENOMEM;
 	}
-	make_unknown(&missing.sums, 1, INVPKG_GPU_LOST_NO_MEMORY);
+	make_unknown(&invpkg_gpu_missing.sums, 1, INVPKG_GPU_LOST_NO_MEMORY);
 	err = invpkg_pool_init(&pool, NULL, size, SPARE_PACKAGES);
 	if (err)
 		kfree(device.counts);
