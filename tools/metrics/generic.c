@@ -81,24 +81,17 @@ const struct generic_event generic_events[] = {
 	{}
 };
 
-/* Comparing the first letter spares most of the calls that would follow. */
-static bool may_start_with(const char *text, const char *name)
-{
-	return name && (*text | ' ') == *name;
-}
-
 const struct generic_event *generic_find(const char *name)
 {
 	for (const struct generic_event *event = generic_events; event->name; event++)
-		if ((may_start_with(name, event->name) && !strcasecmp(name, event->name)) ||
-		    (may_start_with(name, event->alias) && !strcasecmp(name, event->alias)))
+		if (!strcasecmp(name, event->name) || (event->alias && !strcasecmp(name, event->alias)))
 			return event;
 	return NULL;
 }
 
 static size_t longer_prefix(const char *text, const char *name, size_t best)
 {
-	size_t len = may_start_with(text, name) ? strlen(name) : 0;
+	size_t len = name ? strlen(name) : 0;
 
 	return len > best && !strncasecmp(text, name, len) ? len : best;
 }

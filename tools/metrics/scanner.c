@@ -107,9 +107,6 @@ static int clean(char *line)
 {
 	unsigned char *from = (unsigned char *)line, *to;
 
-	/* Every start of the command reads our own tables, which are all plain. */
-	while (*from >= ' ' && *from <= '~' && *from != '#')
-		from++;
 	for (to = from; *from; from++) {
 		bool no_break = from[0] == 0xc2 && from[1] == 0xa0;
 
