@@ -21,7 +21,7 @@
 struct invpkg_file {
 	/* First, since it is the seq_file's ->private. */
 	struct invpkg_text text;
-	/* Set once; it then lives until the file does not. */
+	/* This is set once, and the session then lives for as long as the file. */
 	struct invpkg_session *session;
 	/* Held over a read(), and over opening the session. */
 	struct mutex lock;
@@ -68,7 +68,7 @@ static ssize_t device_read(struct file *file, char __user *buffer, size_t size, 
 
 	if (mutex_lock_killable(&state->lock))
 		return -EINTR;
-	/* Only a read from the start is sure to leave behind what was taken for another. */
+	/* The text may have been gathered for another user. Only a read from the start drops it. */
 	if (!*position || !state->text.owner.caller || invpkg_may_inherit(file, &state->text.owner))
 		result = seq_read(file, buffer, size, position);
 	mutex_unlock(&state->lock);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The "events" parameter can be set before the module starts, and between these two calls. */
+/* Lets the "events" parameter change the base set between these calls, as well as at load. */
 #ifndef INVPKG_ABI_PARAM_H
 #define INVPKG_ABI_PARAM_H
 

@@ -76,7 +76,7 @@ static void fill_counts(struct invpkg_walk *walk, struct invpkg_row *row,
 	}
 }
 
-/* A session has missed nothing by what a process lost before the session began. */
+/* What a process lost before the session began is not missing from the session's counts. */
 static u16 flags_of(const struct invpkg_account *account)
 {
 	return (READ_ONCE(account->process->flags) & INVPKG_ROW_KERNEL) | READ_ONCE(account->flags);
@@ -188,7 +188,7 @@ static void fill_gpu(struct invpkg_row *row, const struct invpkg_account *accoun
 								 INVPKG_GPU_LOST_DENIED);
 }
 
-/* The GPU work of a process that lives on, without our threads, need never end. */
+/* A process that outlives its members may use the GPU for ever, so its row does not wait. */
 static bool awaits_gpu(struct invpkg_account *account)
 {
 	return !invpkg_account_hides_gpu(account) && !READ_ONCE(account->process->nr_alive) &&

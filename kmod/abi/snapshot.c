@@ -207,7 +207,7 @@ static struct invpkg_row *add_recent(struct invpkg_walk *walk, const struct invp
 	return row;
 }
 
-/* No count may stand in two rows, so what @row has leaves the sum of the exited, if that is there. */
+/* Takes @row's counts out of the row that sums the exited, if any, so that none stands twice. */
 static void take_from_sum(struct invpkg_rows *rows, const struct invpkg_row *row)
 {
 	struct invpkg_row *sum;

@@ -35,7 +35,10 @@ static void subscriber_free(struct subscriber *subscriber)
 	kfree(subscriber);
 }
 
-/* Returns how many are left. The next exit at the latest brings us here. */
+/*
+ * Drops the subscribers whose sockets have closed, and returns how many are left. Nothing
+ * tells us of a close, so this runs at the next exit at the latest.
+ */
 static unsigned int drop_closed(void)
 {
 	struct subscriber *subscriber, *next;
@@ -68,7 +71,7 @@ static bool has_room(const struct sock *sock)
 	return atomic_read(&sock->sk_rmem_alloc) < size - min(size / 2, SZ_16K);
 }
 
-/* With a NULL @row, the count of lost ones alone. Never waits for the listener. */
+/* Sends @row, or if that is NULL only the number of lost rows. It never waits for the listener. */
 static int deliver(struct subscriber *subscriber, const struct invpkg_row *row)
 {
 	size_t size = nla_total_size_64bit(sizeof(u64)) + (row ? invpkg_netlink_row_size(row) : 0);
@@ -173,7 +176,7 @@ int invpkg_subscribe(struct sock *sock, bool stages)
 	int err;
 
 	mutex_lock(&invpkg_lock);
-	/* What has ended already is not news. */
+	/* Processes that ended before the subscription must not be sent to it. */
 	invpkg_reap();
 	err = add(sock, stages);
 	mutex_unlock(&invpkg_lock);

@@ -35,7 +35,7 @@ static int adopt_task(struct task_struct *task)
 
 	if (err)
 		return err == -EEXIST ? 0 : err;
-	/* A session on all threads also counts the untracked one, so inherit from that. */
+	/* A session on all threads has a member on the untracked thread, so inherit from that. */
 	rcu_read_lock();
 	thread = invpkg_thread_find(task);
 	if (thread) {

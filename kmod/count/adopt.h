@@ -4,9 +4,9 @@
 #define INVPKG_COUNT_ADOPT_H
 
 int invpkg_adopt(void);
-/* From a probe other than sched_switch. */
+/* Has a worker do the search. Any probe but that of sched_switch may call it. */
 void invpkg_adopt_later(void);
-/* Once the probes are gone. */
+/* Call it once the probes are gone. */
 void invpkg_adopt_exit(void);
 
 #endif /* INVPKG_COUNT_ADOPT_H */

@@ -86,7 +86,7 @@ static int carry_out(struct change *change)
 	invpkg_recent_clear();
 	invpkg_base = change->base;
 	for (type = invpkg_types; type < end; type++) {
-		/* A type with no CPU online is worked out when one comes. */
+		/* A core type with no CPU online gets the new base set when its first CPU comes. */
 		if (invpkg_type_any_cpu(type) < nr_cpu_ids)
 			invpkg_base_apply(type, change->code[invpkg_type_index(type)]);
 		invpkg_supply_update(type);

@@ -306,7 +306,7 @@ static enum hrtimer_restart end_interval(struct hrtimer *timer)
 {
 	struct invpkg_cpu *cpu = container_of(timer, struct invpkg_cpu, grid_timer);
 
-	/* This keeps the next slice from starting the timer under us. */
+	/* This keeps the next slice from starting the timer while its handler is running. */
 	cpu->grid_timer_ns = 0;
 	if (cpu->boundary_ns != U64_MAX)
 		invpkg_cpu_refresh();
@@ -356,7 +356,10 @@ int invpkg_cpus_init(void)
 		cpu->untracked = invpkg_pseudo_thread_create(invpkg_store.untracked);
 		if (!cpu->idle || !cpu->untracked)
 			return -ENOMEM;
-		/* The idle thread drops the time that passes before a CPU first comes up. */
+		/*
+		 * The idle thread is not given the time from boot until its CPU first came
+		 * online.
+		 */
 		cpu->thread = cpu->idle;
 		cpu->index = invpkg_index;
 		invpkg_counters_init(&cpu->counters);

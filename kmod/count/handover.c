@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Moves a PMU from the module's own driver to perf's, when that binds.
+ *
  * perf's driver resets the PMU as it binds, which a device tree overlay can make it do at
  * any time. So the module lets go first, and afterwards asks perf for its counters.
  * Packages and sessions carry on, and their coverage shows the gap.

@@ -49,7 +49,7 @@ static void set_paused(struct invpkg_member *member, bool paused)
 	raw_write_seqcount_end(&thread->seq);
 
 	WRITE_ONCE(member->shape, 0);
-	/* Aiming it again gives the shape back. */
+	/* invpkg_member_aim() will restore the member's shape, which allows the quick switch. */
 	if (!member->rotates)
 		member->type = U8_MAX;
 }

@@ -13,7 +13,7 @@
 #define MAX_TURN_NS	(750 * NSEC_PER_USEC)
 /* A turn that is this close to its end is not worth another interrupt. */
 #define TURN_SLACK_NS	(50 * NSEC_PER_USEC)
-/* A turn says little about a much longer one, such as an idle CPU's sleep. */
+/* A turn is scaled up by at most this factor to match another, such as an idle CPU's sleep. */
 #define MAX_STRETCH	4
 
 /* Each round has a bit in a u32. */

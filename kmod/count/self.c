@@ -19,7 +19,7 @@
 #include "util/probe.h"
 
 static DEFINE_PER_CPU(struct irq_work, sweep_work);
-/* What perf had granted when we granted more. */
+/* The value of the user-access register, as perf had set it before we granted access. */
 static DEFINE_PER_CPU(u64, perf_access);
 
 /* Covers @nr_pages, and so whether the interrupt probe is registered. */

@@ -152,7 +152,10 @@ static __always_inline bool end_slice_at(struct invpkg_cpu *cpu, enum invpkg_pac
 	return try_end_slice(cpu, pace, INVPKG_MAX_COUNTERS);
 }
 
-/* False if the slice needs a slower pace. These two call no function, so save few registers. */
+/*
+ * Returns false if the slice must be ended at a slower pace. The two paces here call no
+ * function, so the switch hook has few registers to save.
+ */
 static __always_inline bool end_slice_quickly(struct invpkg_cpu *cpu)
 {
 	if (likely(cpu->pace == INVPKG_PACE_PLAIN))

@@ -61,10 +61,13 @@ void invpkg_gpu_block_deny(void *block, u64 life_ns, enum invpkg_gpu_loss why);
 /* Whether every job since @since_ns has been seen, of the process that has @package or none. */
 bool invpkg_gpu_jobs_counted(const struct invpkg_gpu_package *package, u64 since_ns);
 
-/* Differs from an earlier value if the package has changed since. 0 for NULL. */
+/* Returns a number that changes whenever the package does, or 0 if @package is NULL. */
 u64 invpkg_gpu_version(const struct invpkg_gpu_package *package);
 
-/* A mark is a copy to subtract later; kfree() it. NULL for NULL, or ERR_PTR(). May sleep. */
+/*
+ * A mark is a copy of a package, to subtract later. The caller kfree()s it. This may
+ * sleep, and returns NULL if @package is NULL, or an ERR_PTR().
+ */
 struct invpkg_gpu_mark *invpkg_gpu_mark(const struct invpkg_gpu_package *package);
 
 /* The package of the whole GPU, for privileged readers only. */

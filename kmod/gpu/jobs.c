@@ -300,7 +300,7 @@ void invpkg_jobs_catch_own(struct invpkg_own_job *own)
 	WRITE_ONCE(own_submitter, own ? current : NULL);
 }
 
-/* The owner is a tag that the scheduler keeps for its callers and never follows. */
+/* Marks a job as ours in its fence's owner, a pointer that the scheduler never follows. */
 static void tag_own(struct drm_sched_job *sched_job)
 {
 	sched_job->s_fence->owner = &own_job;

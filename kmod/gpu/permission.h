@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A GPU session can delay the GPU's other users, so it is only for those who
- * could delay them anyway, by submitting jobs of their own.
+ * Says who may open a GPU session.
+ *
+ * A GPU session can delay the GPU's other users, so it is only for those who could delay
+ * them anyway, by submitting jobs of their own.
  */
 #ifndef INVPKG_GPU_PERMISSION_H
 #define INVPKG_GPU_PERMISSION_H

@@ -82,7 +82,10 @@ static inline void invpkg_arch_sync(void) {}
 /* What lets user space read the counters; INVPKG_SELF_GRANT is our pattern. */
 static inline u64 invpkg_arch_user_access(void) { return 0; }
 static inline void invpkg_arch_set_user_access(u64 value) {}
-/* A step that gives what the event has counted since its total was @total. False if it has none. */
+/*
+ * Fills in the step by which a self-reader gets what the event has counted since its total
+ * was @total. Returns false if the event has no counter.
+ */
 static inline bool invpkg_arch_self_step(struct perf_event *event, u64 total,
 					 struct invpkg_self_step *step)
 {

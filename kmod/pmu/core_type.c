@@ -134,7 +134,10 @@ struct invpkg_type *invpkg_type_of(unsigned int cpu)
 	type = find_or_add(&identity);
 	if (!type)
 		return NULL;
-	/* A faulty CPU spoils its type or, if that is already counting, goes uncounted. */
+	/*
+	 * A faulty CPU makes its whole core type absent. But if the type is counting
+	 * already, only this CPU goes uncounted.
+	 */
 	if (identity.info.absent && !type->info.absent) {
 		if (type->base_ready)
 			return NULL;

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Arm's counters have 32 bits, and only the overflow interrupt extends them.
- * If the device tree names the wrong one, the driver does not notice, and counts
- * would wrap after a few seconds.
+ * Makes a counter overflow, to see whether its interrupt arrives.
+ *
+ * Arm's counters have 32 bits, and only the overflow interrupt extends them. If the device
+ * tree names the wrong one, the driver does not notice, and counts would wrap after a few
+ * seconds.
  */
 #include <linux/sizes.h>
 #include <linux/workqueue.h>

@@ -66,7 +66,10 @@ u8 invpkg_reserve_to_yield(struct invpkg_counters *counters, const struct invpkg
 		return yielded | owed;
 
 	room = invpkg_rivals_leave(rivals, invpkg_type_total(type));
-	/* Somebody waits for a session's counts, so only the base set outwaits a sleeping task. */
+	/*
+	 * A task with perf events may be asleep. The base set leaves counters free for it,
+	 * but a session takes them, as somebody is waiting for its counts.
+	 */
 	if (invpkg_rivals_multiplex(rivals) || invpkg_rivals_task_remains(rivals))
 		room = min_t(unsigned int, room, hweight8(in_session));
 	return without_first(in_session, room) |

@@ -28,7 +28,7 @@ void invpkg_rivals_watch(struct invpkg_rivals *rivals, struct perf_event *event,
 	rivals->event = event;
 	rivals->timer = event && any_flexible ? &invpkg_perf_cpu_of(event)->hrtimer : NULL;
 	rivals->multiplexing = invpkg_rivals_multiplex(rivals);
-	/* If that is still so, the timer tells us again at its next tick. */
+	/* If others still lack counters, the timer tells us again at its next tick. */
 	WRITE_ONCE(rivals->starved, false);
 	WRITE_ONCE(rivals->shortage, 0);
 }
@@ -137,7 +137,7 @@ bool invpkg_rivals_task_remains(const struct invpkg_rivals *rivals)
 
 static bool ran_here_lately(struct invpkg_rivals *rivals, struct task_struct *task)
 {
-	/* Any change tells that it ran, so a torn value does no harm. */
+	/* We only ask whether the run time has changed, so a torn value does no harm. */
 	unsigned long runtime = data_race(task->se.sum_exec_runtime);
 
 	if (task_cpu(task) == rivals->event->cpu &&

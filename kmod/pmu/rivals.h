@@ -21,7 +21,10 @@ struct invpkg_rivals {
 	struct hrtimer *timer;
 	/* The timer runs, so our flexible events may come and go within a slice. */
 	bool multiplexing;
-	/* It has started since our counters last changed, and so many were lacking then. */
+	/*
+	 * The timer has started since our counters last changed, and others then lacked
+	 * this many.
+	 */
 	bool starved;
 	u8 shortage;
 	/* The last task that had perf events of its own at such a time, and how many. */

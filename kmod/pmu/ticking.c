@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Firmware or a hypervisor can leave a PMU that accepts every event and counts none.
- * No driver notices, and every count would be an exact 0.
+ * Runs a counter for a moment, to see whether it moves.
+ *
+ * Firmware or a hypervisor can leave a PMU that accepts every event and counts none. No
+ * driver notices, and every count would be an exact 0.
  */
 #include <linux/delay.h>
 #include <linux/smp.h>

@@ -99,7 +99,7 @@ static void overflow(struct invpkg_account *account)
 
 	add_counts(sum, &account->soft, account->words);
 	invpkg_replay_inherit(sum, account);
-	/* The sum has no GPU block. */
+	/* The row that sums these processes has no GPU block. */
 	sum->flags |= account->flags | (account->process->gpu ? INVPKG_ROW_INCOMPLETE : 0);
 	sum->started = true;
 	sum->changed = true;

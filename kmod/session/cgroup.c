@@ -176,7 +176,7 @@ int invpkg_cgroup_create(struct invpkg_session *session, int fd)
 {
 	struct cgroup *root = invpkg_cgroup_from_fd(fd);
 
-	/* To the caller, ENOENT is about an event. */
+	/* The caller would take ENOENT to mean that an event is unknown. */
 	if (IS_ERR(root))
 		return PTR_ERR(root) == -ENOENT ? -ESRCH : PTR_ERR(root);
 	session->cgroup = kzalloc(sizeof(*session->cgroup), GFP_KERNEL_ACCOUNT);

@@ -213,7 +213,10 @@ void invpkg_members_inherit(struct invpkg_thread *parent, struct invpkg_thread *
 		raw_spin_lock(&invpkg_account_lock);
 		account->flags |= INVPKG_ROW_INCOMPLETE;
 		raw_spin_unlock(&invpkg_account_lock);
-		/* The loss needs a row to stand in, even if this account was to have none. */
+		/*
+		 * The missed thread is reported in the account's row, so the account must
+		 * now get one.
+		 */
 		WRITE_ONCE(account->started, true);
 		raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);
 	}

@@ -139,7 +139,10 @@ int invpkg_target_find(struct invpkg_target_set *target, struct invpkg_session *
 		if (shares_future(session, other) && ++nr_alike == INVPKG_MAX_THREAD_SESSIONS)
 			invpkg_session_name_holder(open, other);
 	}
-	/* A user's own sessions cannot keep a thread out of these, so they are limited apart. */
+	/*
+	 * Sessions that could all come to count one future thread have a limit of their
+	 * own, as the limit on each thread cannot refuse them then.
+	 */
 	if (nr_alike >= INVPKG_MAX_THREAD_SESSIONS)
 		return -EDQUOT;
 	if (all || session->cgroup)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * ptrace_may_access() is not exported, so the rule is ours: every uid and gid
- * matches, the target has no capability that the viewer lacks, and it is
- * dumpable. Security modules are not consulted.
+ * Decides whether a viewer may see a task's counts.
+ *
+ * ptrace_may_access() is not exported, so the rule is ours: every uid and gid matches, the
+ * target has no capability that the viewer lacks, and it is dumpable. Security modules are
+ * not consulted.
  */
 #include <linux/capability.h>
 #include <linux/sched/task.h>

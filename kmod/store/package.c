@@ -97,7 +97,10 @@ void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct
 {
 	if (!task->pid)
 		return;
-	/* task->group_leader may be gone by a thread's last switch, so only it gives the name. */
+	/*
+	 * Only the leader updates the name, since task->group_leader may be gone by
+	 * another's last switch.
+	 */
 	if (thread_group_leader(task))
 		invpkg_copy_comm(identity->comm, task->comm);
 	rcu_read_lock();
@@ -314,7 +317,7 @@ void invpkg_retired_flush(void)
 		call_rcu(&llist_entry(first, struct invpkg_thread, to_reap)->rcu, free_retired);
 }
 
-/* The store's reference to @process, if any, goes with @thread. */
+/* Frees @thread after a grace period, and then drops the store's reference to @process, if any. */
 static void retire(struct invpkg_thread *thread, struct invpkg_process *process)
 {
 	thread->process = process;

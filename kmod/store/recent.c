@@ -35,7 +35,10 @@ static void copy_pids(struct invpkg_recent *recent, const struct invpkg_process 
 	recent->ppid[1] = pid_nr_ns(process->parent, own->ns);
 }
 
-/* Moves the right to see @whole, if anybody has it, to an entry without the privileged past. */
+/*
+ * Adds a second entry, without the privileged past. Unprivileged viewers get it in place
+ * of @whole.
+ */
 static void add_second(struct invpkg_recent *whole, const struct invpkg_process *process)
 {
 	const struct invpkg_thread *baseline = process->exited->baseline;

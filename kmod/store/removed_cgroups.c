@@ -16,7 +16,10 @@ void invpkg_removed_cgroup_add(u64 id, const char *path)
 	struct invpkg_removed_cgroup *entry;
 	unsigned long flags;
 
-	/* A part of a path could be the whole of another cgroup's. */
+	/*
+	 * A path that is too long is not kept, as the start of it could be another
+	 * cgroup's whole path.
+	 */
 	if (strlen(path) >= INVPKG_CGROUP_PATH_LEN)
 		return;
 	raw_spin_lock_irqsave(&lock, flags);

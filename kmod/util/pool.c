@@ -63,7 +63,7 @@ static void balance(struct work_struct *work)
 {
 	struct invpkg_pool *pool = container_of(work, struct invpkg_pool, balance);
 
-	/* If this fails, the next object taken brings us back. */
+	/* If this fails, the worker runs again when the next object is taken. */
 	resize(pool, pool->reserve);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A call tree sums the stacks of one sampled event, for a listing or a flame graph. */
+/* A call tree sums the stacks of one sampled event, for "report --tree" and "--callers". */
 #ifndef ANALYSIS_CALL_TREE_H
 #define ANALYSIS_CALL_TREE_H
 

@@ -126,7 +126,7 @@ bool event_counts_time(const struct event *event)
 	       strcasestr(event->key, "dep");
 }
 
-/* A formula is opaque, so stretch every count of time and see whether the result moves. */
+/* Whether a metric rests on time: we stretch every count of time, and see if its value moves. */
 static bool is_timed(const struct quantity *quantity, const struct counts *counts)
 {
 	const struct plan *plan = counts->plan;

@@ -12,7 +12,7 @@ static void task_changed(struct task *changed, const struct counts *gain, void *
 	struct monitor *monitor = data;
 	struct monitor_task *task = changed->data;
 
-	/* Idle, and each CPU's part of it, is no task of anyone's. */
+	/* The idle row, and its row for each CPU, are not shown as tasks. */
 	if (row->kind == INVPKG_ROW_IDLE || (row->kind == INVPKG_ROW_THREAD && !row->pid))
 		return;
 	if (!task) {

@@ -34,7 +34,10 @@ const struct side_level *side_find_level(const struct side *side, const struct s
 	for (unsigned int i = 0; i < side->nr_levels; i++) {
 		const struct side_level *level = &side->levels[i];
 
-		/* There is one GPU, whatever each kind of file calls it. */
+		/*
+		 * A recording and a result of stat name the GPU's clock differently, but
+		 * there is only one.
+		 */
 		if (level->kind == like->kind &&
 		    (level->kind == SENSOR_GPU_FREQUENCY || strcmp(level->name, like->name) == 0))
 			return level;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The execution core is active while any thread is on it, waiting or not. So if
- * its cycles rise and no unit's do, it waited for longer.
+ * Finds whether a GPU's core stalled more on one side of a comparison.
+ *
+ * The execution core is active while any thread is on it, waiting or not. So if its cycles
+ * rise and no unit's do, it waited for longer.
  */
 #include <math.h>
 

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The GPU's verdict needs two things that a recording's sums do not hold: the
- * time of the busiest thread, and the intervals in which the core stalled.
- * report and compare both take them from here, and so agree.
+ * Summarises a recording's threads and intervals for the GPU's verdict.
+ *
+ * The GPU's verdict needs two things that a recording's sums do not hold: the time of the
+ * busiest thread, and the intervals in which the core stalled. report and compare both
+ * take them from here, and so agree.
  */
 #ifndef ANALYSIS_SUMMARY_H
 #define ANALYSIS_SUMMARY_H

@@ -179,7 +179,10 @@ static enum verdict judge(const struct comparison *comparison, struct change *ch
 	double before = change_value(change, BEFORE), after = change_value(change, AFTER);
 	double doubts = weigh_doubts(comparison, change);
 
-	/* A change of word has no size, so a doubt of a tenth is taken as enough to cause it. */
+	/*
+	 * A verdict's new word has no size to weigh, so doubts of a tenth are taken to
+	 * explain it.
+	 */
 	if (a->text && b->text && strcmp(a->text, b->text) != 0)
 		return doubts < 0.1 ? VERDICT_CHANGED : VERDICT_WITHHELD;
 	if (a->text && b->text)

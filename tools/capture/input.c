@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the recording that a subcommand reads, and keeps its output from replacing that. */
 #include <sys/stat.h>
 
 #include "input.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The module's self-check runs no shaders. This counts a known frame, drawn by a
- * child process, to check the tiler's, the cores' and the memory's counters too.
+ * Counts a known frame, which a child process draws. The module's self-check runs no
+ * shaders, so only this checks the tiler's, the cores' and the memory's counters.
  */
 #include <math.h>
 #include <signal.h>

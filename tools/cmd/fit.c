@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Only a session proves how many counters are free, so plans are tried, each with smaller groups. */
+/* Tries plans with ever smaller groups, as only a session proves how many counters are free. */
 #include <sys/param.h>
 
 #include "fit.h"

@@ -170,7 +170,7 @@ static void put_shares(struct table *shares, struct listing *listing, const stru
 	free(name);
 }
 
-/* Ratios say how a function behaves. This says whether it matters. */
+/* Prints each row's share of each event, which tells whether its ratios matter. */
 static void print_shares(struct listing *listing)
 {
 	struct table *shares = begin_shares(listing);

@@ -164,7 +164,7 @@ static void print_regions_json(struct report_job *job, struct capture_table *cou
 	json_close(stream, ']');
 }
 
-/* The program counts what always has a counter. Samples stand in for what takes turns. */
+/* A region has exact counts of the events that never leave a counter, and samples of the rest. */
 void report_regions(struct report_job *job)
 {
 	struct capture_table *counted = report_sorted(job, report_query(job, BY_REGION));

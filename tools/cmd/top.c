@@ -277,7 +277,10 @@ static void tell_note(const char *sentence, void *unused)
 	notice("%s", sentence);
 }
 
-/* The base set knows neither where a count was made, nor whose child made it, so this takes a session. */
+/*
+ * Plans the base set's events for a session, since only that can follow cgroups, CPUs or
+ * children.
+ */
 static struct plan *plan_like_base_set(const struct host *host, const struct target *target)
 {
 	struct selection selection = { .events = selection_base_events(host, target) };

@@ -17,7 +17,7 @@
 #define CLOCK_SLACK_NS		20000
 #define NOT_LOST		KBASE_LOSSES
 
-/* A group's slot says nothing of the queues that it uses. */
+/* Whether work in @slot adds to a process's times[@time]. On CSF it may be of any kind. */
 static bool feeds(const struct kbase_booking *booking, unsigned int slot, unsigned int time)
 {
 	return !time || booking->state.csf || time == 1 + !!slot;

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Books samples to processes, by the stream's events. It does no I/O. */
+/*
+ * Books samples to processes, by the stream's events. It does no I/O.
+ *
+ * Here a slot is Arm's word for a queue of the hardware: a job slot on a job-manager GPU,
+ * or a place for one group of command streams on a CSF one.
+ */
 #ifndef INVPKG_KBASE_BOOKING_H
 #define INVPKG_KBASE_BOOKING_H
 

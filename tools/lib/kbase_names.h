@@ -23,7 +23,7 @@ void invpkg_kbase_names_open(struct kbase_names *names);
 void invpkg_kbase_names_close(struct kbase_names *names);
 /* Empties @names->fd. */
 void invpkg_kbase_names_update(struct kbase_names *names);
-/* Returns the pid of context @id, or 0. @told is the stream's word on it. */
+/* Returns the pid of context @id, or 0. @told is the pid that the stream gave, if any. */
 pid_t invpkg_kbase_name(struct kbase_names *names, uint32_t id, pid_t told);
 
 #endif

@@ -116,7 +116,7 @@ static int begin(struct invpkg_kbase *kbase)
 	return err;
 }
 
-/* After a gap nobody knows who is on the GPU, and only a new stream says. */
+/* After lost packets we cannot know who is on the GPU, until a new stream lists them. */
 static int recover(struct invpkg_kbase *kbase)
 {
 	uint64_t known_ns = kbase->booked_ns;

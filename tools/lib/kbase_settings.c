@@ -56,7 +56,10 @@ static bool differs(const struct setting *setting)
 	return *setting->old && strcmp(setting->old, setting->wanted) != 0;
 }
 
-/* It has a session and a name of its own, so that what is aimed at us does not hit it. */
+/*
+ * This is the keeper's process. It has a session and a name of its own, so that a signal
+ * to our process group, or to all who have our name, does not end it.
+ */
 static _Noreturn void keep(struct setting *all, int pipe)
 {
 	int fds[NR_SETTINGS + 1];

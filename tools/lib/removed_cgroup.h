@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Asks the module for the path of a removed cgroup. The shared library does not export this. */
+/* Names a cgroup that has no directory any more. The shared library does not export this. */
 #ifndef INVPKG_REMOVED_CGROUP_H
 #define INVPKG_REMOVED_CGROUP_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Makes error messages safe for a terminal, and suggests names for mistyped ones. */
+/* Words the errors of this layer, with a suggestion where a name seems to be mistyped. */
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>

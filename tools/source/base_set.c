@@ -41,7 +41,10 @@ static void report(const struct invpkg_row *before, const struct invpkg_row *row
 	backend_report(before, row, cookie, &set->backend);
 }
 
-/* A snapshot that was taken before a process or its stage ended is read after the row of that end. */
+/*
+ * Whether a snapshot's row is newer than what we have. The row that ends a process or a
+ * stage can reach us before a snapshot that was taken earlier.
+ */
 static bool is_news(const struct base_set *set, const struct invpkg_row *before,
 		    const struct invpkg_row *row)
 {

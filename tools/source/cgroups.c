@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A cgroup's id is the handle of its directory, and is never used again. */
+/*
+ * Scans the cgroup file system for ids and paths, and caches them. A cgroup's id is the
+ * handle of its directory, and is never used again.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>

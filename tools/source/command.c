@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module has the command lines that it saw start, and /proc those of older processes. */
+/* Takes a command line from the module, or from /proc for a process that is older than that. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -30,7 +30,7 @@ static void describe_core_type(struct core_type *type, const struct invpkg_core_
 	type->midr = from->midr;
 	type->revision = find_revision(from);
 	type->limits = from->flags & INVPKG_CORE_VIRTUAL ? CORE_VIRTUAL : 0;
-	/* Instructions keep a general counter, if that leaves two for the terms of a ratio. */
+	/* One general counter is kept for instructions, if that leaves two for a ratio's terms. */
 	type->counters = from->counters;
 	if (from->counters > 2)
 		type->counters--;

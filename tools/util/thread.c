@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Starts the threads that work beside the main one. */
+/* Starts a thread with every signal blocked. */
 #include <errno.h>
 #include <signal.h>
 

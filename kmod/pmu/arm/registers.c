@@ -65,7 +65,7 @@ u64 invpkg_arch_key(const struct invpkg_core_type *info, const struct perf_event
 	bool raw = event->attr.type != PERF_TYPE_HARDWARE && event->attr.type != PERF_TYPE_HW_CACHE;
 	u64 key = event->hw.config_base;
 
-	/* The driver cuts a raw code short, and would then count another event. */
+	/* The driver would drop the high bits of this raw code, and so count another event. */
 	if (raw && info->counters && event->attr.config != invpkg_arch_code(key))
 		return 0;
 	if (info->counters && invpkg_arch_code(key) == INVPKG_ARM_CHAIN)

@@ -81,7 +81,7 @@ bool invpkg_arch_program(struct perf_event *event, u64 key)
 
 	/* perf restores the register from here after idle, and when it reschedules. */
 	event->hw.config_base = key & ~INVPKG_ARM_KEY_VALID;
-	/* It also chooses the counter by it, so it may have moved us to a fixed one. */
+	/* perf also chooses the counter by config_base, so it may have moved us to a fixed one. */
 	if (idx < 0 || !can_count(invpkg_arm_counter(idx), key))
 		return false;
 	write_type(invpkg_arm_counter(idx), key & ~INVPKG_ARM_KEY_VALID);

@@ -81,7 +81,7 @@ static __always_inline bool invpkg_arm_read_marked(const struct invpkg_counting 
 	const char *readers = invpkg_arm_readers;
 	struct invpkg_arm_reading reading = {};
 
-	/* Or the compiler works the address out again for each event. */
+	/* Without this the compiler works the address out again for each event. */
 	OPTIMIZER_HIDE_VAR(readers);
 #pragma GCC unroll 8
 	for (unsigned int i = 0; i < nr; i++) {
@@ -94,7 +94,10 @@ static __always_inline bool invpkg_arm_read_marked(const struct invpkg_counting 
 	return !reading.failed;
 }
 
-/* Fails if the event has no counter. The driver would take a stopped one's without a write. */
+/*
+ * Puts the mark in an event. It fails if the event has no counter, since the driver would
+ * give a stopped event's counter away without writing hw.prev_count.
+ */
 static __always_inline bool invpkg_arm_mark(struct invpkg_counting *counting)
 {
 	struct perf_event *event = counting->event;

@@ -376,7 +376,10 @@ static int copy_input(struct merger *merger, const struct merge_input *input)
 	return error;
 }
 
-/* The result goes by the clocks of its last input, which are believed most. */
+/*
+ * The result takes the clocks of its last input, as the latest date is the likeliest to be
+ * right.
+ */
 static void describe(struct merger *merger)
 {
 	const struct merge *merge = merger->merge;

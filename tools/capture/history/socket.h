@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The recorder writes seldom, so a reader first asks it for what it has in memory. To
+ * Lets a reader ask the recorder, which writes seldom, to write what it has in memory. To
  * ask is to connect to a socket beside the history, and the answer is to hang up.
  */
 #ifndef CAPTURE_HISTORY_SOCKET_H

@@ -35,7 +35,7 @@ static void load_core_types(struct reader *reader, struct machine *machine)
 	machine->cpu_max_hz = db_number(&reader->db, "SELECT value FROM meta WHERE key = 'cpu_max_hz'");
 }
 
-/* Release 0.1 did not store this. There it shows as GPU overlaps without a task for them. */
+/* Release 0.1 did not store this. There the sign is GPU overlaps with no TASK_GPU_SHARED. */
 static bool is_shared_withheld(struct db *db)
 {
 	if (db_number(db, "SELECT count(*) FROM meta WHERE key = 'gpu_shared_withheld'"))

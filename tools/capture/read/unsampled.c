@@ -37,7 +37,7 @@ static void allow_for_throttling(struct cell *cell, double count)
 	cell->reason = "the kernel throttled sampling";
 }
 
-/* Chance can give samples more than their share, and an exact count knows better. */
+/* By chance, samples can stand for more events than were counted. The exact count then wins. */
 static void cut_to_count(struct cell *cell, uint64_t count)
 {
 	if (scaled(cell) <= (double)count)
@@ -53,7 +53,10 @@ static void cut_to_count(struct cell *cell, uint64_t count)
 static struct cell take_remainder(struct cell *cell, struct figure count)
 {
 	double rest = fmax(count.value - scaled(cell), 0);
-	/* Any unit will do for the coverage, which is that of the count. */
+	/*
+	 * The cell takes the count's coverage. Only the ratio of its two times matters,
+	 * not their unit.
+	 */
 	struct cell remainder = {
 		.value = (uint64_t)llround(rest * count.coverage),
 		.counted = (uint64_t)ceil(NSEC_PER_SEC * count.coverage),

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The order and size of stubs vary with the linker and its options. So each
- * stub is decoded to find the entry of the global offset table (GOT) that it
- * jumps through, and the relocation of that entry gives the name.
+ * Decodes the stubs of a file's procedure linkage table, to name them.
+ *
+ * The order and size of stubs vary with the linker and its options. So each stub is
+ * decoded to find the entry of the global offset table (GOT) that it jumps through, and
+ * the relocation of that entry gives the name.
  */
 #include "capture/format/common.h"
 #include "plt.h"
