@@ -16,16 +16,16 @@ update_file() {
 	cmp -s "$1" "$2" || cp "$1" "$2"
 }
 
-# Patch fresh copies of the files that this or an earlier patch names.
+# Patch fresh copies of the files that these or earlier patches name.
 patch_qemu() {
 	local scratch=$1/patched file
 
 	rm -rf "$scratch"
 	mkdir "$scratch"
-	sed -n 's|^+++ b/||p' "$board/qemu/hooks.patch" >>"$1/touched"
+	sed -n 's|^+++ b/||p' "$board"/qemu/*.patch >>"$1/touched"
 	sort -uo "$1/touched" "$1/touched"
 	(cd "$cache/qemu-source/source" && xargs cp --parents -t "$scratch") <"$1/touched"
-	patch -d "$scratch" -p1 <"$board/qemu/hooks.patch"
+	cat "$board"/qemu/{hooks,speed}.patch | patch -d "$scratch" -p1
 	while read -r file; do
 		update_file "$scratch/$file" "$1/source/$file"
 	done <"$1/touched"
