@@ -46,7 +46,7 @@ case $INVPKG_BOARD in
 		'map(busy / length_ns) | max | near(1; 0.01)'
 	check_intervals "they sum to the jobs' time" 'map(busy) | add == 9e8'
 	check_intervals "none between two jobs passes for idle" \
-		'map(busy > 0) | .[index(true):rindex(true)] | length >= 2 and all'
+		'map(busy > 0) | .[index(true):rindex(true) + 1] | length >= 2 and all'
 	check_intervals "with the GPU idle, the steps are kept" \
 		'map(select(.start_ns > 9e8 and busy == 0 and (is_long | not))) | length >= 30'
 	rmmod drm_sim
