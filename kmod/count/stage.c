@@ -9,8 +9,11 @@
 #include "util/pool.h"
 
 #define RESERVE (IS_ENABLED(CONFIG_PREEMPT_RT) ? 128 : 8)
-/* A process that renames itself in a loop must not crowd out the news of the others. */
-#define MAX_QUEUED_STAGES 8
+/*
+ * A process that renames itself in a loop must not crowd out the news of the others. A chain
+ * of programs that each run the next cannot make this many while the reaper waits.
+ */
+#define MAX_QUEUED_STAGES 64
 
 static struct invpkg_pool pool;
 static LLIST_HEAD(ended);
