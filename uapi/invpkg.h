@@ -312,12 +312,13 @@ static inline __u64 *invpkg_row_variances(const struct invpkg_row *row, unsigned
 #define INVPKG_READ_CHANGES	(1 << 1)	/* see INVPKG_IOC_SESSION_READ */
 #define INVPKG_READ_SETTLE	(1 << 2)	/* likewise */
 #define INVPKG_READ_EXITED	(1 << 4)	/* see INVPKG_IOC_READ */
+#define INVPKG_READ_SINCE	(1 << 5)	/* likewise */
 
 /**
  * struct invpkg_read - a request for rows. Running threads are current.
  * @rows: where to put them.
  * @size: in: the room there. Out: the bytes written, or with ENOSPC, needed.
- * @time_ns: out: CLOCK_MONOTONIC at the reading.
+ * @time_ns: out: CLOCK_MONOTONIC at the reading. In: for INVPKG_READ_SINCE.
  * @flags: INVPKG_READ_*.
  * @pid: one process, or 0 for all that the caller may see. 0 in a session.
  */
@@ -473,7 +474,8 @@ struct invpkg_self_page {
  * INVPKG_READ_EXITED appends the final rows of the last INVPKG_MAX_RECENT
  * processes to end, oldest first, and takes them out of the INVPKG_ROW_EXITED
  * sum. They have no command line, and their GPU block has only the jobs and
- * their latency. A change of the base set forgets them.
+ * their latency. A change of the base set forgets them. With INVPKG_READ_SINCE
+ * too, it appends only those that ended after the reading of @time_ns.
  */
 #define INVPKG_IOC_READ		_IOWR(INVPKG_IOC_TYPE, 0x01, struct invpkg_read)
 

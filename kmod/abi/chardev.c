@@ -112,14 +112,17 @@ static int get_removed_cgroup(const struct invpkg_viewer *viewer, unsigned int c
 static int read_store(const struct invpkg_viewer *viewer, unsigned int cmd, void __user *arg)
 {
 	struct invpkg_rows rows = {};
+	u32 known = INVPKG_READ_THREADS;
 	struct invpkg_read read;
 	int err = invpkg_copy_in(&read, sizeof(read), cmd, arg);
 
 	if (err)
 		return err;
-	if (read.flags & ~(INVPKG_READ_THREADS | INVPKG_READ_EXITED) || read.pid < 0)
+	if (read.flags & INVPKG_READ_EXITED)
+		known |= INVPKG_READ_EXITED | INVPKG_READ_SINCE;
+	if (read.flags & ~known || read.pid < 0)
 		return -EINVAL;
-	err = invpkg_snapshot(&rows, viewer, read.pid, read.flags, NULL);
+	err = invpkg_snapshot(&rows, viewer, &read, NULL);
 	if (!err) {
 		err = invpkg_rows_to_user(&rows, &read);
 		err = invpkg_copy_out(cmd, arg, &read, sizeof(read)) ?: err;

@@ -157,8 +157,9 @@ static int dump_start(struct netlink_callback *cb)
 	/* The largest message has a GPU block, and does not fit the default page. */
 	cb->min_dump_alloc = SZ_8K;
 	invpkg_viewer_init_privileged(&viewer);
-	err = invpkg_snapshot(&dump->rows, &viewer, pid,
-			      attrs && attrs[INVPKG_A_THREADS] ? INVPKG_READ_THREADS : 0, NULL);
+	err = invpkg_snapshot(&dump->rows, &viewer, &(struct invpkg_read){
+		.flags = attrs && attrs[INVPKG_A_THREADS] ? INVPKG_READ_THREADS : 0, .pid = pid,
+	}, NULL);
 	if (err)
 		dump_done(cb);
 	return err;

@@ -225,13 +225,13 @@ static void take_from_sum(struct invpkg_rows *rows, const struct invpkg_row *row
 			      row->nr_core_types * INVPKG_COUNTS_SIZE(row->nr_events));
 }
 
-/* Appends the exited processes that had @pid, or with 0 all. Returns how many. */
-static int add_exited(struct invpkg_walk *walk, pid_t pid)
+/* Appends the processes that ended after @since_ns and had @pid, or with 0 any. Returns how many. */
+static int add_exited(struct invpkg_walk *walk, pid_t pid, u64 since_ns)
 {
 	const struct invpkg_recent *recent;
 	int nr = 0;
 
-	for (unsigned int i = 0; (recent = invpkg_recent_at(i)); i++) {
+	for (unsigned int i = invpkg_recent_first_after(since_ns); (recent = invpkg_recent_at(i)); i++) {
 		int view = invpkg_recent_view(recent, walk->viewer);
 		const struct invpkg_row *row;
 
@@ -247,13 +247,13 @@ static int add_exited(struct invpkg_walk *walk, pid_t pid)
 	return nr;
 }
 
-static int add_rows(struct invpkg_walk *walk, pid_t pid, bool exited)
+static int add_rows(struct invpkg_walk *walk, const struct invpkg_read *request)
 {
-	int err = pid ? add_one(walk, pid) : add_all(walk), nr;
+	int err = request->pid ? add_one(walk, request->pid) : add_all(walk), nr;
 
-	if (!exited || err == -ENOMEM)
+	if (!(request->flags & INVPKG_READ_EXITED) || err == -ENOMEM)
 		return err;
-	nr = add_exited(walk, pid);
+	nr = add_exited(walk, request->pid, request->flags & INVPKG_READ_SINCE ? request->time_ns : 0);
 	return nr ? min(nr, 0) : err;
 }
 
@@ -295,8 +295,8 @@ void invpkg_snapshot_info(struct invpkg_info *info, const struct invpkg_viewer *
 	mutex_unlock(&invpkg_lock);
 }
 
-int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer, pid_t pid,
-		    u32 flags, struct invpkg_info *info)
+int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
+		    const struct invpkg_read *request, struct invpkg_info *info)
 {
 	struct invpkg_walk walk;
 	int err;
@@ -306,8 +306,8 @@ int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer
 	invpkg_reap();
 	invpkg_cpus_refresh();
 	rows->time_ns = ktime_get_ns();
-	walk = walk_packages(rows, viewer, flags & INVPKG_READ_THREADS);
-	err = add_rows(&walk, pid, flags & INVPKG_READ_EXITED);
+	walk = walk_packages(rows, viewer, request->flags & INVPKG_READ_THREADS);
+	err = add_rows(&walk, request);
 	/* A reader must have the end of a stage before it has a row of the next. */
 	invpkg_store.ops.before_reaping();
 	if (info)

@@ -7,11 +7,11 @@
 #include "rows.h"
 
 /*
- * What @viewer may see of process @pid, or with 0 of all. @info, if given, is of the
- * same instant. @flags holds INVPKG_READ_THREADS and INVPKG_READ_EXITED.
+ * Gives what @viewer may see of what @request asks INVPKG_IOC_READ for. @info, if given,
+ * is of the same instant.
  */
-int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer, pid_t pid,
-		    u32 flags, struct invpkg_info *info);
+int invpkg_snapshot(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
+		    const struct invpkg_read *request, struct invpkg_info *info);
 /* Under invpkg_lock: the last row of a process that has no threads left. */
 int invpkg_snapshot_final(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
 			  const struct invpkg_process *process);

@@ -139,7 +139,7 @@ static int take_snapshot(struct invpkg_text *text, const struct file *file)
 	if (!text->info)
 		return -ENOMEM;
 	invpkg_viewer_init(&viewer, file);
-	err = invpkg_snapshot(&text->rows, &viewer, 0, 0, text->info);
+	err = invpkg_snapshot(&text->rows, &viewer, &(struct invpkg_read){}, text->info);
 	if (err) {
 		invpkg_text_free(text);
 		return err;

@@ -92,6 +92,15 @@ const struct invpkg_recent *invpkg_recent_at(unsigned int index)
 	return index < count ? entry_at(head - count + index) : NULL;
 }
 
+unsigned int invpkg_recent_first_after(u64 time_ns)
+{
+	unsigned int index = count;
+
+	while (index && invpkg_recent_at(index - 1)->end_ns > time_ns)
+		index--;
+	return index;
+}
+
 /*
  * The entry's namespace may have died, and the viewer's have taken its address. Then
  * the process is older than the first one in the viewer's namespace.

@@ -39,6 +39,8 @@ struct invpkg_recent {
 void invpkg_recent_add(const struct invpkg_process *process, u64 end_ns);
 /* The entry number @index, counting from the oldest, or NULL after the last. */
 const struct invpkg_recent *invpkg_recent_at(unsigned int index);
+/* Returns the index of the oldest that ended after @time_ns. */
+unsigned int invpkg_recent_first_after(u64 time_ns);
 /* Returns the index into @pid and @ppid that is the viewer's, or -1 if it may not see the entry. */
 int invpkg_recent_view(const struct invpkg_recent *recent, const struct invpkg_viewer *viewer);
 void invpkg_recent_clear(void);

@@ -36,6 +36,20 @@ check_json "counts go to the name and cgroup that made them" \
 	 any(.processes[]; .command == "loop 7000000" and .cgroup_path == "/one" and (user | near(7000000; 100)))'
 rmdir /sys/fs/cgroup/one
 
+# shellcheck disable=SC2046
+stages $(seq -f 'name brief%g spin 100000' 40) name last
+query --from -1m
+check_json "even through 40 names in a few milliseconds" \
+	'[.processes[] | select((.comm | test("^brief[0-9]")) and (user | near(102000; 2000)))] | length == 40'
+
+# The socket holds a few hundred rows, as the recorder may not raise its limit.
+kill -STOP $recorder
+stages name burst children 1000
+kill -CONT $recorder
+query --from -1m
+check_json "a recorder that is held up misses none of 1,000 exits" \
+	'[.processes[] | select(.comm == "burst" and .exited)] | length == 1001'
+
 # The recorder first hears of each cgroup when it is gone. The second has too long a path to keep.
 kill -STOP $recorder
 for job in brief "$(printf %0250d 0)"; do

@@ -93,6 +93,15 @@ check_match "a user is told what is left out" 'only your processes' "$(cat "$scr
 check_equal "and sees nobody else's" 0 "$(grep -c secret "$scratch/own")"
 stop_all
 
+start setpriv --reuid 1000 --regid 1000 --clear-groups invpkg top --json -I 100 --filter loop > "$scratch/exits"
+wait_until test -s "$scratch/exits"
+for _ in 1 2 3 4 5; do as_user 1000 loop 10000000; done
+wait_until eval '[ "$(exits)" -ge 5 ]'
+check_equal "but each of their own that exits, once" 5 "$(exits)"
+check_between "with all that it ran" 50000000 70000000 \
+	"$(jq -s '[.[].processes[].counts.instructions.value] | add' "$scratch/exits")"
+stop_all
+
 start gpu-jobs --frames 0 --rate 50 --us 4000 --core 100% --arithmetic 70% --texture 20% \
 	--ready "$scratch/ready"
 wait_until test -e "$scratch/ready"

@@ -170,10 +170,9 @@ enum target_event monitor_wait(struct monitor *monitor, struct pollfd *fds, unsi
 	return source_wait(monitor->source, fds, nr_fds, deadline_ns);
 }
 
-/* Without the final rows, a process can come and go unseen. */
 static void update_ended(struct monitor *monitor)
 {
-	bool any_exit = monitor->source->exits_error;
+	bool any_exit = false;
 
 	for (size_t i = 0; i < monitor->nr_tasks; i++)
 		any_exit |= monitor->tasks[i]->exited;
@@ -216,8 +215,6 @@ const char *monitor_caveat(const struct monitor *monitor)
 	if (monitor->config.plan)
 		return NULL;
 	if (!(monitor->host->info.flags & INVPKG_INFO_PRIVILEGED))
-		return "no CAP_PERFMON: only your processes, and not their last moments";
-	if (monitor->source->exits_error)
-		return "netlink is out of reach here, so processes' last moments are missed";
+		return "no CAP_PERFMON: only your processes";
 	return monitor->source->lost_exits ? "some exits came too fast to be seen" : NULL;
 }

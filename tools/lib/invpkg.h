@@ -50,9 +50,9 @@ struct invpkg_rows;
 
 /*
  * Reads process @pid, or with 0 every process that the caller may see. @flags
- * holds INVPKG_READ_THREADS and INVPKG_READ_EXITED. *@rows is NULL, or an earlier
- * reading to reuse, which a failure leaves empty. invpkg_dump() does the same over
- * netlink, for live processes only.
+ * holds those of INVPKG_IOC_READ. *@rows is NULL, or an earlier reading to reuse, which
+ * a failure leaves empty and whose time INVPKG_READ_SINCE goes by. invpkg_dump() does
+ * the same over netlink, for live processes only.
  */
 int invpkg_read(struct invpkg *device, pid_t pid, unsigned int flags, struct invpkg_rows **rows);
 int invpkg_dump(pid_t pid, unsigned int flags, struct invpkg_rows **rows);

@@ -54,6 +54,7 @@ int invpkg_rows_fetch(struct invpkg_rows *rows, int fd, unsigned long request, p
 			return err;
 		read.rows = (uintptr_t)rows->data;
 		read.size = rows->room;
+		read.time_ns = rows->time_ns;
 		err = invpkg_ioctl(fd, request, &read, sizeof(read));
 	} while (err == -ENOSPC);
 	if (err)

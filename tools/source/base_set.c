@@ -2,6 +2,8 @@
 /*
  * The back end for the module's base set. Each reading is a snapshot of all live
  * tasks, and a row comes over netlink when a process exits or takes another name.
+ * The snapshot also has the processes that ended since the last one. They make up for
+ * rows that netlink dropped, and serve a caller who may not listen there.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -24,6 +26,8 @@ struct base_set {
 	uint64_t time_ns;
 	/* If a process or a thread is older than this, what it had done when first seen is no gain. */
 	uint64_t processes_since_ns, threads_since_ns;
+	/* How many final rows a snapshot gave that had not come over netlink. */
+	uint64_t nr_recovered;
 };
 
 static void report(const struct invpkg_row *before, const struct invpkg_row *row, void **cookie,
@@ -78,7 +82,6 @@ static void take_exits(struct backend *backend, unsigned int flags)
 			take_row(set, NULL, row);
 	if (err != -EAGAIN)
 		fatal("cannot follow the processes that exit: %s", strerror(-err));
-	backend->source->lost_exits = invpkg_watch_lost(set->watch);
 }
 
 /* Ends a task that has vanished, and removes one that had ended by the reading before. */
@@ -122,12 +125,23 @@ static bool is_followed(const struct base_set *set, const struct invpkg_row *row
 	return row->kind == INVPKG_ROW_PROCESS || row->kind == INVPKG_ROW_UNTRACKED;
 }
 
+static bool was_dropped(const struct base_set *set, const struct invpkg_row *row)
+{
+	const struct invpkg_entry *entry;
+
+	if (!(row->flags & INVPKG_ROW_FINAL))
+		return false;
+	entry = invpkg_table_find(&set->rows, NULL, row);
+	return !entry || !(entry->row->flags & INVPKG_ROW_FINAL);
+}
+
 static void take_snapshot(struct base_set *set)
 {
 	const struct invpkg_row *row = NULL;
 	struct invpkg_entry *process = NULL;
 
 	while ((row = invpkg_rows_next(set->snapshot, row))) {
+		set->nr_recovered += was_dropped(set, row);
 		if (row->kind != INVPKG_ROW_THREAD)
 			process = is_followed(set, row) ? take_row(set, NULL, row) : NULL;
 		else if (process)
@@ -138,8 +152,12 @@ static void take_snapshot(struct base_set *set)
 static uint64_t base_set_read(struct backend *backend, unsigned int flags)
 {
 	struct base_set *set = (struct base_set *)backend;
+	/* The rows that were dropped by now are in this snapshot, or else are lost. */
+	uint64_t nr_dropped = set->watch ? invpkg_watch_lost(set->watch) : 0;
+	unsigned int exited = set->time_ns && !backend->source->config.from_load ?
+			      INVPKG_READ_EXITED | INVPKG_READ_SINCE : 0;
 	uint64_t start_ns = now_ns();
-	int err = invpkg_read(set->device, set->pid, flags & INVPKG_READ_THREADS, &set->snapshot);
+	int err = invpkg_read(set->device, set->pid, (flags & INVPKG_READ_THREADS) | exited, &set->snapshot);
 
 	if (err && (err != -ESRCH || !set->time_ns))
 		fatal("cannot read the counters: %s", strerror(-err));
@@ -156,6 +174,8 @@ static uint64_t base_set_read(struct backend *backend, unsigned int flags)
 	if (!err)
 		take_snapshot(set);
 	expire_all(set);
+	if (nr_dropped > set->nr_recovered + backend->source->lost_exits)
+		backend->source->lost_exits = nr_dropped - set->nr_recovered;
 	return set->time_ns;
 }
 
