@@ -105,6 +105,13 @@ struct invpkg_gpu_job {
 
 /* For &invpkg_read.flags: go on to an interval that ends now. */
 #define INVPKG_READ_PARTIAL	(1 << 8)
+/*
+ * Most processes have only one thread, whose counts are the process's. With this flag
+ * such a thread's row may be left out, if it has had one and only its counts have changed.
+ * The process's row then has INVPKG_ROW_SOLE_THREAD.
+ */
+#define INVPKG_READ_OMIT_SOLE	(1 << 9)
+#define INVPKG_ROW_SOLE_THREAD	(1 << 8)
 
 /*
  * Gives the next intervals that have ended: none, or up to about a megabyte of
@@ -113,7 +120,7 @@ struct invpkg_gpu_job {
  * INVPKG_ROW_FINAL, are those at the time of the read. The whole GPU's @others_ns,
  * @idle_ns and @off_ns grow only at a read and when a measured job wakes the GPU.
  *
- * The flags are INVPKG_READ_THREADS, INVPKG_READ_SETTLE and INVPKG_READ_PARTIAL.
+ * The flags are INVPKG_READ_THREADS, INVPKG_READ_SETTLE and the two above.
  * A failed read loses nothing. poll() gives POLLIN when the buffer is half full.
  */
 #define INVPKG_IOC_TIMELINE_READ	_IOWR(INVPKG_IOC_TYPE, 0x21, struct invpkg_read)

@@ -165,7 +165,8 @@ static int use_timeline(struct file *file, unsigned int cmd, void __user *arg)
 	err = invpkg_copy_in(&read, sizeof(read), cmd, arg);
 	if (err)
 		return err;
-	if (read.pid || read.flags & ~(INVPKG_READ_THREADS | INVPKG_READ_SETTLE | INVPKG_READ_PARTIAL))
+	if (read.pid || read.flags & ~(INVPKG_READ_THREADS | INVPKG_READ_SETTLE | INVPKG_READ_PARTIAL |
+				       INVPKG_READ_OMIT_SOLE))
 		return -EINVAL;
 	return invpkg_timeline_read(session, &read, cmd, arg);
 }

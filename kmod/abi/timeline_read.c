@@ -31,6 +31,8 @@ struct reader {
 	struct invpkg_session_walk base;
 	struct invpkg_replay *replay;
 	struct invpkg_rows rows;
+	/* The caller gave INVPKG_READ_OMIT_SOLE. */
+	bool omits_sole;
 };
 
 static struct invpkg_member *member_of(const struct invpkg_plan *plan, struct invpkg_track *track)
@@ -116,6 +118,21 @@ static int by_interval(void *data, const struct list_head *left, const struct li
 	       list_entry(right, struct invpkg_point, node)->end_ns;
 }
 
+/* Threads that keep running leave their points in order, and then a look is cheaper than a sort. */
+static bool is_sorted(const struct list_head *points)
+{
+	const struct invpkg_point *point;
+	u64 end_ns = 0;
+
+	list_for_each_entry(point, points, node) {
+		if (point->end_ns < end_ns)
+			return false;
+		end_ns = point->end_ns;
+		invpkg_timeline_breathe();
+	}
+	return true;
+}
+
 /*
  * Takes the totals that are still in place, and then the buffer. A thread that moves
  * on between the two has its totals taken twice, but never not at all. The sort is
@@ -147,7 +164,8 @@ static int begin_batch(struct invpkg_session *session, u64 taken_ns, bool partia
 	replay->partial_ns = partial ? ktime_get_ns() : 0;
 	replay->last_ns = partial ? invpkg_timeline_boundary(timeline, replay->partial_ns) : taken_ns;
 	replay->lost_jobs = READ_ONCE(timeline->lost_jobs);
-	list_sort(NULL, &replay->points, by_interval);
+	if (!is_sorted(&replay->points))
+		list_sort(NULL, &replay->points, by_interval);
 	replay->in_batch = true;
 	return 0;
 }
@@ -167,11 +185,17 @@ static void replay_member(struct reader *reader, const struct invpkg_point *poin
 	size_t nr_words = reader->base.walk.sums_size / sizeof(u64);
 	const u64 *totals = (const u64 *)(point + 1);
 
+#pragma GCC unroll 4
 	for (size_t i = 0; i < nr_words; i++) {
 		u64 total = totals[i];
 
 		sum[i] += total - replayed[i];
 		replayed[i] = total;
+	}
+	if (unlikely(!state->begun)) {
+		account->has_several |= account->has_member;
+		account->has_member = true;
+		state->begun = true;
 	}
 	if (!state->due) {
 		list_add_tail(&state->node, &account->members);
@@ -369,10 +393,15 @@ static int copy_row(struct reader *reader, const struct invpkg_last_row *last, c
 static int copy_rows(struct reader *reader, struct invpkg_account_replay *state)
 {
 	struct invpkg_member_replay *member;
+	size_t start = reader->rows.size;
 
 	if (copy_row(reader, &state->last_row, state + 1))
 		return -ENOMEM;
 	list_for_each_entry(member, &state->members, node) {
+		if (reader->omits_sole && !state->has_several && member->last_row.offset != NO_ROW) {
+			((struct invpkg_row *)(reader->rows.data + start))->flags |= INVPKG_ROW_SOLE_THREAD;
+			break;
+		}
 		if (copy_row(reader, &member->last_row, replayed_sums(reader, member)))
 			return -ENOMEM;
 		invpkg_timeline_breathe();
@@ -557,7 +586,7 @@ int invpkg_timeline_read(struct invpkg_session *session, struct invpkg_read *rea
 			 unsigned int cmd, void __user *arg)
 {
 	struct invpkg_replay *replay = session->replay;
-	struct reader reader = { .replay = replay };
+	struct reader reader = { .replay = replay, .omits_sole = read->flags & INVPKG_READ_OMIT_SOLE };
 	int err;
 
 	if (!invpkg_timeline_started(session->plan.timeline))

@@ -31,11 +31,13 @@ static noinline void end_slice_carefully(struct invpkg_cpu *cpu)
 	book_slice(cpu, total, now, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS);
 }
 
-/* Ends a slice in the general way. The next one must then begin with begin_slice(). */
-static noinline void end_slice(struct invpkg_cpu *cpu)
+/* Ends a slice in the general way. Returns false if that may have found a counter gone. */
+static noinline bool end_slice(struct invpkg_cpu *cpu)
 {
-	if (cpu->counters.careful || !try_end_slice(cpu, INVPKG_PACE_ANY, INVPKG_MAX_COUNTERS))
-		end_slice_carefully(cpu);
+	if (!cpu->counters.careful && end_slice_at(cpu, INVPKG_PACE_ANY))
+		return true;
+	end_slice_carefully(cpu);
+	return false;
 }
 
 static void rotate(struct invpkg_cpu *cpu, struct invpkg_member *member)
@@ -302,6 +304,21 @@ static enum hrtimer_restart end_turn(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
+/* A boundary changes nothing that is counted, so the next slice usually needs only its own end. */
+static void cut_slice(struct invpkg_cpu *cpu)
+{
+	struct invpkg_member *member;
+
+	if (!end_slice(cpu) || cpu->granted) {
+		begin_slice(cpu);
+		return;
+	}
+	cpu->boundary_ns = U64_MAX;
+	invpkg_for_each_member(member, cpu->thread)
+		if (member->state == INVPKG_MEMBER_COUNTING && member->plan->timeline)
+			follow_grid(cpu, member);
+}
+
 static enum hrtimer_restart end_interval(struct hrtimer *timer)
 {
 	struct invpkg_cpu *cpu = container_of(timer, struct invpkg_cpu, grid_timer);
@@ -309,7 +326,7 @@ static enum hrtimer_restart end_interval(struct hrtimer *timer)
 	/* This keeps the next slice from starting the timer while its handler is running. */
 	cpu->grid_timer_ns = 0;
 	if (cpu->boundary_ns != U64_MAX)
-		invpkg_cpu_refresh();
+		cut_slice(cpu);
 	cpu->grid_timer_ns = cpu->counters.installed ? cpu->boundary_ns : U64_MAX;
 	if (cpu->grid_timer_ns == U64_MAX)
 		return HRTIMER_NORESTART;

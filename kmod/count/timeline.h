@@ -51,6 +51,8 @@ struct invpkg_track {
 	u64 end_ns;
 	/* The buffer's head after this track's last point. Under the timeline's lock. */
 	u64 head;
+	/* For a member, a value of invpkg_clock() that is known to lie in that interval, or 0. */
+	u64 stamp;
 };
 
 /* The boundaries from @from_ns up to, but not including, @to_ns are left out. */

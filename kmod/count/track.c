@@ -45,6 +45,9 @@ u64 invpkg_track_begin_slice(struct invpkg_member *member, u64 stamp)
 
 	if (!invpkg_timeline_started(timeline))
 		return U64_MAX;
+	/* A slice that follows on a cut need not read the time again. */
+	if (stamp == track->stamp)
+		return track->end_ns;
 	end_ns = invpkg_track_interval(timeline, track);
 	now_ns = ktime_get_mono_fast_ns();
 	if (now_ns < end_ns)
@@ -105,6 +108,7 @@ void invpkg_track_end_slice(struct invpkg_member *member, u64 stamp, u64 ticks, 
 	if (last_ns > end_ns)
 		invpkg_timeline_merge(timeline, end_ns, last_ns, INVPKG_INTERVAL_LATE);
 	track->end_ns = last_ns;
+	track->stamp = stamp;
 	totals = advance(member, next_ns);
 	if (totals)
 		take_back(member, totals, invpkg_share(now_ns - last_ns, invpkg_ticks_to_ns(ticks)),

@@ -19,6 +19,14 @@ size_t invpkg_account_replay_size(const struct invpkg_session *session)
 	       sizeof(struct invpkg_account_replay) + invpkg_totals_size(&session->plan) : 0;
 }
 
+static void inherit(struct invpkg_account *account)
+{
+	struct invpkg_account_replay *state = invpkg_account_replay(account);
+
+	state->inherited = true;
+	state->has_several = true;
+}
+
 void invpkg_replay_link(struct invpkg_account *account)
 {
 	struct invpkg_account_replay *state;
@@ -74,7 +82,7 @@ void invpkg_replay_drop_member(struct invpkg_member *member)
 	invpkg_subtract_words(sum, invpkg_member_replayed(member), invpkg_totals_size(member->plan));
 	invpkg_add_words(&sum->soft, &member->soft, sizeof(sum->soft));
 	invpkg_add_words(sum->words, member->words, member->plan->nr_words * sizeof(u64));
-	invpkg_account_replay(member->account)->inherited = true;
+	inherit(member->account);
 
 	raw_spin_lock_irq(&timeline->lock);
 	invpkg_timeline_merge(timeline, member->account->session->replay->end_ns,
@@ -88,7 +96,7 @@ void invpkg_replay_inherit(struct invpkg_account *sum, struct invpkg_account *ac
 		return;
 	invpkg_add_words(invpkg_account_replayed(sum), invpkg_account_replayed(account),
 			 invpkg_totals_size(&sum->session->plan));
-	invpkg_account_replay(sum)->inherited = true;
+	inherit(sum);
 }
 
 void invpkg_replay_free_account(struct invpkg_account *account)

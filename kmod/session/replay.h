@@ -26,6 +26,8 @@ struct invpkg_member_replay {
 	bool due;
 	/* @point is on the list to be replayed; and it has the member's last totals. */
 	bool taken, final;
+	/* One of its points has been replayed. */
+	bool begun;
 	struct invpkg_last_row last_row;
 	/* The totals that the reader found in place follow this, and the replayed ones those. */
 	struct invpkg_point point;
@@ -38,6 +40,8 @@ struct invpkg_account_replay {
 	struct list_head node, members;
 	/* It has taken over counts that no point had, from a member or an account that was dropped. */
 	bool inherited;
+	/* Its totals have a member's counts; and they have those of more than that one member. */
+	bool has_member, has_several;
 	/* @point is for the account's last row; and that point has been replayed. */
 	bool final, ended;
 	struct invpkg_last_row last_row;

@@ -5,6 +5,7 @@
  *
  * board: --kernel debug --icount --gpu t860
  */
+#include <pthread.h>
 #include <sys/wait.h>
 
 #include "fixture.h"
@@ -195,6 +196,52 @@ TEST_F(timeline, processes_come_and_go_while_it_is_read)
 	}
 	take(&session, INVPKG_READ_SETTLE | INVPKG_READ_PARTIAL);
 	EXPECT_EQ(41, nr_finals);
+}
+
+static void *spin_for_20_ms(void *data)
+{
+	for (uint64_t end_ns = monotonic_ns() + 20 * MILLION; monotonic_ns() < end_ns;)
+		;
+	return NULL;
+}
+
+TEST_F(timeline, a_process_stands_for_its_thread_until_it_has_two)
+{
+	unsigned int nr_sole = 0, nr_sole_later = 0, nr_first = 0, nr_second = 0;
+	struct gate go = gate_new();
+	struct dev_session session;
+	pid_t pid = fork_child();
+	bool is_sole = false;
+	pthread_t second;
+
+	if (!pid) {
+		pin_to_cpu(cpu_count() - 1);
+		gate_wait(go);
+		spin_for_20_ms(NULL);
+		must(!pthread_create(&second, NULL, spin_for_20_ms, NULL) && !pthread_join(second, NULL));
+		spin_for_20_ms(NULL);
+		_exit(0);
+	}
+	open_on(&session, pid);
+	ASSERT_EQ(0, start(&session, STEP_NS, 1 << 20));
+	gate_open(go);
+	ASSERT_EQ(0, wait_child(pid));
+	ASSERT_EQ(0, dev_read(session.fd, INVPKG_IOC_TIMELINE_READ, 0,
+			      INVPKG_READ_THREADS | INVPKG_READ_OMIT_SOLE, &session.reading));
+	for_each_row(row, &session.reading) {
+		if (row->kind == INVPKG_ROW_THREAD) {
+			EXPECT_FALSE(is_sole);
+			*(row->tid == pid ? &nr_first : &nr_second) += 1;
+		} else if (row->kind == INVPKG_ROW_PROCESS) {
+			is_sole = row->flags & INVPKG_ROW_SOLE_THREAD;
+			*(nr_second ? &nr_sole_later : &nr_sole) += is_sole;
+		}
+	}
+	/* Each of the three parts has 20 intervals, of which the debug kernel may merge a few. */
+	EXPECT_GE(nr_sole, 15);
+	EXPECT_GE(nr_second, 15);
+	EXPECT_GE(nr_first, 15);
+	EXPECT_EQ(0, nr_sole_later);
 }
 
 TEST_F(timeline, bad_requests_are_refused)

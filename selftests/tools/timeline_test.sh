@@ -24,6 +24,17 @@ check_between "the loop's 50 million instructions fill 50 of them" 48 56 \
 check_equal "they sum to the total" true "$(jq '
 	([.intervals[].counts.instructions.value] | add) == .total.counts.instructions.value' stat.json)"
 
+# The first thread's counts are its process's for 300 ms, and then there is a second.
+invpkg record -o two --no-samples -e instructions:u -- stages spin 300000000 thread 20000000 spin 30000000
+# millions OPTION...: the instructions of the process, and then of each thread.
+millions() {
+	invpkg report two --json "$@" 2> /dev/null |
+		jq -c '[.processes[0] | ., .threads[] | .counts["instructions:u"].value / 1e6 | round]'
+}
+check_equal "each thread has its own loops, and the process both's" "[350,330,20]" "$(millions)"
+check_match "a sole thread has its process's part of a window" '^\[(9[89]|100),\1\]$' \
+	"$(millions --from 110ms --to 210ms)"
+
 # The GPU's clock is 500 MHz, and 30 jobs of 4 ms take half of the time.
 check "a stopped recorder" invpkg record -o gpu --no-samples -M gpu -- sh -c "$stopped" sh \
 	gpu-jobs --frames 30 --rate 125 --slot 0 --us 4000 --read-bytes 640000 --quiet

@@ -36,7 +36,7 @@ FIXTURE_TEARDOWN(dir)
 
 static const int marker_line = __LINE__ + 3;
 
-static __attribute__((noinline)) int marker(void)
+static noinline int marker(void)
 { return marker_line; }
 
 static void sample_at(struct writer *writer, struct locator *locator, pid_t pid, uintptr_t address,

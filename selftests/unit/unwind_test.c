@@ -75,7 +75,7 @@ unsigned int locator_truncated(struct locator *locator)
 	return 0;
 }
 
-static __attribute__((noinline)) void take_stack(void)
+static noinline void take_stack(void)
 {
 	ucontext_t context;
 	const mcontext_t *m = &context.uc_mcontext;
@@ -96,7 +96,7 @@ static __attribute__((noinline)) void take_stack(void)
 
 /* A frame whose size varies is found by the frame pointer, and the others by the stack pointer. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static __attribute__((noinline)) void descend(int levels)
+static noinline void descend(int levels)
 {
 	volatile char *frame = __builtin_alloca(levels + 1);
 

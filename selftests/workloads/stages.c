@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * stages STEP...: a process that changes its identity between loops of known length.
- * The steps are "spin N", "name NAME", "join CGROUP-DIRECTORY", "undumpable",
- * "children N", which start and end one after another, "sleepers N" and "wakers N",
- * which live as long as we do, "sleep SECONDS", and lastly "exec PROGRAM...".
+ * The steps are "spin N", "thread N", which spins in a new thread, "name NAME",
+ * "join CGROUP-DIRECTORY", "undumpable", "children N", which start and end one after
+ * another, "sleepers N" and "wakers N", which live as long as we do, "sleep SECONDS",
+ * and lastly "exec PROGRAM...".
  */
 #include <err.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -50,6 +52,20 @@ static void companions(unsigned long count, bool wake)
 	}
 }
 
+static void *spin_thread(void *count)
+{
+	spin(strtoull(count, NULL, 10));
+	return NULL;
+}
+
+static void spin_in_thread(char *count)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, spin_thread, count) || pthread_join(thread, NULL))
+		errx(1, "cannot run a thread");
+}
+
 int main(int argc, char **argv)
 {
 	for (int i = 1; i < argc; i++) {
@@ -61,6 +77,8 @@ int main(int argc, char **argv)
 			errx(2, "%s needs an argument", step);
 		else if (!strcmp(step, "spin"))
 			spin(strtoull(argv[i], NULL, 10));
+		else if (!strcmp(step, "thread"))
+			spin_in_thread(argv[i]);
 		else if (!strcmp(step, "name"))
 			prctl(PR_SET_NAME, argv[i]);
 		else if (!strcmp(step, "join"))

@@ -142,6 +142,7 @@ static void open_source(struct recorder *recorder)
 		.spare_counters = record_sampling_counters(&recorder->sampling, &recorder->host),
 		.gpu_exclusive = recorder->selection.gpu_exclusive,
 		.threads = true,
+		.sole_threads = true,
 		.no_total = !plan_counts_gpu(recorder->plan),
 		.changed = take_task,
 		.step_ns = recorder->interval_ns,

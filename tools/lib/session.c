@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "session.h"
@@ -14,6 +15,16 @@ static void forget_if_final(struct invpkg_session *session, struct invpkg_entry 
 {
 	if (entry && flags & INVPKG_UPDATE_FORGET && entry->row->flags & INVPKG_ROW_FINAL)
 		invpkg_table_remove(&session->rows, entry);
+}
+
+/* The module left the thread's row out, as it would have had the counts of @process. */
+static void update_sole_thread(struct invpkg_row *thread, const struct invpkg_row *process)
+{
+	thread->switches = process->switches;
+	thread->migrations = process->migrations;
+	thread->faults = process->faults;
+	memcpy(invpkg_row_counts(thread, 0), invpkg_row_counts(process, 0),
+	       thread->size - thread->counts_offset);
 }
 
 int invpkg_session_store(struct invpkg_session *session, unsigned int flags,
@@ -32,6 +43,8 @@ int invpkg_session_store(struct invpkg_session *session, unsigned int flags,
 		entry = invpkg_table_store(&session->rows, process, row, changed, data);
 		if (!entry)
 			return -ENOMEM;
+		if (row->flags & INVPKG_ROW_SOLE_THREAD)
+			update_sole_thread(TAILQ_FIRST(&entry->threads)->row, row);
 		if (process) {
 			forget_if_final(session, entry, flags);
 		} else {

@@ -95,12 +95,23 @@ struct backend *base_set_open(struct source *source, const struct host *host);
  */
 void backend_report(const struct invpkg_row *before, const struct invpkg_row *row, void **cookie,
 		    void *backend);
-/* The flags for a reading that is taken now. */
-unsigned int source_read_flags(const struct source *source);
-/* When the target ended if it is a command and has, and else NO_DEADLINE. */
-uint64_t source_command_end_ns(const struct source *source);
 /* Lets go of the task that backend_report() put in a cookie. */
 void backend_release(void *cookie);
+
+/* The flags for a reading that is taken now. */
+static inline unsigned int source_read_flags(const struct source *source)
+{
+	return (source->config.threads ? INVPKG_READ_THREADS : 0) |
+	       (source->target->end_ns ? INVPKG_READ_SETTLE : 0);
+}
+
+/* When the target ended if it is a command and has, and else NO_DEADLINE. */
+static inline uint64_t source_command_end_ns(const struct source *source)
+{
+	const struct target *target = source->target;
+
+	return target->end_ns && target_is_command(target) ? target->end_ns : NO_DEADLINE;
+}
 
 /* The rest is for the back ends that know processes by pid, and for the source itself. */
 

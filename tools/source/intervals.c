@@ -72,6 +72,7 @@ static bool read_now(struct source *source)
 static bool catch_up(struct source *source, struct backend *backend)
 {
 	unsigned int flags = source_read_flags(source) |
+			     (source->config.sole_threads ? INVPKG_READ_OMIT_SOLE : 0) |
 			     (source->target->end_ns ? INVPKG_READ_PARTIAL : 0);
 	struct invpkg_interval interval;
 

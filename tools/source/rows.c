@@ -285,6 +285,12 @@ static const __u64 *block_words(const struct invpkg_row *row, unsigned int core)
 	return row && core < row->nr_core_types ? &invpkg_row_counts(row, core)->run_ns : nothing;
 }
 
+/* A row from another base set than the map's has only its run time to give. */
+static unsigned int last_word(const struct row_map *map, const struct invpkg_row *row)
+{
+	return row->generation == map->generation ? COUNTED_WORD(row->nr_events - 1) : RUN_WORD;
+}
+
 static uint64_t variance_of(const struct invpkg_row *row, unsigned int core, int event)
 {
 	const __u64 *variances = row && core < row->nr_core_types ? invpkg_row_variances(row, core) : NULL;
@@ -292,39 +298,48 @@ static uint64_t variance_of(const struct invpkg_row *row, unsigned int core, int
 	return variances ? variances[event] : 0;
 }
 
+/* Fills a cell whose count missed part of the run time, or went down. */
+static noinline void explain_core_cell(const struct row_map *map, const struct core_mapping *at,
+				       const struct invpkg_row *before, const struct invpkg_row *row,
+				       unsigned int core, struct cell *cell)
+{
+	const __u64 *now = block_words(row, core), *then = block_words(before, core);
+	struct cell less = { .run = then[RUN_WORD] };
+
+	*cell = (struct cell){ .run = now[RUN_WORD], .reason = core_reason(map, at->slot, row, core) };
+	if (at->counted <= last_word(map, row)) {
+		cell->value = now[at->value];
+		cell->counted = now[at->counted];
+		less.value = then[at->value];
+		less.counted = then[at->counted];
+	}
+	cell_subtract(cell, &less);
+}
+
 static void fill_core_cells(const struct row_map *map, const struct invpkg_row *before,
 			    const struct invpkg_row *row, unsigned int core, struct counts *gain)
 {
 	const struct core_mapping *at = map->cores[core].slots, *end = at + map->cores[core].count;
 	const __u64 *now = block_words(row, core), *then = block_words(before, core);
-	unsigned int last = row->generation == map->generation ? COUNTED_WORD(row->nr_events - 1) : RUN_WORD;
-	uint64_t run = now[RUN_WORD], earlier_run = then[RUN_WORD];
+	uint64_t run = now[RUN_WORD] - then[RUN_WORD];
+	/* No count is whole if the run time went down. */
+	unsigned int nr_words = now[RUN_WORD] < then[RUN_WORD] ? 0 : last_word(map, row) + 1;
 
 	for (; at < end; at++) {
 		struct cell *cell = (struct cell *)((char *)gain->cells + at->cell);
-		struct invpkg_count is = {}, was = {};
 
-		if (at->counted <= last) {
-			is = (struct invpkg_count){ now[at->value], now[at->counted] };
-			was = (struct invpkg_count){ then[at->value], then[at->counted] };
+		if (at->counted < nr_words && now[at->counted] &&
+		    now[at->counted] - then[at->counted] == run && now[at->value] >= then[at->value]) {
+			cell->value = now[at->value] - then[at->value];
+			cell->counted = run;
+			cell->run = run;
+		} else {
+			explain_core_cell(map, at, before, row, core, cell);
 		}
-		cell->value = is.value - was.value;
-		cell->counted = is.counted_ns - was.counted_ns;
-		cell->run = run - earlier_run;
-		/* A count that was whole, and did not go down, needs no reason. */
-		if (is.counted_ns && cell->counted == cell->run && is.value >= was.value && run >= earlier_run)
-			continue;
-		*cell = (struct cell){
-			.value = is.value, .counted = is.counted_ns, .run = run,
-			.reason = core_reason(map, at->slot, row, core),
-		};
-		cell_subtract(cell, &(struct cell){
-			.value = was.value, .counted = was.counted_ns, .run = earlier_run,
-		});
 	}
 }
 
-static void fill_variances(const struct row_map *map, const struct invpkg_row *before,
+static noinline void fill_variances(const struct row_map *map, const struct invpkg_row *before,
 			   const struct invpkg_row *row, unsigned int core, struct counts *gain)
 {
 	for (unsigned int i = 0; i < map->cores[core].count; i++) {
@@ -338,7 +353,7 @@ static void fill_variances(const struct row_map *map, const struct invpkg_row *b
 }
 
 /* Time on a core type that the plan lacks goes, uncounted, to its first type. */
-static void add_unknown_core(const struct row_map *map, const struct invpkg_row *before,
+static noinline void add_unknown_core(const struct row_map *map, const struct invpkg_row *before,
 			     const struct invpkg_row *row, unsigned int core, struct counts *gain)
 {
 	uint64_t run_ns = block_words(row, core)[RUN_WORD], earlier_ns = block_words(before, core)[RUN_WORD];
@@ -478,6 +493,21 @@ static void fill_single_cell(const struct row_map *map, const struct event *even
 	}
 }
 
+static noinline void fill_single_cells(const struct row_map *map, const struct invpkg_row *before,
+				       const struct invpkg_row *row, struct counts *gain)
+{
+	for (unsigned int i = 0; i < map->nr_single; i++) {
+		const struct event *event = map->plan->slots[map->single[i]].event;
+		struct cell *cell = counts_cell(gain, map->single[i], 0), less = {};
+
+		fill_single_cell(map, event, row, cell);
+		if (!before)
+			continue;
+		fill_single_cell(map, event, before, &less);
+		cell_subtract(cell, &less);
+	}
+}
+
 void row_gain(const struct row_map *map, const struct invpkg_row *before,
 	      const struct invpkg_row *row, struct counts *gain)
 {
@@ -493,16 +523,8 @@ void row_gain(const struct row_map *map, const struct invpkg_row *before,
 		if (row->flags & INVPKG_ROW_VARIANCES)
 			fill_variances(map, before, row, core, gain);
 	}
-	for (unsigned int i = 0; i < map->nr_single; i++) {
-		const struct event *event = plan->slots[map->single[i]].event;
-		struct cell *cell = counts_cell(gain, map->single[i], 0), less = {};
-
-		fill_single_cell(map, event, row, cell);
-		if (!before)
-			continue;
-		fill_single_cell(map, event, before, &less);
-		cell_subtract(cell, &less);
-	}
+	if (map->nr_single)
+		fill_single_cells(map, before, row, gain);
 }
 
 bool plan_counts_gpu(const struct plan *plan)

@@ -56,10 +56,10 @@ const char *row_name(const struct invpkg_row *row);
 /* "process", "thread", "idle", ... or NULL for a row that holds no task's counts. */
 const char *row_kind_name(const struct invpkg_row *row);
 
-/* Whether a session on @plan counts the units of the GPU. */
 /* If @gpu says only that nothing is known of its process, returns why; and else NULL. */
 const char *gpu_hidden_reason(const struct invpkg_gpu_block *gpu);
 
+/* Whether a session on @plan counts the units of the GPU. */
 bool plan_counts_gpu(const struct plan *plan);
 
 /* Sets duration_time, which no row knows. */

@@ -21,16 +21,21 @@ static void add_backend(struct source *source, struct backend *backend)
 		backend->rows->release = backend_release;
 }
 
+static bool has_gpu_events(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_slots; i++)
+		if (plan->slots[i].event->scope == SCOPE_GPU)
+			return true;
+	return false;
+}
+
 static void check_target(const struct host *host, const struct target *target,
 			 const struct source_config *config)
 {
-	const struct plan *plan = config->plan;
-
 	if (!host->device && (target_is_confined(target) || config->per_cpu))
 		fatal("cgroups and CPUs are told apart only by the invpkg module; see \"invpkg doctor\"");
-	for (unsigned int i = 0; target->cpu_list && i < plan->nr_slots; i++)
-		if (plan->slots[i].event->scope == SCOPE_GPU)
-			usage_error("-C cannot count the GPU, whose work belongs to no CPU");
+	if (target->cpu_list && has_gpu_events(config->plan))
+		usage_error("-C cannot count the GPU, whose work belongs to no CPU");
 }
 
 static void add_gpu_backend(struct source *source, const struct host *host)
@@ -68,6 +73,8 @@ struct source *source_open(const struct host *host, struct target *target,
 	}
 	if (source->gpu_by_pid)
 		add_gpu_backend(source, host);
+	/* A process counts the GPU's events, and its threads do not. */
+	source->config.sole_threads &= !has_gpu_events(source->plan);
 	source->total = counts_new(source->plan);
 	source->gain = counts_new(source->plan);
 	source->earlier = counts_new(source->plan);
@@ -104,12 +111,6 @@ void source_notes(struct source *source, source_note_fn *fn, void *data)
 			backend->ops->notes(backend, fn, data);
 }
 
-unsigned int source_read_flags(const struct source *source)
-{
-	return (source->config.threads ? INVPKG_READ_THREADS : 0) |
-	       (source->target->end_ns ? INVPKG_READ_SETTLE : 0);
-}
-
 /* Returns how much later than the others the back ends that know processes by pid were read. */
 static uint64_t read_backends(struct source *source)
 {
@@ -123,13 +124,6 @@ static uint64_t read_backends(struct source *source)
 			lag_ns = backend->ops->read(backend, source_read_flags(source)) - source->time_ns;
 	source_end_processes(source, false);
 	return lag_ns;
-}
-
-uint64_t source_command_end_ns(const struct source *source)
-{
-	const struct target *target = source->target;
-
-	return target->end_ns && target_is_command(target) ? target->end_ns : NO_DEADLINE;
 }
 
 uint64_t source_read(struct source *source)

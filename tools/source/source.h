@@ -21,6 +21,8 @@ struct task {
 	struct invpkg_row row;
 	/* Its command line or NULL, during a call of a source_task_fn. It is untrusted. */
 	const char *command;
+	/* During such a call too: the process's only thread if the change is also that one's, or NULL. */
+	struct task *sole_thread;
 	/* This belongs to the source's user, and is NULL at first. */
 	void *data;
 };
@@ -45,6 +47,8 @@ struct source_config {
 	bool from_load;
 	/* Whether to report threads too. It may be changed between readings. */
 	bool threads;
+	/* The user looks at each task's @sole_thread, and so needs fewer changes of threads. */
+	bool sole_threads;
 	/* The user has no need of @source.total. */
 	bool no_total;
 	/* With a plan, whether to keep the tasks that have ended, for source_for_each(). */

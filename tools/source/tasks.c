@@ -78,6 +78,7 @@ static void describe_task(struct shared_task *task, const struct backend *backen
 {
 	task->task.row = *row;
 	task->task.row.command_offset = 0;
+	task->task.row.flags &= ~INVPKG_ROW_SOLE_THREAD;
 	task->task.command = invpkg_row_command(row);
 	if (task->nr_rows == 1)
 		return;
@@ -293,9 +294,11 @@ static void add_to_cpu(struct source *source, unsigned int cpu, const struct cou
 }
 
 /* Where GPU work cannot be told apart, a row that has none must not read as 0. */
-static void mark_unknown_gpu(const struct source *source, struct counts *counts)
+static inline void mark_unknown_gpu(const struct source *source, struct counts *counts)
 {
-	for (unsigned int slot = 0; source->gpu_unknown && slot < counts->plan->nr_slots; slot++)
+	if (!source->gpu_unknown)
+		return;
+	for (unsigned int slot = 0; slot < counts->plan->nr_slots; slot++)
 		if (event_needs_gpu_session(counts->plan->slots[slot].event))
 			counts_cell(counts, slot, 0)->reason = source->gpu_unknown;
 }
@@ -318,10 +321,13 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 	struct source *source = backend->source;
 	bool is_task = row_kind_name(row);
 	bool adds = row->kind == INVPKG_ROW_GPU_SHARED || (is_task && row->kind != INVPKG_ROW_THREAD);
-	struct shared_task *task = *cookie ?: hold_task(backend, invpkg_entry_of_cookie(cookie), row);
+	const struct invpkg_entry *entry = invpkg_entry_of_cookie(cookie);
+	struct shared_task *task = *cookie ?: hold_task(backend, entry, row);
 
 	*cookie = task;
 	describe_task(task, backend, row);
+	if (row->flags & INVPKG_ROW_SOLE_THREAD)
+		task->task.sole_thread = TAILQ_FIRST(&entry->threads)->cookie;
 	if (source->gpu_by_pid && row->kind == INVPKG_ROW_PROCESS) {
 		keep_open(source, task);
 		for_each_backend(source, other)
@@ -335,6 +341,7 @@ void backend_report(const struct invpkg_row *before, const struct invpkg_row *ro
 	if (is_task && source->config.changed)
 		source->config.changed(&task->task, source->gain, source->config.data);
 	task->task.command = NULL;
+	task->task.sole_thread = NULL;
 	if (row->kind == INVPKG_ROW_CPU)
 		add_to_cpu(source, row->tid, source->gain);
 	if (!adds || source->config.no_total)

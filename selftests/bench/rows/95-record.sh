@@ -18,12 +18,14 @@ per_millisecond() {
 	calc "($(cost "$@" sleep 6) - $(cost "$@" sleep 1)) / 5000"
 }
 
-# What a tool adds to each millisecond of a busy program, with the timer's share taken off.
+# The kernel's own work in the background would move the cost of a single run by 5%.
 per_busy_millisecond() {
-	calc "($(cost "$@" loop 2100000000) - $(cost "$@" loop 100000000) - $bare) / 2000"
+	calc "($(BENCH_METER=work command-cost 3 "$@" loop 2100000000) - \
+		$(BENCH_METER=work command-cost 3 "$@" loop 100000000)) / 2000 - $bare"
 }
 
-bare=$(calc "$(cost loop 2100000000) - $(cost loop 100000000)")
+bare=0
+bare=$(per_busy_millisecond)
 set -- perf stat -I 1 -e $four_events -o "$scratch/perf.txt" --
 perf_idle=$(per_millisecond "$@")
 perf_busy=$(per_busy_millisecond "$@")

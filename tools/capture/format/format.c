@@ -41,10 +41,49 @@ const char format_schema[] =
 #define CELL_FLAG_BITS	5
 #define CELL_MAX_SIZE	(6 * VARINT_MAX)
 
-static inline uint8_t *put_field(uint8_t *at, uint8_t *tag, unsigned int flag, uint64_t value)
+/* What the cell before had, and how many empty ones have come since. */
+struct packer {
+	uint64_t counted, run, skipped;
+	const char *reason;
+};
+
+static inline uint8_t *pack_cell(uint8_t *at, const struct cell *cell, struct packer *last,
+				 unsigned int (*name_id)(void *data, const char *text), void *data)
 {
-	*tag |= flag;
-	return put_varint(at, value);
+	uint64_t value = cell->value, counted = cell->counted, run = cell->run;
+	uint64_t margin = cell->shared ?: cell->variance;
+	const char *reason = cell->reason;
+	/* The flags are in the tag's first byte, however long it is. */
+	uint8_t *tag = at, flags = 0;
+
+	if (!value && !(margin | counted | run) && !reason) {
+		last->skipped++;
+		return at;
+	}
+	at = put_varint(at, last->skipped << CELL_FLAG_BITS);
+	if (value) {
+		flags |= CELL_VALUE;
+		at = put_varint(at, value);
+	}
+	if (margin) {
+		flags |= CELL_MARGIN;
+		at = put_varint(at, margin);
+	}
+	if (counted != last->counted) {
+		flags |= CELL_COUNTED;
+		at = put_varint(at, counted);
+	}
+	if (run != last->run) {
+		flags |= CELL_RUN;
+		at = put_varint(at, run);
+	}
+	if (reason != last->reason) {
+		flags |= CELL_REASON;
+		at = put_varint(at, reason ? name_id(data, reason) : 0);
+	}
+	*tag |= flags;
+	*last = (struct packer){ counted, run, 0, reason };
+	return at;
 }
 
 void cells_pack(struct buffer *buffer, const struct counts *counts,
@@ -53,39 +92,11 @@ void cells_pack(struct buffer *buffer, const struct counts *counts,
 	size_t nr_cells = plan_nr_cells(counts->plan), nr_cores = counts->plan->machine.nr_core_types;
 	uint8_t *at = buffer_reserve(buffer, nr_cells * CELL_MAX_SIZE);
 	const struct cell *end = counts->cells + nr_cells;
-	uint64_t skipped = 0, counted = 0, run = 0;
-	const char *reason = NULL;
+	struct packer last = {};
 
-	for (size_t core = 0; core < nr_cores; core++) {
-		for (const struct cell *cell = counts->cells + core; cell < end; cell += nr_cores) {
-			uint64_t value = cell->value, margin = cell->shared ?: cell->variance;
-			uint8_t *tag = at;
-
-			if (!(value | margin | cell->counted | cell->run) && !cell->reason) {
-				skipped++;
-				continue;
-			}
-			/* The flags are in the tag's first byte, however long it is. */
-			at = put_varint(at, skipped << CELL_FLAG_BITS);
-			skipped = 0;
-			if (value)
-				at = put_field(at, tag, CELL_VALUE, value);
-			if (margin)
-				at = put_field(at, tag, CELL_MARGIN, margin);
-			if (cell->counted != counted) {
-				counted = cell->counted;
-				at = put_field(at, tag, CELL_COUNTED, counted);
-			}
-			if (cell->run != run) {
-				run = cell->run;
-				at = put_field(at, tag, CELL_RUN, run);
-			}
-			if (cell->reason != reason) {
-				reason = cell->reason;
-				at = put_field(at, tag, CELL_REASON, reason ? name_id(data, reason) : 0);
-			}
-		}
-	}
+	for (size_t core = 0; core < nr_cores; core++)
+		for (const struct cell *cell = counts->cells + core; cell < end; cell += nr_cores)
+			at = pack_cell(at, cell, &last, name_id, data);
 	buffer->size = at - buffer->data;
 }
 

@@ -50,29 +50,57 @@ static void begin_interval(struct interval_writer *intervals)
 	intervals->begun = true;
 }
 
+static void note_run(struct interval_writer *intervals, unsigned int thread, const struct counts *gain)
+{
+	if (intervals->notes_runs && counts_rank(gain) > 0)
+		task_table_note_run(intervals->parts.tasks, thread);
+}
+
 static void write_point(struct interval_writer *intervals, unsigned int id, const struct task *task,
 			const struct counts *gain)
 {
 	writer_point(intervals->parts.writer, id, gain);
-	if (intervals->notes_runs && task->row.kind == INVPKG_ROW_THREAD && counts_rank(gain) > 0)
-		task_table_note_run(intervals->parts.tasks, id);
+	if (task->row.kind == INVPKG_ROW_THREAD)
+		note_run(intervals, id, gain);
+}
+
+/* A new or changed task is written with the time of the interval's end, which is still unknown. */
+static noinline void put_off(struct interval_writer *intervals, const struct task *task,
+			     const struct counts *gain)
+{
+	struct task copy = *task;
+
+	copy.command = task->command ? xstrdup(task->command) : NULL;
+	buffer_append(&intervals->changes, &copy, sizeof(copy));
+	buffer_append(&intervals->changes, gain, intervals->counts_size);
+}
+
+static void take_change(struct interval_writer *intervals, struct task *task, const struct counts *gain)
+{
+	unsigned int id = task_table_current(intervals->parts.tasks, task);
+
+	if (id)
+		write_point(intervals, id, task, gain);
+	else
+		put_off(intervals, task, gain);
 }
 
 void interval_writer_task(struct interval_writer *intervals, struct task *task,
 			  const struct counts *gain)
 {
-	unsigned int id = task_table_current(intervals->parts.tasks, task);
-	struct task copy;
+	/* The file never has a thread without its process. */
+	unsigned int thread = task->sole_thread ?
+			      task_table_current(intervals->parts.tasks, task->sole_thread) : 0;
 
 	begin_interval(intervals);
-	if (id) {
-		write_point(intervals, id, task, gain);
+	if (thread) {
+		writer_sole_point(intervals->parts.writer, thread, gain);
+		note_run(intervals, thread, gain);
 		return;
 	}
-	copy = *task;
-	copy.command = task->command ? xstrdup(task->command) : NULL;
-	buffer_append(&intervals->changes, &copy, sizeof(copy));
-	buffer_append(&intervals->changes, gain, intervals->counts_size);
+	take_change(intervals, task, gain);
+	if (task->sole_thread)
+		take_change(intervals, task->sole_thread, gain);
 }
 
 void interval_writer_job(struct interval_writer *intervals, const struct invpkg_gpu_job *job)

@@ -57,28 +57,68 @@ static unsigned int reason_id(void *data, const char *reason)
 	return id;
 }
 
+static void pack_repeat(struct buffer *out, unsigned int task)
+{
+	pack(out, (uint64_t)task << POINT_FLAG_BITS | POINT_REPEATS);
+}
+
 /* Returns false if there was nothing to pack. */
 static inline bool pack_point(struct writer *writer, struct buffer *out, unsigned int task,
-		       const struct counts *counts)
+			      const struct counts *counts)
 {
-	size_t size = plan_nr_cells(counts->plan) * sizeof(struct cell);
-	struct buffer *cells = &writer->cells, *last = &writer->last_cells;
+	struct buffer *cells = &writer->cells[writer->next_cells], *last = &writer->cells[!writer->next_cells];
+	uint8_t *at;
 
-	/* A process and its only busy thread have the same cells, which are stored once. */
-	if (last->size && !memcmp(counts->cells, last->data, size)) {
-		pack(out, (uint64_t)task << POINT_FLAG_BITS | POINT_REPEATS);
-		return true;
-	}
 	cells->size = 0;
 	cells_pack(cells, counts, reason_id, writer);
 	if (!cells->size)
 		return false;
-	pack(out, (uint64_t)task << POINT_FLAG_BITS);
-	pack(out, cells->size);
-	buffer_append(out, cells->data, cells->size);
-	last->size = 0;
-	buffer_append(last, counts->cells, size);
+	/* A process and its only busy thread have the same cells, which are stored once. */
+	if (last->size == cells->size && !memcmp(cells->data, last->data, cells->size)) {
+		pack_repeat(out, task);
+		return true;
+	}
+	at = buffer_reserve(out, 2 * VARINT_MAX + cells->size);
+	at = put_varint(put_varint(at, (uint64_t)task << POINT_FLAG_BITS), cells->size);
+	out->size = (uint8_t *)mempcpy(at, cells->data, cells->size) - out->data;
+	writer->next_cells = !writer->next_cells;
 	return true;
+}
+
+static void forget_last_point(struct writer *writer)
+{
+	writer->cells[!writer->next_cells].size = 0;
+}
+
+/* Returns true if that was the first thing to be added. */
+static inline bool add_to(struct counts **sum, const struct counts *change)
+{
+	if (*sum) {
+		counts_add(*sum, change);
+		return false;
+	}
+	*sum = counts_dup(change);
+	return true;
+}
+
+static inline void add_to_sum(struct writer *writer, unsigned int task, const struct counts *change)
+{
+	if (add_to(&writer->tasks[task - 1].sum, change))
+		*ARRAY_APPEND(writer->summed, writer->nr_summed) = task;
+}
+
+/* Gives each sole thread and its process what was summed once for both. */
+static void share_sole_sums(struct writer *writer)
+{
+	for (unsigned int i = 0; i < writer->nr_sole; i++) {
+		struct written_task *thread = &writer->tasks[writer->sole[i] - 1];
+
+		add_to_sum(writer, thread->process, thread->sole_sum);
+		add_to_sum(writer, writer->sole[i], thread->sole_sum);
+		free(thread->sole_sum);
+		thread->sole_sum = NULL;
+	}
+	writer->nr_sole = 0;
 }
 
 static void flush_timeline(struct writer *writer)
@@ -88,7 +128,8 @@ static void flush_timeline(struct writer *writer)
 
 	if (!batch->count)
 		return;
-	writer->last_cells.size = 0;
+	forget_last_point(writer);
+	share_sole_sums(writer);
 	for (unsigned int i = 0; i < writer->nr_summed; i++) {
 		unsigned int id = writer->summed[i];
 		struct written_task *task = &writer->tasks[id - 1];
@@ -117,22 +158,29 @@ inline void writer_begin_interval(struct writer *writer)
 	if (batch->count)
 		pack(&batch->data, 0);
 	batch_add(batch, start_ns);
+	/* Most intervals are as long as the last, so that much room is left for the length. */
 	writer->length_offset = batch->data.size;
-	writer->last_cells.size = 0;
+	buffer_reserve(&batch->data, writer->length_size);
+	batch->data.size += writer->length_size;
+	forget_last_point(writer);
 }
 
-/* An interval's length stands before its points, which move to make room for it. */
+/* An interval's length stands before its points, which move if it does not fill its room. */
 inline void writer_end_interval(struct writer *writer, uint64_t end_ns)
 {
 	struct buffer *data = &writer->timeline.data;
 	uint64_t length_ns = MAX(writer->end_ns, end_ns) - writer->end_ns;
-	size_t size = varint_size(length_ns), points = data->size - writer->length_offset;
-	uint8_t *at = buffer_reserve(data, size) - points;
+	size_t size = varint_size(length_ns), start = writer->length_offset;
 
-	if (points)
-		memmove(at + size, at, points);
-	put_varint(at, length_ns);
-	data->size += size;
+	if (size != writer->length_size) {
+		size_t points = data->size - start - writer->length_size;
+
+		buffer_reserve(data, size);
+		memmove(data->data + start + size, data->data + start + writer->length_size, points);
+		data->size = start + size + points;
+		writer->length_size = size;
+	}
+	put_varint(data->data + start, length_ns);
 	writer->end_ns += length_ns;
 }
 
@@ -144,16 +192,19 @@ void writer_interval(struct writer *writer, uint64_t end_ns)
 
 void writer_point(struct writer *writer, unsigned int task, const struct counts *change)
 {
-	struct counts **sum = &writer->tasks[task - 1].sum;
+	if (pack_point(writer, &writer->timeline.data, task, change))
+		add_to_sum(writer, task, change);
+}
 
-	if (!pack_point(writer, &writer->timeline.data, task, change))
+void writer_sole_point(struct writer *writer, unsigned int thread, const struct counts *change)
+{
+	struct written_task *task = &writer->tasks[thread - 1];
+
+	if (!pack_point(writer, &writer->timeline.data, task->process, change))
 		return;
-	if (*sum) {
-		counts_add(*sum, change);
-		return;
-	}
-	*sum = counts_dup(change);
-	*ARRAY_APPEND(writer->summed, writer->nr_summed) = task;
+	pack_repeat(&writer->timeline.data, thread);
+	if (add_to(&task->sole_sum, change))
+		*ARRAY_APPEND(writer->sole, writer->nr_sole) = thread;
 }
 
 void writer_sample(struct writer *writer, const struct sample *sample)
@@ -217,8 +268,9 @@ void writer_free_batches(struct writer *writer)
 	free(writer->samples.data.data);
 	free(writer->spans.data.data);
 	free(writer->jobs.data.data);
-	free(writer->cells.data);
-	free(writer->last_cells.data);
+	free(writer->cells[0].data);
+	free(writer->cells[1].data);
 	free(writer->summed);
+	free(writer->sole);
 	index_free(&writer->reasons);
 }

@@ -37,6 +37,8 @@ struct committer {
 
 	struct buffer committing;
 	struct db db;
+	/* The connection has its settings. Giving them again would have every statement recompiled. */
+	bool is_set_up;
 	/*
 	 * This descriptor follows the file through renames, and holds the lock that
 	 * marks it as live.
@@ -63,6 +65,7 @@ static void open_database(struct committer *committer, const char *path)
 	char *name = xstrdup(path);
 
 	db_close(&committer->db);
+	committer->is_set_up = false;
 	if (!db_open(&committer->db, name, SQLITE_OPEN_READWRITE))
 		sqlite3_busy_timeout(committer->db.handle, LOCK_WAIT_MS);
 	free(name);
@@ -149,7 +152,11 @@ static int try_commit(struct committer *committer)
 {
 	struct db *db = &committer->db;
 
-	db_script(db, "PRAGMA synchronous = FULL; PRAGMA cache_spill = OFF; BEGIN EXCLUSIVE");
+	if (!committer->is_set_up) {
+		db_script(db, "PRAGMA synchronous = FULL; PRAGMA cache_spill = OFF");
+		committer->is_set_up = !db->error;
+	}
+	db_script(db, "BEGIN EXCLUSIVE");
 	db_replay(db, &committer->committing);
 	db_script(db, "COMMIT");
 	if (db->error)

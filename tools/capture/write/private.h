@@ -21,10 +21,14 @@ struct batch {
 
 struct written_task {
 	bool thread, exited;
+	/* The id of a thread's process. */
+	unsigned int process;
 	/* What a process did in earlier batches. */
 	struct counts *total;
 	/* What it has done in the timeline's batch, or NULL. */
 	struct counts *sum;
+	/* The same for the points that a thread shares with its process, which neither's @sum has yet. */
+	struct counts *sole_sum;
 };
 
 struct writer {
@@ -40,12 +44,13 @@ struct writer {
 	struct batch timeline, samples, spans, jobs;
 	uint64_t end_ns, batch_ns;
 	bool no_totals;
-	/* Where the length of the interval under way belongs in the timeline's batch. */
-	size_t length_offset;
-	/* The packed cells of the point being added, and the plain ones of this interval's last. */
-	struct buffer cells, last_cells;
-	/* The tasks that have a sum in the timeline's batch. */
-	unsigned int *summed, nr_summed;
+	/* Where the length of the interval under way belongs in the timeline's batch, and its room. */
+	size_t length_offset, length_size;
+	/* The packed cells of the point being added, at @next_cells, and those of this interval's last. */
+	struct buffer cells[2];
+	bool next_cells;
+	/* The tasks that have a sum in the timeline's batch, and the threads that have a @sole_sum. */
+	unsigned int *summed, nr_summed, *sole, nr_sole;
 };
 
 unsigned int writer_name(struct writer *writer, const char *text);

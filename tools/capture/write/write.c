@@ -219,6 +219,7 @@ void writer_task(struct writer *writer, struct capture_task *task)
 	writer->tasks[task->id - 1].exited = task->exited;
 	if (task->kind != TASK_THREAD)
 		task->process = task->id;
+	writer->tasks[task->id - 1].process = task->process;
 	committer_add(writer->file,
 		      "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, CASE WHEN ? THEN ? END, ?, ?)",
 		      "iiiiiisiililll", task->id, task->process, task->kind, task->pid, task->tid,

@@ -63,6 +63,8 @@ void writer_task(struct writer *writer, struct capture_task *task);
  */
 void writer_interval(struct writer *writer, uint64_t end_ns);
 void writer_point(struct writer *writer, unsigned int task, const struct counts *change);
+/* Gives the same point to the process of @thread, and then to @thread. */
+void writer_sole_point(struct writer *writer, unsigned int thread, const struct counts *change);
 /* These are writer_interval() in two halves, with points between them but no commit. */
 void writer_begin_interval(struct writer *writer);
 void writer_end_interval(struct writer *writer, uint64_t end_ns);
