@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps readings of fdinfo, and the ends of intervals, away from the middle of a GPU job. */
-#include "backend.h"
 #include "drm_timing.h"
+#include "lib/clock.h"
 
 /* To print fdinfo, a driver walks the client's buffers under a lock that its jobs need too. */
 #define LEAST_PERIOD_NS	(10 * NSEC_PER_MSEC)
@@ -51,8 +51,7 @@ bool drm_timing_ask(struct drm_timing *timing, uint64_t now, bool must)
 	return true;
 }
 
-/* Whether the GPU may have done work in this interval that the driver has yet to tell us of. */
-static bool is_owed(const struct drm_timing *timing)
+bool drm_timing_is_owed(const struct drm_timing *timing)
 {
 	/*
 	 * A job that ends between the module's reading and the driver's has its time in the
@@ -65,12 +64,8 @@ static bool is_owed(const struct drm_timing *timing)
 	return timing->nr_working && (timing->job_ended <= timing->cut || lacks_time);
 }
 
-bool drm_timing_cut(struct drm_timing *timing, uint64_t length_ns, bool must)
+void drm_timing_cut(struct drm_timing *timing)
 {
-	if (!must && (is_owed(timing) ||
-		      !backend_time_fits(timing->busy_ns - timing->cut_busy_ns, length_ns)))
-		return false;
 	timing->cut = timing->reading;
 	timing->cut_busy_ns = timing->busy_ns;
-	return true;
 }

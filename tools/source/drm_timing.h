@@ -34,7 +34,9 @@ void drm_timing_see_row(struct drm_timing *timing, const struct invpkg_row *befo
  * and add to @timing->busy_ns the most time that any one client has gained.
  */
 bool drm_timing_ask(struct drm_timing *timing, uint64_t now, bool must);
-/* This is &backend_ops.cut. */
-bool drm_timing_cut(struct drm_timing *timing, uint64_t length_ns, bool must);
+/* Whether the GPU may have done work in this interval that the driver has yet to tell us of. */
+bool drm_timing_is_owed(const struct drm_timing *timing);
+/* Ends an interval at the last reading. */
+void drm_timing_cut(struct drm_timing *timing);
 
 #endif

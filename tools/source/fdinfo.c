@@ -249,7 +249,13 @@ static uint64_t fdinfo_read(struct backend *backend, unsigned int flags)
 
 static bool fdinfo_cut(struct backend *backend, uint64_t length_ns, bool must)
 {
-	return drm_timing_cut(&((struct fdinfo *)backend)->timing, length_ns, must);
+	struct drm_timing *timing = &((struct fdinfo *)backend)->timing;
+
+	if (!must && (drm_timing_is_owed(timing) ||
+		      !backend_time_fits(timing->busy_ns - timing->cut_busy_ns, length_ns)))
+		return false;
+	drm_timing_cut(timing);
+	return true;
 }
 
 static bool follow_clients(bool noticed, void *clients)
