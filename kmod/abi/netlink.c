@@ -28,16 +28,35 @@ size_t invpkg_netlink_row_size(const struct invpkg_row *row)
 	       (command ? nla_total_size(strlen(command) + 1) : 0);
 }
 
+/* nla_put() calls memcpy(), and a row has dozens of numbers that one store would copy. */
+static __always_inline int set_value(struct nlattr *attr, const void *value, size_t size)
+{
+	if (!attr)
+		return -EMSGSIZE;
+	memcpy(nla_data(attr), value, size);
+	return 0;
+}
+
+static __always_inline int put_u32(struct sk_buff *skb, int type, u32 value)
+{
+	return set_value(nla_reserve(skb, type, sizeof(value)), &value, sizeof(value));
+}
+
+static __always_inline int put_u64(struct sk_buff *skb, int type, u64 value, int pad)
+{
+	return set_value(nla_reserve_64bit(skb, type, sizeof(value), pad), &value, sizeof(value));
+}
+
 static int put_counts(struct sk_buff *skb, const struct invpkg_counts *counts, unsigned int nr)
 {
 	struct nlattr *nest = nla_nest_start(skb, INVPKG_A_COUNTS);
 
-	if (!nest || nla_put_u64_64bit(skb, INVPKG_A_COUNTS_RUN_NS, counts->run_ns, INVPKG_A_COUNTS_PAD))
+	if (!nest || put_u64(skb, INVPKG_A_COUNTS_RUN_NS, counts->run_ns, INVPKG_A_COUNTS_PAD))
 		return -EMSGSIZE;
 	for (unsigned int i = 0; i < nr; i++)
-		if (nla_put_u64_64bit(skb, INVPKG_A_COUNTS_VALUE, counts->event[i].value, INVPKG_A_COUNTS_PAD) ||
-		    nla_put_u64_64bit(skb, INVPKG_A_COUNTS_COUNTED_NS, counts->event[i].counted_ns,
-				      INVPKG_A_COUNTS_PAD))
+		if (put_u64(skb, INVPKG_A_COUNTS_VALUE, counts->event[i].value, INVPKG_A_COUNTS_PAD) ||
+		    put_u64(skb, INVPKG_A_COUNTS_COUNTED_NS, counts->event[i].counted_ns,
+			    INVPKG_A_COUNTS_PAD))
 			return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;
@@ -47,23 +66,23 @@ int invpkg_netlink_put_row(struct sk_buff *skb, const struct invpkg_row *row)
 {
 	const char *command = invpkg_row_command(row);
 
-	if (nla_put_u32(skb, INVPKG_A_KIND, row->kind) ||
-	    nla_put_u32(skb, INVPKG_A_FLAGS, row->flags) ||
-	    nla_put_u64_64bit(skb, INVPKG_A_ID, row->id, INVPKG_A_PAD) ||
-	    nla_put_u64_64bit(skb, INVPKG_A_START_NS, row->start_ns, INVPKG_A_PAD) ||
-	    nla_put_u64_64bit(skb, INVPKG_A_CGROUP, row->cgroup, INVPKG_A_PAD) ||
-	    nla_put_u64_64bit(skb, INVPKG_A_SWITCHES, row->switches, INVPKG_A_PAD) ||
-	    nla_put_u64_64bit(skb, INVPKG_A_MIGRATIONS, row->migrations, INVPKG_A_PAD) ||
-	    nla_put_u64_64bit(skb, INVPKG_A_FAULTS, row->faults, INVPKG_A_PAD) ||
-	    nla_put_u32(skb, INVPKG_A_PID, row->pid) ||
-	    nla_put_u32(skb, INVPKG_A_TID, row->tid) ||
-	    nla_put_u32(skb, INVPKG_A_PPID, row->ppid) ||
-	    nla_put_u32(skb, INVPKG_A_UID, row->uid) ||
-	    nla_put_u32(skb, INVPKG_A_NR_THREADS, row->nr_threads) ||
-	    nla_put_u32(skb, INVPKG_A_EXIT_STATUS, row->exit_status) ||
-	    nla_put_u32(skb, INVPKG_A_GENERATION, row->generation) ||
+	if (put_u32(skb, INVPKG_A_KIND, row->kind) ||
+	    put_u32(skb, INVPKG_A_FLAGS, row->flags) ||
+	    put_u64(skb, INVPKG_A_ID, row->id, INVPKG_A_PAD) ||
+	    put_u64(skb, INVPKG_A_START_NS, row->start_ns, INVPKG_A_PAD) ||
+	    put_u64(skb, INVPKG_A_CGROUP, row->cgroup, INVPKG_A_PAD) ||
+	    put_u64(skb, INVPKG_A_SWITCHES, row->switches, INVPKG_A_PAD) ||
+	    put_u64(skb, INVPKG_A_MIGRATIONS, row->migrations, INVPKG_A_PAD) ||
+	    put_u64(skb, INVPKG_A_FAULTS, row->faults, INVPKG_A_PAD) ||
+	    put_u32(skb, INVPKG_A_PID, row->pid) ||
+	    put_u32(skb, INVPKG_A_TID, row->tid) ||
+	    put_u32(skb, INVPKG_A_PPID, row->ppid) ||
+	    put_u32(skb, INVPKG_A_UID, row->uid) ||
+	    put_u32(skb, INVPKG_A_NR_THREADS, row->nr_threads) ||
+	    put_u32(skb, INVPKG_A_EXIT_STATUS, row->exit_status) ||
+	    put_u32(skb, INVPKG_A_GENERATION, row->generation) ||
 	    nla_put_string(skb, INVPKG_A_COMM, row->comm) ||
-	    (row->end_ns && nla_put_u64_64bit(skb, INVPKG_A_END_NS, row->end_ns, INVPKG_A_PAD)) ||
+	    (row->end_ns && put_u64(skb, INVPKG_A_END_NS, row->end_ns, INVPKG_A_PAD)) ||
 	    (command && nla_put_string(skb, INVPKG_A_COMMAND, command)))
 		return -EMSGSIZE;
 	for (unsigned int t = 0; t < row->nr_core_types; t++)

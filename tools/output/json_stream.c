@@ -43,6 +43,13 @@ static inline void print_string(FILE *file, const char *text)
 		putc_unlocked('"', file);
 }
 
+/* For a few bytes this is quicker than fputs(). */
+static void print_word(FILE *file, const char *word)
+{
+	while (*word)
+		putc_unlocked(*word++, file);
+}
+
 /* Writes what comes before a value, and returns the file for the value itself. */
 static FILE *begin_value(struct json_stream *stream, const char *key)
 {
@@ -100,19 +107,19 @@ void json_put_u64(struct json_stream *stream, const char *key, uint64_t value)
 {
 	char number[NUMBER_LEN];
 
-	fputs_unlocked(text_digits(number, value), begin_value(stream, key));
+	print_word(begin_value(stream, key), text_digits(number, value));
 }
 
 void json_put_real(struct json_stream *stream, const char *key, double value)
 {
 	char number[NUMBER_LEN];
 
-	fputs_unlocked(isfinite(value) ? text_decimal(number, value) : "null", begin_value(stream, key));
+	print_word(begin_value(stream, key), isfinite(value) ? text_decimal(number, value) : "null");
 }
 
 void json_put_bool(struct json_stream *stream, const char *key, bool value)
 {
-	fputs_unlocked(value ? "true" : "false", begin_value(stream, key));
+	print_word(begin_value(stream, key), value ? "true" : "false");
 }
 
 void json_stream_begin(struct json_stream *stream, FILE *file)
