@@ -2,7 +2,7 @@
 /*
  * Who may see what, through the device, its mappings and netlink.
  *
- * board: --icount --idle
+ * board: --icount --idle --kmemleak
  */
 #include <linux/capability.h>
 #include <linux/netlink.h>

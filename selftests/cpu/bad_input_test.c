@@ -3,7 +3,7 @@
  * Wrong sizes, flags, padding and pointers are refused, and nothing else suffers.
  * INVPKG_TEST_SEED chooses the random cases.
  *
- * board: --icount --idle
+ * board: --icount --idle --kmemleak
  */
 #include <linux/netlink.h>
 #include <sys/mman.h>

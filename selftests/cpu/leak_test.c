@@ -2,8 +2,8 @@
 /*
  * Neither the kernel's memory nor access to the registers gets out.
  *
- * board: --icount --idle
- * board-all: --no-pmu --icount --idle
+ * board: --icount --idle --kmemleak
+ * board-all: --no-pmu --icount --idle --kmemleak
  */
 #include <linux/netlink.h>
 #include <sys/mman.h>

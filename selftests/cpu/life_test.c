@@ -2,7 +2,7 @@
 /*
  * Packages through the life of threads and processes.
  *
- * board: --icount --idle
+ * board: --icount --idle --kmemleak
  * board-all: --cache-model --parallel
  */
 #include <glob.h>

@@ -4,7 +4,7 @@
  * kernel. Its allocator also holds freed memory back, so there the test counts
  * the module's objects, and elsewhere the kernel's kilobytes.
  *
- * board: --icount --idle
+ * board: --icount --idle --kmemleak
  */
 #include "cpu/fixture.h"
 #include "lib/crowd.h"

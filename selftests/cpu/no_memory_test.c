@@ -2,8 +2,8 @@
 /*
  * Each allocation or copy that the module makes, or has the kernel make, fails in turn.
  *
- * board: --kernel debug --icount --idle
- * board-all: --no-pmu --icount --idle
+ * board: --kernel debug --icount --idle --kmemleak
+ * board-all: --no-pmu --icount --idle --kmemleak
  */
 #include "cpu/fixture.h"
 #include "lib/crowd.h"
@@ -260,7 +260,10 @@ TEST_F(no_memory, for_new_tasks)
 	listener_find(watch, runner.pid);
 }
 
-/* kmemleak reports an object only once it is five seconds old and two scans have missed it. */
+/*
+ * This also covers the tests that ran earlier in this boot. kmemleak reports an
+ * object only once it is five seconds old and two scans have missed it.
+ */
 TEST_F(no_memory, and_nothing_has_leaked)
 {
 	ASSERT_EQ(0, unload_module());
