@@ -10,9 +10,7 @@
 #include "cpu/fixture.h"
 
 /* The counters are 32 bits wide, and perf rewrites each one every 2^31 events. */
-#define OVERFLOWING	((1ULL << 33) + 12345)
-
-static const uint64_t lengths[] = { 1000, MILLION, OVERFLOWING };
+#define OVERFLOWING	((1ULL << test_size(32, 33)) + 12345)
 
 BOTH_PATHS_FIXTURE(exact);
 
@@ -33,6 +31,8 @@ static struct tally command_count(uint64_t instructions, int cpu)
 
 TEST_F(exact, command_alone)
 {
+	const uint64_t lengths[] = { 1000, MILLION, OVERFLOWING };
+
 	for (size_t i = 0; i < ARRAY_SIZE(lengths); i++)
 		EXPECT_EXACT(lengths[i], command_count(lengths[i], 0));
 }
@@ -66,6 +66,7 @@ TEST_F(exact, on_each_cpu)
 /* The base set and a session count the same loop, which is preempted again and again. */
 TEST_F(exact, beside_competitors)
 {
+	const uint64_t lengths[] = { 1000, MILLION, OVERFLOWING };
 	struct runner runner = runner_start(0);
 	pid_t hog = start_hog(0);
 

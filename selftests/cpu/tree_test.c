@@ -7,7 +7,8 @@
  */
 #include "cpu/fixture.h"
 
-#define NR_CHILDREN	500
+#define MOST_CHILDREN	500
+#define NR_CHILDREN	test_size(200, MOST_CHILDREN)
 
 MODULE_FIXTURE(tree, KNOWN_BASE);
 
@@ -64,7 +65,7 @@ static pid_t start_parent(pid_t *pids)
 static void expect_each_final_once(struct __test_metadata *_metadata, struct invpkg_watch *watch,
 				   const struct reading *session, pid_t parent)
 {
-	static bool seen[NR_CHILDREN];
+	static bool seen[MOST_CHILDREN];
 
 	for (int left = NR_CHILDREN; left;) {
 		const struct invpkg_row *row = listener_next(watch, 60000), *same;
@@ -86,7 +87,7 @@ static void expect_each_final_once(struct __test_metadata *_metadata, struct inv
 	EXPECT_EQ(0, invpkg_watch_lost(watch));
 }
 
-TEST_F(tree, five_hundred_children)
+TEST_F(tree, hundreds_of_children)
 {
 	pid_t *pids = shared_memory(NR_CHILDREN * sizeof(*pids)), parent = start_parent(pids);
 	struct invpkg_watch *watch = listener_open();

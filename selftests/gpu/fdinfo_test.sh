@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# board: --kernel debug --icount --idle
+# board: --kernel 6.12 --icount --big-little
+# board-all: --kernel debug --icount --idle
 # shellcheck disable=SC2016
 #
 # Busy time and cycles from fdinfo, on drm-sim. It reports each job's stated time

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --icount --kbase jm
-# board: --kernel debug --icount --idle
+# board: --kernel 6.12 --icount --big-little
+# board-all: --kernel debug --icount --idle
 #
 # kbase and fdinfo keep no timeline. Still no interval of theirs holds more than its
 # length allows, each that spans several steps says so, and they add up.

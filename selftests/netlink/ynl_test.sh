@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# board: --kernel 6.12 --cache-model --big-little
+# board: --kernel 6.12 --icount --big-little
 #
 # The kernel's own ynl client knows the family only from uapi/invpkg.yaml, so
 # what it decodes shows that the specification and the module agree.

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # board: --kernel 6.12 --gpu g52
-# board: --kernel debug --gpu g52
+# board-all: --kernel debug --gpu g52
 #
 # A recording opens, whole, when the GPU's scheduler frees jobs late.
 #

@@ -85,7 +85,7 @@ need_user() {
 
 # The folders of the tests' own drivers that this kernel gets.
 test_drivers() {
-	[[ $kernel_name != @(debug|rt) ]] || echo selftests/board/drm-sim
+	[[ $kernel_name != @(6.12|debug|rt) ]] || echo selftests/board/drm-sim
 	[[ ! ${kbase:-} ]] || echo selftests/board/kbase
 }
 
