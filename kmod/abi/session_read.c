@@ -335,7 +335,7 @@ static int gather(struct invpkg_session *session, struct invpkg_rows *rows, u32 
 	invpkg_session_walk_init(&read, session, rows, flags);
 	if (read.only_changes && invpkg_timeline_started(session->plan.timeline))
 		return -EBUSY;
-	session->tracked |= read.only_changes;
+	session->reads_changes |= read.only_changes;
 	if (read.only_changes)
 		WRITE_ONCE(session->nr_unread, 0);
 

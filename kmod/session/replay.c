@@ -136,7 +136,7 @@ static int start_locked(struct invpkg_session *session, struct invpkg_timeline_s
 	struct invpkg_replay *replay = session->replay;
 	int err;
 
-	if (replay->timeline.started || session->tracked)
+	if (replay->timeline.started || session->reads_changes)
 		return -EBUSY;
 	if (session->quota->timeline_size + start->size > INVPKG_MAX_USER_TIMELINE_SIZE)
 		return -EDQUOT;

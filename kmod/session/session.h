@@ -52,7 +52,7 @@ struct invpkg_session {
 	unsigned int nr_unread;
 	bool overlaps;
 	/* It has been read with INVPKG_READ_CHANGES, which rules out a timeline. */
-	bool tracked;
+	bool reads_changes;
 
 	/* Held over a whole read. Covers @resend: the last one did not reach its reader. */
 	struct mutex read_lock;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes each interval with its tasks, GPU jobs and gaps, and now and then all the rest. */
 #include "capture/format/pack.h"
-#include "capture/sample/bell.h"
+#include "capture/sample/catcher.h"
 #include "interval_writer.h"
 #include "metrics/overlap.h"
 
@@ -21,7 +21,7 @@ struct job_queue {
 
 struct interval_writer {
 	struct interval_writer_parts parts;
-	struct sampler_bell *bell;
+	struct sampler_catcher *catcher;
 	size_t counts_size;
 	bool counts_gpu, failed;
 	/* The sampler needs to know when each thread was counted. */
@@ -228,7 +228,7 @@ static void write_the_rest(struct interval_writer *intervals, bool last)
 	pid_t pid;
 
 	if (parts->sampler) {
-		sampler_bell_ring(intervals->bell);
+		sampler_catch_files(intervals->catcher);
 		sampler_drain(parts->sampler, last ? now_ns() : until_ns);
 		task_table_forget_runs(parts->tasks);
 	}
@@ -302,7 +302,7 @@ struct interval_writer *interval_writer_start(const struct interval_writer_parts
 	intervals->total = counts_dup(source->total);
 	intervals->gpu_off_ns = source->gpu.off_ns;
 	if (parts->sampler)
-		intervals->bell = sampler_bell_start(parts->sampler);
+		intervals->catcher = sampler_catcher_start(parts->sampler);
 	set_wake(intervals);
 	return intervals;
 }
@@ -311,8 +311,8 @@ void interval_writer_finish(struct interval_writer *intervals)
 {
 	if (!intervals->failed)
 		write_the_rest(intervals, true);
-	if (intervals->bell)
-		sampler_bell_stop(intervals->bell);
+	if (intervals->catcher)
+		sampler_catcher_stop(intervals->catcher);
 	index_free(&intervals->queue_index);
 	index_free(&intervals->queues_of_process);
 	free(intervals->queues);
