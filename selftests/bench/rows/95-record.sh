@@ -35,8 +35,9 @@ row "1 ms timeline of a sleeping program, per ms" $unit "$(per_millisecond "$@")
 row "1 ms timeline of a busy program, per ms" $unit "$(per_busy_millisecond "$@")" "$perf_busy" 1/10
 
 # 8,000 samples of cycles in two seconds. perf keeps no timeline, so ours has the longest step.
+# perf costs far more once a sample lies in the kernel, so that is not left to chance.
 unload
-set -- loop 2000000000
+set -- sh -c 'head -c 100M /dev/zero; exec loop 2000000000'
 bare=$(cost "$@")
 perf=$(calc "$(cost perf record -e cycles -c 250007 -o "$scratch/perf.data" -- "$@") - $bare")
 perf_report=$(cost perf report --stdio --sort symbol -i "$scratch/perf.data")
