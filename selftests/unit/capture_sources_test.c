@@ -112,8 +112,10 @@ TEST_F(dir, no_mapping_is_trusted_after_records_were_lost)
 
 TEST_F(dir, a_reused_pid_belongs_to_whoever_had_it_then)
 {
-	struct task first = { 1, 1, { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 10 }, NULL, NULL };
-	struct task second = { 2, 2, { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 20 }, NULL, NULL };
+	struct task first = { .id = 1, .process_id = 1,
+			      .row = { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 10 } };
+	struct task second = { .id = 2, .process_id = 2,
+			      .row = { .kind = INVPKG_ROW_PROCESS, .pid = 7, .start_ns = 20 } };
 	struct task_table tasks = {};
 	unsigned int later = task_table_update(&tasks, self->writer, &second, 30);
 	unsigned int earlier = task_table_update(&tasks, self->writer, &first, 30);

@@ -18,10 +18,9 @@ per_millisecond() {
 	calc "($(cost "$@" sleep 6) - $(cost "$@" sleep 1)) / 5000"
 }
 
-# The kernel's own work in the background would move the cost of a single run by 5%.
+# A tool's start varies by a million instructions, which ten seconds spread thin.
 per_busy_millisecond() {
-	calc "($(BENCH_METER=work command-cost 3 "$@" loop 2100000000) - \
-		$(BENCH_METER=work command-cost 3 "$@" loop 100000000)) / 2000 - $bare"
+	calc "($(cost "$@" loop 10100000000) - $(cost "$@" loop 100000000)) / 10000 - $bare"
 }
 
 bare=0
