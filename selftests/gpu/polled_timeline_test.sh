@@ -22,7 +22,7 @@ defs='def length_ns: .end_ns - .start_ns;
 record() {
 	step=$1
 	shift
-	invpkg record -o run -I "$step" --no-samples -M gpu -- sh -c "$held_up" sh "$@"
+	invpkg record -f -o run -I "$step" --no-samples -M gpu -- sh -c "$held_up" sh "$@"
 	invpkg report run --json -I "$step" > "$json"
 	sqlite3 -json run 'SELECT start_ns, end_ns FROM gaps' > merged
 }
@@ -37,6 +37,15 @@ case $INVPKG_BOARD in
 		'.[:-1] | map(.counts["gpu.gpu_active"].value / length_ns) | max | near(0.5; 0.005)'
 	check_intervals "they sum to the jobs' work" 'map(.counts["gpu.exec_core_active"].value) | add == 8e8'
 	check_intervals "most steps outside the stop are kept" 'length >= 200'
+	# This now and then holds the recorder up between its readings of the CPU and of the GPU.
+	mkfifo silent
+	for cpu in 0 1; do
+		start taskset -c $cpu chrt -f 5 bash -c 'while :; do read -rt 0.0003 <> silent; done'
+	done
+	record 1 kbase-jobs arithmetic 0 40 20000 0
+	stop_all
+	check_intervals "nor has one beside real-time threads" \
+		'.[:-1] | map(.counts["gpu.gpu_active"].value / length_ns) | max | near(0.5; 0.005)'
 	;;
 *)
 	modprobe drm-sim shape=panthor
