@@ -16,8 +16,14 @@ check_equal "it has the base set, and the jobs' bytes" "true 6400000" \
 	"$(jq -r '.total.metrics | "\(has("branch_mpki")) \(.external_read_bytes.value | round)"' report.json)"
 check_equal "the intervals sum to them" 6400000 \
 	"$(jq '[.intervals[].metrics.external_read_bytes.value] | add' report.json)"
+# A job reads 160 bytes a microsecond. The module sees it from its admission to its interrupt, which
+# is some microseconds longer than it runs, so a sixth interval may get a sliver.
 check_between "each job spans four or five intervals" 36 52 \
-	"$(jq '[.intervals[].metrics.external_read_bytes.value | select(. > 0)] | length' report.json)"
+	"$(jq '[.intervals[].metrics.external_read_bytes.value | select(. > 20 * 160)] | length' report.json)"
+check_between "the slivers hold less than 20 microseconds a job" 0 $((10 * 20 * 160)) \
+	"$(jq '[0, (.intervals[].metrics.external_read_bytes.value | select(. <= 20 * 160))] | add' report.json)"
+check_between "the busiest interval has the job's rate" 159 161 \
+	"$(jq '[.intervals[] | .metrics.external_read_bytes.value * 1000 / (.end_ns - .start_ns)] | max' report.json)"
 check_equal "the GPU's clock is there" 500000000 \
 	"$(jq '.sensors[] | select(.kind == "gpu_frequency").max | round' report.json)"
 check_between "and so is the time that it was powered off" 100 1000 \
