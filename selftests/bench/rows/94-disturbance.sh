@@ -13,10 +13,13 @@
 randomise=$(cat /proc/sys/kernel/randomize_va_space)
 echo 0 > /proc/sys/kernel/randomize_va_space
 
-# misses [RECORDER...]: the target's own misses, which a perf of its own counts.
+# misses [RECORDER...]: the target's own misses, which a perf of its own counts. The first run
+# is left out, as it reads its programs from the disk. The figure is the mean of the other four.
 misses() {
-	"$@" perf stat -x , -e r3:u -o "$scratch/misses" -- gzip -c /bin/bash > /dev/null 2>&1
-	awk -F , '$3 ~ /^r3/ { print $1 }' "$scratch/misses"
+	for _ in 0 1 2 3 4; do
+		"$@" perf stat -x , -e r3:u -o "$scratch/misses" -- gzip -c /bin/bash > /dev/null 2>&1
+		cat "$scratch/misses"
+	done | awk -F , '$3 ~ /^r3/ && runs++ { sum += $1 } END { print sum / 4 }' OFMT=%.0f
 }
 
 rise() {
