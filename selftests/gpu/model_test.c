@@ -142,7 +142,8 @@ TEST_F(model, the_log_follows_the_costs)
 	EXPECT_EQ(0U, counts[MALI_JS_JOBS(1)]);
 	EXPECT_EQ(150000U, counts[MALI_GPU_ACTIVE]);
 	EXPECT_EQ(150000U, counts[MALI_JS_ACTIVE(0)]);
-	EXPECT_EQ(shape->midgard ? 120U : 30U, counts[MALI_JS_TASKS(0)]);
+	/* A task is 32 by 32 pixels, on Midgard too. */
+	EXPECT_EQ(3 * 10240U / (32 * 32), counts[MALI_JS_TASKS(0)]);
 	EXPECT_EQ(120000U * __builtin_popcount(shape->cores), counts[WORD(MALI_SHADER, 26)]);
 	EXPECT_EQ(19200 / shape->bus_bytes, counts[WORD(MALI_MEMORY, shape->midgard ? 31 : 32)]);
 }
