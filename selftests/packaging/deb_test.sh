@@ -109,7 +109,9 @@ check_equal "so is the history's, which keeps short commands" "disabled 2" "$(gu
 check "the kernel upgrades" guest x86-64-cloud-6.1 'dpkg -i /upgrade/*.deb'
 check "the same on the new kernel" guest x86-64-cloud "$count"
 check_equal "the history outlasts the reboot" 4 "$(guest x86-64-cloud "$remember")"
-check "they purge" guest x86-64-cloud 'dpkg -P invpkg invpkg-dkms libinvpkg0 libinvpkg-dev'
+check "they purge, which stops the history" guest x86-64-cloud '
+	systemctl is-active invpkg-history; dpkg -P invpkg invpkg-dkms libinvpkg0 libinvpkg-dev
+	if systemctl is-active invpkg-history; then exit 1; fi'
 check_equal "nothing is left" "" \
 	"$(guest x86-64-cloud 'find /etc /usr /var/lib -xdev -name "*invpkg*"' 2>&1)"
 finish
