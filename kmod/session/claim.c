@@ -182,6 +182,9 @@ static void lay_out(struct claim *claim, unsigned int spare, bool may_rotate)
 		offer.free = claim->offer.free & first_extra_counters(claim->type, nr);
 		claim->nr_rounds = invpkg_layout_pack(&claim->request, &offer, claim->rounds,
 						      &claim->complete);
+		/* More counters would not help, and the layout has not said whether it is complete. */
+		if (claim->nr_rounds == -ENOMEM)
+			return;
 		if (claim->complete && (may_rotate ? claim->nr_rounds > 0 : claim->nr_rounds == 1))
 			return;
 	}
