@@ -214,7 +214,11 @@ static void expect_sound_rows(struct __test_metadata *_metadata, struct dev_sess
 			struct tally tally = tally_row(row, i);
 
 			ASSERT_LE(tally.counted_ns, tally.run_ns);
-			ASSERT_GT(1ULL << 30, tally.value);
+			/*
+			 * With --icount, no event comes more often than once a nanosecond. But the
+			 * emulator may run the other CPU between a reading of the clock and a counter's.
+			 */
+			ASSERT_GE(tally.run_ns + 10 * MILLION, tally.value);
 		}
 		size += row->size;
 	}
