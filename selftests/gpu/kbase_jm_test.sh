@@ -94,7 +94,8 @@ service=/sys/fs/cgroup/service
 mkdir $service
 start sh -c "echo 0 > $service/cgroup.procs; exec invpkg stat -e $units -a -o /dev/null"
 wait_until is_set power_policy always_on
-echo 1 > $service/cgroup.kill
+# Linux 5.10 has no cgroup.kill. The youngest goes first, so a keeper that was here could not act.
+sort -nr $service/cgroup.procs | xargs kill -KILL
 check "as it is when a whole cgroup is killed" wait_until is_set power_policy "$policy"
 stop_all
 rmdir $service
