@@ -139,8 +139,9 @@ TEST_F(gpu, the_gate_keeps_moving_under_reclaim)
 	tune(MIN_FREE, "%lld", file_number("/proc/meminfo", "MemFree:") * 95 / 100);
 	EXPECT_TRUE(eventually(stalls() > before + 2000));
 	tune(MIN_FREE, "%lld", reserve);
-	EXPECT_EQ(0, put_file("/proc/sys/vm/drop_caches", "3"));
+	/* While the reader lives, dropping the caches would follow it to the end of its file. */
 	kill_child(reader);
+	EXPECT_EQ(0, put_file("/proc/sys/vm/drop_caches", "3"));
 	EXPECT_EQ(0, run_shell("chrt --other -p 0 " KSWAPD));
 	for (int i = 0; i < 2; i++) {
 		struct gpu_tally tally;
