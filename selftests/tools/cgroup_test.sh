@@ -69,7 +69,9 @@ stop_all
 
 has_jobs() { [ "$(awk -v pid="$1" '$1 == pid { print $(NF - 1) }' /dev/invpkg)" -gt 2 ]; }
 if uname -r | grep -q '^5\.10\.'; then
-	skip "the GPU is counted for the cgroup" "gpu-jobs needs a later panfrost"
+	stat_json -G web -e cycles,gpu.js0_jobs -- ./in web true
+	check_json "the GPU's units need a later panfrost, and are absent for the cgroup" \
+		'.total.counts["gpu.js0_jobs"] | .value == null and (.reason | test("5.18"))'
 else
 	stat_json -G web -e gpu.js0_jobs -- sh -c './in web gpu-jobs --frames 3; gpu-jobs --frames 5' > /dev/null
 	check_json "the GPU is counted for the cgroup" '.total.counts["gpu.js0_jobs"] | .value == 3 and .coverage == 1'
