@@ -31,14 +31,19 @@ logged_us() {
 # 20 ms at 500 MHz and 80 ms at 125 are a mean of 200. The rest at 250 must not count.
 job='gpu-jobs --quiet --frames 1 --us 20000'
 steps="./clock 500; $job; ./clock 125; $job; ./clock 250; sleep 0.2"
+# Busy time also has what the driver takes to start and end a job, which is a millisecond or two
+# on the debug kernel. That passed at one clock or the other, and so bounds the mean.
+weighted='(.total.counts["gpu.busy_time"].value / 1e9) as $busy | ($busy - 0.1) as $extra |
+	def is_weighted: $extra < 0.004 and . > (2e7 + 125e6 * $extra) / $busy - 1e5 and
+		. < (2e7 + 500e6 * $extra) / $busy + 1e5;'
 
 mali-model clear
 stat_json -M gpu -- sh -c "$steps"
 check_match "the model takes four times as long at a quarter of the clock" \
 	'^20000 (79999|80000)$' "$(logged_us)"
 check_json "for the same cycles" '.total.counts["gpu.gpu_active"].value == 2e7'
-check_json "stat weights the clock by busy time" '.clocks.gpu_hz, .total.metrics.gpu_clock.value |
-	near(200e6; 2e6)'
+check_json "stat weights the clock by busy time" \
+	"$weighted .clocks.gpu_hz, .total.metrics.gpu_clock.value | is_weighted"
 check_json "each process has its own" '[.processes[] | select(.comm == "gpu-jobs") |
 	.metrics.gpu_clock.value / 1e5 | round] == [5000, 1250]'
 check_json "and one that had no job has none" '.processes[0].metrics.gpu_clock |
@@ -63,7 +68,7 @@ check_json "and the mean is the job's cycles over its time" \
 
 check "record" invpkg record -o steps.db -- sh -c "$steps"
 invpkg report --json -I 1 steps.db > "$json"
-check_json "report weights the clock" '.total.metrics.gpu_clock.value | near(200e6; 2e6)'
+check_json "report weights the clock" "$weighted .total.metrics.gpu_clock.value | is_weighted"
 check_json "and each interval has its own" '[.intervals[].metrics.gpu_clock.value | values / 1e6 |
 	round] | unique == [125, 500]'
 
