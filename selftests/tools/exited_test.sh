@@ -93,6 +93,8 @@ rmdir /sys/fs/cgroup/one /sys/fs/cgroup/two
 if [ -n "${INVPKG_TEST_FULL-}" ]; then
 	stages name many children 4200
 	invpkg ps --exited --csv > "$scratch/csv"
-	check_equal "the last 4096 are kept" 4096 "$(grep -c ',1,many,' "$scratch/csv")"
+	# A kernel thread, whose parent is 2, may have ended meanwhile.
+	check_equal "the last 4096 are kept" 4096 \
+		"$(awk -F , '$9 == 1 && ($10 == "many" || $7 == 2)' "$scratch/csv" | wc -l)"
 fi
 finish
