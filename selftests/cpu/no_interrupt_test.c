@@ -9,6 +9,8 @@
  * board-all: --wrong-pmu-irq --icount --idle --big-little
  * board-all: --kernel 6.12 --no-pmu --icount --el2 --append nohz_full=1
  */
+#include <sys/stat.h>
+
 #include "cpu/fixture.h"
 #include "cpu/late_pmu.h"
 
@@ -103,13 +105,28 @@ static long long interrupts_in_sleep(unsigned int seconds)
 
 MODULE_FIXTURE(idle, "events=cycles,instructions,instructions:u,cycles:k");
 
+#define TRACING "/sys/kernel/debug/tracing/instances/idle"
+
 /* A timer that kept one CPU's counters from wrapping would fire at least 50 times in 100 s. */
 TEST_F(idle, takes_no_wake_ups)
 {
 	long long with, without;
 
 	sleep(30);
+	ASSERT_EQ(0, mkdir(TRACING, 0700));
+	ASSERT_EQ(0, put_file(TRACING "/events/timer/timer_expire_entry/enable", "1"));
+	ASSERT_EQ(0, put_file(TRACING "/events/timer/hrtimer_expire_entry/enable", "1"));
+	ASSERT_EQ(0, put_file(TRACING "/events/workqueue/workqueue_execute_start/enable", "1"));
 	with = interrupts_in_sleep(100);
+	ASSERT_EQ(0, put_file(TRACING "/tracing_on", "0"));
+	/* The sleep's own timer shows that the trace works. */
+	EXPECT_EQ(0, run_shell("grep -q hrtimer_wakeup " TRACING "/trace"));
+	EXPECT_EQ(1, run_shell("grep -E '\\[invpkg\\]|perf_mux_hrtimer' " TRACING "/trace"));
+	ASSERT_EQ(0, rmdir(TRACING));
+
+	/* Only our debug kernel is quiet enough for 50 interrupts of any other origin to show. */
+	if (!board_has("--kernel debug"))
+		return;
 	ASSERT_EQ(0, unload_module());
 	sleep(30);
 	without = interrupts_in_sleep(100);
