@@ -11,6 +11,7 @@
  * board-all: --kernel latest --icount --cache-model
  * board-all: --kernel rt --icount --cache-model
  */
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include "cpu/fixture.h"
@@ -187,8 +188,8 @@ TEST_F(base, counter_that_was_away_within_a_slice_is_not_exact)
 	struct sched_param priority = { .sched_priority = 1 };
 	struct runner runner = runner_start(0);
 	struct dev_session session;
-	struct peer_hoard hoard;
 	struct tally counted;
+	struct rival rival;
 
 	pin_to_cpu(1);
 	ASSERT_EQ(0, sched_setscheduler(runner.pid, SCHED_FIFO, &priority));
@@ -196,10 +197,13 @@ TEST_F(base, counter_that_was_away_within_a_slice_is_not_exact)
 	runner_mix(runner, 4 * PASSES);
 	sleep_ms(5);
 	ASSERT_EQ(0, sched_setscheduler(0, SCHED_FIFO, &priority));
-	hoard = peer_take_counters(0);
-	EXPECT_EQ(NR_EVENTS, hoard.count);
+	rival = rival_open(-1, 0, PINNED, NR_EVENTS);
 	spin(5 * MILLION);
-	peer_release_counters(&hoard);
+	/* On PREEMPT_RT, closing an event would wait for RCU, and so for the runner's end. */
+	for (int i = 0; i < NR_EVENTS; i++) {
+		EXPECT_NE(0U, rival_read(&rival, i).running_ns);
+		ASSERT_EQ(0, ioctl(rival.fd[i], PERF_EVENT_IOC_DISABLE, 0));
+	}
 	spin(10 * MILLION);
 	ASSERT_FALSE(runner_done(runner));
 	runner_wait(runner);
