@@ -40,13 +40,13 @@ static _Noreturn void serve(struct member *member, unsigned int nr_sessions)
 	while (nr_sessions--)
 		must(!dev_session_open(&session, INVPKG_TARGET_PROCESS, runner.pid, MEMBERS_EVENTS));
 	for (;;) {
+		/* A stop is reported before the task leaves its CPU, and its row grows until then. */
+		must(eventually(process_number(runner.pid, "syscall", "running") < 0));
+		member->simd = session_count(&session, runner.pid, 2);
 		gate_open(member->done);
 		gate_wait(member->go);
 		runner_mix(runner, PASSES);
 		runner_wait(runner);
-		/* A stop is reported before the task leaves its CPU, and its row grows until then. */
-		must(eventually(process_number(runner.pid, "syscall", "running") < 0));
-		member->simd = session_count(&session, runner.pid, 2);
 	}
 }
 
