@@ -125,7 +125,7 @@ TEST_F(idle, takes_no_wake_ups)
 	ASSERT_EQ(0, rmdir(TRACING));
 
 	/* Only our debug kernel is quiet enough for 50 interrupts of any other origin to show. */
-	if (!board_has("--kernel debug"))
+	if (!debug_kernel())
 		return;
 	ASSERT_EQ(0, unload_module());
 	sleep(30);
