@@ -18,8 +18,8 @@ echo 0 > /proc/sys/kernel/randomize_va_space
 misses() {
 	for _ in 0 1 2 3 4; do
 		"$@" perf stat -x , -e r3:u -o "$scratch/misses" -- gzip -c /bin/bash > /dev/null 2>&1
-		cat "$scratch/misses"
-	done | awk -F , '$3 ~ /^r3/ && runs++ { sum += $1 } END { print sum / 4 }' OFMT=%.0f
+		cat "$scratch/misses" && rm "$scratch/misses"
+	done | awk -F , '$3 ~ /^r3/ && runs++ { sum += $1 } END { if (runs == 5) print sum / 4 }' OFMT=%.0f
 }
 
 rise() {
