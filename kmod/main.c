@@ -38,7 +38,7 @@ static const struct invpkg_store_ops store_ops __initconst = {
 	.gpu_mark = invpkg_gpu_mark,
 	.gpu_pending = invpkg_gpu_pending,
 	.gpu_free = invpkg_gpu_package_free,
-	.gpu_jobs = invpkg_rows_gpu_jobs,
+	.gpu_jobs = invpkg_gpu_job_sums_read,
 	.before_reaping = invpkg_subscribers_send_stages,
 	.process_ended = invpkg_subscribers_send,
 };

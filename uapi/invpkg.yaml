@@ -129,6 +129,7 @@ attribute-sets:
         doc: >-
           Also send a package that is not final whenever a process runs exec or
           changes its name or cgroup, with the old ones and the counts until then.
+          These may fill the socket up to 32 MB, whatever its own size.
   -
     name: counts
     name-prefix: invpkg-a-counts-

@@ -25,7 +25,8 @@ enum {
 	 * A process's final package, with LOST. After STAGES there is also one that is
 	 * not final whenever a process runs exec or changes its name or cgroup. It has
 	 * the old ones, and the counts from birth until then. It is sent before any
-	 * read returns that shows the change.
+	 * read returns that shows the change. These may fill the socket up to 32 MB,
+	 * whatever its own size.
 	 */
 	INVPKG_CMD_PACKAGE_NTF,
 	/* LOST alone, as soon as a socket that overflowed has room again. */

@@ -8,7 +8,6 @@
 #include "gpu/gpu.h"
 #include "pmu/core_type.h"
 #include "rows.h"
-#include "store/recent.h"
 
 static_assert(sizeof(struct invpkg_event) == 72);
 static_assert(sizeof(struct invpkg_core_type) == 128);
@@ -104,28 +103,6 @@ void invpkg_row_fill_gpu(struct invpkg_row *row, const struct invpkg_viewer *vie
 	if (row->gpu_offset)
 		invpkg_gpu_block_fill(gpu, since, viewer->privileged, (void *)row + row->gpu_offset,
 				      row->size - row->gpu_offset);
-}
-
-void invpkg_rows_gpu_jobs(const struct invpkg_process *process, const struct invpkg_gpu_mark *since,
-			  struct invpkg_recent_gpu *jobs)
-{
-	size_t size = invpkg_gpu_block_size(process->gpu);
-	struct invpkg_gpu_block *block = kmalloc(size, GFP_KERNEL | __GFP_NOWARN);
-
-	if (!block) {
-		*jobs = (struct invpkg_recent_gpu){ .untracked = 1, .counted = true };
-		return;
-	}
-	invpkg_gpu_block_fill(process->gpu, since, false, block, size);
-	*jobs = (struct invpkg_recent_gpu){
-		.submitted = block->submitted,
-		.jobs = block->jobs,
-		.failed = block->failed,
-		.untracked = block->untracked,
-		.latency_ns = block->latency_ns,
-		.counted = invpkg_gpu_jobs_counted(process->gpu, process->start_ns),
-	};
-	kfree(block);
 }
 
 int invpkg_rows_add_shared(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,

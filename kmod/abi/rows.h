@@ -44,10 +44,6 @@ void invpkg_rows_free(struct invpkg_rows *rows);
 void invpkg_row_fill_gpu(struct invpkg_row *row, const struct invpkg_viewer *viewer,
 			 const struct invpkg_gpu_package *gpu, const struct invpkg_gpu_mark *since);
 
-/* Gives what the ring of exited processes keeps of a GPU block. */
-void invpkg_rows_gpu_jobs(const struct invpkg_process *process, const struct invpkg_gpu_mark *since,
-			  struct invpkg_recent_gpu *jobs);
-
 /* Answers a struct invpkg_read. */
 int invpkg_rows_to_user(const struct invpkg_rows *rows, struct invpkg_read *read);
 

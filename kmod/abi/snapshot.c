@@ -83,30 +83,55 @@ static struct invpkg_walk walk_packages(struct invpkg_rows *rows,
 		.nr_events = invpkg_base.nr_events,
 		.sums_size = offsetof(struct invpkg_sums, tally[invpkg_nr_types]),
 		.threads = threads,
+		.base_set = true,
 	};
+}
+
+/* Replaces what the row's GPU block says of jobs. */
+static void set_jobs(struct invpkg_row *row, const struct invpkg_gpu_job_sums *jobs)
+{
+	struct invpkg_gpu_block *block = invpkg_row_gpu(row);
+
+	if (!block)
+		return;
+	row->flags = (row->flags & ~INVPKG_ROW_GPU_JOBS) | (jobs->counted ? INVPKG_ROW_GPU_JOBS : 0);
+	block->submitted = jobs->submitted;
+	block->jobs = jobs->jobs;
+	block->failed = jobs->failed;
+	block->untracked = jobs->untracked;
+	block->latency_ns = jobs->latency_ns;
 }
 
 static int add_process(struct invpkg_walk *walk, const struct invpkg_process *process)
 {
 	const struct invpkg_gpu_package *gpu = READ_ONCE(process->gpu);
 	const struct invpkg_identity *identity = &process->identity;
+	const struct list_head *threads = &process->threads;
+	const struct invpkg_stage *stage = walk->stage;
+	struct invpkg_sums *total = invpkg_walk_total();
 	struct invpkg_row *row;
+	LIST_HEAD(none);
 
-	if (walk->stage) {
-		gpu = walk->stage->gpu;
-		identity = &walk->stage->identity;
-	}
 	if (process->exited)
-		read_package(walk, process->exited, invpkg_walk_total());
+		read_package(walk, process->exited, total);
 	else
-		memset(invpkg_walk_total(), 0, walk->sums_size);
-	row = invpkg_walk_process(walk, process, identity, &process->threads, gpu);
+		memset(total, 0, walk->sums_size);
+	if (stage) {
+		gpu = stage->gpu;
+		identity = &stage->identity;
+		threads = &none;
+		invpkg_soft_add(&total->soft, stage->counts, 1);
+		invpkg_add_words(total->tally, stage->counts->tally, invpkg_nr_types * sizeof(*total->tally));
+	}
+	row = invpkg_walk_process(walk, process, identity, threads, gpu);
 	if (!row)
 		return -ENOMEM;
 	row->flags |= READ_ONCE(process->flags);
 	row->nr_threads = process->kind == INVPKG_ROW_PROCESS ? READ_ONCE(process->nr_alive) : 0;
 	invpkg_row_fill_gpu(row, walk->viewer, gpu,
 			    walk->viewer->privileged ? NULL : process->gpu_baseline);
+	if (stage)
+		set_jobs(row, &stage->jobs);
 	/* A process's GPU package goes with it, and is not added to this sum. */
 	if (row->kind == INVPKG_ROW_EXITED)
 		row->flags &= ~INVPKG_ROW_GPU_JOBS;
@@ -168,27 +193,11 @@ static int add_one(struct invpkg_walk *walk, pid_t pid)
 	return process ? add_if_visible(walk, process) : -ESRCH;
 }
 
-static void fill_recent_gpu(struct invpkg_walk *walk, struct invpkg_row *row,
-			    const struct invpkg_recent_gpu *jobs)
-{
-	struct invpkg_gpu_block *block = invpkg_row_gpu(row);
-
-	invpkg_row_fill_gpu(row, walk->viewer, block ? invpkg_gpu_hidden() : NULL, NULL);
-	if (!block)
-		return;
-	row->flags = (row->flags & ~INVPKG_ROW_GPU_JOBS) | (jobs->counted ? INVPKG_ROW_GPU_JOBS : 0);
-	block->submitted = jobs->submitted;
-	block->jobs = jobs->jobs;
-	block->failed = jobs->failed;
-	block->untracked = jobs->untracked;
-	block->latency_ns = jobs->latency_ns;
-}
-
 static struct invpkg_row *add_recent(struct invpkg_walk *walk, const struct invpkg_recent *recent,
 				     int view)
 {
-	struct invpkg_row *row = invpkg_rows_add(walk->rows, walk->nr_events,
-						 recent->has_gpu ? invpkg_gpu_hidden() : NULL);
+	const struct invpkg_gpu_package *gpu = recent->has_gpu ? invpkg_gpu_hidden() : NULL;
+	struct invpkg_row *row = invpkg_rows_add(walk->rows, walk->nr_events, gpu);
 	struct invpkg_sums *sums = invpkg_walk_total();
 
 	if (!row)
@@ -203,7 +212,8 @@ static struct invpkg_row *add_recent(struct invpkg_walk *walk, const struct invp
 	row->end_ns = recent->end_ns;
 	row->pid = recent->pid[view];
 	row->ppid = recent->ppid[view];
-	fill_recent_gpu(walk, row, &recent->gpu);
+	invpkg_row_fill_gpu(row, walk->viewer, gpu, NULL);
+	set_jobs(row, &recent->gpu);
 	return row;
 }
 
@@ -334,26 +344,11 @@ static int add_closed(struct invpkg_walk *walk, const struct invpkg_process *pro
 	return 0;
 }
 
-static struct task_struct *read_stage_thread(struct invpkg_walk *walk, struct list_head *node,
-					     struct invpkg_walk_thread *thread,
-					     struct invpkg_sums *sums)
-{
-	struct invpkg_thread *package = list_entry(node, struct invpkg_thread, sibling);
-	const struct invpkg_stage *stage = walk->stage;
-
-	if ((int)(package->stage - stage->number) > 0)
-		memset(sums, 0, walk->sums_size);
-	else
-		read_package(walk, package == stage->thread ? stage->counts : package, sums);
-	return NULL;
-}
-
 int invpkg_snapshot_stage(struct invpkg_rows *rows, const struct invpkg_viewer *viewer,
 			  const struct invpkg_stage *stage)
 {
 	struct invpkg_walk walk = walk_packages(rows, viewer, false);
 
-	walk.read_thread = read_stage_thread;
 	walk.stage = stage;
 	return add_closed(&walk, stage->process, 0);
 }

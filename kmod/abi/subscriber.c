@@ -6,6 +6,11 @@
 #include "subscriber.h"
 
 #define LOST_DELAY (HZ / 4)
+/*
+ * A reader finds a dropped exit among the recent ones, but a dropped stage nowhere. So stages
+ * may fill a socket to this size, which holds twice as many rows as there are recent exits.
+ */
+#define STAGES_QUEUE_SIZE SZ_32M
 
 struct subscriber {
 	struct list_head node;
@@ -15,6 +20,8 @@ struct subscriber {
 	u64 lost;
 	u64 lost_told;
 	bool stages;
+	/* The size that the socket had before we raised it for stages, or INT_MAX. */
+	int own_size;
 };
 
 /* These are under invpkg_lock. */
@@ -64,9 +71,10 @@ static struct subscriber *find(const struct sock *sock)
 }
 
 /* The answer to "unsubscribe" comes straight after a last burst, and must still fit. */
-static bool has_room(const struct sock *sock)
+static bool has_room(const struct subscriber *subscriber, bool for_stage)
 {
-	int size = READ_ONCE(sock->sk_rcvbuf);
+	const struct sock *sock = subscriber->sock;
+	int size = min(READ_ONCE(sock->sk_rcvbuf), for_stage ? INT_MAX : subscriber->own_size);
 
 	return atomic_read(&sock->sk_rmem_alloc) < size - min(size / 2, SZ_16K);
 }
@@ -78,7 +86,7 @@ static int deliver(struct subscriber *subscriber, const struct invpkg_row *row)
 	struct sk_buff *skb;
 	void *header;
 
-	if (!has_room(subscriber->sock))
+	if (!has_room(subscriber, row && !(row->flags & INVPKG_ROW_FINAL)))
 		return -ENOBUFS;
 	skb = genlmsg_new(size, GFP_KERNEL | __GFP_NOWARN);
 	if (!skb)
@@ -163,6 +171,9 @@ static int add(struct sock *sock, bool stages)
 	sock_hold(sock);
 	subscriber->sock = sock;
 	subscriber->stages = stages;
+	subscriber->own_size = INT_MAX;
+	if (stages && READ_ONCE(sock->sk_rcvbuf) < STAGES_QUEUE_SIZE)
+		subscriber->own_size = xchg(&sock->sk_rcvbuf, STAGES_QUEUE_SIZE);
 	nr_following_stages += stages;
 	invpkg_stages_follow(nr_following_stages);
 	invpkg_viewer_init_privileged(&viewer);

@@ -198,7 +198,7 @@ static void update_identity(struct invpkg_account *account)
 			raw_spin_lock_irq(&invpkg_account_lock);
 			/* A member that has ended meanwhile has left the last that we may see. */
 			if (READ_ONCE(member->state) != INVPKG_MEMBER_ENDED)
-				invpkg_identity_update(&account->identity, task);
+				invpkg_identity_update(&account->identity, task, true);
 			raw_spin_unlock_irq(&invpkg_account_lock);
 		}
 		rcu_read_unlock();

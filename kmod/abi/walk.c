@@ -46,7 +46,7 @@ static int add_thread(struct invpkg_walk *walk, const struct invpkg_process *pro
 	task = walk->read_thread(walk, node, &thread, &thread_sums);
 	/* The sum of other pid namespaces must not take the name of a process in them. */
 	if (task && thread_group_leader(task) && process->kind != INVPKG_ROW_OUTSIDE)
-		invpkg_identity_update(identity, task);
+		invpkg_identity_update(identity, task, !walk->base_set);
 	rcu_read_unlock();
 	invpkg_add_words(&process_sums, &thread_sums, walk->sums_size);
 	if (!thread.has_row)

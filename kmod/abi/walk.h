@@ -54,6 +54,8 @@ struct invpkg_walk {
 	size_t sums_size;
 	/* Whether the reader asked for threads' rows too. */
 	bool threads;
+	/* Whether this is a snapshot, whose processes have their cgroups from the probe. */
+	bool base_set;
 	/* If this is set, the row describes the process as it was in that stage. */
 	const struct invpkg_stage *stage;
 };

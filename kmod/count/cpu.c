@@ -5,6 +5,7 @@
 #include "rotation.h"
 #include "self.h"
 #include "slice.h"
+#include "stage_sum.h"
 #include "store/reaper.h"
 #include "supply.h"
 #include "util/compat.h"
@@ -138,7 +139,8 @@ static noinline void begin_slice(struct invpkg_cpu *cpu)
 
 	cpu->pace = INVPKG_PACE_ANY;
 	cpu->shape = U64_MAX;
-	if (!counters->contested && counters->active == wanted && nr_members <= 1)
+	if (invpkg_stage_sums_allow_haste(cpu->thread) && !counters->contested &&
+	    counters->active == wanted && nr_members <= 1)
 		quicken(cpu, first);
 	if (mapped)
 		invpkg_self_grant(cpu);
@@ -270,13 +272,21 @@ void invpkg_cpu_refresh_on(unsigned int nr)
 	smp_call_function_single(nr, refresh, NULL, true);
 }
 
+static void refresh_generally(void *data)
+{
+	struct invpkg_cpu *cpu = raw_cpu_ptr(&invpkg_cpus);
+
+	end_slice(cpu);
+	begin_slice(cpu);
+}
+
 void invpkg_cpu_refresh_soon(unsigned int nr)
 {
 	static DEFINE_PER_CPU(call_single_data_t, calls);
 	call_single_data_t *call = per_cpu_ptr(&calls, nr);
 
 	lockdep_assert_held(&invpkg_store_lock);
-	call->func = refresh;
+	call->func = refresh_generally;
 	/* If the last call is still to come, this fails, and that one does the job. */
 	smp_call_function_single_async(nr, call);
 }

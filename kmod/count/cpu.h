@@ -85,7 +85,7 @@ void invpkg_cpu_switch(void *data, bool preempt, struct task_struct *prev,
 void invpkg_cpu_refresh(void);
 /* The same on CPU @nr, from anywhere that may sleep. */
 void invpkg_cpu_refresh_on(unsigned int nr);
-/* The same under invpkg_store_lock, without waiting for another CPU. */
+/* The same under invpkg_store_lock, without waiting for another CPU. It picks the pace anew. */
 void invpkg_cpu_refresh_soon(unsigned int nr);
 /* The same on every CPU, which also makes them notice new packages and lost sessions. */
 void invpkg_cpus_refresh(void);

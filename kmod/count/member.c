@@ -81,7 +81,7 @@ static void member_end(struct invpkg_member *member)
 	if (!READ_ONCE(member->away)) {
 		invpkg_copy_comm(member->comm, current->comm);
 		raw_spin_lock(&invpkg_account_lock);
-		invpkg_identity_update(&member->account->identity, current);
+		invpkg_identity_update(&member->account->identity, current, true);
 		raw_spin_unlock(&invpkg_account_lock);
 	}
 	WRITE_ONCE(member->state, INVPKG_MEMBER_ENDED);

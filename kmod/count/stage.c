@@ -4,7 +4,7 @@
 
 #include "base.h"
 #include "cpu.h"
-#include "stage.h"
+#include "stage_sum.h"
 #include "store/reaper.h"
 #include "util/pool.h"
 
@@ -46,37 +46,38 @@ static struct invpkg_stage *stage_alloc(void)
 	return NULL;
 }
 
-/* Under invpkg_store_lock, which keeps @thread from ending before its stage is queued. */
-static void queue_stage(struct invpkg_stage *stage, struct invpkg_thread *thread,
-			struct task_struct *task)
+/* Under invpkg_store_lock, which keeps @process from ending before its stage is queued. */
+static void queue_stage(struct invpkg_stage *stage, struct invpkg_process *process)
 {
-	struct invpkg_process *process = thread->process;
+	struct invpkg_thread *running = this_cpu_read(invpkg_cpus.thread);
+	unsigned int nr;
 
-	if (task == current)
-		invpkg_cpu_refresh();
-	else
-		stage->open = READ_ONCE(per_cpu(invpkg_cpus, task_cpu(task)).thread) == thread;
-	stage->generation = READ_ONCE(invpkg_base.generation);
-	invpkg_thread_read(thread, &stage->counts->soft, stage->counts->tally);
-	stage->thread = thread;
 	stage->process = process;
-	stage->number = process->stage++;
+	stage->open = running->process != process || process->nr_alive > 1;
+	stage->generation = READ_ONCE(invpkg_base.generation);
 	stage->identity = process->identity;
 	stage->command = invpkg_command_get(process->command);
 	stage->gpu = READ_ONCE(process->gpu);
+	if (stage->gpu)
+		invpkg_store.ops.gpu_jobs(process, NULL, &stage->jobs);
+	invpkg_stage_sum_begin(stage);
+	if (stage->open) {
+		for_each_online_cpu(nr)
+			invpkg_cpu_refresh_soon(nr);
+	} else {
+		invpkg_cpu_refresh();
+		invpkg_stage_sum_add(running);
+	}
 	process->nr_queued_stages++;
 	llist_add(&stage->node, &ended);
-	if (stage->open || stage->gpu || process->nr_alive > 1)
-		invpkg_reap_at_once();
-	else
-		invpkg_reap_soon();
+	invpkg_reap_soon();
 }
 
 /* Gives the process of @task the name @comm or, if that is NULL, the cgroup @cgroup. */
 static void change(struct task_struct *task, const char *comm, u64 cgroup)
 {
 	struct invpkg_identity *identity;
-	struct invpkg_thread *thread;
+	struct invpkg_process *process;
 	struct invpkg_stage *stage;
 	unsigned long flags;
 	bool differs;
@@ -87,20 +88,20 @@ static void change(struct task_struct *task, const char *comm, u64 cgroup)
 	stage = stage_alloc();
 	rcu_read_lock();
 	raw_spin_lock_irqsave(&invpkg_store_lock, flags);
-	thread = invpkg_thread_find(task);
-	if (!thread)
+	process = invpkg_process_of(task);
+	if (!process)
 		goto unlock;
-	identity = &thread->process->identity;
+	identity = &process->identity;
 	differs = comm ? task->in_execve || strncmp(identity->comm, comm, INVPKG_COMM_LEN - 1) :
 			 identity->cgroup != cgroup;
-	if (stage && differs && thread->process->nr_queued_stages < MAX_QUEUED_STAGES) {
-		queue_stage(stage, thread, task);
+	if (stage && differs && process->nr_queued_stages < MAX_QUEUED_STAGES) {
+		queue_stage(stage, process);
 		stage = NULL;
 	}
 	if (comm)
 		strscpy_pad(identity->comm, comm, sizeof(identity->comm));
 	else
-		identity->cgroup = cgroup;
+		WRITE_ONCE(identity->cgroup, cgroup);
 unlock:
 	raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);
 	rcu_read_unlock();
@@ -117,28 +118,21 @@ void invpkg_stage_move(struct task_struct *task, u64 cgroup)
 	change(task, NULL, cgroup);
 }
 
-/* An open slice is read again now that it has ended, unless a later stage has a copy already. */
-static void settle(struct invpkg_stage *stage)
-{
-	struct invpkg_process *process = stage->process;
-
-	if (stage->open || READ_ONCE(process->nr_alive) > 1)
-		invpkg_cpus_refresh();
-	rcu_read_lock();
-	raw_spin_lock_irq(&invpkg_store_lock);
-	if (stage->open && process->stage == stage->number + 1)
-		invpkg_thread_read(stage->thread, &stage->counts->soft, stage->counts->tally);
-	process->nr_queued_stages--;
-	raw_spin_unlock_irq(&invpkg_store_lock);
-	rcu_read_unlock();
-}
-
 void invpkg_stages_flush(void (*send)(const struct invpkg_stage *stage))
 {
 	struct invpkg_stage *stage, *next;
+	bool refreshed = false;
 
 	llist_for_each_entry_safe(stage, next, llist_reverse_order(llist_del_all(&ended)), node) {
-		settle(stage);
+		/* The probe did not wait for the other CPUs to end their slices. */
+		if (stage->open && !refreshed) {
+			invpkg_cpus_refresh();
+			refreshed = true;
+		}
+		invpkg_stage_sum_finish(stage);
+		raw_spin_lock_irq(&invpkg_store_lock);
+		stage->process->nr_queued_stages--;
+		raw_spin_unlock_irq(&invpkg_store_lock);
 		/* The copy of the counts was not converted to a new base set. */
 		if (stage->generation == invpkg_base.generation)
 			send(stage);

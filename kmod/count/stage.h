@@ -13,18 +13,19 @@
 struct invpkg_stage {
 	struct llist_node node;
 	struct invpkg_process *process;
+	/* The stage of @process before this one. It may have been freed. */
+	struct invpkg_stage *earlier;
 	/* Threads that were born with a higher &invpkg_process.stage have no part in it. */
 	unsigned int number;
 	u32 generation;
 	struct invpkg_identity identity;
 	struct invpkg_command *command;
+	/* The process's GPU package, if it had one, and its jobs until then. */
 	const struct invpkg_gpu_package *gpu;
-	/*
-	 * A probe cannot walk a process's threads, so it copies the counts of the main
-	 * thread alone. The others are read as soon as the reaper can run.
-	 */
-	struct invpkg_thread *thread, *counts;
-	/* The main thread was running on another CPU, so @counts lacks its open slice. */
+	struct invpkg_gpu_job_sums jobs;
+	/* The sum of the threads that the process had not retired: see stage_sum.h. */
+	struct invpkg_thread *counts;
+	/* A thread other than the one that ended the stage was alive, and may run on any CPU. */
 	bool open;
 };
 

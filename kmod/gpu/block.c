@@ -120,3 +120,20 @@ void invpkg_gpu_block_fill(const struct invpkg_gpu_package *package,
 	if (since)
 		subtract_mark(block, since);
 }
+
+void invpkg_gpu_job_sums_read(const struct invpkg_process *process,
+			      const struct invpkg_gpu_mark *since, struct invpkg_gpu_job_sums *jobs)
+{
+	static const struct invpkg_gpu_block zero;
+	const struct invpkg_gpu_block *now = &process->gpu->sums.block;
+	const struct invpkg_gpu_block *then = since ? &since->sums.block : &zero;
+	unsigned long flags = lock(process->gpu);
+
+	jobs->submitted = now->submitted - then->submitted;
+	jobs->jobs = now->jobs - then->jobs;
+	jobs->failed = now->failed - then->failed;
+	jobs->untracked = now->untracked - then->untracked;
+	jobs->latency_ns = now->latency_ns - then->latency_ns;
+	unlock(process->gpu, flags);
+	jobs->counted = invpkg_gpu_jobs_counted(process->gpu, process->start_ns);
+}

@@ -10,6 +10,7 @@
 
 struct invpkg_process;
 struct invpkg_gpu_backend;
+struct invpkg_gpu_job_sums;
 struct invpkg_gpu_mark;
 struct invpkg_gpu_package;
 struct invpkg_gpu_session;
@@ -60,6 +61,10 @@ void invpkg_gpu_block_deny(void *block, u64 life_ns, enum invpkg_gpu_loss why);
 
 /* Whether every job since @since_ns has been seen, of the process that has @package or none. */
 bool invpkg_gpu_jobs_counted(const struct invpkg_gpu_package *package, u64 since_ns);
+
+/* Reads the jobs of a process that has a package, less @since if that is set. Fit for a probe. */
+void invpkg_gpu_job_sums_read(const struct invpkg_process *process,
+			      const struct invpkg_gpu_mark *since, struct invpkg_gpu_job_sums *jobs);
 
 /* Returns a number that changes whenever the package does, or 0 if @package is NULL. */
 u64 invpkg_gpu_version(const struct invpkg_gpu_package *package);

@@ -36,14 +36,8 @@ bool invpkg_cgroups_nest(const struct invpkg_session *a, const struct invpkg_ses
 /* A row keeps the name and the cgroup that its thread last had inside. */
 static void keep_identity(struct invpkg_member *member, struct task_struct *task, bool inside)
 {
-	struct invpkg_identity *identity = &member->account->identity;
-	u64 cgroup;
-
 	raw_spin_lock(&invpkg_account_lock);
-	cgroup = identity->cgroup;
-	invpkg_identity_update(identity, task);
-	if (!inside)
-		identity->cgroup = cgroup;
+	invpkg_identity_update(&member->account->identity, task, inside);
 	raw_spin_unlock(&invpkg_account_lock);
 	invpkg_copy_comm(member->comm, task->comm);
 }

@@ -77,6 +77,13 @@ void invpkg_sum_free(struct invpkg_thread *sum)
 		call_rcu(&sum->rcu, sum_free);
 }
 
+void invpkg_sum_add(struct invpkg_thread *sum, const struct invpkg_thread *thread)
+{
+	invpkg_soft_add(&sum->soft, thread, 1);
+	for (unsigned int t = 0; t < invpkg_store.nr_tallies; t++)
+		invpkg_add_words(&sum->tally[t], &thread->tally[t], sizeof(sum->tally[t]));
+}
+
 void invpkg_sum_put(struct invpkg_thread *sum)
 {
 	thread_free(sum);
@@ -93,7 +100,8 @@ void invpkg_process_exec(struct invpkg_process *process)
 	invpkg_command_put(command);
 }
 
-void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct *task)
+void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct *task,
+			    bool with_cgroup)
 {
 	if (!task->pid)
 		return;
@@ -106,14 +114,15 @@ void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct
 	rcu_read_lock();
 	identity->uid = __task_cred(task)->uid;
 #ifdef CONFIG_CGROUPS
-	identity->cgroup = cgroup_id(task_dfl_cgroup(task));
+	if (with_cgroup)
+		identity->cgroup = cgroup_id(task_dfl_cgroup(task));
 #endif
 	rcu_read_unlock();
 	if (task->signal->flags & SIGNAL_GROUP_EXIT)
 		identity->exit_status = task->signal->group_exit_code;
 }
 
-static struct invpkg_process *process_of(struct task_struct *task)
+struct invpkg_process *invpkg_process_of(struct task_struct *task)
 {
 	struct invpkg_entry *entry = invpkg_index_find(&invpkg_index, task->signal);
 
@@ -140,7 +149,7 @@ static u16 process_flags(struct task_struct *task)
 
 static void process_start(struct invpkg_process *process, struct task_struct *task, bool newborn)
 {
-	const struct invpkg_process *parent = newborn ? process_of(current) : NULL;
+	const struct invpkg_process *parent = newborn ? invpkg_process_of(current) : NULL;
 
 	if (parent)
 		process->command = invpkg_command_get(parent->command);
@@ -152,7 +161,7 @@ static void process_start(struct invpkg_process *process, struct task_struct *ta
 	process->pid = get_pid(task_tgid(task));
 	process->parent = get_pid(task_tgid(rcu_dereference(task->real_parent)));
 	invpkg_copy_comm(process->identity.comm, task->group_leader->comm);
-	invpkg_identity_update(&process->identity, task);
+	invpkg_identity_update(&process->identity, task, true);
 	invpkg_index_add(&process->entry, task->signal);
 	process_link(process);
 	invpkg_store.nr_processes++;
@@ -182,7 +191,7 @@ static int thread_start(struct invpkg_thread *thread, struct invpkg_process **sp
 	/* A task that is not exiting yet takes this lock at its last switch, and finds us. */
 	if (task->flags & PF_EXITING || invpkg_thread_find(task))
 		return -EEXIST;
-	process = process_of(task);
+	process = invpkg_process_of(task);
 	if (!process) {
 		if (!*spare)
 			return -ENOMEM;
@@ -207,7 +216,7 @@ int invpkg_thread_create(struct task_struct *task, bool may_sleep)
 	if (!thread)
 		return -ENOMEM;
 	rcu_read_lock();
-	known = process_of(task);
+	known = invpkg_process_of(task);
 	rcu_read_unlock();
 	if (!known)
 		spare = allocate(&process_pool);
@@ -231,7 +240,7 @@ void invpkg_thread_missed(struct task_struct *task)
 
 	raw_spin_lock_irqsave(&invpkg_store_lock, flags);
 	invpkg_store.nr_untracked++;
-	process = process_of(task);
+	process = invpkg_process_of(task);
 	if (process)
 		process->flags |= INVPKG_ROW_INCOMPLETE;
 	raw_spin_unlock_irqrestore(&invpkg_store_lock, flags);
@@ -251,7 +260,7 @@ static void thread_stop(struct invpkg_thread *thread, struct task_struct *task)
 {
 	struct invpkg_process *process = thread->process;
 
-	invpkg_identity_update(&process->identity, task);
+	invpkg_identity_update(&process->identity, task, false);
 	raw_write_seqcount_begin(&thread->seq);
 	if (rcu_access_pointer(thread->members))
 		invpkg_store.ops.members_end(thread);
@@ -326,19 +335,12 @@ static void retire(struct invpkg_thread *thread, struct invpkg_process *process)
 		invpkg_retired_flush();
 }
 
-static void add_thread(struct invpkg_thread *sum, const struct invpkg_thread *thread)
-{
-	invpkg_add_words(&sum->soft, &thread->soft, sizeof(sum->soft));
-	for (unsigned int t = 0; t < invpkg_store.nr_tallies; t++)
-		invpkg_add_words(&sum->tally[t], &thread->tally[t], sizeof(sum->tally[t]));
-}
-
 static void add_baseline(struct invpkg_thread *sum, struct invpkg_thread *thread)
 {
 	if (!sum->baseline)
 		swap(sum->baseline, thread->baseline);
 	else if (thread->baseline)
-		add_thread(sum->baseline, thread->baseline);
+		invpkg_sum_add(sum->baseline, thread->baseline);
 }
 
 bool invpkg_thread_retire(struct invpkg_thread *thread)
@@ -354,7 +356,7 @@ bool invpkg_thread_retire(struct invpkg_thread *thread)
 
 	/* Keeping the first thread as the sum saves each process the room for one. */
 	if (process->exited) {
-		add_thread(process->exited, thread);
+		invpkg_sum_add(process->exited, thread);
 		add_baseline(process->exited, thread);
 		retire(thread, NULL);
 	} else {
@@ -369,7 +371,7 @@ void invpkg_process_retire(struct invpkg_process *process)
 	list_del(&process->node);
 	invpkg_store.nr_processes--;
 	raw_spin_unlock_irq(&invpkg_store_lock);
-	add_thread(invpkg_store.exited->exited, process->exited);
+	invpkg_sum_add(invpkg_store.exited->exited, process->exited);
 	retire(process->exited, process);
 }
 
@@ -382,7 +384,7 @@ struct invpkg_process *invpkg_process_find(pid_t pid)
 	rcu_read_lock();
 	task = pid_task(find_vpid(pid), PIDTYPE_TGID);
 	if (task)
-		process = process_of(task);
+		process = invpkg_process_of(task);
 	rcu_read_unlock();
 	return process;
 }

@@ -59,7 +59,7 @@ struct invpkg_thread {
 	/* Written by the CPU that runs the thread. Covers its members' counts too. */
 	seqcount_t seq;
 	bool dead;
-	/* Its process's @stage at its birth. */
+	/* The first stage of its process that still lacks its counts: see count/stage_sum.h. */
 	unsigned int stage;
 	struct invpkg_process *process;
 	union {
@@ -117,9 +117,16 @@ struct invpkg_process {
 	/* Under invpkg_store_lock: its stages that wait to be sent, and all that were queued. */
 	u8 nr_queued_stages;
 	unsigned int stage;
+	/* The last that was queued. It may have been freed. */
+	struct invpkg_stage *last_stage;
 };
 
-struct invpkg_recent_gpu;
+/* What a stage and an ended process keep of a GPU package. */
+struct invpkg_gpu_job_sums {
+	u64 submitted, jobs, failed, untracked, latency_ns;
+	/* Every one of the process's jobs was seen. */
+	bool counted;
+};
 
 /*
  * Higher layers attach members and GPU counts to packages, and must hear of what
@@ -138,7 +145,7 @@ struct invpkg_store_ops {
 	bool (*gpu_pending)(struct invpkg_process *process);
 	void (*gpu_free)(struct invpkg_gpu_package *package);
 	void (*gpu_jobs)(const struct invpkg_process *process, const struct invpkg_gpu_mark *since,
-			 struct invpkg_recent_gpu *jobs);
+			 struct invpkg_gpu_job_sums *jobs);
 	/* The reaper is about to retire the threads that have ended so far. */
 	void (*before_reaping)(void);
 	/* The process's counts are final, and it is about to leave the store. */
@@ -232,11 +239,20 @@ void invpkg_thread_read(struct invpkg_thread *thread, struct invpkg_soft *soft,
 /* Room for a thread's counts, zeroed. Freeing it waits for RCU readers, and takes NULL. */
 struct invpkg_thread *invpkg_sum_alloc(bool may_sleep);
 void invpkg_sum_free(struct invpkg_thread *sum);
+/* Adds the counts of @thread, which must not be running. Under RCU or with interrupts off. */
+void invpkg_sum_add(struct invpkg_thread *sum, const struct invpkg_thread *thread);
 /* Frees one that nobody else has seen. */
 void invpkg_sum_put(struct invpkg_thread *sum);
 /* From the probe of an exec: the process takes the running task's command line. */
 void invpkg_process_exec(struct invpkg_process *process);
-void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct *task);
+/*
+ * A task shows its new cgroup some time before a probe is told. So a process's own
+ * identity leaves the cgroup to that probe, which first ends the stage.
+ */
+void invpkg_identity_update(struct invpkg_identity *identity, struct task_struct *task,
+			    bool with_cgroup);
+/* Under RCU: the package of @task's process, or NULL. */
+struct invpkg_process *invpkg_process_of(struct task_struct *task);
 
 /* Gives @task a package: at its birth, unless @may_sleep. -EEXIST if it has one or is exiting. */
 int invpkg_thread_create(struct task_struct *task, bool may_sleep);

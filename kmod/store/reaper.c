@@ -10,10 +10,8 @@
 
 static void reap_work_fn(struct work_struct *work);
 static void kick_fn(struct irq_work *work);
-static void hurry_fn(struct irq_work *work);
 static DECLARE_DELAYED_WORK(reap_work, reap_work_fn);
 static DEFINE_IRQ_WORK(kick, kick_fn);
-static DEFINE_IRQ_WORK(hurry, hurry_fn);
 static LLIST_HEAD(dead);
 /* Under invpkg_lock: the ->exited of processes that have ended, but whose GPU jobs have not. */
 static LLIST_HEAD(lingering);
@@ -27,16 +25,6 @@ void invpkg_reap_later(struct invpkg_thread *thread)
 void invpkg_reap_soon(void)
 {
 	irq_work_queue(&kick);
-}
-
-void invpkg_reap_at_once(void)
-{
-	irq_work_queue(&hurry);
-}
-
-static void hurry_fn(struct irq_work *work)
-{
-	mod_delayed_work(system_power_efficient_wq, &reap_work, 0);
 }
 
 static void kick_fn(struct irq_work *work)
@@ -90,6 +78,5 @@ static void reap_work_fn(struct work_struct *work)
 void invpkg_reaper_exit(void)
 {
 	irq_work_sync(&kick);
-	irq_work_sync(&hurry);
 	cancel_delayed_work_sync(&reap_work);
 }

@@ -7,9 +7,8 @@
 
 /* Queues a dead thread for the reaper. It is called from sched_switch, and accepts NULL. */
 void invpkg_reap_later(struct invpkg_thread *thread);
-/* From a probe: make the reaper run with the next batch of exits, or without waiting for that. */
+/* From a probe: make the reaper run with the next batch of exits. */
 void invpkg_reap_soon(void);
-void invpkg_reap_at_once(void);
 /* Under invpkg_lock. Readers call it first, so that what has ended is final. */
 void invpkg_reap(void);
 /* Call it once the probes are gone. */

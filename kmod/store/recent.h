@@ -9,13 +9,6 @@
 
 #include "package.h"
 
-/* What is kept of a process's use of the GPU. */
-struct invpkg_recent_gpu {
-	u64 submitted, jobs, failed, untracked, latency_ns;
-	/* Every one of its jobs was seen. */
-	bool counted;
-};
-
 struct invpkg_recent {
 	u64 id, start_ns, end_ns;
 	struct invpkg_identity identity;
@@ -30,7 +23,7 @@ struct invpkg_recent {
 	bool second;
 	bool has_gpu;
 	u64 withheld;
-	struct invpkg_recent_gpu gpu;
+	struct invpkg_gpu_job_sums gpu;
 	struct invpkg_soft soft;
 	struct invpkg_tally tally[];
 };

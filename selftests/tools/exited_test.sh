@@ -79,6 +79,22 @@ check_between "counts stay with the name before a rename" 3000000 3300000 "$(ins
 check_between "and before an exec" 5000000 5050000 "$(instructions 'comm="second"')"
 check_between "and the new program has only its own" 7000000 7020000 "$(instructions 'comm="first"')"
 
+# At real-time priority these keep the module's worker from running until they have ended.
+for cpus in 0 0,1; do
+	exported comm chrt -f 1 taskset -c $cpus stages partner 3000000 name second partner 5000000 \
+		name third partner 7000000
+	check_between "on CPUs $cpus, another thread's counts stay with the old name" 3000000 3300000 \
+		"$(instructions 'comm="stages"')"
+	check_between "and the next name has only its own" 5000000 5050000 "$(instructions 'comm="second"')"
+	check_between "and so has the last" 7000000 7050000 "$(instructions 'comm="third"')"
+done
+exported comm stages thread 3000000 name second thread 5000000 name third
+check_between "a thread that has ended counts once" 5000000 5050000 "$(instructions 'comm="second"')"
+exported comm chrt -f 1 gpu-jobs --quiet --frames 3 --us 100 --then --name second --frames 5 --us 100
+check_equal "GPU jobs stay with their name" "3 5" \
+	"$(awk '/^invpkg_gpu_jobs_total.*"gpu-jobs"/ { a = $NF } /^invpkg_gpu_jobs_total.*"second"/ { b = $NF }
+		END { print a, b }' "$file")"
+
 mkdir /sys/fs/cgroup/one /sys/fs/cgroup/two
 # A new name ends the slice under the store's lock, and that is when the session loses the process.
 exported comm as_user 1000 invpkg stat --json -o "$scratch/denied.json" -- stages undumpable name hidden
@@ -88,6 +104,10 @@ check_equal "a process can be denied and renamed in one slice" true \
 exported cgroup stages join /sys/fs/cgroup/one spin 3000000 join /sys/fs/cgroup/two spin 5000000
 check_between "counts stay with the cgroup that made them" 3000000 3050000 "$(instructions 'cgroup="/one"')"
 check_between "and the next has only its own" 5000000 5050000 "$(instructions 'cgroup="/two"')"
+exported cgroup chrt -f 1 stages join /sys/fs/cgroup/one spin 3000000 moved /sys/fs/cgroup/two spin 5000000
+check_between "so it is when another process moves a running one" 3000000 3100000 \
+	"$(instructions 'cgroup="/one"')"
+check_between "whose new cgroup has all that it counts there" 5000000 5050000 "$(instructions 'cgroup="/two"')"
 rmdir /sys/fs/cgroup/one /sys/fs/cgroup/two
 
 if [ -n "${INVPKG_TEST_FULL-}" ]; then

@@ -45,8 +45,11 @@ check_json "even through 40 names in a few milliseconds" \
 # The socket holds a few hundred rows, as the recorder may not raise its limit.
 kill -STOP $recorder
 stages name burst children 1000
+stages name early spin 3000000 name late spin 5000000
 kill -CONT $recorder
 query --from -1m
+check_json "a change of name gets through a socket that exits have filled" \
+	'any(.processes[]; .comm == "early" and (user | near(3025000; 25000)))'
 check_json "a recorder that is held up misses none of 1,000 exits" \
 	'[.processes[] | select(.comm == "burst" and .exited)] | length == 1001'
 

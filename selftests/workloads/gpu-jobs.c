@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "lib/mali-client.h"
@@ -19,6 +20,7 @@ static const char usage[] =
 "       --seconds S\n"
 "       --rate HZ      start frames on a display's ticks, not flat out\n"
 "       --depth N      passes in flight, 1 (the default) to 3\n"
+"       --name NAME    rename the process as the phase begins\n"
 "PASS   --slot N       0 (the default) is the fragment queue, 1 the other\n"
 "       --us N         each job's run time (1000)\n"
 "       --chain N      jobs in the pass (1)\n"
@@ -62,6 +64,7 @@ static const struct option options[] = {
 	{ "seconds",	 required_argument, NULL, 's' },
 	{ "rate",	 required_argument, NULL, 'r' },
 	{ "depth",	 required_argument, NULL, 'd' },
+	{ "name",	 required_argument, NULL, 'n' },
 	{ "pass",	 no_argument,	    NULL, 'p' },
 	{ "then",	 no_argument,	    NULL, 't' },
 	{ "canary",	 required_argument, NULL, 'C' },
@@ -74,6 +77,7 @@ static const struct option options[] = {
 
 static struct {
 	struct gpu_load phases[MAX_PHASES];
+	const char *names[MAX_PHASES];
 	unsigned int nr_phases;
 	size_t canary;
 	const char *ready, *wait;
@@ -179,6 +183,9 @@ static void parse_option(int option, struct gpu_load *phase)
 	case 'd':
 		phase->depth = whole(optarg, 1, GPU_MAX_DEPTH);
 		break;
+	case 'n':
+		plan.names[plan.nr_phases] = optarg;
+		break;
 	case 'p':
 		end_pass(phase);
 		break;
@@ -223,8 +230,11 @@ int main(int argc, char **argv)
 	gpu_client_open(&client, plan.canary);
 	gpu_rendezvous(plan.ready, plan.wait);
 	for (unsigned int i = 0; i < plan.nr_phases; i++) {
-		struct gpu_result result = gpu_load_run(&client, &plan.phases[i]);
+		struct gpu_result result;
 
+		if (plan.names[i])
+			prctl(PR_SET_NAME, plan.names[i]);
+		result = gpu_load_run(&client, &plan.phases[i]);
 		if (!plan.quiet)
 			printf("pid=%d frames=%lu missed=%lu seconds=%.6f fps=%.2f\n", getpid(),
 			       result.frames, result.missed, result.seconds,
