@@ -64,6 +64,9 @@ check_between "the recorder wakes at most 20 times a second" 1 40 \
 	"$(invpkg report rest --json | jq .recording.recorder_wakeups)"
 check_equal "and a sleeping program has every interval" "[1000000] true" \
 	"$(invpkg report rest --json -I 1 | jq -jc "($lengths), \" \", (.intervals | length > 2000)")"
+invpkg record -o sampled -- loop 1000000000
+check_between "so it does with samples of a busy program, even in its first second" 1 20 \
+	"$(invpkg report sampled --json | jq .recording.recorder_wakeups)"
 check_match "the report has its share" "The recorder took" "$(invpkg report rest)"
 
 echo +memory > /sys/fs/cgroup/cgroup.subtree_control

@@ -5,12 +5,16 @@
 #include "interval_writer.h"
 #include "metrics/overlap.h"
 
-/* How often we wake. The rings of samples and of regions fill sooner than the module's buffer. */
+/* How often we wake. Stacks and regions fill their rings sooner than all else does. */
 #define WAKE_NS		(WRITER_BATCH_NS / 2)
-#define SAMPLED_WAKE_NS	(WRITER_BATCH_NS / 4)
-/* At first we wake more often, to learn early whether the target's threads are short-lived. */
+#define QUICK_WAKE_NS	(WRITER_BATCH_NS / 4)
+/*
+ * With samples the first sleep is short, to learn early whether the target's threads are
+ * short-lived. Each later one lasts as long as the recording has so far.
+ */
+#define FIRST_WAKE_NS	(10 * NSEC_PER_MSEC)
+/* Those first wakes come too soon to read the sensors again. */
 #define EARLY_NS	(50 * NSEC_PER_MSEC)
-#define EARLY_WAKE_NS	(5 * NSEC_PER_MSEC)
 /* A commit costs as much as hundreds of intervals do. */
 #define COMMIT_NS	(4 * WRITER_BATCH_NS)
 
@@ -214,10 +218,12 @@ static void write_gaps(struct interval_writer *intervals, uint64_t end_ns)
 static void set_wake(struct interval_writer *intervals)
 {
 	const struct interval_writer_parts *parts = &intervals->parts;
-	uint64_t wake_ns = parts->sampler || parts->regions->used ? SAMPLED_WAKE_NS : WAKE_NS;
+	bool quick = parts->regions->used || (parts->sampler && sampler_takes_stacks(parts->sampler));
+	uint64_t wake_ns = quick ? QUICK_WAKE_NS : WAKE_NS;
 
-	parts->source->config.wake_ns =
-		parts->sampler && intervals->end_ns < EARLY_NS ? EARLY_WAKE_NS : wake_ns;
+	if (parts->sampler)
+		wake_ns = MIN(wake_ns, MAX(intervals->end_ns, FIRST_WAKE_NS));
+	parts->source->config.wake_ns = wake_ns;
 }
 
 static void write_the_rest(struct interval_writer *intervals, bool last)

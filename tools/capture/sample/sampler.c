@@ -357,6 +357,11 @@ void sampler_forget(struct sampler *sampler, pid_t pid)
 	locator_forget(sampler->locator, pid);
 }
 
+bool sampler_takes_stacks(const struct sampler *sampler)
+{
+	return sampler->config.stacks;
+}
+
 bool sampler_wants_run(const struct sampler *sampler)
 {
 	return sampler->end_slot < sampler->plan->nr_slots;

@@ -49,6 +49,7 @@ void sampler_start(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);
 void sampler_close(struct sampler *sampler);
 
+bool sampler_takes_stacks(const struct sampler *sampler);
 /* Whether some events have yet to be sampled. */
 bool sampler_wants_run(const struct sampler *sampler);
 /* Sample as many of those as fit, in the command that has just been prepared again. */
