@@ -10,9 +10,10 @@
 #define QUICK_WAKE_NS	(WRITER_BATCH_NS / 4)
 /*
  * With samples the first sleep is short, to learn early whether the target's threads are
- * short-lived. Each later one lasts as long as the recording has so far.
+ * short-lived. Each later one lasts EARLY_GROWTH times as long as the recording has so far.
  */
 #define FIRST_WAKE_NS	(10 * NSEC_PER_MSEC)
+#define EARLY_GROWTH	3
 /* Those first wakes come too soon to read the sensors again. */
 #define EARLY_NS	(50 * NSEC_PER_MSEC)
 /* A commit costs as much as hundreds of intervals do. */
@@ -222,7 +223,7 @@ static void set_wake(struct interval_writer *intervals)
 	uint64_t wake_ns = quick ? QUICK_WAKE_NS : WAKE_NS;
 
 	if (parts->sampler)
-		wake_ns = MIN(wake_ns, MAX(intervals->end_ns, FIRST_WAKE_NS));
+		wake_ns = MIN(wake_ns, MAX(EARLY_GROWTH * intervals->end_ns, FIRST_WAKE_NS));
 	parts->source->config.wake_ns = wake_ns;
 }
 

@@ -64,11 +64,18 @@ static void *listen_for_mappings(void *data)
 		fds[i] = (struct pollfd){ catcher->events[i].fd, POLLIN, 0 };
 	*stop = (struct pollfd){ catcher->stop_fd, POLLIN, 0 };
 	while (!stop->revents) {
+		bool mapped = false;
+
 		poll(fds, catcher->nr_events + 1, -1);
-		for (unsigned int i = 0; i < catcher->nr_events; i++)
+		for (unsigned int i = 0; i < catcher->nr_events; i++) {
+			mapped |= fds[i].revents & POLLIN;
 			if (fds[i].revents & (POLLHUP | POLLERR))
 				fds[i].fd = -1;
+		}
 		sampler_catch_files(catcher);
+		/* A target that has ended maps nothing more. */
+		if (!mapped)
+			continue;
 		poll(stop, 1, BURST_MS);
 		sampler_catch_files(catcher);
 	}
