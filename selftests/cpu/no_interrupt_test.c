@@ -9,8 +9,6 @@
  * board-all: --wrong-pmu-irq --icount --idle --big-little
  * board-all: --kernel 6.12 --no-pmu --icount --el2 --append nohz_full=1
  */
-#include <sys/stat.h>
-
 #include "cpu/fixture.h"
 #include "cpu/late_pmu.h"
 
@@ -105,24 +103,21 @@ static long long interrupts_in_sleep(unsigned int seconds)
 
 MODULE_FIXTURE(idle, "events=cycles,instructions,instructions:u,cycles:k");
 
-#define TRACING "/sys/kernel/debug/tracing/instances/idle"
-
 /* A timer that kept one CPU's counters from wrapping would fire at least 50 times in 100 s. */
 TEST_F(idle, takes_no_wake_ups)
 {
 	long long with, without;
+	char wake_ups[16] = "";
+	FILE *tracer;
 
-	sleep(30);
-	ASSERT_EQ(0, mkdir(TRACING, 0700));
-	ASSERT_EQ(0, put_file(TRACING "/events/timer/timer_expire_entry/enable", "1"));
-	ASSERT_EQ(0, put_file(TRACING "/events/timer/hrtimer_expire_entry/enable", "1"));
-	ASSERT_EQ(0, put_file(TRACING "/events/workqueue/workqueue_execute_start/enable", "1"));
+	sleep(28);
+	tracer = popen("$SELFTESTS/lib/module-wake-ups 102", "re");
+	ASSERT_NE(NULL, tracer);
+	sleep(2);
 	with = interrupts_in_sleep(100);
-	ASSERT_EQ(0, put_file(TRACING "/tracing_on", "0"));
-	/* The sleep's own timer shows that the trace works. */
-	EXPECT_EQ(0, run_shell("grep -q hrtimer_wakeup " TRACING "/trace"));
-	EXPECT_EQ(1, run_shell("grep -E '\\[invpkg\\]|perf_mux_hrtimer' " TRACING "/trace"));
-	ASSERT_EQ(0, rmdir(TRACING));
+	EXPECT_NE(NULL, fgets(wake_ups, sizeof(wake_ups), tracer));
+	EXPECT_STREQ("0\n", wake_ups);
+	ASSERT_EQ(0, pclose(tracer));
 
 	/* Only our debug kernel is quiet enough for 50 interrupts of any other origin to show. */
 	if (!debug_kernel())
