@@ -6,6 +6,8 @@
  * board: --kernel debug --icount --gpu t860
  * board-all: --cache-model --parallel
  */
+#include <search.h>
+
 #include "fixture.h"
 #include "invpkg_uapi/invpkg_timeline.h"
 
@@ -20,13 +22,15 @@
 
 MODULE_FIXTURE(timeline_stress, KNOWN_BASE);
 
-static struct task {
+struct task {
 	uint64_t id;
 	bool thread, ended;
 	struct tally tally;
 	uint64_t variance;
-} *tasks;
-static size_t nr_tasks;
+};
+
+/* This is a tree, as the target starts tasks for as long as we take to look them up. */
+static void *tasks;
 
 /* What the processes' rows, and what the threads', have gained in the interval under way. */
 static struct gain {
@@ -40,17 +44,23 @@ static struct {
 	bool partial;
 } seen;
 
+static int compare_tasks(const void *a, const void *b)
+{
+	return memcmp(a, b, offsetof(struct task, ended));
+}
+
 static struct task *task_of(const struct invpkg_row *row)
 {
-	bool thread = row->kind == INVPKG_ROW_THREAD;
+	struct task *task = calloc(1, sizeof(*task)), **found;
 
-	for (size_t i = nr_tasks; i--;)
-		if (tasks[i].id == row->id && tasks[i].thread == thread)
-			return &tasks[i];
-	tasks = reallocarray(tasks, nr_tasks + 1, sizeof(*tasks));
-	must(tasks);
-	tasks[nr_tasks] = (struct task){ .id = row->id, .thread = thread };
-	return &tasks[nr_tasks++];
+	must(task);
+	task->id = row->id;
+	task->thread = row->kind == INVPKG_ROW_THREAD;
+	found = tsearch(task, &tasks, compare_tasks);
+	must(found);
+	if (*found != task)
+		free(task);
+	return *found;
 }
 
 static void take_row(const struct invpkg_row *row)
@@ -165,7 +175,7 @@ static void run(struct __test_metadata *_metadata, const char *events, bool faul
 	struct dev_session session;
 	const struct invpkg_row *row;
 	struct tally total;
-	size_t target;
+	struct task *target;
 
 	srandom(test_seed());
 	dev_session_prepare(&session, INVPKG_TARGET_PROCESS, pid, events);
@@ -188,11 +198,11 @@ static void run(struct __test_metadata *_metadata, const char *events, bool faul
 	/* A plain read of the session, which knows nothing of intervals, gives the total. */
 	row = dev_row(dev_session_rows(&session), INVPKG_ROW_PROCESS, pid);
 	total = tally_row(row, USER_INSTRUCTIONS);
-	target = task_of(row) - tasks;
+	target = task_of(row);
 	while (!seen.partial)
 		take(_metadata, &session, INVPKG_READ_SETTLE | INVPKG_READ_PARTIAL, 0);
-	EXPECT_EQ(total.value, tasks[target].tally.value);
-	EXPECT_EQ(total.run_ns, tasks[target].tally.run_ns);
+	EXPECT_EQ(total.value, target->tally.value);
+	EXPECT_EQ(total.run_ns, target->tally.run_ns);
 	EXPECT_EQ(*nr_children + 1, seen.nr_ended);
 	TH_LOG("%u whole intervals, %u full, %u late; %u processes; %u failed reads", seen.nr_whole,
 	       seen.nr_full, seen.nr_late, seen.nr_ended, nr_failed);
