@@ -47,7 +47,7 @@ make_disk() {
 
 # guest KERNEL COMMAND
 guest() {
-	"$board/run" --kernel "$1" --parallel --root "$scratch/disk" --timeout 3000 \
+	"$board/run" --kernel "$1" --root "$scratch/disk" --timeout 3000 \
 		--append 'mitigations=off no5lvl norandmaps' \
 		"set -e; export DEBIAN_FRONTEND=noninteractive
 		 until systemctl is-active --quiet multi-user.target 2>/dev/null; do sleep 1; done
