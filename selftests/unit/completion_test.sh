@@ -19,6 +19,7 @@ offers() {
 check_equal "commands" "record report" "$(offers re)"
 check_equal "options" "--rerun" "$(offers stat --rer)"
 check_equal "reports" "dcache" "$(offers stat -M dc)"
-check_equal "the next event of a list" "cycles,instructions" "$(offers stat -e cycles,instruc)"
+# This is a software event, because the others differ with the CPU that the test runs on.
+check_equal "the next event of a list" "cycles,context-switches" "$(offers stat -e cycles,context-s)"
 check_equal "files are left to bash" "" "$(offers report my)"
 finish
