@@ -9,6 +9,7 @@
 # shellcheck disable=SC2016 # The dollars are jq's, and the inner shell's.
 . "$(dirname "$0")/../lib/ktap.sh"
 . "$(dirname "$0")/../lib/command.sh"
+. "$(dirname "$0")/../lib/kbase.sh"
 load_module
 cd "$scratch" || exit
 
@@ -32,11 +33,17 @@ check_intervals() { check_json "$1" "$defs .intervals | $2" --argjson step "$ste
 case $INVPKG_BOARD in
 *--kbase*)
 	# The GPU is never idle for long, and its clock is 500 MHz.
+	at_the_clock='.[:-1] | map(.counts["gpu.gpu_active"].value / length_ns) | max | near(0.5; 0.005)'
 	record 1 kbase-jobs arithmetic 0 40 20000 0
-	check_intervals "on kbase, no interval has more cycles than the clock gives it" \
-		'.[:-1] | map(.counts["gpu.gpu_active"].value / length_ns) | max | near(0.5; 0.005)'
+	check_intervals "on kbase, no interval has more cycles than the clock gives it" "$at_the_clock"
 	check_intervals "they sum to the jobs' work" 'map(.counts["gpu.exec_core_active"].value) | add == 8e8'
 	check_intervals "most steps outside the stop are kept" 'length >= 200'
+	# The GPU goes on between a sample's timestamp and its dump, here for a varying time.
+	start sh -c 'while :; do for us in 100 0; do echo $us > "$0"; sleep 0.005; done; done' "$standin/dump_us"
+	record 1 kbase-jobs arithmetic 0 40 20000 0
+	stop_all
+	echo 0 > "$standin/dump_us"
+	check_intervals "no interval has too many when some dumps are slow" "$at_the_clock"
 	# This now and then holds the recorder up between its readings of the CPU and of the GPU.
 	mkfifo silent
 	for cpu in 0 1; do
@@ -44,8 +51,7 @@ case $INVPKG_BOARD in
 	done
 	record 1 kbase-jobs arithmetic 0 40 20000 0
 	stop_all
-	check_intervals "nor has one beside real-time threads" \
-		'.[:-1] | map(.counts["gpu.gpu_active"].value / length_ns) | max | near(0.5; 0.005)'
+	check_intervals "nor has one beside real-time threads" "$at_the_clock"
 	;;
 *)
 	modprobe drm-sim shape=panthor

@@ -83,6 +83,8 @@ struct kbase_state {
 	/* This is the last of @processes. It has all the work while there is no stream. */
 	struct kbase_process *unknown;
 	struct kbase_overlap *overlaps;
+	/* How long the active cycles since invpkg_kbase_forget() took, as far as the clock is known. */
+	uint64_t cycles_ns;
 	/* If this is not 0, it is the errno for which there is no stream. */
 	int stream_error;
 	/* The GPU's power policy that was replaced, or "" if none was. */

@@ -319,6 +319,8 @@ static int book_present(struct kbase_booking *booking, const struct kbase_sample
 	enum kbase_loss loss = find_loss(booking, sample);
 	struct kbase_overlap *overlap;
 
+	if (loss == NOT_LOST)
+		booking->state.cycles_ns += active_ns(booking, sample);
 	for (unsigned int i = 0; i < booking->nr_present; i++)
 		book_process(booking, sample, booking->present[i], alone, loss);
 	if (alone || loss != NOT_LOST || !booking->nr_present)

@@ -212,6 +212,7 @@ void invpkg_kbase_booking_forget(struct kbase_booking *booking)
 		booking->state.overlaps = overlap->next;
 		free(overlap);
 	}
+	booking->state.cycles_ns = 0;
 	invpkg_kbase_booking_tidy(booking);
 	while ((process = *link)) {
 		if (!process->nr_contexts) {

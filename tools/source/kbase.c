@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "backend.h"
@@ -27,8 +28,11 @@ struct kbase {
 	int error;
 	/* For each of the plan's slots that is a GPU counter, its index among the library's. */
 	unsigned int *counter_of;
-	/* The time of the counts that were credited in the interval under way. */
-	uint64_t counted_ns;
+	/*
+	 * The time of the counts in the interval under way, by the jobs' times and by the GPU's
+	 * cycles. These differ if we were held up between a sample's timestamp and its dump.
+	 */
+	uint64_t counted_ns, cycles_ns;
 	/* These are for the notes, and cover the target since the source was opened. */
 	uint64_t lost_ns[KBASE_LOSSES], unnamed_ns;
 	pid_t other_pids[MAX_OTHERS];
@@ -257,6 +261,7 @@ static uint64_t kbase_read(struct backend *backend, unsigned int flags)
 	}
 	for (const struct kbase_overlap *overlap = kbase->state->overlaps; overlap; overlap = overlap->next)
 		take_overlap(kbase, overlap);
+	kbase->cycles_ns += kbase->state->cycles_ns;
 	invpkg_kbase_forget(kbase->handle);
 	pthread_mutex_unlock(&kbase->poller.lock);
 	return now_ns();
@@ -266,9 +271,10 @@ static bool kbase_cut(struct backend *backend, uint64_t length_ns, bool must)
 {
 	struct kbase *kbase = (struct kbase *)backend;
 
-	if (!must && !backend_time_fits(kbase->counted_ns, length_ns))
+	if (!must && !backend_time_fits(MAX(kbase->counted_ns, kbase->cycles_ns), length_ns))
 		return false;
 	kbase->counted_ns = 0;
+	kbase->cycles_ns = 0;
 	return true;
 }
 
