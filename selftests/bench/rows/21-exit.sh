@@ -8,7 +8,8 @@
 # shellcheck source=selftests/bench/lib.sh
 . "${0%/*}/../lib.sh"
 
-exits=2000 period=10007
+# About a hundred samples fall in it, so the figure is good to a tenth.
+exits=8000 period=10007
 load
 perf record -q -a -g -e "$unit:k" -c $period -o "$scratch/perf.data" -- stages children $exits
 samples=$(perf script -i "$scratch/perf.data" -F ip,sym 2> /dev/null | grep -c ' invpkg_recent_add$')
