@@ -22,10 +22,12 @@ stat_json -- sleep 0.01
 check_json "stat still has time and switches, and no cycles" '.total.counts |
 	.["task-clock"].value > 0 and .["context-switches"].value > 0 and
 	.cycles.value == null and (.cycles.reason | test("PMU"))'
-invpkg record -o "$scratch/run" -- two-functions 20000 2> /dev/null
+# The emulator runs compute() in about 50 ns, so it gets one sample in 5,000 turns.
+invpkg record -o "$scratch/run" -- two-functions 1000000 2> /dev/null
 invpkg report "$scratch/run" --by function --json > "$json"
 check_json "record samples time instead, and says so" '
-	any(.functions[]; .name == "compute" and .counts["task-clock"].samples > 0) and
+	([.functions[] | select(.counts["task-clock"].samples >= 10) | .name] |
+		contains(["compute", "wander"])) and
 	any(.notes[]; test("samples are of task-clock and page-faults"))'
 unload_module
 
